@@ -1,0 +1,1 @@
+"""One file per command; each reads as the list of its steps."""

@@ -1,0 +1,1 @@
+"""Config files: text in, text out."""

@@ -1,0 +1,218 @@
+"""Editing TOML by splicing text, so that no other line changes.
+
+tomlkit puts a new table in the wrong place under dotted keys, reorders arrays of tables, and
+takes minutes over thousands of keys. Each edit here is parsed again and compared with the data
+that it was meant to give.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from ruffshift.config import toml
+from ruffshift.config.files import (
+    BOM,
+    insert_lines,
+    line_end,
+    line_start,
+    remove_block,
+    splice,
+)
+from ruffshift.config.toml import Key, Statement, Table
+from ruffshift.model import UserError
+
+_ONE_LINE_WIDTH = 88
+
+
+def set_value(text: str, path: str, key: Key, value: Any, comment: str = "") -> str:
+    text = _open_inline_tables(text, path, key[:-1])
+    own = _find(text, key)
+    if own:
+        edited = splice(text, own.value_start, own.value_end, _layout(key, value))
+    else:
+        line = f"{toml.render_key(key[-1:])} = {_layout(key, value)}"
+        edited = add_lines(text, path, key[:-1], [f"{line}  # {comment}" if comment else line])
+    return _checked(
+        text, edited, path, lambda data: _table(data, key[:-1]).update({key[-1]: value})
+    )
+
+
+def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = "") -> str:
+    """Add `items` to an array, which need not exist. A `comment` goes beside each one."""
+    if not items:
+        return text
+    if toml.lookup(toml.parse(text, path), key) is None:
+        text = set_value(text, path, key, [] if comment else list(items))
+        if not comment:
+            return text
+    text = _open_inline_tables(text, path, key[:-1])
+    own = _find(text, key)
+    spans = array_items(text, own) if own else []
+    if own is None or text[own.value_start] != "[":
+        raise UserError(f"{'.'.join(key)} is not a list", "Make it one.", path)
+    close = own.value_end - 1
+    last = spans[-1][1] if spans else own.value_start + 1
+    has_comma = any(p[0] == "," for p, _ in toml.pieces(text[:close], last))
+    comma = "," if spans and not has_comma else ""
+    closes_alone = not text[line_start(text, close) : close].strip()
+    if closes_alone or comment:
+        lead = text[line_start(text, spans[-1][0]) : spans[-1][0]] if spans else "x"
+        indent = "    " if lead.strip() else lead
+        note = f"  # {comment}" if comment else ""
+        lines = "".join(f"{indent}{toml.render(item)},{note}\n" for item in items)
+        at = line_start(text, close) if closes_alone else close
+        edited = splice(insert_lines(text, at, lines), last, last, comma)
+    else:
+        added = ", ".join(map(toml.render, items))
+        edited = splice(text, last, last, f", {added}" if spans else added)
+    return _checked(text, edited, path, lambda data: toml.lookup(data, key).extend(items))
+
+
+def remove_items(text: str, path: str, key: Key, indexes: Collection[int]) -> str:
+    """Take items out of an array, each with its line if it has one to itself."""
+    text = edited = _open_inline_tables(text, path, key[:-1])
+    for index in sorted(indexes, reverse=True):
+        own = _find(edited, key)
+        assert own is not None
+        spans = array_items(edited, own)
+        start, end = spans[index]
+        rest = edited[end : line_end(edited, end)].partition("#")[0].strip()
+        if rest in ("", ",") and not edited[line_start(edited, start) : start].strip():
+            start, end = line_start(edited, start), line_end(edited, end)
+        elif rest.startswith(","):
+            end = len(edited) - len(edited[edited.index(",", end) + 1 :].lstrip(" "))
+        elif index and "#" not in edited[spans[index - 1][1] : start]:
+            start = spans[index - 1][1]
+        edited = splice(edited, start, end)
+
+    def drop(data: Table) -> None:
+        array = toml.lookup(data, key)
+        array[:] = [item for index, item in enumerate(array) if index not in indexes]
+
+    return _checked(text, edited, path, drop)
+
+
+def delete(text: str, path: str, key: Key) -> str:
+    """Remove a key, or a table with all that it holds. Comments above the next one stay."""
+    text = edited = _open_inline_tables(text, path, key[:-1])
+    spans: list[list[int]] = []
+    for statement in toml.statements(text):
+        if statement.key[: len(key)] != key:
+            continue
+        if statement.is_header or len(statement.table) < len(key):
+            spans.append([line_start(text, statement.start), statement.end])
+        else:
+            spans[-1][1] = statement.end
+    for start, end in reversed(spans):
+        edited = remove_block(edited, start, end)
+    return _checked(text, edited, path, lambda data: _table(data, key[:-1]).pop(key[-1], None))
+
+
+def add_lines(text: str, path: str, table: Key, lines: Sequence[str]) -> str:
+    """Add ready-made `key = value` lines to a table, wherever and however it is defined."""
+    text = _open_inline_tables(text, path, table)
+    everything = toml.statements(text)
+    # Its header and keys, or the dotted keys that define it from further up.
+    members = [
+        statement
+        for statement in everything
+        if statement.key[: len(table)] == table and len(statement.table) <= len(table)
+    ]
+    if members:
+        dotted = toml.render_key(table[len(members[-1].table) :])
+        indent = text[line_start(text, members[-1].start) : members[-1].start]
+        lead = f"{indent}{dotted}." if dotted else indent
+        return insert_lines(text, members[-1].end, "".join(f"{lead}{line}\n" for line in lines))
+    body = "".join(f"{line}\n" for line in lines)
+    if not table:
+        return insert_lines(text, line_start(text, 0), body + "\n" * bool(everything))
+    block = f"[{toml.render_key(table)}]\n{body}"
+    inner = next((s for s in everything if s.key[: len(table)] == table), None)
+    if inner:
+        before = [statement for statement in everything if statement.start < inner.start]
+        if not before:
+            return insert_lines(text, line_start(text, inner.start), f"{block}\n")
+        return insert_lines(text, before[-1].end, f"\n{block}")
+    gap = "\n" if text.removeprefix(BOM).strip() else ""
+    return insert_lines(text, _end_of_nearest_relative(text, everything, table), gap + block)
+
+
+def array_items(text: str, array: Statement) -> list[tuple[int, int]]:
+    """The span of each item."""
+    spans: list[tuple[int, int]] = []
+    open_item = False
+    for piece, depth in toml.pieces(text[: array.value_end - 1], array.value_start + 1):
+        if piece[0] == "," and not depth:
+            open_item = False
+        elif piece[0][0] not in "#\n":
+            spans.append((spans.pop()[0] if open_item else piece.start(), piece.end()))
+            open_item = True
+    return spans
+
+
+def _end_of_nearest_relative(text: str, everything: list[Statement], table: Key) -> int:
+    """Where a new table goes: after the last one that shares the most of its name."""
+    for length in range(len(table) - 1, 1, -1):
+        relatives = [s for s in everything if s.table[:length] == table[:length]]
+        if relatives:
+            return relatives[-1].end
+    return len(text)
+
+
+def _find(text: str, key: Key) -> Statement | None:
+    return next((s for s in toml.statements(text) if s.key == key and not s.is_header), None)
+
+
+def _open_inline_tables(text: str, path: str, table: Key) -> str:
+    """Respell inline tables on the way to `table` as dotted keys: nothing can be added to one."""
+    for length in range(1, len(table) + 1):
+        inline = _find(text, table[:length])
+        if inline is None:
+            continue
+        value = toml.lookup(toml.parse(text, path), inline.key)
+        if not isinstance(value, dict):
+            raise UserError(f"{'.'.join(inline.key)} is not a table", "Make it one.", path)
+        name = inline.key[len(inline.table) :]
+        lines = [f"{toml.render_key((*name, k))} = {toml.render(v)}" for k, v in value.items()]
+        text = splice(text, inline.start, inline.value_end, "\n".join(lines))
+    return text
+
+
+def _layout(key: Key, value: Any) -> str:
+    one_line = toml.render(value)
+    if isinstance(value, list) and len(f"{key[-1]} = {one_line}") > _ONE_LINE_WIDTH:
+        return "[\n" + "".join(f"    {toml.render(item)},\n" for item in value) + "]"
+    return one_line
+
+
+def _table(data: Table, key: Key) -> Table:
+    for part in key:
+        data = data.setdefault(part, {})
+    return data
+
+
+def _checked(before: str, after: str, path: str, change: Callable[[Table], object]) -> str:
+    expected = toml.parse(before, path)
+    change(expected)
+    require_data(after, path, expected)
+    return after
+
+
+def require_data(text: str, path: str, expected: Table) -> None:
+    """Refuse an edit whose text does not mean `expected`. Empty tables mean nothing."""
+    try:
+        same = _without_empty_tables(toml.parse(text, path)) == _without_empty_tables(expected)
+    except UserError:
+        same = False
+    if not same:
+        raise UserError(
+            "is laid out in a way that ruffshift cannot edit safely",
+            "Write its tables with plain [headers], and run the command again.",
+            path,
+        )
+
+
+def _without_empty_tables(data: Any) -> Any:
+    if not isinstance(data, dict):
+        return repr(data) if isinstance(data, float) else data  # nan is not equal to itself
+    pruned = {key: _without_empty_tables(value) for key, value in data.items()}
+    return {key: value for key, value in pruned.items() if value != {}}

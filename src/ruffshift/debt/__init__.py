@@ -1,0 +1,1 @@
+"""Parked entries: read, count, compare, write."""

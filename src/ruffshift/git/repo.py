@@ -1,0 +1,169 @@
+"""Running git, and reading the state of a repository."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from ruffshift.model import UserError
+
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Entry(NamedTuple):
+    """A path in the index."""
+
+    mode: str
+    blob: str
+    hidden: bool  # skip-worktree or assume-unchanged: git does not look at the file
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+def split_paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def join_paths(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+class Repo(NamedTuple):
+    root: str
+    git_dir: str
+
+    @classmethod
+    def find(cls, start: str = ".") -> "Repo":
+        if not os.path.isdir(start):
+            raise UserError("there is no such directory", "Name a git repository.", start)
+        done = cls(start, "").attempt("rev-parse", "--show-toplevel", "--absolute-git-dir")
+        if done.returncode:
+            raise UserError(
+                f"not inside a git work tree ({done.stderr.decode(errors='replace').strip()})",
+                "Run ruffshift in your repository, or create one: git init, git add, git commit.",
+                os.path.abspath(start),
+            )
+        root, git_dir = os.fsdecode(done.stdout).splitlines()
+        return cls(os.path.realpath(root), os.path.realpath(git_dir))
+
+    def attempt(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> "subprocess.CompletedProcess[bytes]":
+        # Without optional locks, `git status` does not rewrite the index behind a dry run.
+        ours = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+        try:
+            return subprocess.run(
+                ["git", *arguments],
+                cwd=self.root,
+                env={**os.environ, **ours, **(env or {})},
+                input=stdin,
+                capture_output=True,
+            )
+        except FileNotFoundError:
+            raise UserError("git was not found", "Install git and put it on PATH.") from None
+
+    def run(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> bytes:
+        done = self.attempt(*arguments, stdin=stdin, env=env)
+        if done.returncode:
+            raise UserError(
+                f"git stopped:\n{done.stderr.decode(errors='replace').strip()}",
+                "Correct what it names, and run the command again.",
+            )
+        return done.stdout
+
+    def line(self, *arguments: str) -> str | None:
+        """One line of output, or None if git says no."""
+        done = self.attempt(*arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def resolve(self, revision: str) -> str | None:
+        return self.line(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+
+    def head(self) -> str:
+        head = self.resolve("HEAD")
+        if head is None:
+            raise UserError("the repository has no commit yet", "Commit your files first.")
+        return head
+
+    def index(self) -> dict[str, Entry]:
+        entries = {}
+        for record in split_paths(self.run("ls-files", "-z", "--stage", "-v")):
+            details, path = record.split("\t", 1)
+            tag, mode, blob, _ = details.split()
+            entries[path] = Entry(mode, blob, hidden=tag == "S" or tag.islower())
+        return entries
+
+    def files(self, *globs: str) -> list[str]:
+        """Tracked and new files, less ignored ones. `globs` are git pathspecs."""
+        arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *globs)
+        listing = self.run(*arguments, env={"GIT_LITERAL_PATHSPECS": "0"})
+        return list(dict.fromkeys(split_paths(listing)))
+
+    def uncommitted(self) -> list[str]:
+        """Tracked files with staged or unstaged changes."""
+        options = ("--untracked-files=no", "--no-renames", "--ignore-submodules=all")
+        return [row[3:] for row in split_paths(self.run("status", "--porcelain", "-z", *options))]
+
+    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+        """The content of each object, such as `HEAD:setup.py`, or None where there is none."""
+        if not names:
+            return []
+        requests = os.fsencode("".join(f"{name}\n" for name in names))
+        output = self.run("cat-file", "--batch", stdin=requests)
+        contents: list[bytes | None] = []
+        position = 0
+        while position < len(output):
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            contents.append(output[start : start + int(size)] if size.isdigit() else None)
+            position = start + int(size) + 1 if size.isdigit() else start
+        return contents
+
+    def renames(self, *revisions: str) -> dict[str, str]:
+        """Old path to new path, between two revisions or from one to the work tree."""
+        options = ("-z", "--name-status", "--find-renames", "-l0", "--diff-filter=R")
+        fields = split_paths(self.run("diff", *options, *revisions, "--"))
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def operation(self) -> str | None:
+        """The merge, rebase, cherry-pick or revert that is under way."""
+        for marker, name in _OPERATIONS.items():
+            if os.path.exists(os.path.join(self.git_dir, marker)):
+                return name
+        return None
+
+    def require_no_operation(self) -> None:
+        if operation := self.operation():
+            raise UserError(
+                f"a {operation} is in progress",
+                f"Finish it, or leave it with `git {operation} --abort`.",
+            )
+
+    def require_clean(self) -> None:
+        self.require_no_operation()
+        if dirty := self.uncommitted():
+            others = f" (and {len(dirty) - 1} more)" if dirty[1:] else ""
+            raise UserError(
+                f"has uncommitted changes{others}", "Commit or stash them first.", dirty[0]
+            )
+
+    def relative(self, path: str) -> str:
+        """A path as the user typed it, made relative to the root. The root itself is ``."""
+        directory, name = os.path.split(os.path.abspath(path))
+        whole = os.path.realpath(path) if os.path.isdir(path) else None
+        full = whole or os.path.join(os.path.realpath(directory), name)
+        if not os.path.join(full, "").startswith(os.path.join(self.root, "")):
+            raise UserError("is outside the repository", f"Name a path in {self.root}.", path)
+        return full[len(os.path.join(self.root, "")) :].replace(os.sep, "/")

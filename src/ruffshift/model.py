@@ -1,0 +1,59 @@
+"""The few values that every layer shares, and the errors that users see.
+
+These are named tuples because importing dataclasses would cost the hook a fifth of its time.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+SYNTAX_ERROR = "invalid-syntax"
+UNREADABLE = "E902"
+
+Progress = Callable[[str], None]
+"""Told the name of each step as it starts."""
+
+
+def no_progress(step: str) -> None:
+    """A `Progress` that shows nothing."""
+
+
+class UserError(Exception):
+    """A refusal: names the file, the cause and the way out. Nothing has been changed."""
+
+    def __init__(self, cause: str, way_out: str, path: str | None = None) -> None:
+        super().__init__(cause, way_out, path)
+        self.cause = cause
+        self.way_out = way_out
+        self.path = path
+
+    def __str__(self) -> str:
+        where = f"{self.path}: " if self.path else ""
+        return f"{where}{self.cause}\n{self.way_out}"
+
+
+class Finding(NamedTuple):
+    """One violation that ruff reports. Paths are relative to the root, with forward slashes."""
+
+    path: str
+    code: str
+    row: int
+    column: int
+    message: str
+    noqa_row: int
+    fix: str | None = None  # "safe" or "unsafe"
+    cell: int | None = None
+
+    @property
+    def blocks_checking(self) -> bool:
+        """Ruff could not read or parse the file, so its other findings are unknown."""
+        return self.code in (SYNTAX_ERROR, UNREADABLE)
+
+
+class Todo(NamedTuple):
+    """Something that is left for a person."""
+
+    path: str
+    row: int | None
+    text: str
+    paste: str | None = None
+    urgent: bool = False  # it fails until someone acts

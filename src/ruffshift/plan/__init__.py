@@ -1,0 +1,1 @@
+"""Decisions: from the old set-up to the text of the new one."""

@@ -1,0 +1,1 @@
+"""The one pipeline that migrate, unignore, rebase and merge share."""

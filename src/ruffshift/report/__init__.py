@@ -1,0 +1,1 @@
+"""Everything a person reads. Renders plain data and decides nothing."""

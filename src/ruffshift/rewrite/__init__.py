@@ -1,0 +1,1 @@
+"""Rewrites that make long lines fit."""

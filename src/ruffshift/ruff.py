@@ -1,0 +1,210 @@
+"""Every call to ruff, and obtaining the version that a repository pins."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from ruffshift.model import SYNTAX_ERROR, Finding, UserError
+
+OLDEST = "0.11.0"
+# Windows allows a command line 32,767 characters.
+_COMMAND_LINE_BUDGET = 30_000 if os.name == "nt" else 500_000
+# The cache goes stale when a new file changes how another file's imports sort.
+_ALWAYS = ("--no-cache", "--force-exclude")
+# `fix` and `fix-only` in a config would make a plain check edit files.
+_READ_ONLY = ("--no-fix", "--no-fix-only", "--output-format=json", "--exit-zero")
+
+
+def release(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in re.findall(r"\d+", version)[:3])
+
+
+def cache_directory() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    return os.path.join(base or os.path.expanduser(os.path.join("~", ".cache")), "ruffshift")
+
+
+class Ruff(NamedTuple):
+    """One ruff binary. `root` is the directory that paths are relative to."""
+
+    binary: str
+    version: str
+
+    def at_least(self, version: str) -> bool:
+        return release(self.version) >= release(version)
+
+    def check(self, root: str, paths: Iterable[str], *options: str) -> list[Finding]:
+        return [
+            finding
+            for batch in _batches(paths)
+            for finding in _findings(
+                root, self._run(root, "check", *_ALWAYS, *_READ_ONLY, *options, *batch).stdout
+            )
+        ]
+
+    def check_text(self, root: str, path: str, text: bytes, *options: str) -> list[Finding]:
+        arguments = (*_ALWAYS, *_READ_ONLY, *options, f"--stdin-filename=./{path}", "-")
+        return _findings(root, self._run(root, "check", *arguments, stdin=text).stdout)
+
+    def fix(self, root: str, paths: Iterable[str], *options: str, unsafe: bool = False) -> None:
+        safety = "--unsafe-fixes" if unsafe else "--no-unsafe-fixes"
+        for batch in _batches(paths):
+            self._run(root, "check", *_ALWAYS, "--fix-only", "--silent", safety, *options, *batch)
+
+    def format(self, root: str, paths: Iterable[str], *options: str) -> None:
+        """Format in place. A file that does not parse is left as it is."""
+        for batch in _batches(paths):
+            self._run(root, "format", *_ALWAYS, *options, *batch, bad_files_ok=True)
+
+    def format_text(self, root: str, path: str, text: str, *options: str) -> str | None:
+        """`text` formatted as the file `path` would be, or None if it does not parse."""
+        arguments = (*_ALWAYS, *options, f"--stdin-filename=./{path}", "-")
+        done = self._run(root, "format", *arguments, stdin=text.encode(), bad_files_ok=True)
+        return None if done.returncode else done.stdout.decode()
+
+    def format_complaint(self, root: str, paths: Iterable[str]) -> str | None:
+        """What `ruff format --check` says, if it fails."""
+        for batch in _batches(paths):
+            done = self._run(root, "format", *_ALWAYS, "--check", *batch, bad_files_ok=True)
+            if done.returncode:
+                return (done.stdout + done.stderr).decode(errors="replace")
+        return None
+
+    def enabled_rules(self, root: str, *options: str) -> frozenset[str]:
+        """The codes that are on under `options`, such as `--config=FILE` or `--select=ALL`."""
+        # Ruff shows settings only for a file that exists, so name one that always does.
+        arguments = ("--show-settings", "--no-force-exclude", *options, os.path.abspath(__file__))
+        shown = self._run(root, "check", *arguments).stdout.decode(errors="replace")
+        listing = shown.partition("linter.rules.enabled = [")[2].partition("]")[0]
+        return frozenset(re.findall(r"\(([A-Z]+\d+)\),", listing))
+
+    def rule_names(self) -> dict[str, str]:
+        """The name of every code that this version knows, preview and removed ones included."""
+        rules = json.loads(self._run(None, "rule", "--all", "--output-format=json").stdout)
+        return {rule["code"]: rule["name"] for rule in rules if rule["code"]}
+
+    def default_excludes(self) -> list[str]:
+        option = json.loads(self._run(None, "config", "exclude", "--output-format=json").stdout)
+        return list(json.loads(option["default"]))
+
+    def _run(
+        self, root: str | None, *arguments: str, stdin: bytes = b"", bad_files_ok: bool = False
+    ) -> "subprocess.CompletedProcess[bytes]":
+        # RUFF_OUTPUT_FILE and its kin would redirect or reshape what we parse.
+        env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+        done = subprocess.run(
+            [self.binary, *arguments],
+            cwd=root,
+            env=env | {"NO_COLOR": "1"},
+            input=stdin,
+            capture_output=True,
+        )
+        message = done.stderr.decode(errors="replace").strip()
+        only_bad_files = bad_files_ok and done.returncode == 2 and "ruff failed" not in message
+        if done.returncode not in (0, 1) and not (only_bad_files and "Usage:" not in message):
+            if root:
+                message = message.replace(os.path.join(root, ""), "")
+            raise UserError(
+                f"ruff {self.version} stopped:\n{message or f'exit status {done.returncode}'}",
+                "Correct what it names, and run the command again.",
+            )
+        return done
+
+
+def installed() -> Ruff:
+    from ruff import find_ruff_bin  # type: ignore[import-untyped]
+
+    binary = find_ruff_bin()
+    shown = subprocess.run([binary, "--version"], capture_output=True, text=True, check=True)
+    return Ruff(binary, shown.stdout.split()[1])
+
+
+def obtain(version: str | None) -> Ruff:
+    """That version of ruff, downloaded once if need be. With None, the installed one."""
+    if version is None:
+        return installed()
+    version = version.removeprefix("v")
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version):
+        raise UserError(f"{version!r} is not a ruff version", "Give one such as 0.14.0.")
+    if release(version) < release(OLDEST):
+        raise UserError(
+            f"ruff {version} is older than ruffshift supports",
+            f"Move to {OLDEST} or later with --ruff-version, on `migrate` or `ignore`.",
+        )
+    home = os.path.join(cache_directory(), f"ruff-{version}")
+    binary = os.path.join(home, "bin", "ruff.exe" if os.name == "nt" else "ruff")
+    if not os.path.exists(binary):
+        at_hand = installed()
+        if at_hand.version == version:
+            return at_hand
+        _download(version, home, at_hand.version)
+    return Ruff(binary, version)
+
+
+def _download(version: str, home: str, installed_version: str) -> None:
+    import tempfile
+
+    from uv import find_uv_bin
+
+    os.makedirs(os.path.dirname(home), exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(home)) as scratch:
+        target = os.path.join(scratch, "ruff")
+        options = ["--quiet", "--only-binary=:all:", "--python", sys.executable, "--target", target]
+        command = [find_uv_bin(), "pip", "install", *options, f"ruff=={version}"]
+        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        if done.returncode:
+            raise UserError(
+                f"could not obtain ruff {version}:\n{done.stderr.strip()}",
+                "Check the version and your connection, or pin the one that is installed: pass "
+                f"--ruff-version {installed_version} to `migrate` or `ignore`.",
+            )
+        try:
+            os.rename(target, home)
+        except OSError:
+            if not os.path.isdir(home):  # else another run got there first
+                raise
+
+
+def _batches(paths: Iterable[str]) -> Iterator[Collection[str]]:
+    """Command-line-sized batches. No paths gives no batch: ruff would take that for `.`."""
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        # Without the prefix, ruff reads `@name` as an argument file and `-name` as an option.
+        batch.append(f"./{path}")
+        size += len(path) + 12
+        if size > _COMMAND_LINE_BUDGET:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _findings(root: str, output: bytes) -> list[Finding]:
+    prefix = os.path.join(os.path.realpath(root), "")
+    findings = []
+    for item in json.loads(output or b"[]"):
+        place = item["location"] or {"row": 1, "column": 1}
+        fix = item["fix"] and item["fix"]["applicability"]
+        findings.append(
+            Finding(
+                path=(item["filename"] or "").removeprefix(prefix).replace(os.sep, "/"),
+                code=item["code"] or _codeless(item.get("name")),
+                row=place["row"],
+                column=place["column"],
+                message=item["message"],
+                noqa_row=item["noqa_row"] or place["row"],
+                fix=fix if fix in ("safe", "unsafe") else None,
+                cell=item["cell"],
+            )
+        )
+    return findings
+
+
+def _codeless(name: str | None) -> str:
+    """Syntax errors have no code before 0.12 and under preview; some preview rules have none."""
+    return name or SYNTAX_ERROR

@@ -1,0 +1,1 @@
+"""A quick, version-agnostic view of Python text."""

@@ -1,0 +1,1 @@
+"""Where edits happen: a scratch copy first, the user's tree last."""

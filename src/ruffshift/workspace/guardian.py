@@ -1,0 +1,116 @@
+"""The process that writes to the user's tree, and undoes that unless it is told to keep it.
+
+It runs in a session of its own and listens on a pipe, so however ruffshift dies, the pipe closes
+and every file goes back. It runs as a bare script, so it imports nothing of ruffshift.
+
+A journal is a directory: `plan.json`, and for the Nth path `N.old` and `N.new`, where they exist.
+Both directions only rename, so neither needs free disk space.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from typing import Any
+
+
+class Journal:
+    def __init__(self, directory: str) -> None:
+        self.directory = directory
+        with open(os.path.join(directory, "plan.json"), encoding="utf-8") as file:
+            self.plan: dict[str, Any] = json.load(file)
+
+    def swap_in(self) -> None:
+        for number, path, _, after in self._files():
+            if after is None:
+                os.remove(path)
+            else:
+                shutil.move(f"{number}.new", path)
+
+    def keep(self) -> None:
+        if self.plan["commit"]:
+            self._update_index()
+            arguments = ("-m", self.plan["reason"], "HEAD", self.plan["commit"], self.plan["head"])
+            self._git("update-ref", *arguments)
+
+    def undo(self, whatever_they_hold: bool) -> None:
+        """Put back each file that holds our content; with the flag, also ones edited since."""
+        for number, path, before, after in self._files():
+            now = checksum(read(path))
+            if now == before or (now != after and not whatever_they_hold):
+                continue
+            if now not in (after, None):
+                saved = os.path.join(f"{self.directory}-edits", path[len(self.plan["root"]) + 1 :])
+                os.makedirs(os.path.dirname(saved), exist_ok=True)
+                shutil.move(path, saved)
+            if before is not None:
+                shutil.move(f"{number}.old", path)
+            elif os.path.exists(path):
+                os.remove(path)
+        if self.plan["commit"]:
+            self._git("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", check=False)
+
+    def discard(self) -> None:
+        os.remove(os.path.join(self.directory, "plan.json"))
+        shutil.rmtree(self.directory, ignore_errors=True)
+
+    def _files(self) -> list[tuple[str, str, int | None, int | None]]:
+        return [
+            (
+                os.path.join(self.directory, str(number)),
+                os.path.join(self.plan["root"], path),
+                *sums,
+            )
+            for number, (path, sums) in enumerate(self.plan["files"].items())
+        ]
+
+    def _update_index(self) -> None:
+        self._git("update-index", "--add", "--remove", "-z", "--stdin")
+
+    def _git(self, *arguments: str, check: bool = True) -> None:
+        paths = os.fsencode("".join(f"{path}\0" for path in self.plan["files"]))
+        command = ["git", "--literal-pathspecs", *arguments]
+        done = subprocess.run(command, cwd=self.plan["root"], input=paths, capture_output=True)
+        if done.returncode and check:
+            raise OSError(done.stderr.decode(errors="replace").strip())
+
+
+def read(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def checksum(content: bytes | None) -> int | None:
+    import zlib
+
+    return None if content is None else zlib.crc32(content) << 32 | len(content)
+
+
+def main(directory: str) -> int:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    journal = Journal(directory)
+    kept = False
+    try:
+        journal.swap_in()
+        os.write(sys.stdout.fileno(), b"written\n")
+        if sys.stdin.readline().strip() == "keep":
+            journal.keep()
+            kept = True
+    finally:
+        if not kept:
+            journal.undo(whatever_they_hold=True)
+        journal.discard()
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1]))
+    except OSError as error:
+        sys.exit(str(error))

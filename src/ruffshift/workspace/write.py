@@ -1,0 +1,16 @@
+"""Replacing one file in one step, for the hooks, whose edits each stand alone."""
+
+import os
+
+
+def replace_file(path: str, content: bytes) -> None:
+    path = os.path.realpath(path)
+    pending = f"{path}.{os.getpid()}.ruffshift"
+    try:
+        with open(pending, "wb") as file:
+            file.write(content)
+        os.chmod(pending, os.stat(path).st_mode)
+        os.replace(pending, path)
+    finally:
+        if os.path.exists(pending):
+            os.remove(pending)
