@@ -97,7 +97,7 @@ class Repo(NamedTuple):
             raise UserError("the repository has no commit yet", "Commit your files first.")
         return head
 
-    def index(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, Entry]:
         entries = {}
         for record in split_paths(self.run("ls-files", "-z", "--stage", "-v")):
             details, path = record.split("\t", 1)

@@ -34,7 +34,7 @@ class Source:
         self.text = text
         self.comments: list[Span] = []
         self.strings: list[Span] = []
-        parts = []
+        parts: list[str] = []
         position = 0
         for start, end in _literals(text):
             is_comment = text[start] == "#"
@@ -117,7 +117,7 @@ def _template_end(text: str, start: int) -> int | None:
 
 def edited(text: str, edits: list[tuple[int, int, str]]) -> str:
     """Apply (start, end, replacement) edits that do not overlap. Ties keep their order."""
-    parts = []
+    parts: list[str] = []
     position = 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         parts += (text[position:start], new)

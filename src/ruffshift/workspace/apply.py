@@ -63,7 +63,7 @@ def apply(
     if process.returncode:
         recover(repo)
         raise UserError(
-            f"could not write the result, so nothing was changed:\n{os.fsdecode(complaint).strip()}",
+            f"writing failed, so nothing was changed:\n{os.fsdecode(complaint).strip()}",
             "Correct what it names, and run the command again.",
         )
     return keep

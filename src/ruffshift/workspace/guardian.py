@@ -13,6 +13,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import zlib
 from typing import Any
 
 
@@ -57,13 +58,10 @@ class Journal:
         shutil.rmtree(self.directory, ignore_errors=True)
 
     def _files(self) -> list[tuple[str, str, int | None, int | None]]:
+        root = self.plan["root"]
         return [
-            (
-                os.path.join(self.directory, str(number)),
-                os.path.join(self.plan["root"], path),
-                *sums,
-            )
-            for number, (path, sums) in enumerate(self.plan["files"].items())
+            (os.path.join(self.directory, str(number)), os.path.join(root, path), before, after)
+            for number, (path, (before, after)) in enumerate(self.plan["files"].items())
         ]
 
     def _update_index(self) -> None:
@@ -86,8 +84,6 @@ def read(path: str) -> bytes | None:
 
 
 def checksum(content: bytes | None) -> int | None:
-    import zlib
-
     return None if content is None else zlib.crc32(content) << 32 | len(content)
 
 
