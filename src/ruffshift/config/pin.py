@@ -1,0 +1,68 @@
+"""Which ruff version a repository pins."""
+
+import os
+import re
+import zlib
+
+from ruffshift import ruff
+from ruffshift.config.files import Reader, disk_reader, read_text
+from ruffshift.config.ruff_config import NAMES
+from ruffshift.model import UserError
+
+HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+
+
+def pinned_ruff(root: str) -> ruff.Ruff:
+    return ruff.obtain(pinned_version(disk_reader(root)))
+
+
+def pinned_version(read: Reader) -> str | None:
+    """The version of the ruff hook, else an exact `required-version`, else None."""
+    for path in HOOK_FILES:
+        text = read_text(read, path)
+        if text and "ruff" in text and (version := _remembered(path, text)):
+            return version
+    for path in NAMES:
+        exact = r"""^[^#\n]*required-version\s*=\s*["'](?:==)?\s*(\d+\.\d+\.\d+)["']"""
+        text = read_text(read, path) or ""
+        ruff_part = text.partition("tool.ruff")[2].partition("\n[tool.")[0]
+        if found := re.search(exact, ruff_part if path == "pyproject.toml" else text, re.M):
+            return found[1]
+    return None
+
+
+def _remembered(path: str, text: str) -> str:
+    """Loading a YAML parser would double the hook's time, so the answer is kept per content."""
+    content = text.encode()
+    digest = f"{zlib.crc32(content):08x}{zlib.adler32(content):08x}{len(content)}"
+    note = os.path.join(ruff.cache_directory(), "pins", digest)
+    try:
+        with open(note, encoding="utf-8") as file:
+            if (known := file.read()).endswith("\n"):
+                return known.strip()
+    except OSError:
+        pass
+    version = _hook_version(path, text)
+    try:
+        os.makedirs(os.path.dirname(note), exist_ok=True)
+        with open(note, "w", encoding="utf-8") as file:
+            file.write(f"{version}\n")
+    except OSError:
+        pass  # a read-only home only makes the next run slower
+    return version
+
+
+def _hook_version(path: str, text: str) -> str:
+    from ruffshift.config.precommit import HookFile
+
+    hook_file = HookFile(path, text)
+    for hook in hook_file.hooks:
+        if hook.ruff_step and (version := hook_file.version(hook)):
+            return version
+        if hook.ruff_step and not hook.is_local:
+            raise UserError(
+                f"the ruff hook's rev, {hook.rev}, does not say which version it is",
+                "Add `# frozen: vX.Y.Z` after it, or pass --ruff-version to `migrate` or `ignore`.",
+                path,
+            )
+    return ""

@@ -1,0 +1,89 @@
+"""Editing a TOML document that is made of arrays of tables, as `prek.toml` is.
+
+It offers the same edits as `yaml_edit`. Tables are spliced as text; tomlkit edits inline values.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import tomlkit
+
+from ruffshift.config import toml
+from ruffshift.config.files import insert_lines, line_start, remove_block, splice
+from ruffshift.config.toml import Key, Statement
+
+Place = tuple[str | int, ...]
+parse = toml.parse
+
+
+def set_value(text: str, place: Place, value: Any) -> str:
+    for at, statement in _placed(text):
+        if at == place:
+            return splice(text, statement.value_start, statement.value_end, toml.render(value))
+    inline = _edit_inline(text, place[:-1], lambda item: item.__setitem__(place[-1], _item(value)))
+    if inline:
+        return inline
+    last = [s for at, s in _placed(text) if (at if s.is_header else at[:-1]) == place[:-1]][-1]
+    return insert_lines(text, last.end, f"{place[-1]} = {toml.render(value)}\n")
+
+
+def delete(text: str, place: Place) -> str:
+    doomed = [statement for at, statement in _placed(text) if at[: len(place)] == place]
+    if doomed:
+        return remove_block(text, line_start(text, doomed[0].start), doomed[-1].end)
+    return _edit_inline(text, place[:-1], lambda item: item.__delitem__(place[-1])) or text
+
+
+def insert(text: str, place: Place, index: int, value: Any) -> str:
+    if inline := _edit_inline(text, place, lambda item: item.insert(index, _item(value))):
+        return inline
+    header = toml.render_key([part for part in place if isinstance(part, str)])
+    lines = f"[[{header}]]\n" + "".join(f"{k} = {_lines(v)}\n" for k, v in value.items())
+    neighbour = (*place, max(index - 1, 0))
+    members = [statement for at, statement in _placed(text) if at[: len(neighbour)] == neighbour]
+    if index:
+        return insert_lines(text, members[-1].end, f"\n{lines}")
+    return insert_lines(text, line_start(text, members[0].start), f"{lines}\n")
+
+
+def _placed(text: str) -> list[tuple[Place, Statement]]:
+    """Each statement, with the index of every array of tables that it stands in."""
+    counts: Counter[Place] = Counter()
+
+    def place_of(key: Key) -> Place:
+        place: Place = ()
+        for part in key:
+            place += (part,)
+            place += (counts[place] - 1,) if place in counts else ()
+        return place
+
+    found = []
+    for statement in toml.statements(text):
+        if text.startswith("[[", statement.start):
+            counts[(*place_of(statement.key[:-1]), statement.key[-1])] += 1
+        found.append((place_of(statement.key), statement))
+    return found
+
+
+def _edit_inline(text: str, place: Place, change: Callable[[Any], None]) -> str | None:
+    for at, statement in _placed(text):
+        if not statement.is_header and place[: len(at)] == at:
+            old = text[statement.value_start : statement.value_end].replace("\r\n", "\n")
+            item: Any = tomlkit.value(old)
+            target = item
+            for part in place[len(at) :]:
+                target = target[part]
+            change(target)
+            return splice(text, statement.value_start, statement.value_end, item.as_string())
+    return None
+
+
+def _item(value: Any) -> Any:
+    return tomlkit.value(toml.render(value))
+
+
+def _lines(value: Any) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + "".join(f"  {toml.render(item)},\n" for item in value) + "]"
+    return toml.render(value)
