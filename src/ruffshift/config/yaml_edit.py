@@ -129,6 +129,7 @@ def _compose(text: str, path: str) -> _Node:
     stack = [_Node(0, 0, None)]
     sizes: dict[str, int] = {}
     total = 0
+    event: Any
     for event in yaml.parse(text[shift:], yaml.CSafeLoader):
         start, end = event.start_mark.index + shift, event.end_mark.index + shift
         if isinstance(event, yaml.CollectionEndEvent):
@@ -201,7 +202,7 @@ def _free_anchors(text: str, place: Place) -> str:
 
 
 def _value_at(text: str, offset: int) -> Any:
-    pending = [yaml.compose(text.removeprefix(BOM), yaml.CSafeLoader)]
+    pending: list[Any] = [yaml.compose(text.removeprefix(BOM), yaml.CSafeLoader)]
     while (node := pending.pop(0)).start_mark.index != offset - text.startswith(BOM):
         if isinstance(node, yaml.MappingNode):
             pending += [value for _, value in node.value]

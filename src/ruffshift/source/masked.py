@@ -73,6 +73,10 @@ class Source:
         index = bisect_right(self.comments, (line.end, -1)) - 1
         return self.comments[index] if index >= 0 and self.comments[index].end == line.end else None
 
+    def comments_in(self, span: Span) -> list[Span]:
+        first, stop = (bisect_right(self.comments, (offset, -1)) for offset in span)
+        return self.comments[first:stop]
+
     def has_code(self, line: Span) -> bool:
         return bool(self.masked[line.start : line.end].strip())
 

@@ -1,0 +1,117 @@
+"""Matching the code of a file before and after it was sorted and formatted.
+
+The formatter keeps statements in order, and within one it adds or drops only brackets, commas and
+quotes. So names, numbers and strings, the *atoms*, pair off by position. Imports pair off by name.
+"""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ruffshift.source import imports
+from ruffshift.source.imports import Block, Import
+from ruffshift.source.masked import Source, Span
+from ruffshift.source.statements import Statement, lines_of, logical_line, statements
+
+_STRING = re.compile(r'[rbfutRBFUT]{0,2}"+')
+_ATOM = re.compile(
+    rf"(?P<strings>(?:{_STRING.pattern}[\s\\]*)+)|\.\.\.|[\[{{]"
+    r"|\.?\d[\w.]*(?:(?<=[eE])[+-]\d+)?|\w+"
+)
+# No checker reports on one of these, so it may change line with nothing lost.
+_JOINING_WORDS = frozenset(["and", "as", "else", "for", "if", "in", "is", "or"])
+
+
+@dataclass
+class Unit:
+    """A logical line, or a block of imports, in both versions."""
+
+    old: list[Statement]
+    new: list[Statement]
+    old_lines: Span
+    new_lines: Span
+    # Old offset and new offset of each atom. Empty when the two versions do not pair off.
+    links: list[tuple[int, int]] = field(default_factory=list)
+    old_imports: list[Import] = field(default_factory=list)
+    new_imports: list[Import] = field(default_factory=list)
+
+
+def units(old: Source, new: Source, offsets: list[int]) -> Iterator[Unit]:
+    """The units that hold the given offsets of `old`."""
+    old_all, new_all = statements(old), statements(new)
+    old_blocks, new_blocks = imports.blocks(old, old_all), imports.blocks(new, new_all)
+    old_code, new_code = _without(old_all, old_blocks), _without(new_all, new_blocks)
+    paired = len(old_code) == len(new_code) and len(old_blocks) == len(new_blocks)
+    partners = dict(zip(old_code, new_code, strict=False)) if paired else {}
+    block_of = {i.statement: n for n, block in enumerate(old_blocks) for i in block.imports}
+    starts = [statement.start for statement in old_all]
+    done_until = -1
+    for offset in sorted(offsets):
+        index = bisect_right(starts, offset) - 1
+        if offset <= done_until or index < 0:
+            continue
+        line = [old_all[i] for i in logical_line(old_all, index)]
+        old_lines = lines_of(old, line[0], line[-1])
+        number = block_of.get(old_all[index])
+        if number is not None and paired:
+            unit = _import_unit(old, new, old_blocks[number], new_blocks[number])
+        elif partners and (partnered := [partners[s] for s in line if s in partners]):
+            unit = Unit(line, partnered, old_lines, lines_of(new, partnered[0], partnered[-1]))
+            if len(partnered) == len(line):
+                unit.links = _links(old, new, line, partnered)
+        else:
+            unit = Unit(line, [], old_lines, Span(0, 0))
+        done_until = unit.old_lines.end
+        yield unit
+
+
+def _without(all_statements: list[Statement], blocks: list[Block]) -> list[Statement]:
+    imported = {item.statement for block in blocks for item in block.imports}
+    return [statement for statement in all_statements if statement not in imported]
+
+
+def _links(
+    old: Source, new: Source, before: list[Statement], after: list[Statement]
+) -> list[tuple[int, int]]:
+    old_atoms, new_atoms = _atoms(old, before), _atoms(new, after)
+    if len(old_atoms) != len(new_atoms):
+        return []
+    links: list[tuple[int, int]] = []
+    for was, now in zip(old_atoms, new_atoms, strict=True):
+        if len(was) == len(now):
+            links += zip(was, now, strict=True)
+        else:  # adjacent strings were joined
+            links += [(a, b) for a in was for b in now]
+    return links
+
+
+def _atoms(source: Source, group: list[Statement]) -> list[list[int]]:
+    """The offset of each atom. Adjacent strings are one atom, with an offset for each."""
+    masked = source.masked
+    return [
+        [part.start() for part in _STRING.finditer(masked, *atom.span())]
+        if atom["strings"]
+        else [atom.start()]
+        for statement in group
+        for atom in _ATOM.finditer(masked, statement.start, statement.end)
+        if atom[0] not in _JOINING_WORDS or atom.start() == statement.start
+    ]
+
+
+def _import_unit(old: Source, new: Source, before: Block, after: Block) -> Unit:
+    was, now = ([item.statement for item in block.imports] for block in (before, after))
+    places = defaultdict(list)
+    for item in after.imports:
+        for name, offset in item.names:
+            places[name].append((item.statement.start, offset))
+    links = {
+        link
+        for item in before.imports
+        for name, offset in item.names
+        for new_start, new_offset in places[name]
+        for link in ((item.statement.start, new_start), (offset, new_offset))
+    }
+    old_lines, new_lines = lines_of(old, was[0], was[-1]), lines_of(new, now[0], now[-1])
+    return Unit(was, now, old_lines, new_lines, sorted(links), before.imports, after.imports)

@@ -1,0 +1,93 @@
+"""Keeping the formatter off chosen statements, with comments that ruff really honours.
+
+`fmt: off` and `fmt: on` work only between whole statements of one suite, and `fmt: skip` only at
+the end of a line that holds one statement, decorator or clause header.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ruffshift.source.masked import Source
+from ruffshift.source.statements import (
+    Statement,
+    indentation,
+    logical_line,
+    siblings,
+    statements,
+    suites,
+)
+
+OFF, ON, SKIP = "# fmt: off", "# fmt: on", "# fmt: skip"
+Edit = tuple[int, int, str]
+
+
+class Run(NamedTuple):
+    """Statements to protect: whole siblings, or else one header of a compound statement."""
+
+    indexes: range
+    is_whole: bool
+
+
+def runs(
+    source: Source, code: Sequence[Statement], protected: Collection[int], suite: range
+) -> Iterator[Run]:
+    wholes = siblings(source, code, suite)
+    for is_whole, group in groupby(wholes, lambda whole: all(i in protected for i in whole)):
+        members = list(group)
+        if is_whole:
+            yield Run(range(members[0].start, members[-1].stop), True)
+            continue
+        for whole in members:
+            if not any(index in protected for index in whole):
+                continue
+            for index in whole:
+                if index in protected and code[index].indent <= code[whole.start].indent:
+                    yield Run(logical_line(code, index), False)
+            for body in suites(code, whole):
+                yield from runs(source, code, protected, body)
+
+
+def skip(source: Source, last: Statement) -> Edit:
+    end = source.line(last.end - 1).end
+    return end, end, "" if source.text.endswith(SKIP, 0, end) else f"  {SKIP}"
+
+
+def line_above(source: Source, first: Statement, comment: str) -> Edit:
+    return first.start, first.start, f"{comment}{source.newline}{indentation(source, first)}"
+
+
+def line_below(source: Source, first: Statement, last: Statement, comment: str) -> Edit:
+    end = source.line(last.end - 1).end
+    return end, end, f"{source.newline}{indentation(source, first)}{comment}"
+
+
+def freeze(source: Source, offsets: Collection[int], width: int) -> list[Edit]:
+    """Edits that keep the layout of the logical lines which start at `offsets`."""
+    code = statements(source)
+    edits = []
+    for index in (index for index, statement in enumerate(code) if statement.start in offsets):
+        line = logical_line(code, index)
+        first, last = code[line.start], code[line[-1]]
+        whole = _whole_statement(source, code, index)
+        end = source.line(last.end - 1)
+        comment = source.comment_on(end)
+        # Ruff's E501 does not count a comment that starts with a checker's directive.
+        is_free = comment and source[comment].lstrip("# ").startswith(("type:", "pyright", "noqa"))
+        fits = is_free or len(source[end].rpartition("\n")[2]) + len(SKIP) + 2 <= width
+        if len(line) == 1 and (fits or len(whole) > 1):
+            edits.append(skip(source, last))
+        else:
+            first, last = code[whole.start], code[whole[-1]]
+            edits += [line_above(source, first, OFF), line_below(source, first, last, ON)]
+    return list(dict.fromkeys(edits))
+
+
+def _whole_statement(source: Source, code: Sequence[Statement], index: int) -> range:
+    suite = range(len(code))
+    while True:
+        whole = next(whole for whole in siblings(source, code, suite) if index in whole)
+        body = next((body for body in suites(code, whole) if index in body), None)
+        if body is None:
+            return whole
+        suite = body

@@ -1,0 +1,134 @@
+"""Deciding whether a sort could change what a file's imports do."""
+
+from collections.abc import Collection
+from itertools import combinations
+
+from ruffshift.config.files import Reader, ancestors, join, parent
+from ruffshift.source import imports
+from ruffshift.source.imports import Block, Imported
+from ruffshift.source.masked import Source
+from ruffshift.source.notebooks import code_of
+from ruffshift.source.statements import statements
+
+
+class ImportGuard:
+    """Reads a module only when a sort has reordered something that leads to it."""
+
+    def __init__(self, listing: Collection[str], read: Reader) -> None:
+        self._listing = listing
+        self._read = read
+        self._edges: dict[str, tuple[set[str], set[str]]] = {}
+        self._reach: dict[tuple[str, str], set[str]] = {}
+
+    def objection(self, path: str, before: str, after: str) -> str | None:
+        """Why the sort from `before` to `after` must not be applied, if it must not."""
+        before, after = _code(path, before), _code(path, after)
+        unchanged = _common_tail(before, after)
+        old, new = (_blocks(text[: len(text) - unchanged]) for text in (before, after))
+        if len(old) != len(new):
+            return "the sort would regroup its imports"
+        for old_block, new_block in zip(old, new, strict=True):
+            was, now = old_block.names, new_block.names
+            if was == now:
+                continue
+            cycle = self._reorders_cycle if old_block.at_import_time else None
+            if reason := imports.rebinding(was, now) or (cycle and cycle(path, was, now)):
+                return reason
+        return None
+
+    def _reorders_cycle(self, path: str, was: list[Imported], now: list[Imported]) -> str | None:
+        old_order, new_order = (
+            list(dict.fromkeys(self._file(path, name) or name.module for name in names))
+            for names in (was, now)
+        )
+        if old_order == new_order:
+            return None
+        rank = {module: index for index, module in enumerate(new_order)}
+        for first, second in combinations(old_order, 2):
+            if rank.get(first, -1) < rank.get(second, len(rank)) or second not in self._listing:
+                continue
+            # `second` would now run before `first`.
+            if path in self._reached(second, path):
+                return f"{second} imports it back, and would run sooner"
+            if first not in self._listing:
+                continue
+            if path in self._reached(first, path):
+                return f"{first} imports it back, and would run later"
+            if first in self._reached(second, path) and second in self._reached(first, path):
+                return f"{first} and {second} import each other, and would swap"
+        return None
+
+    def _reached(self, start: str, importer: str) -> set[str]:
+        """The files that importing `start` runs, while the importer's packages are under way."""
+        if (start, parent(importer)) not in self._reach:
+            started = {join(directory, "__init__.py") for directory in ancestors(importer)}
+            pending = [start, *(self._packages(start) - started)]
+            seen = set(pending[1:])
+            while pending:
+                named, packages = self._imports_of(pending.pop())
+                new = (named | (packages - started)) - seen
+                seen |= new
+                pending += new - started
+                # A package that is under way still shows whether it is what imports the importer.
+                seen |= {m for package in new & started for m in self._imports_of(package)[0]}
+            self._reach[start, parent(importer)] = seen
+        return self._reach[start, parent(importer)]
+
+    def _imports_of(self, path: str) -> tuple[set[str], set[str]]:
+        """The first-party files that a module names at import time, and their packages."""
+        if path not in self._edges:
+            text = (self._read(path) or b"").decode(errors="replace")
+            names = [n for block in _blocks(text) if block.at_import_time for n in block.names]
+            # `import a.b` hands over `a` itself, through which any of its names can be read.
+            names += [Imported(n.binds, None, None) for n in names if not (n.name or n.alias)]
+            named = {file for name in names if (file := self._file(path, name))}
+            self._edges[path] = named, {p for file in named for p in self._packages(file)}
+        return self._edges[path]
+
+    def _packages(self, path: str) -> set[str]:
+        inits = (join(directory, "__init__.py") for directory in ancestors(path))
+        return {init for init in inits if init in self._listing and init != path}
+
+    def _file(self, importer: str, name: Imported) -> str | None:
+        module = name.module.lstrip(".")
+        directories = ancestors(importer)
+        if dots := len(name.module) - len(module):
+            roots = directories[dots - 1 : dots]
+        else:
+            plain = [d for d in directories if not d or f"{d}/__init__.py" not in self._listing]
+            roots = [*plain, *(f"{d}/src".lstrip("/") for d in plain)]
+        for root in roots:
+            base = "/".join(filter(None, [root, *module.split(".")]))
+            for stem in ([f"{base}/{name.name}"] if name.name else []) + [base]:
+                for file in (f"{stem}/__init__.py".lstrip("/"), f"{stem}.py".lstrip("/")):
+                    if file in self._listing:
+                        return file
+        return None
+
+
+def deletes_import(path: str, before: str, after: str) -> bool:
+    """Whether a fix left a name unbound, or a plainly imported module unloaded."""
+    old, new = (
+        {name.binds if name.name else name.module for b in _blocks(text) for name in b.names}
+        for text in (_code(path, before), _code(path, after))
+    )
+    return not old <= new
+
+
+def _code(path: str, text: str) -> str:
+    return "\npass\n".join(code_of(path, text))
+
+
+def _blocks(text: str) -> list[Block]:
+    source = Source(text)
+    return imports.blocks(source, statements(source))
+
+
+def _common_tail(before: str, after: str) -> int:
+    """The length of what both end with, from a blank line on: most of a file that was sorted."""
+    low, high = 0, min(len(before), len(after))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if before.endswith(after[-middle:]) else (low, middle - 1)
+    blank = before.find("\n\r\n" if "\r" in before else "\n\n", len(before) - low)
+    return 0 if blank == -1 else len(before) - blank

@@ -1,0 +1,227 @@
+"""The steps that every command takes to change Python files, in a sandbox."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ruffshift.config.ruff_config import RuffConfig, RuffConfigs, selects
+from ruffshift.model import Finding, Progress, no_progress
+from ruffshift.reformat import directives, noqa_repair, pragmas
+from ruffshift.reformat.import_guard import deletes_import
+from ruffshift.reformat.layout import SORT_RULE, Layout, is_plain_python
+from ruffshift.reformat.proof import Fix, History
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.sandbox import Sandbox
+
+# Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
+_KEEP_THE_TREE = (
+    *("COM812", "COM819", "D201", "D202", "D204", "D211", "E1", "E2", "E3", "E502", "E703"),
+    *("ISC001", "Q", "RUF100", "RUF101", "UP009", "UP025", "UP034", "UP039", "W2", "W3", "W605"),
+)
+_MAX_FIX_ROUNDS = 6  # past it two steps are undoing each other, and what is left is parked
+
+Rewriter = Callable[[str, str, Collection[int]], tuple[str, bool]]
+"""Given a path, its text and its over-long rows: the new text, and whether the tree is the same."""
+
+
+def keeps_the_tree(finding: Finding) -> bool:
+    return any(selects(selector, finding.code) for selector in _KEEP_THE_TREE)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a command allows. Ruff's config still decides which files each step sees."""
+
+    fixes: Callable[[Finding], bool] = keeps_the_tree
+    deletes_imports: Callable[[Finding], bool] = lambda finding: False
+    unsafe: bool = False
+    sorts: Callable[[str], bool] = lambda path: True
+    formats: Callable[[str], bool] = lambda path: True
+    from_old_style: bool = True  # lay out every file, not only those that get a fix
+    drop_pragmas: bool = False
+    shorten: Rewriter | None = None
+
+
+@dataclass
+class Reformatted:
+    histories: dict[str, History] = field(default_factory=dict)  # of the files that changed
+    findings: list[Finding] = field(default_factory=list)  # what is left
+    moved: Counter[str] = field(default_factory=Counter)  # comments, by kind
+    kept_layout: Counter[str] = field(default_factory=Counter)  # statements, by file
+    unsorted: dict[str, str] = field(default_factory=dict)  # to the reason
+    noqa_repaired: int = 0
+    pragmas_translated: int = 0
+    pragmas_removed: int = 0
+    wholly_unformatted: list[str] = field(default_factory=list)
+
+
+def reformat(
+    sandbox: Sandbox,
+    ruff: Ruff,
+    paths: Collection[str],
+    policy: Policy,
+    progress: Progress = no_progress,
+) -> Reformatted:
+    """Change `paths`, which are loaded and are UTF-8 that parses. `proof.prove` comes after."""
+    return _Run(sandbox, ruff, paths, policy).run(progress)
+
+
+class _Run:
+    def __init__(
+        self, sandbox: Sandbox, ruff: Ruff, paths: Collection[str], policy: Policy
+    ) -> None:
+        self.sandbox, self.ruff, self.policy = sandbox, ruff, policy
+        self.configs = RuffConfigs(sandbox.read)
+        self.layout = Layout(sandbox, ruff, self.configs, self._sorts, policy.formats)
+        self.originals = {path: sandbox.text(path) for path in paths}
+        self.texts = dict(self.originals)
+        self.fixes: dict[str, list[Fix]] = defaultdict(list)
+        self.findings: dict[str, list[Finding]] = {}
+        self.refused: set[tuple[str, str]] = set()  # a file, and a rule whose fix it does not get
+        self.enabled: dict[str, frozenset[str]] = {}
+        self.result = Reformatted()
+
+    def run(self, progress: Progress) -> Reformatted:
+        if self.policy.from_old_style:
+            progress("Translating pragmas")
+            self._translate_pragmas()
+        self._repair_noqa()
+        if self.policy.from_old_style:
+            progress("Sorting and formatting")
+            self._lay_out(self.texts)
+        progress("Checking and fixing")
+        self._check(self.texts)
+        touched: Collection[str] = self.texts
+        for _ in range(_MAX_FIX_ROUNDS):
+            touched = self._fix(touched) | self._shorten(touched)
+            if not touched:
+                break
+            self._lay_out(touched)
+            self._check(touched)
+        return self._summary()
+
+    def _sorts(self, path: str) -> bool:
+        config = self.configs.governing(path)
+        if config is None or not self.policy.sorts(path) or path.endswith((".md", ".toml")):
+            return False
+        if config.path not in self.enabled:
+            option = f"--config=./{config.path}"
+            self.enabled[config.path] = self.ruff.enabled_rules(self.sandbox.root, option)
+        ignored = config.excludes(path, "lint") or config.ignores(path, SORT_RULE)
+        return SORT_RULE in self.enabled[config.path] and not ignored
+
+    def _set(self, path: str, text: str) -> None:
+        if text != self.texts[path]:
+            self.texts[path] = text
+            self.sandbox.write(path, text)
+
+    def _in_scope(self, step: str, wanted: Callable[[str], object]) -> list[str]:
+        return [
+            path
+            for path, text in self.texts.items()
+            if is_plain_python(path) and wanted(text)
+            if not ((config := self.configs.governing(path)) and config.excludes(path, step))
+        ]
+
+    def _translate_pragmas(self) -> None:
+        for path in self._in_scope("format", lambda text: "yapf:" in text.lower()):
+            done = pragmas.translate(self.texts[path], self._sorts(path), self.policy.drop_pragmas)
+            self._set(path, done.text)
+            self.result.pragmas_translated += done.translated
+            self.result.pragmas_removed += done.removed
+            if done.wholly_unformatted:
+                self.result.wholly_unformatted.append(path)
+
+    def _repair_noqa(self) -> None:
+        paths = self._in_scope("lint", noqa_repair.suspects)
+        findings = _by_path(self.ruff.check(self.sandbox.root, paths))
+        for path in filter(self.policy.formats, paths):
+            done = noqa_repair.repair(self.texts[path], findings[path], self.layout.known_codes)
+            self._set(path, done.text)
+            self.result.noqa_repaired += done.repairs
+
+    def _lay_out(self, paths: Iterable[str]) -> None:
+        self.texts |= self.layout.settle({path: self.texts[path] for path in paths})
+
+    def _check(self, paths: Collection[str]) -> None:
+        checkable = [path for path in paths if not path.endswith(".md")]
+        found = _by_path(self.ruff.check(self.sandbox.root, checkable))
+        self.findings |= {path: found[path] for path in paths}
+
+    def _fix(self, paths: Iterable[str]) -> set[str]:
+        """Apply the fixes that the policy allows, one rule at a time so that each can be named."""
+        wanted: dict[str, dict[str, Finding]] = defaultdict(dict)
+        touched = set()
+        for finding in (finding for path in paths for finding in self.findings[path]):
+            if finding.code == SORT_RULE:
+                touched |= {finding.path} if self.layout.may_sort(finding.path) else set()
+            elif self._may_fix(finding):
+                wanted[finding.code][finding.path] = finding
+        for rule, findings in sorted(wanted.items()):
+            self.ruff.fix(
+                self.sandbox.root, findings, f"--fixable={rule}", unsafe=self.policy.unsafe
+            )
+            touched |= {path for path, finding in findings.items() if self._accept_fix(finding)}
+        for path in touched:
+            self.findings[path] = []  # their rows are stale now
+        return touched
+
+    def _may_fix(self, finding: Finding) -> bool:
+        available = finding.fix == "safe" or (finding.fix == "unsafe" and self.policy.unsafe)
+        refused = (finding.path, finding.code) in self.refused
+        return available and not refused and self.policy.fixes(finding)
+
+    def _accept_fix(self, finding: Finding) -> bool:
+        path, rule = finding.path, finding.code
+        before, after = self.texts[path], self.sandbox.text(path)
+        deletes = deletes_import(path, before, after)
+        loses_comment = len(directives.ANY.findall(after)) < len(directives.ANY.findall(before))
+        if (
+            before == after
+            or (deletes and not self.policy.deletes_imports(finding))
+            or (loses_comment and not deletes and not rule.startswith("RUF10"))
+        ):
+            self.refused.add((path, rule))
+            self.sandbox.write(path, before)
+            return False
+        self.texts[path] = after
+        neutral = keeps_the_tree(finding) and not self.policy.unsafe
+        self.fixes[path].append(Fix(rule, before, after, may_change_tree=not neutral))
+        return True
+
+    def _shorten(self, paths: Iterable[str]) -> set[str]:
+        touched = set()
+        for path in filter(is_plain_python, paths):
+            rows = [f.row for f in self.findings[path] if f.code == "E501" and self.policy.fixes(f)]
+            if not rows or not self.policy.shorten or not self.policy.formats(path):
+                continue
+            before = self.texts[path]
+            after, same_tree = self.policy.shorten(path, before, rows)
+            if after != before:
+                self._set(path, after)
+                self.fixes[path].append(Fix("E501", before, after, may_change_tree=not same_tree))
+                touched.add(path)
+        return touched
+
+    def _summary(self) -> Reformatted:
+        result = self.result
+        for path, text in self.texts.items():
+            if text != self.originals[path]:
+                docstring_code = _formats_docstring_code(self.configs.governing(path))
+                history = History(self.originals[path], self.fixes[path], text, docstring_code)
+                result.histories[path] = history
+        result.findings = [finding for found in self.findings.values() for finding in found]
+        result.moved, result.kept_layout = self.layout.moved, +self.layout.kept_layout
+        result.unsorted = self.layout.unsorted
+        return result
+
+
+def _formats_docstring_code(config: RuffConfig | None) -> bool:
+    return bool(config and config.get("format.docstring-code-format"))
+
+
+def _by_path(findings: Iterable[Finding]) -> Mapping[str, list[Finding]]:
+    grouped = defaultdict(list)
+    for finding in findings:
+        grouped[finding.path].append(finding)
+    return grouped

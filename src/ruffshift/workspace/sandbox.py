@@ -1,0 +1,102 @@
+"""A scratch copy of the files being worked on, with enough around them for ruff to act the same."""
+
+import os
+import re
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+from ruffshift.config.files import Reader, ancestors, disk_reader, join, parent
+from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.workspace.apply import Change
+
+_IMPORTED = re.compile(rb"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+|\([^)]*)")
+
+
+class Sandbox:
+    """A tree that starts empty. `listing` and `read` describe the tree that it stands in for."""
+
+    def __init__(self, root: str, listing: Collection[str], read: Reader) -> None:
+        self.root = root
+        self.listing = listing
+        self._source = read
+        self._disk = disk_reader(root)
+        self._originals: dict[str, bytes | None] = {}
+        self._directories: set[str] = set()
+
+    @classmethod
+    @contextmanager
+    def open(cls, name: str, listing: Collection[str], read: Reader) -> Iterator["Sandbox"]:
+        """`name` is the real root's own, which ruff takes for a package name if it is one."""
+        with tempfile.TemporaryDirectory(prefix="ruffshift-") as scratch:
+            # The spare levels hold configs that `extend` reaches through `..`.
+            root = os.path.join(os.path.realpath(scratch), "_", "_", "_", name or "_")
+            os.makedirs(root)
+            yield cls(root, listing, read)
+
+    def load(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            if path not in self._originals:
+                self._originals[path] = content = self._source(path)
+                if content is not None:
+                    self._put(path, content)
+
+    def load_with_context(self, paths: Collection[str]) -> None:
+        """Load `paths`, their configs, and stand-ins for the modules that they import.
+
+        Ruff looks at which modules exist to tell first-party imports from others.
+        """
+        self.load(paths)
+        directories = {directory for path in paths for directory in ancestors(path)}
+        configs = RuffConfigs(self.read)
+        for directory in directories:
+            if governing := configs.for_directory(directory):
+                self.load(c.path for c in governing.chain if not os.path.isabs(c.path))
+                self.load([join(governing.directory, "pyproject.toml")])  # for requires-python
+        statements = (_IMPORTED.findall(self.read(path) or b"") for path in paths)
+        text = b" ".join(b" ".join(parts) for found in statements for parts in found)
+        names = set(re.findall(r"\w+", text.decode(errors="replace")))
+        imported = {d for d in map(parent, self.listing) if not names.isdisjoint(d.split("/"))}
+        self.make_directories(imported)
+        for path in self.listing:
+            directory, _, name = path.rpartition("/")
+            stem, _, suffix = name.partition(".")
+            package = stem == "__init__" and (directory in directories or directory in imported)
+            if (
+                suffix in ("py", "pyi")
+                and (package or stem in names)
+                and path not in self._originals
+            ):
+                self._put(path, b"")
+
+    def make_directories(self, directories: Iterable[str]) -> None:
+        for directory in set(directories) - self._directories:
+            os.makedirs(os.path.join(self.root, directory), exist_ok=True)
+            self._directories.add(directory)
+
+    def original(self, path: str) -> bytes | None:
+        return self._originals[path] if path in self._originals else self._source(path)
+
+    def read(self, path: str) -> bytes | None:
+        """The tree as it now is, whether or not `path` was loaded."""
+        return self._disk(path) if path in self._originals else self._source(path)
+
+    def text(self, path: str) -> str:
+        return (self.read(path) or b"").decode()
+
+    def write(self, path: str, content: str | bytes | None) -> None:
+        """None deletes the file."""
+        self._originals.setdefault(path, self.original(path))
+        if content is not None:
+            self._put(path, content.encode() if isinstance(content, str) else content)
+        elif os.path.exists(os.path.join(self.root, path)):
+            os.remove(os.path.join(self.root, path))
+
+    def changes(self) -> dict[str, Change]:
+        every = {path: Change(old, self._disk(path)) for path, old in self._originals.items()}
+        return {path: change for path, change in every.items() if change.before != change.after}
+
+    def _put(self, path: str, content: bytes) -> None:
+        self.make_directories([parent(path)])
+        with open(os.path.join(self.root, path), "wb") as file:
+            file.write(content)
