@@ -1,0 +1,191 @@
+"""`ruffshift ternaries`: make over-long conditional expressions fit.
+
+This is a hook, so a run with nothing to do starts no program and imports as little as it can.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ruffshift.config import globs
+from ruffshift.config.files import BOM, ancestors, disk_reader
+from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.model import SYNTAX_ERROR, Todo, UserError
+from ruffshift.rewrite.candidates import STYLES, candidates, may_have_candidates
+from ruffshift.rewrite.layout import Layout
+from ruffshift.source.masked import Source
+
+_SUFFIXES = (".py", ".pyw")
+
+
+class Change(NamedTuple):
+    path: str  # from the current directory
+    before: str
+    after: str
+    statements: int
+
+
+class TernariesResult(NamedTuple):
+    changes: list[Change]
+    left: list[Todo]  # ternaries with no safe rewrite, and files that could not be read
+    written: bool
+
+    @property
+    def exit_code(self) -> int:
+        """What is left does not fail the hook: whether it may stay is for ruff's rules to say."""
+        return 1 if self.changes else 0
+
+
+class _File(NamedTuple):
+    path: str  # from the root
+    mark: str  # the byte-order mark, if there is one
+    source: Source
+    layout: Layout
+
+
+def ternaries(paths: Sequence[str], style: str, write: bool) -> TernariesResult:
+    if style not in STYLES:
+        raise UserError(f"{style!r} is not a style", f"Choose from {', '.join(STYLES)}.")
+    places = [_located(path) for path in paths] or [_project_root()]
+    root, configs = _configs_above(places)
+    files, unread = [], []
+    for path in dict.fromkeys(path for place in places for path in _python_files(root, place)):
+        try:
+            if file := _with_candidates(root, path, configs, style):
+                files.append(file)
+        except UnicodeDecodeError:
+            unread.append(Todo(_shown(root, path), None, "skipped: it is not UTF-8"))
+        except OSError as error:
+            unread.append(Todo(_shown(root, path), None, f"skipped: {error.strerror}"))
+    changes, left = _fit(root, files, configs, style, write) if files else ([], [])
+    if write:
+        _write(changes)
+    return TernariesResult(changes, unread + left, write)
+
+
+def _located(path: str) -> str:
+    if not os.path.exists(path):
+        raise UserError("there is no such file or directory", "Correct the path.", path)
+    return os.path.abspath(path)
+
+
+def _project_root() -> str:
+    from ruffshift.git.repo import Repo
+
+    try:
+        return Repo.find().root
+    except UserError:
+        return os.getcwd()
+
+
+def _configs_above(places: list[str]) -> tuple[str, RuffConfigs]:
+    """The nearest directory with a ruff config that holds all the places and the current one."""
+    common = directory = os.path.commonpath([os.getcwd(), *places])
+    while True:
+        configs = RuffConfigs(disk_reader(directory))
+        if configs.for_directory(""):
+            return directory, configs
+        if directory == os.path.dirname(directory):
+            return common, RuffConfigs(disk_reader(common))
+        directory = os.path.dirname(directory)
+
+
+def _shown(root: str, path: str) -> str:
+    return os.path.relpath(os.path.join(root, path)).replace(os.sep, "/")
+
+
+def _python_files(root: str, place: str) -> list[str]:
+    start = os.path.relpath(place, root).replace(os.sep, "/")
+    if not os.path.isdir(place):
+        return [start] if place.endswith(_SUFFIXES) or _is_script(place) else []
+    prefix = "" if start == "." else f"{start}/"
+    return [
+        prefix + path
+        for path in sorted(_listing(place))
+        if path.endswith(_SUFFIXES) and os.path.isfile(os.path.join(place, path))
+    ]
+
+
+def _is_script(place: str) -> bool:
+    if not os.access(place, os.R_OK):
+        return False
+    with open(place, "rb") as file:
+        first = file.readline(200)
+    return first.startswith(b"#!") and (b"python" in first or b"uv run" in first)
+
+
+def _listing(directory: str) -> Iterator[str]:
+    """What git does not ignore; outside git, everything but hidden folders and environments."""
+    from ruffshift.git.repo import Repo
+
+    try:
+        yield from Repo(directory, "").files()
+    except UserError:
+        for folder, inner, names in os.walk(directory):
+            inner[:] = [] if "pyvenv.cfg" in names else [x for x in inner if not x.startswith(".")]
+            for name in names:
+                yield os.path.relpath(os.path.join(folder, name), directory).replace(os.sep, "/")
+
+
+def _with_candidates(root: str, path: str, configs: RuffConfigs, style: str) -> _File | None:
+    # From the top down, because ruff never opens a config in an excluded directory.
+    for directory in reversed(ancestors(path)):
+        config = configs.for_directory(directory)
+        is_own = config and config.directory == directory
+        if config and is_own and (config.excludes(path, "format") or config.excludes(path, "lint")):
+            return None
+    layout = Layout.of(configs.governing(path))
+    with open(os.path.join(root, path), "rb") as file:
+        text = file.read().decode()
+    if not may_have_candidates(text, layout, style):
+        return None
+    source = Source(text.removeprefix(BOM))
+    found = candidates(source, layout, style)
+    return _File(path, BOM * text.startswith(BOM), source, layout) if found else None
+
+
+def _fit(
+    root: str, files: list[_File], configs: RuffConfigs, style: str, write: bool
+) -> tuple[list[Change], list[Todo]]:
+    from ruffshift.config.pin import pinned_ruff
+    from ruffshift.rewrite.files import fit_files
+
+    ruff = pinned_ruff(_project_root())
+    by_default = globs.tree_matcher(ruff.default_excludes())
+    files = [file for file in files if not _is_excluded_by_default(file, configs, by_default)]
+    # With the newest target, syntax that is merely too new for the project is no error.
+    newest = "--target-version=py314" if ruff.at_least("0.14.0") else "--target-version=py313"
+    findings = ruff.check(root, [file.path for file in files], "--select=E902", newest)
+    broken = {found.path: found.row for found in reversed(findings) if found.code == SYNTAX_ERROR}
+    left = [
+        Todo(_shown(root, p), row, "skipped: it has a syntax error") for p, row in broken.items()
+    ]
+    files = [file for file in files if file.path not in broken]
+
+    changes = []
+    results = fit_files(ruff, root, [(file.source, file.layout) for file in files], style)
+    for (path, mark, source, _), fitted in zip(files, results, strict=True):
+        shown = _shown(root, path)
+        if fitted.rewritten:
+            changes.append(Change(shown, mark + source.text, mark + fitted.text, fitted.rewritten))
+        for old_row, new_row, reason in fitted.unfit:
+            left.append(Todo(shown, new_row if write else old_row, f"left as it is: {reason}"))
+    return changes, left
+
+
+def _is_excluded_by_default(
+    file: _File, configs: RuffConfigs, matches: Callable[[str], bool]
+) -> bool:
+    config = configs.governing(file.path)
+    return not (config and config.get("exclude") is not None) and matches(file.path)
+
+
+def _write(changes: list[Change]) -> None:
+    from ruffshift.workspace.write import replace_file
+
+    for change in changes:
+        folder = os.path.dirname(os.path.realpath(change.path))
+        if not os.access(change.path, os.W_OK) or not os.access(folder, os.W_OK):
+            raise UserError("cannot be written", "Make it and its folder writable.", change.path)
+    for change in changes:
+        replace_file(change.path, change.after.encode())

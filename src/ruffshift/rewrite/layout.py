@@ -1,0 +1,102 @@
+"""How wide a line is, and whether it is too wide."""
+
+import re
+from typing import NamedTuple
+
+from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
+from ruffshift.source.masked import Source, Span
+
+# E501 does not count a comment that starts like this.
+_UNMEASURED = re.compile(r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)")
+
+
+class Row(NamedTuple):
+    """One physical line, without its line break."""
+
+    start: int
+    end: int
+    code: str
+    comment: str
+
+
+class Layout(NamedTuple):
+    """What one ruff config says about the shape of code."""
+
+    directory: str  # of the config, from the root
+    limit: int
+    indent_width: int
+    tabs: bool
+
+    @classmethod
+    def of(cls, config: RuffConfig | None) -> "Layout":
+        if config is None:
+            return cls("", DEFAULT_WIDTH, 4, tabs=False)
+        return cls(
+            config.directory,
+            int(config.get("lint.pycodestyle.max-line-length", config.width)),
+            int(config.get("indent-width", 4)),
+            config.get("format.indent-style") == "tab",
+        )
+
+    def step(self, indent: str) -> str:
+        """One more level after `indent`, in the same kind of white space."""
+        tabs = "\t" in indent if indent else self.tabs
+        return "\t" if tabs else " " * self.indent_width
+
+    def columns(self, text: str) -> int:
+        text = text.expandtabs(self.indent_width)
+        if text.isascii():
+            return len(text)
+        from unicodedata import category, east_asian_width
+
+        visible = (char for char in text if category(char) not in ("Mn", "Me", "Cf"))
+        return sum(2 if east_asian_width(char) in "WF" else 1 for char in visible)
+
+    def fits(self, line: str) -> bool:
+        return self.columns(line) <= self.limit
+
+    def may_overflow(self, text: str) -> bool:
+        """A quick test of a whole file, which is never wrong when it says no."""
+        lines = text.expandtabs(self.indent_width).split("\n")
+        if max(map(len, lines)) > self.limit:
+            return True
+        return not text.isascii() and not all(line.isascii() or self.fits(line) for line in lines)
+
+    def passes(self, line: str) -> bool:
+        """Whether E501 accepts a line: it excuses a single word, and a URL at the end."""
+        words = line.split()
+        if self.fits(line) or len(words) < 2:
+            return True
+        return "://" in words[-1] and self.fits(line.rstrip().removesuffix(words[-1]))
+
+    def overflowing(self, source: Source, span: Span | None = None) -> list[Row]:
+        """The rows whose code is too wide, whatever E501 or a comment has to say."""
+        return [row for row in rows(source, span) if not self.fits(row.code)]
+
+    def reported(self, source: Source, span: Span | None = None) -> list[Row]:
+        """The rows that E501 reports, or would but for a `noqa`."""
+        return [
+            row
+            for row in rows(source, span)
+            if not self.passes(
+                row.code if _UNMEASURED.match(row.comment) else source.text[row.start : row.end]
+            )
+        ]
+
+
+def rows(source: Source, span: Span | None = None) -> list[Row]:
+    """The rows that a span touches, or all of them."""
+    text = source.text
+    first, last = span or (0, len(text))
+    start = text.rfind("\n", 0, first) + 1
+    found = []
+    for line in text[start : text.find("\n", last) + 1 or None].removesuffix("\n").split("\n"):
+        end = start + len(line.removesuffix("\r"))
+        comment = source.comment_on(Span(start, end)) or Span(end, end)
+        found.append(Row(start, end, text[start : comment.start].rstrip(), source[comment]))
+        start += len(line) + 1
+    return found
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]

@@ -1,0 +1,73 @@
+"""Comments that speak to a tool, which must stay with the code that they cover."""
+
+import re
+from keyword import iskeyword
+
+from ruffshift.rewrite.layout import Row, rows
+from ruffshift.source.masked import Source, edited
+
+_PRAGMA = re.compile(
+    r"""\#\s*(?:
+        (?:noqa|nosec|nosemgrep|nosonar|nolint|noinspection|pragma|lgtm|spdx)\b
+      | (?-i:type|ty|mypy|pyright|pytype|pyrefly|pylint|flake8|ruff|isort|fmt|yapf|doctest)\s*:
+      | pyre-|-\*-|vim?:|%%|///
+      | [\w-]+:\s*(?:ignore|disable|enable|skip|allow|off|on)(?:[-=\[(]|\s*$)
+      | [a-z]+(?:-[a-z]+)+\s*$
+    )""",
+    re.I | re.X,
+)
+_FOR_NEXT_LINE = re.compile(r"#\s*(?:pylint:\s*disable-next|pyre-|noinspection|nosemgrep)")
+_NOQA = re.compile(r"#\s*(?i:noqa):\s*([A-Z]+\d+(?:[\s,]+[A-Z]+\d+)*)")
+
+
+def is_pragma(comment: str) -> bool:
+    return bool(_PRAGMA.search(comment))
+
+
+def covers_next_line(line: str) -> bool:
+    return bool(_FOR_NEXT_LINE.match(line.lstrip()))
+
+
+def excuses_length(comment: str) -> bool:
+    match = _NOQA.search(comment)
+    return "E501" in match[1] if match else bool(re.search(r"#\s*noqa\b", comment, re.I))
+
+
+def without_length_noqa(code: str, chosen: list[Row]) -> str:
+    """Take E501 out of the `noqa` on some rows. Other codes and other remarks stay."""
+    edits = []
+    for row in chosen:
+        match = _NOQA.search(row.comment)
+        codes = re.findall(r"\w+", match[1]) if match else []
+        if not match or "E501" not in codes:
+            continue
+        before, after = row.comment[: match.start()], row.comment[match.end() :]
+        if others := [other for other in codes if other != "E501"]:
+            comment = row.comment[: match.start(1)] + ", ".join(others) + after
+        else:
+            remark = after.lstrip(" \t,;:-#")
+            comment = before + (f"# {remark}" if remark else "")
+        gap = "  " if row.code else code[row.start : row.end - len(row.comment)]
+        edits.append((row.start + len(row.code), row.end, (gap + comment).rstrip()))
+    return edited(code, edits)
+
+
+def displaced(before: str, after: str) -> str | None:
+    """A pragma that no longer shares a row with all the names that it did."""
+    now = _covered(after)
+    for comment, names in _covered(before):
+        if not any(comment.lstrip("# ") in new and names <= covered for new, covered in now):
+            return comment
+    return None
+
+
+def _covered(code: str) -> list[tuple[str, set[str]]]:
+    source = Source(code)
+    return [
+        (
+            row.comment.strip(),
+            {word for word in re.findall(r"\w+", row.code) if not iskeyword(word)},
+        )
+        for row in rows(source)
+        if is_pragma(row.comment)
+    ]
