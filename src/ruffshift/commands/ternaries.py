@@ -151,7 +151,7 @@ def _fit(
     from ruffshift.rewrite.files import fit_files
 
     ruff = pinned_ruff(_project_root())
-    by_default = globs.tree_matcher(ruff.default_excludes())
+    by_default = globs.tree_matcher(ruff.option_defaults()["exclude"])
     files = [file for file in files if not _is_excluded_by_default(file, configs, by_default)]
     # With the newest target, syntax that is merely too new for the project is no error.
     newest = "--target-version=py314" if ruff.at_least("0.14.0") else "--target-version=py313"

@@ -39,10 +39,14 @@ def candidates(source: Source, layout: Layout, style: str) -> list[Candidate]:
 
 
 def overflows(source: Source, layout: Layout, ternary: Span) -> bool:
-    """No rewrite can help a row that lies in a triple-quoted string, so those do not count."""
+    """Whether the code on one of its rows is too wide.
+
+    Not counted: a row in a triple-quoted string, and one further in that E501 excuses.
+    """
     masked = source.masked
     return any(
-        masked[row.start - 1 : row.start] != '"' and masked[row.end : row.end + 1] != '"'
+        '"' not in (masked[row.start - 1 : row.start], masked[row.end : row.end + 1])
+        and (row.start <= ternary.start or not layout.passes(row.code))
         for row in layout.overflowing(source, ternary)
     )
 

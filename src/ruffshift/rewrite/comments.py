@@ -4,8 +4,8 @@ import re
 
 from ruffshift.rewrite.layout import Layout, Row, indent_of, rows
 from ruffshift.rewrite.pragmas import covers_next_line, is_pragma
-from ruffshift.rewrite.statements import open_brackets
-from ruffshift.rewrite.values import Edit, parse
+from ruffshift.rewrite.statements import Edit, open_brackets
+from ruffshift.rewrite.values import parse
 from ruffshift.source.masked import Source, Span
 
 _PARTS = re.compile(r"(#[#:]* *)((?:[-*+]|\d+[.)]|\(\w\)) +)?(.*)")
@@ -66,7 +66,8 @@ def _continuation(source: Source, row: Row, spilled: str) -> Row | None:
         not following.code and following.comment and text == _text(following.comment)
     )
     # A capital may well start a remark of its own.
-    if is_same_paragraph and text[:1].islower() and _is_prose(following.comment):
+    runs_on = re.match(r"[a-z`(]", text) or (text[:1].isalnum() and spilled.endswith(","))
+    if is_same_paragraph and runs_on and _is_prose(following.comment):
         return None if is_pragma(following.comment) else following
     return None
 
@@ -82,7 +83,9 @@ def _text(comment: str) -> str:
 
 
 def _is_prose(comment: str) -> bool:
-    text = _text(comment)
+    mark, bullet, text = _parts(comment)
+    if mark.endswith(" " * 5) and not bullet:  # the body of a block that is commented out
+        return False
     is_code = _CODE_LIKE.search(text) or (re.search(r"[(\[=]|\bimport\b", text) and parse(text))
     return not is_code and not _LAID_OUT.search(text)
 

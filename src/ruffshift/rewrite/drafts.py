@@ -6,6 +6,7 @@ step, so that ruff starts a few times for each config, however many statements t
 
 import re
 from collections.abc import Callable, Generator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from ruffshift.config.files import join
@@ -19,6 +20,8 @@ T = TypeVar("T")
 _SEPARATOR = "__next_draft__\n"
 # No such file exists. It stands beside the config, and is named in no per-file ignore.
 _FILE = "ruffshift_draft.py"
+# The callers measure lines. The rest depend on the lines around, which here are other drafts.
+_NOT_JUDGED = ("E501", "E3", "E4", "F4", "F8", "I0", "TC0", "RUF100")
 _OPENERS = {"elif": "if _:", "else": "if _:", "except": "try:", "finally": "try:"}
 
 
@@ -29,7 +32,7 @@ class UnsafeError(Exception):
 class Question(NamedTuple):
     answer_all: Callable[[Ruff, str, Layout, list[str]], Sequence[Any]]
     layout: Layout
-    code: str
+    drafts: list[str]
 
 
 Job = Generator[Question, Any, T]
@@ -70,35 +73,39 @@ def frame(code: str, layout: Layout) -> Frame:
 
 def formatted(code: str, layout: Layout) -> Job[str]:
     """Statements as the formatter would write them where they stand."""
-    answer: str | None = yield Question(_format_all, layout, code)
+    answer: str | None = (yield Question(_format_all, layout, [code]))[0]
     if answer is None:
         raise UnsafeError("ruff cannot parse it")
     return answer
 
 
-def violations(code: str, layout: Layout) -> Job[set[str]]:
-    """The codes that statements break by themselves, of SIM108 and the selected rules."""
-    answer: set[str] = yield Question(_check_all, layout, code)
-    return answer
+def new_violations(before: str, after: str, layout: Layout) -> Job[set[str]]:
+    """The codes that only the rewritten statements break, of SIM108 and the selected rules."""
+    old, new = yield Question(_check_all, layout, [before, after])
+    return {code for code in new - old if not code.startswith(_NOT_JUDGED)}
+
+
+def require_no_new_violation(before: str, after: str, layout: Layout) -> Job[None]:
+    if added := (yield from new_violations(before, after, layout)):
+        raise UnsafeError(f"ruff would report {min(added)} for the rewritten form")
 
 
 def run(ruff: Ruff, root: str, jobs: Sequence[Job[T]]) -> list[T]:
     results: dict[int, T] = {}
     answers: dict[int, Any] = dict.fromkeys(range(len(jobs)))
     while answers:
-        batches: dict[tuple[Any, Layout], dict[int, str]] = {}
-        for index, answer in sorted(answers.items()):
+        batches: dict[tuple[Any, Layout], dict[int, list[str]]] = {}
+        for index, answer in answers.items():
             try:
                 question = jobs[index].send(answer)
             except StopIteration as finished:
                 results[index] = finished.value
             else:
-                batches.setdefault(question[:2], {})[index] = question.code
+                batches.setdefault(question[:2], {})[index] = question.drafts
         answers = {}
         for (answer_all, layout), batch in batches.items():
-            answers.update(
-                zip(batch, answer_all(ruff, root, layout, [*batch.values()]), strict=True)
-            )
+            replies = iter(answer_all(ruff, root, layout, [*chain(*batch.values())]))
+            answers |= {index: [next(replies) for _ in own] for index, own in batch.items()}
     return [results[index] for index in range(len(jobs))]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ruffshift.rewrite import drafts
 from ruffshift.rewrite.candidates import candidates
-from ruffshift.rewrite.drafts import Job, UnsafeError, formatted, violations
+from ruffshift.rewrite.drafts import Job, UnsafeError, formatted, new_violations
 from ruffshift.rewrite.layout import Layout, indent_of
 from ruffshift.rewrite.scope import Module, Scope
 from ruffshift.rewrite.statements import code_of, lines_of, replaced
@@ -65,7 +65,7 @@ def fit_in_place(
 
 def _as_elif(header: str, code: str, layout: Layout) -> Job[str]:
     """Merge an `if` into the `else` that holds it, where `ruff check --fix` would."""
-    if "PLR5501" not in (yield from violations(f"{header}\n{code}", layout)):
+    if "PLR5501" not in (yield from new_violations(header, f"{header}\n{code}", layout)):
         raise UnsafeError("PLR5501 is content")
     inner, outer = indent_of(code), indent_of(header)
     lines = [outer + line.removeprefix(inner) for line in lines_of(code)]

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
+from ruffshift.model import UserError
 from ruffshift.source.masked import Source, Span
 
 # E501 does not count a comment that starts like this.
@@ -31,10 +32,11 @@ class Layout(NamedTuple):
     def of(cls, config: RuffConfig | None) -> "Layout":
         if config is None:
             return cls("", DEFAULT_WIDTH, 4, tabs=False)
+        width = _size(config, "line-length", DEFAULT_WIDTH)
         return cls(
             config.directory,
-            int(config.get("lint.pycodestyle.max-line-length", config.width)),
-            int(config.get("indent-width", 4)),
+            _size(config, "lint.pycodestyle.max-line-length", width),
+            _size(config, "indent-width", 4),
             config.get("format.indent-style") == "tab",
         )
 
@@ -82,6 +84,13 @@ class Layout(NamedTuple):
                 row.code if _UNMEASURED.match(row.comment) else source.text[row.start : row.end]
             )
         ]
+
+
+def _size(config: RuffConfig, option: str, default: int) -> int:
+    value = config.get(option, default)
+    if not isinstance(value, int) or value < 1:
+        raise UserError(f"{option} is {value!r}", "Make it a whole number above 0.", config.path)
+    return value
 
 
 def rows(source: Source, span: Span | None = None) -> list[Row]:

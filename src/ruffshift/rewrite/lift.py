@@ -71,11 +71,13 @@ def _fits_alone(parsed: Parsed, layout: Layout, node: cst.CSTNode) -> bool:
 
 
 def _is_guarded(front: list[str], tests: list[cst.BaseExpression], scope: Scope) -> bool:
-    """Whether a condition speaks of the chain, be it as `cache`, `has_cache` or `HAS_CACHE`."""
+    """Whether a condition speaks of the chain: as `cache`, as `HAS_CACHE`, or by a variable."""
     mentioned = [node.value for test in tests for node in walk(test) if isinstance(node, cst.Name)]
+    variables = re.findall(r"(?<![\w.])\w+", " ".join(map(cst.Module([]).code_for_node, tests)))
     spoken = "".join(f"_{name.lower()}_" for name in mentioned)
     related = any(f"_{name.lower().strip('_')}_" in spoken for name in front)
-    return related or "TYPE_CHECKING" in mentioned or scope.may_be_none(front[0])
+    derived = any(scope.is_derived(name, ".".join(front[:2])) for name in variables)
+    return related or derived or "TYPE_CHECKING" in mentioned or scope.may_be_none(front[0])
 
 
 def _named(parsed: Parsed, paths: list[Path], scope: Scope) -> str:

@@ -1,10 +1,13 @@
 """Comments that speak to a tool, which must stay with the code that they cover."""
 
 import re
+from collections import Counter
+from itertools import filterfalse
 from keyword import iskeyword
 
 from ruffshift.rewrite.layout import Row, rows
-from ruffshift.source.masked import Source, edited
+from ruffshift.rewrite.statements import Edit
+from ruffshift.source.masked import Source
 
 _PRAGMA = re.compile(
     r"""\#\s*(?:
@@ -33,8 +36,8 @@ def excuses_length(comment: str) -> bool:
     return "E501" in match[1] if match else bool(re.search(r"#\s*noqa\b", comment, re.I))
 
 
-def without_length_noqa(code: str, chosen: list[Row]) -> str:
-    """Take E501 out of the `noqa` on some rows. Other codes and other remarks stay."""
+def length_noqa_removals(code: str, chosen: list[Row]) -> list[Edit]:
+    """Edits that take E501 out of the `noqa` on some rows. Other codes and remarks stay."""
     edits = []
     for row in chosen:
         match = _NOQA.search(row.comment)
@@ -49,11 +52,11 @@ def without_length_noqa(code: str, chosen: list[Row]) -> str:
             comment = before + (f"# {remark}" if remark else "")
         gap = "  " if row.code else code[row.start : row.end - len(row.comment)]
         edits.append((row.start + len(row.code), row.end, (gap + comment).rstrip()))
-    return edited(code, edits)
+    return edits
 
 
 def displaced(before: str, after: str) -> str | None:
-    """A pragma that no longer shares a row with all the names that it did."""
+    """A pragma that no longer shares a row with all the words that it did."""
     now = _covered(after)
     for comment, names in _covered(before):
         if not any(comment.lstrip("# ") in new and names <= covered for new, covered in now):
@@ -61,13 +64,9 @@ def displaced(before: str, after: str) -> str | None:
     return None
 
 
-def _covered(code: str) -> list[tuple[str, set[str]]]:
-    source = Source(code)
+def _covered(code: str) -> list[tuple[str, Counter[str]]]:
     return [
-        (
-            row.comment.strip(),
-            {word for word in re.findall(r"\w+", row.code) if not iskeyword(word)},
-        )
-        for row in rows(source)
+        (row.comment.strip(), Counter(filterfalse(iskeyword, re.findall(r"\w+", row.code))))
+        for row in rows(Source(code))
         if is_pragma(row.comment)
     ]

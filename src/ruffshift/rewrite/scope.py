@@ -4,6 +4,7 @@ import builtins
 import keyword
 import re
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from itertools import chain, count
 
@@ -77,6 +78,13 @@ class Scope:
     def __init__(self, module: Module, statement: Span) -> None:
         self._module = module
         self._statement = statement
+        self._in_use: frozenset[str] = frozenset()
+
+    def around(self, draft: str) -> "Scope":
+        """The scope of a part of a draft, which must not assign a name that the draft does."""
+        inner = copy(self)
+        inner._in_use = self._in_use.union(re.findall(r"^\s*(\w+) = ", draft, re.M))
+        return inner
 
     @cached_property
     def _holders(self) -> tuple[Span, ...]:
@@ -177,6 +185,12 @@ class Scope:
         pattern = rf"(?<![\w.]){name}\s*(?::[^,=\n]*\b(?:Optional|None)\b|(?::[^=\n]*)?=\s*None\b)"
         return bool(re.search(pattern, self._nearby)) or self._module.has(rf"^\s*{name} = None\b")
 
+    def is_derived(self, name: str, chain: str) -> bool:
+        """Whether the variable is assigned from something that reads the chain."""
+        pattern = re.compile(rf"\s*{name}\s*(?::[^=]*)?=.*(?<![\w.]){re.escape(chain)}\b", re.S)
+        others = (span for span in self._neighbours if span != self._statement)
+        return any(pattern.match(self._module.masked(span)) for span in others)
+
     def spellings(self, imported: str) -> list[str]:
         """A name from another module, and what this file imports it as."""
         return [imported, *re.findall(rf"\b{imported}\s+as\s+(\w+)", self._module.source.masked)]
@@ -199,6 +213,7 @@ class Scope:
             name
             for name in names
             if name not in self._taken
+            and name not in self._in_use
             and self._module.given.setdefault((self._function, name), use) == use
         )
 

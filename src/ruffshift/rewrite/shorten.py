@@ -1,16 +1,18 @@
 """Making the lines that E501 reports fit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
+from ruffshift.config.files import BOM
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.rewrite import comments, drafts, pragmas
 from ruffshift.rewrite.drafts import Job, UnsafeError, formatted
 from ruffshift.rewrite.files import fit_in_place
-from ruffshift.rewrite.layout import Layout, Row, rows
+from ruffshift.rewrite.layout import Layout, Row, indent_of, rows
 from ruffshift.rewrite.scope import Module, Scope
-from ruffshift.rewrite.statements import code_of, replaced, statements_at, unprotected
-from ruffshift.rewrite.values import Edit, Values, same_tree
+from ruffshift.rewrite.statements import Edit, code_of, replaced, statements_at, unprotected
+from ruffshift.rewrite.values import Values, same_tree
 from ruffshift.ruff import Ruff
 from ruffshift.source.masked import Source, Span, edited
 
@@ -31,40 +33,41 @@ def shorten(
 ) -> Shortened:
     """Shorten the 1-based `rows` of a formatted file. What cannot be done safely stays as it is."""
     layout = Layout.of(config)
-    may_split = not config or config.get("lint.flake8-implicit-str-concat.allow-multiline", True)
-    body = text.removeprefix("\ufeff")
+    body = text.removeprefix(BOM)
     source = Source(body)
     module = Module(source)
     offsets = [source.offset(row) for row in sorted(rows)]
     spans = unprotected(source, statements_at(source, offsets))
-    remarks = [span for span in spans if not source.has_code(span)]
-    jobs = [
-        _shorten_statement(module, span, layout, may_split, is_stub=path.endswith(".pyi"))
-        for span in spans
-        if source.has_code(span)
-    ]
+    is_stub = path.endswith(".pyi")
+    jobs = [_shorten_statement(module, s, layout, is_stub) for s in spans if source.has_code(s)]
+    jobs += _rewrap_comments(source, [span for span in spans if not source.has_code(span)], layout)
     results = drafts.run(ruff, root, jobs)
-    changes = {result.span: result.code for result in results} | _rewrapped(source, remarks, layout)
-    new = text[: len(text) - len(body)] + replaced(source, changes)
-    return Shortened(new, all(result.same_tree for result in results))
+    new = replaced(source, {result.span: result.code for result in results})
+    return Shortened(BOM * (body != text) + new, all(result.same_tree for result in results))
 
 
-def _rewrapped(source: Source, remarks: list[Span], layout: Layout) -> dict[Span, str]:
-    edits = [comments.rewrapped(source, rows(source, span)[0], layout) for span in remarks]
-    return {Span(start, end): new for start, end, new in _apart([e for e in edits if e])}
+def _rewrap_comments(source: Source, spans: list[Span], layout: Layout) -> list[Job[_Rewritten]]:
+    def checked(span: Span, new: str) -> Job[_Rewritten]:
+        old, statement = code_of(source, span), f"\n{indent_of(new)}pass"
+        added = yield from drafts.new_violations(old + statement, new + statement, layout)
+        return _Rewritten(span, old if added else new, same_tree=True)
+
+    edits = [comments.rewrapped(source, rows(source, span)[0], layout) for span in spans]
+    return [checked(Span(start, end), new) for start, end, new in _apart(filter(None, edits))]
 
 
 def _shorten_statement(
-    module: Module, span: Span, layout: Layout, may_split: bool, is_stub: bool
+    module: Module, span: Span, layout: Layout, is_stub: bool
 ) -> Job[_Rewritten]:
-    original = code_of(module.source, span)
-    code = _with_comments_fitted(original, layout, Scope(module, span))
-    try:
-        code = yield from _with_values_fitted(
-            code, layout, may_split, is_formatted=code == original
-        )
-    except UnsafeError:
-        code = original
+    code = original = code_of(module.source, span)
+    moved = _with_comments_fitted(original, layout, Scope(module, span))
+    for start in dict.fromkeys([moved, original]):
+        with suppress(UnsafeError):
+            new = yield from _with_values_fitted(start, layout, is_formatted=start == original)
+            if new != original:
+                yield from drafts.require_no_new_violation(original, new, layout)
+            code = new
+            break
     if is_stub or not _too_long(Source(code), layout):
         return _Rewritten(span, code, same_tree=True)
     fitted = yield from fit_in_place(module, span, code, layout, "auto", only_reported=True)
@@ -92,42 +95,43 @@ def _with_comments_fitted(code: str, layout: Layout, scope: Scope) -> str:
     return f"\n{new}" if scope.is_later_import and new.lstrip().startswith("#") else new
 
 
-def _with_values_fitted(code: str, layout: Layout, may_split: bool, is_formatted: bool) -> Job[str]:
+def _with_values_fitted(code: str, layout: Layout, is_formatted: bool) -> Job[str]:
     source = Source(code)
     too_long = _too_long(source, layout)
     if not too_long:
         return code if is_formatted else (yield from _formatted_safely(code, [], layout))
-    values = Values(source, layout, may_split)
-    edits = _apart([edit for edit in map(values.edit_for, too_long) if edit])
+    edits = _apart(filter(None, map(Values(source, layout).edit_for, too_long)))
     if edits:
-        try:
+        with suppress(UnsafeError):
             new = yield from _formatted_safely(code, edits, layout)
-            if not _too_long(Source(new), layout):
+            if len(_too_long(Source(new), layout)) <= len(too_long) - len(edits):
                 return new
-        except UnsafeError:
-            pass
     # Not every edit helped, so find those that do.
     helpful = []
-    for edit in edits:
-        try:
+    for edit in edits if edits[1:] else ():
+        with suppress(UnsafeError):
             new = yield from _formatted_safely(code, [edit], layout)
-        except UnsafeError:
-            continue
-        if len(_too_long(Source(new), layout)) < len(too_long):
-            helpful.append(edit)
+            if len(_too_long(Source(new), layout)) < len(too_long):
+                helpful.append(edit)
     if is_formatted and not helpful:
         return code
     return (yield from _formatted_safely(code, helpful, layout))
 
 
 def _formatted_safely(code: str, edits: list[Edit], layout: Layout) -> Job[str]:
-    new = yield from formatted(edited(code, edits), layout)
-    if pragmas.displaced(code, new) or (edits and not same_tree(code, new, layout)):
+    # A value's last row changes with it. Should that row still be too long, the edit is dropped.
+    source = Source(code)
+    last_rows = {rows(source, Span(end, end))[0] for _, end, _ in edits}
+    removals = pragmas.length_noqa_removals(code, list(last_rows))
+    new = yield from formatted(edited(code, edits + removals), layout)
+    if pragmas.displaced(edited(code, removals), new) or (
+        edits and not same_tree(code, new, layout)
+    ):
         raise UnsafeError("it would mean something else")
     return "\n" * code.startswith("\n") + new
 
 
-def _apart(edits: list[Edit]) -> list[Edit]:
+def _apart(edits: Iterable[Edit]) -> list[Edit]:
     """Of edits that overlap, the first."""
     kept: list[Edit] = []
     for edit in sorted(edits):

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from ruffshift.rewrite.layout import indent_of
 from ruffshift.source.masked import Source, Span, edited
 
+Edit = tuple[int, int, str]
+
 _OFF = re.compile(r"#\s*(?:fmt:\s*off|yapf:\s*disable)\b")
 _ON = re.compile(r"#\s*(?:fmt:\s*on|yapf:\s*enable)\s*\Z")
 _HANDS_OFF = re.compile(r"#\s*(?:fmt:\s*(?:off|skip)|yapf:\s*disable)\b")

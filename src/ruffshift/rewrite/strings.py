@@ -11,6 +11,8 @@ _LITERAL = re.compile(r"""([a-zA-Z]*)(["'])(?!\2\2)(.*)\2""")
 _ESCAPE = r"\\N\{[^{}]*\}|\\[^{}]"
 # A field for `str.format` is only text to Python, but it reads as one thing.
 _PLAIN_UNIT = re.compile(rf"{_ESCAPE}|\{{\w*[!:][^{{}}\\]{{,12}}\}}|.")
+# Most raw strings are regular expressions, in which a class of characters is one thing.
+_RAW_UNIT = re.compile(r"\\.|\[(?:\\.|[^\\\]]){,30}\]|.")
 _TEMPLATE_UNIT = re.compile(rf"{_ESCAPE}|\{{\{{|\}}\}}|.")
 _RAW_TEMPLATE_UNIT = re.compile(r"\\[^{}]|\{\{|\}\}|.")
 
@@ -20,7 +22,7 @@ class Unit(NamedTuple):
 
     plain: str
     in_template: str
-    is_field: bool = False
+    needs_prefix: bool = False
 
 
 class Piece(NamedTuple):
@@ -31,7 +33,7 @@ class Piece(NamedTuple):
     units: list[Unit]
 
     def __str__(self) -> str:
-        if any(unit.is_field for unit in self.units):
+        if any(unit.needs_prefix for unit in self.units):
             body = "".join(unit.in_template for unit in self.units)
             return f"{self.prefix}f{self.quote}{body}{self.quote}"
         return f"{self.prefix}{self.quote}{''.join(u.plain for u in self.units)}{self.quote}"
@@ -45,6 +47,11 @@ def split(literals: list[str], indent: str, tail: str, layout: Layout) -> list[s
     pieces = [piece for piece in map(_read, literals) if piece]
     if len(pieces) < len(literals):
         return None
+    if not any(unit.needs_prefix for piece in pieces for unit in piece.units):
+        # An f-string with no field at all is another kind of node, so it keeps an `f`.
+        for literal, piece in zip(literals, pieces, strict=True):
+            if "f" in literal.partition(piece.quote)[0].lower() and piece.units:
+                piece.units[0] = piece.units[0]._replace(needs_prefix=True)
     lines: list[str] = []
     carried: list[Unit] = []
     for literal, piece, following in zip(literals, pieces, [*pieces[1:], None], strict=True):
@@ -65,16 +72,12 @@ def _read(literal: str) -> Piece | None:
     if not match:
         return None
     prefix, quote, body = match.groups()
-    if "f" in prefix.lower():
-        units = list(_template_units(body, raw="r" in prefix.lower()))
-        return Piece(re.sub("[fF]", "", prefix), quote, units)
     raw = "r" in prefix.lower()
+    if "f" in prefix.lower():
+        return Piece(re.sub("[fF]", "", prefix), quote, list(_template_units(body, raw)))
     units = [
-        Unit(
-            text,
-            text if text.startswith(r"\N") and not raw else re.sub("[{}]", r"\g<0>\g<0>", text),
-        )
-        for text in _PLAIN_UNIT.findall(body)
+        Unit(text, text if text.startswith(r"\N") and not raw else re.sub("([{}])", r"\1\1", text))
+        for text in (_RAW_UNIT if raw else _PLAIN_UNIT).findall(body)
     ]
     return Piece(prefix, quote, units)
 
@@ -86,7 +89,7 @@ def _template_units(body: str, raw: bool) -> Iterator[Unit]:
         text = match[0]
         if text == "{":
             text = body[position : _field_end(body, position)]
-            yield Unit(text, text, is_field=True)
+            yield Unit(text, text, needs_prefix=True)
         else:
             yield Unit(text[0] if text in ("{{", "}}") else text, text)
         position += len(text)

@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 from ruffshift.rewrite import pragmas
 from ruffshift.rewrite.candidates import Candidate, candidates, is_wrapped, overflows, ternaries_in
-from ruffshift.rewrite.drafts import Job, UnsafeError, formatted, violations
+from ruffshift.rewrite.drafts import Job, UnsafeError, formatted, require_no_new_violation
 from ruffshift.rewrite.layout import Layout, rows
 from ruffshift.rewrite.scope import Scope
 from ruffshift.rewrite.statements import all_statements
 from ruffshift.source.masked import Source, edited
-
-# Line lengths are measured here, and a draft cannot show whether a name is used elsewhere.
-_NOT_JUDGED = frozenset(("E501", "F821", "F841", "RUF100"))
 
 
 class Left(NamedTuple):
@@ -48,7 +45,7 @@ class Fitter(NamedTuple):
             new = old = source[statement]
             if not only_reported or not all(pragmas.excuses_length(r.comment) for r in reported):
                 try:
-                    new = yield from self._fit_one(
+                    new = yield from self._within(code)._fit_one(
                         old, ternaries_in(source, statement).index(ternary)
                     )
                 except UnsafeError as error:
@@ -58,17 +55,21 @@ class Fitter(NamedTuple):
             code = edited(code, [(*statement, new)])
         return Fitted(code, left)
 
+    def _within(self, code: str) -> "Fitter":
+        return self._replace(scope=self.scope.around(code))
+
     def _fit_one(self, code: str, index: int) -> Job[str]:
         """Make the statement's ternary number `index` fit."""
         layout = self.layout
         source = Source(code)
         ternary = _candidate(source, index).ternary
-        bare = pragmas.without_length_noqa(code, rows(source))
+        bare = edited(code, pragmas.length_noqa_removals(code, rows(source)))
         wrapped = yield from formatted(bare, layout)
         if bare != code and layout.reported(Source(wrapped)):
             # The rest of the statement still needs its own `noqa`.
             needed = set(layout.reported(source)) - set(rows(source, ternary))
-            bare = pragmas.without_length_noqa(code, [r for r in rows(source) if r not in needed])
+            needless = [row for row in rows(source) if row not in needed]
+            bare = edited(code, pragmas.length_noqa_removals(code, needless))
             wrapped = yield from formatted(bare, layout)
         _require_pragmas_kept(bare, wrapped)
 
@@ -125,15 +126,13 @@ class Fitter(NamedTuple):
         """Format a draft, narrow what is still too wide, and check that it is no worse."""
         source = Source((yield from formatted(draft.code, self.layout)))
         statements = all_statements(source)
+        inner = self._within(source.text)
         edits = []
         for statement in statements[:-1] if draft.keeps_statement else statements:
-            edits.append((*statement, (yield from self._narrow(source[statement]))))
+            edits.append((*statement, (yield from inner._narrow(source[statement]))))
         new = edited(source.text, edits)
         _require_pragmas_kept(code, new)
-        before = yield from violations(code, self.layout)
-        after = yield from violations(new, self.layout)
-        if added := after - before - _NOT_JUDGED:
-            raise UnsafeError(f"ruff would report {min(added)} for the rewritten form")
+        yield from require_no_new_violation(code, new, self.layout)
         return new
 
     def _narrow(self, code: str) -> Job[str]:

@@ -9,10 +9,8 @@ from collections.abc import Iterator
 from ruffshift.rewrite import strings
 from ruffshift.rewrite.drafts import frame
 from ruffshift.rewrite.layout import Layout, Row, indent_of
-from ruffshift.rewrite.statements import open_brackets
+from ruffshift.rewrite.statements import Edit, open_brackets
 from ruffshift.source.masked import Source, Span
-
-Edit = tuple[int, int, str]
 
 _DRAFT = "<ruffshift draft>"
 # An invalid escape in a user's string is not ours to warn about.
@@ -38,10 +36,9 @@ def same_tree(before: str, after: str, layout: Layout) -> bool:
 class Values:
     """The values in one statement."""
 
-    def __init__(self, source: Source, layout: Layout, may_split: bool) -> None:
+    def __init__(self, source: Source, layout: Layout) -> None:
         self._source = source
         self._layout = layout
-        self._may_split = may_split
         around = frame(source.text, layout)
         self._head_rows = around.head.count("\n")
         self._lines = source.text.split("\n")
@@ -57,7 +54,7 @@ class Values:
         here = [each for each in self._nodes if each[0].start < row.end and row.start < each[0].end]
         texts = [(span, parent) for span, node, parent in here if _is_string(node)]
         for span, parent in sorted(texts, key=lambda text: text[0].start - text[0].end):
-            if edit := self._may_split and self._split(span, parent):
+            if edit := self._split(span, parent):
                 return edit
         for span, node, parent in here:
             if _takes_brackets(node, parent) and self._source.text[row.start : span.start].strip():
@@ -94,7 +91,8 @@ class Values:
         else:
             indent, tail = indent + self._layout.step(indent), ""
         lines = strings.split(literals, indent, tail, self._layout)
-        if not lines or lines == literals:
+        # `"...".format(` may need no more than the brackets.
+        if not lines or (lines == literals and not isinstance(parent, ast.Attribute)):
             return None
         joined = f"\n{indent}".join(lines)
         return (*span, joined) if in_place or alone else self._bracketed(span, joined)

@@ -1,0 +1,98 @@
+import ast
+
+import pytest
+
+from ruffshift.rewrite.shorten import shorten
+from tests.rewrite.tools import FIXTURES, Project, installed
+
+WORDS = "the parcel leaves the warehouse today " * 3
+
+
+def fixture(name):
+    return (FIXTURES / name).read_text()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path, 'lint.select = ["E", "F", "G", "I", "ISC", "SIM"]')
+
+
+def test_strings_values_and_comments_fit(project):
+    before = fixture("long_lines/orders.py")
+    result = project.shorten(before)
+    assert result == (fixture("long_lines/orders.shortened.py"), True)
+    assert ast.dump(ast.parse(result.text)) == ast.dump(ast.parse(before))
+    assert project.format(result.text) == result.text
+    assert not project.codes(result.text)
+
+
+def test_line_ends_and_byte_order_mark_survive(project):
+    def dressed(name):
+        return "\ufeff" + fixture(name).replace("\n", "\r\n")
+
+    result = project.shorten(dressed("long_lines/orders.py"))
+    assert result.text == dressed("long_lines/orders.shortened.py")
+
+
+def test_triple_quotes_pragmas_tables_and_code_stay(project):
+    text = fixture("long_lines/unchanged.py")
+    assert len(project.check(text, "--select=E501")) == 6
+    assert project.shorten(text) == (text, True)
+
+
+def test_a_ternary_changes_the_tree(project):
+    assert project.shorten(fixture("ternaries/chain.py")) == (
+        fixture("ternaries/chain.auto.py"),
+        False,
+    )
+
+
+def test_a_long_string_in_a_ternary_is_split_and_the_ternary_kept(project):
+    result = project.shorten(project.format(f'x = "{WORDS}" if a else b\n'))
+    assert result.same_tree
+    assert not project.codes(result.text, "--select=E501")
+
+
+def test_only_the_given_rows_change(project):
+    line = f"# {WORDS.strip()}.\n"
+    result = shorten(installed(), project.root, None, "a.py", line * 2, [2])
+    assert result.text.startswith(line)
+    assert result.text.count("\n") == 3
+
+
+def test_a_noqa_on_the_rest_of_a_split_string_goes(project):
+    text = f'f(\n    key="{WORDS}"\n    "{WORDS}",  # noqa: E501\n)\n'
+    result = project.shorten(text)
+    assert "noqa" not in result.text
+    assert not project.codes(result.text, "--select=E501")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'f(\n    "{WORDS}",  # type: ignore[arg-type]\n)\n',
+        f'f(\n    key="{WORDS}",  # nosec\n)\n',
+        f"# pylint: disable-next=invalid-name\nf(1)  # {WORDS}\n",
+        f"# {'word ' * 17}type: int, or so a checker would think\n",
+        f'def f():\n    "{WORDS}"\n',
+        f'x: Literal[\n    "{WORDS}"\n]\n',
+    ],
+)
+def test_what_a_tool_reads_is_not_disturbed(project, text):
+    assert project.codes(text, "--select=E501")
+    assert project.shorten(text).text == text
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        (
+            'lint.select = ["ISC"]\nlint.flake8-implicit-str-concat.allow-multiline = false',
+            f'f(\n    "{WORDS}"\n)\n',
+        ),
+        ('lint.select = ["ERA"]', f"f(\n    {'a' * 60},  # total = price * weight + extra\n)\n"),
+    ],
+)
+def test_no_selected_rule_is_broken_instead(tmp_path, settings, text):
+    assert Project(tmp_path).shorten(text).text != text
+    assert Project(tmp_path, settings).shorten(text).text == text

@@ -1,0 +1,42 @@
+"""Running the rewrites on text, with the real ruff."""
+
+from functools import cache
+from pathlib import Path
+
+from ruffshift import ruff
+from ruffshift.config.files import disk_reader
+from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.rewrite.files import fit_files
+from ruffshift.rewrite.layout import Layout
+from ruffshift.rewrite.shorten import shorten
+from ruffshift.source.masked import Source
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+installed = cache(ruff.installed)
+
+
+class Project:
+    def __init__(self, root, settings=""):
+        (root / "ruff.toml").write_text(settings)
+        self.root = str(root)
+        self.config = RuffConfigs(disk_reader(self.root)).governing("a.py")
+
+    def fit_all(self, texts, style="auto"):
+        layout = Layout.of(self.config)
+        return fit_files(installed(), self.root, [(Source(t), layout) for t in texts], style)
+
+    def fit(self, text, style="auto"):
+        return self.fit_all([text], style)[0]
+
+    def shorten(self, text):
+        rows = [finding.row for finding in self.check(text, "--select=E501")]
+        return shorten(installed(), self.root, self.config, "a.py", text, rows)
+
+    def check(self, text, *options):
+        return installed().check_text(self.root, "a.py", text.encode(), *options)
+
+    def codes(self, text, *options):
+        return {finding.code for finding in self.check(text, *options)}
+
+    def format(self, text):
+        return installed().format_text(self.root, "a.py", text)
