@@ -6,7 +6,8 @@ import re
 import subprocess
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from ruffshift.model import SYNTAX_ERROR, Finding, UserError
 
@@ -82,14 +83,24 @@ class Ruff(NamedTuple):
         listing = shown.partition("linter.rules.enabled = [")[2].partition("]")[0]
         return frozenset(re.findall(r"\(([A-Z]+\d+)\),", listing))
 
-    def rule_names(self) -> dict[str, str]:
-        """The name of every code that this version knows, preview and removed ones included."""
-        rules = json.loads(self._run(None, "rule", "--all", "--output-format=json").stdout)
-        return {rule["code"]: rule["name"] for rule in rules if rule["code"]}
+    def linters(self) -> dict[str, str]:
+        """The prefix of each family of rules, by the name of the tool that it comes from."""
+        linters = json.loads(self._run(None, "linter", "--output-format=json").stdout)
+        return {linter["name"].lower(): linter["prefix"] for linter in linters}
 
-    def default_excludes(self) -> list[str]:
-        option = json.loads(self._run(None, "config", "exclude", "--output-format=json").stdout)
-        return list(json.loads(option["default"]))
+    def known_codes(self) -> frozenset[str]:
+        """Every code that this version knows, preview and removed ones included."""
+        rules = json.loads(self._run(None, "rule", "--all", "--output-format=json").stdout)
+        return frozenset(rule["code"] for rule in rules)
+
+    def option_defaults(self) -> dict[str, Any]:
+        """Every option, with its default where that is a plain value."""
+        options = json.loads(self._run(None, "config", "--output-format=json").stdout)
+        defaults = dict.fromkeys(options)
+        for name, option in options.items():
+            with suppress(ValueError):
+                defaults[name] = json.loads(option["default"])
+        return defaults
 
     def _run(
         self, root: str | None, *arguments: str, stdin: bytes = b"", bad_files_ok: bool = False

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from ruffshift.model import UserError
 
@@ -98,6 +98,10 @@ def ancestors(path: str) -> list[str]:
     while found[-1]:
         found.append(parent(found[-1]))
     return found
+
+
+def common_directory(paths: Collection[str]) -> str:
+    return next(d for d in ancestors(min(paths)) if all(within(path, d) for path in paths))
 
 
 def within(path: str, directory: str) -> bool:

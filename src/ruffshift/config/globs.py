@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
+_MAX_GUESSES = 500
 _PIECE = r"\*\*/|/\*\*$|\*+|\[[!^]?\]?[^\]]*\]|\\.|."
 
 
@@ -36,6 +37,29 @@ def tree_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
         return known[path]
 
     return inside
+
+
+def guesses(regex: str) -> list[str]:
+    """Globs that may mean the same as a regex of paths. Check them before relying on one."""
+    if "(?x)" in regex or "\n" in regex:
+        regex = re.sub(r"\(\?x\)|#.*|\s", "", regex)
+    pending = [f"({regex})"]
+    found: list[str] = []
+    while pending and len(pending) + len(found) < _MAX_GUESSES:
+        text = pending.pop(0)
+        if group := re.search(r"(?<!\\)\((?:\?:)?([^()]*)\)(\?)?", text):
+            choices = group[1].split("|") + [""] * bool(group[2])
+            pending += [text[: group.start()] + choice + text[group.end() :] for choice in choices]
+        elif simple := re.fullmatch(r"(\^/?)?((?:[\w/.-]|\\[./_-]|\.[*+])+?)(\$)?", text):
+            body = re.sub(r"\.[*+]", "*", simple[2]).replace("\\", "").rstrip("*")
+            is_file = simple[3] or re.search(r"\.(py\w?|ipynb)$", body)
+            glob = body if is_file else f"{body.rstrip('/')}/**"
+            if simple[1]:
+                found.append(glob if "/" in glob else f"./{glob}")
+            else:
+                anywhere = "/" in glob and glob.lstrip("*/")
+                found.append(f"**/{anywhere}" if anywhere else f"*{glob.lstrip('*')}")
+    return found
 
 
 def _regex(pattern: str) -> str:

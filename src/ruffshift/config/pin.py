@@ -10,18 +10,25 @@ from ruffshift.config.ruff_config import NAMES
 from ruffshift.model import UserError
 
 HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+_UNKNOWN = "?"
 
 
 def pinned_ruff(root: str) -> ruff.Ruff:
     return ruff.obtain(pinned_version(disk_reader(root)))
 
 
-def pinned_version(read: Reader) -> str | None:
+def pinned_version(read: Reader, unknown_ok: bool = False) -> str | None:
     """The version of the ruff hook, else an exact `required-version`, else None."""
     for path in HOOK_FILES:
         text = read_text(read, path)
         if text and "ruff" in text and (version := _remembered(path, text)):
-            return version
+            if version == _UNKNOWN and not unknown_ok:
+                raise UserError(
+                    "the ruff hook's rev does not say which version it is",
+                    "Add `# frozen: vX.Y.Z` after it, or pass --ruff-version.",
+                    path,
+                )
+            return None if version == _UNKNOWN else version
     for path in NAMES:
         exact = r"""^[^#\n]*required-version\s*=\s*["'](?:==)?\s*(\d+\.\d+\.\d+)["']"""
         text = read_text(read, path) or ""
@@ -60,9 +67,5 @@ def _hook_version(path: str, text: str) -> str:
         if hook.ruff_step and (version := hook_file.version(hook)):
             return version
         if hook.ruff_step and not hook.is_local:
-            raise UserError(
-                f"the ruff hook's rev, {hook.rev}, does not say which version it is",
-                "Add `# frozen: vX.Y.Z` after it, or pass --ruff-version to `migrate` or `ignore`.",
-                path,
-            )
+            return _UNKNOWN
     return ""

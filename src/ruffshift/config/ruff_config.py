@@ -49,6 +49,12 @@ class RuffConfig:
         return next((value for value in values if value is not None), default)
 
     @property
+    def ignore_table(self) -> Key:
+        """Where new per-file ignores go. A child's own table would void the inherited one."""
+        inherits = self.base and self.own("lint.per-file-ignores") is None
+        return self.key(f"lint.{IGNORE_TABLES[bool(inherits)]}")
+
+    @property
     def width(self) -> int:
         return int(self.get("line-length", DEFAULT_WIDTH))
 

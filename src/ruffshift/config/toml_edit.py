@@ -40,7 +40,7 @@ def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = 
     """Add `items` to an array, which need not exist. A `comment` goes beside each one."""
     if not items:
         return text
-    if toml.lookup(toml.parse(text, path), key) is None:
+    if not toml.lookup(toml.parse(text, path), key) and "#" not in _value_text(text, key):
         text = set_value(text, path, key, [] if comment else list(items))
         if not comment:
             return text
@@ -65,6 +65,16 @@ def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = 
         added = ", ".join(map(toml.render, items))
         edited = splice(text, last, last, f", {added}" if spans else added)
     return _checked(text, edited, path, lambda data: toml.lookup(data, key).extend(items))
+
+
+def replace_item(text: str, path: str, key: Key, index: int, item: Any) -> str:
+    text = _open_inline_tables(text, path, key[:-1])
+    own = _find(text, key)
+    assert own is not None
+    edited = splice(text, *array_items(text, own)[index], toml.render(item))
+    return _checked(
+        text, edited, path, lambda data: toml.lookup(data, key).__setitem__(index, item)
+    )
 
 
 def remove_items(text: str, path: str, key: Key, indexes: Collection[int]) -> str:
@@ -105,6 +115,18 @@ def delete(text: str, path: str, key: Key) -> str:
     for start, end in reversed(spans):
         edited = remove_block(edited, start, end)
     return _checked(text, edited, path, lambda data: _table(data, key[:-1]).pop(key[-1], None))
+
+
+def without_empty_header(text: str, table: Key) -> str:
+    """Drop a table's header if nothing is under it, unless it alone makes the file a config."""
+    found = toml.statements(text)
+    own = [statement for statement in found if statement.key[: len(table)] == table]
+    is_needed = table[0] == "tool" and not any(
+        s.key[:2] == table[:2] for s in found if s not in own
+    )
+    if len(own) == 1 and own[0].is_header and not own[0].comments and not is_needed:
+        return remove_block(text, line_start(text, own[0].start), own[0].end)
+    return text
 
 
 def add_lines(text: str, path: str, table: Key, lines: Sequence[str]) -> str:
@@ -158,6 +180,11 @@ def _end_of_nearest_relative(text: str, everything: list[Statement], table: Key)
     return len(text)
 
 
+def _value_text(text: str, key: Key) -> str:
+    own = _find(text, key)
+    return text[own.value_start : own.value_end] if own else ""
+
+
 def _find(text: str, key: Key) -> Statement | None:
     return next((s for s in toml.statements(text) if s.key == key and not s.is_header), None)
 
@@ -193,17 +220,17 @@ def _table(data: Table, key: Key) -> Table:
 def _checked(before: str, after: str, path: str, change: Callable[[Table], object]) -> str:
     expected = toml.parse(before, path)
     change(expected)
-    require_data(after, path, expected)
+    try:
+        got = toml.parse(after, path)
+    except UserError:
+        got = None
+    require_data(got, expected, path)
     return after
 
 
-def require_data(text: str, path: str, expected: Table) -> None:
-    """Refuse an edit whose text does not mean `expected`. Empty tables mean nothing."""
-    try:
-        same = _without_empty_tables(toml.parse(text, path)) == _without_empty_tables(expected)
-    except UserError:
-        same = False
-    if not same:
+def require_data(got: Table | None, expected: Table, path: str) -> None:
+    """Refuse an edit that does not mean what it should. Empty tables mean nothing."""
+    if _without_empty_tables(got) != _without_empty_tables(expected):
         raise UserError(
             "is laid out in a way that ruffshift cannot edit safely",
             "Write its tables with plain [headers], and run the command again.",

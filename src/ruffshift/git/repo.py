@@ -2,11 +2,12 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.model import UserError
 
+_MAX_HISTORY_LOOKUPS = 100  # each walks the history; one commit usually explains many files
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -53,6 +54,14 @@ class Repo(NamedTuple):
             )
         root, git_dir = os.fsdecode(done.stdout).splitlines()
         return cls(os.path.realpath(root), os.path.realpath(git_dir))
+
+    @classmethod
+    def find_or_plain(cls) -> "Repo":
+        """Outside git, the current directory stands in, with no `git_dir`."""
+        try:
+            return cls.find()
+        except UserError:
+            return cls(os.path.realpath("."), "")
 
     def attempt(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
@@ -111,6 +120,20 @@ class Repo(NamedTuple):
         listing = self.run(*arguments, env={"GIT_LITERAL_PATHSPECS": "0"})
         return list(dict.fromkeys(split_paths(listing)))
 
+    def named(self, names: Sequence[str]) -> list[str]:
+        """The tracked files with one of these names. Outside git, all such files."""
+        if not self.git_dir:
+            tree = ((top[len(self.root) + 1 :], files) for top, _, files in os.walk(self.root))
+            found = (os.path.join(top, n) for top, files in tree for n in names if n in files)
+            return [path.replace(os.sep, "/") for path in found]
+        globs = [f":(glob)**/{name}" for name in names]
+        return split_paths(
+            self.run("ls-files", "-z", "--", *globs, env={"GIT_LITERAL_PATHSPECS": "0"})
+        )
+
+    def has_file(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self.root, path))
+
     def uncommitted(self) -> list[str]:
         """Tracked files with staged or unstaged changes."""
         options = ("--untracked-files=no", "--no-renames", "--ignore-submodules=all")
@@ -136,6 +159,37 @@ class Repo(NamedTuple):
         options = ("-z", "--name-status", "--find-renames", "-l0", "--diff-filter=R")
         fields = split_paths(self.run("diff", *options, *revisions, "--"))
         return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def successors(self, gone: Collection[str], bases: Sequence[str]) -> dict[str, str]:
+        """What missing files were renamed to, since `bases` or in an earlier commit."""
+        steps: dict[str, str] = {}
+        for base in filter(self.resolve, bases):
+            steps |= self.renames(base)
+        found = {path: path for path in gone}
+        asked: set[str] = set()
+        while lost := {p for p in found.values() if not self.has_file(p)} - asked:
+            asked |= lost
+            if unknown := sorted(lost - steps.keys())[:_MAX_HISTORY_LOOKUPS]:
+                for commit in {self.line("log", "-1", "--format=%H", "--", p) for p in unknown}:
+                    if commit and self.resolve(f"{commit}^"):
+                        steps = self.renames(f"{commit}^", commit) | steps
+            found = {old: steps.get(now, now) if now in lost else now for old, now in found.items()}
+        return {old: now for old, now in found.items() if self.has_file(now)}
+
+    def clone_into(self, directory: str) -> "Repo":
+        """A throwaway checkout of HEAD that borrows this repository's objects."""
+        path = os.path.join(directory, os.path.basename(self.root))
+        self.run("clone", "-q", "--shared", "--no-checkout", self.root, path)
+        clone = Repo.find(path)
+        autocrlf = f"core.autocrlf={self.line('config', 'core.autocrlf') or 'false'}"
+        clone.run(
+            "-c", autocrlf, "-c", f"core.hooksPath={os.devnull}", "checkout", "-q", self.head()
+        )
+        return clone
+
+    def remote_head(self, url: str) -> str | None:
+        done = self.attempt("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})
+        return next(iter(done.stdout.decode().split()), None)
 
     def operation(self) -> str | None:
         """The merge, rebase, cherry-pick or revert that is under way."""

@@ -1,10 +1,11 @@
 """The steps that every command takes to change Python files, in a sandbox."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs, selects
+from ruffshift.debt.ledger import by_file
 from ruffshift.model import Finding, Progress, no_progress
 from ruffshift.reformat import directives, noqa_repair, pragmas
 from ruffshift.reformat.import_guard import deletes_import
@@ -89,6 +90,10 @@ class _Run:
         if self.policy.from_old_style:
             progress("Sorting and formatting")
             self._lay_out(self.texts)
+        else:
+            self._lay_out(
+                [path for path, text in self.texts.items() if text != self.originals[path]]
+            )
         progress("Checking and fixing")
         self._check(self.texts)
         touched: Collection[str] = self.texts
@@ -134,8 +139,8 @@ class _Run:
 
     def _repair_noqa(self) -> None:
         paths = self._in_scope("lint", noqa_repair.suspects)
-        findings = _by_path(self.ruff.check(self.sandbox.root, paths))
-        for path in filter(self.policy.formats, paths):
+        findings = by_file(self.ruff.check(self.sandbox.root, paths))
+        for path in paths:
             done = noqa_repair.repair(self.texts[path], findings[path], self.layout.known_codes)
             self._set(path, done.text)
             self.result.noqa_repaired += done.repairs
@@ -145,7 +150,7 @@ class _Run:
 
     def _check(self, paths: Collection[str]) -> None:
         checkable = [path for path in paths if not path.endswith(".md")]
-        found = _by_path(self.ruff.check(self.sandbox.root, checkable))
+        found = by_file(self.ruff.check(self.sandbox.root, checkable))
         self.findings |= {path: found[path] for path in paths}
 
     def _fix(self, paths: Iterable[str]) -> set[str]:
@@ -218,10 +223,3 @@ class _Run:
 
 def _formats_docstring_code(config: RuffConfig | None) -> bool:
     return bool(config and config.get("format.docstring-code-format"))
-
-
-def _by_path(findings: Iterable[Finding]) -> Mapping[str, list[Finding]]:
-    grouped = defaultdict(list)
-    for finding in findings:
-        grouped[finding.path].append(finding)
-    return grouped

@@ -2,13 +2,13 @@
 
 import os
 import re
-import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from ruffshift.config.files import Reader, ancestors, disk_reader, join, parent
+from ruffshift.config.files import Reader, ancestors, disk_reader, join, parent, within
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.workspace.apply import Change
+from ruffshift.workspace.write import scratch_directory
 
 _IMPORTED = re.compile(rb"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+|\([^)]*)")
 
@@ -16,23 +16,37 @@ _IMPORTED = re.compile(rb"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+
 class Sandbox:
     """A tree that starts empty. `listing` and `read` describe the tree that it stands in for."""
 
-    def __init__(self, root: str, listing: Collection[str], read: Reader) -> None:
+    def __init__(
+        self,
+        root: str,
+        listing: Collection[str],
+        read: Reader,
+        is_executable: Callable[[str], bool],
+    ) -> None:
         self.root = root
         self.listing = listing
         self._source = read
+        self._is_executable = is_executable
+        self._hidden: list[str] = []
         self._disk = disk_reader(root)
         self._originals: dict[str, bytes | None] = {}
         self._directories: set[str] = set()
 
     @classmethod
     @contextmanager
-    def open(cls, name: str, listing: Collection[str], read: Reader) -> Iterator["Sandbox"]:
+    def open(
+        cls,
+        name: str,
+        listing: Collection[str],
+        read: Reader,
+        is_executable: Callable[[str], bool] = lambda path: False,
+    ) -> Iterator["Sandbox"]:
         """`name` is the real root's own, which ruff takes for a package name if it is one."""
-        with tempfile.TemporaryDirectory(prefix="ruffshift-") as scratch:
+        with scratch_directory() as scratch:
             # The spare levels hold configs that `extend` reaches through `..`.
-            root = os.path.join(os.path.realpath(scratch), "_", "_", "_", name or "_")
+            root = os.path.join(scratch, "_", "_", "_", name or "_")
             os.makedirs(root)
-            yield cls(root, listing, read)
+            yield cls(root, listing, read, is_executable)
 
     def load(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -40,6 +54,8 @@ class Sandbox:
                 self._originals[path] = content = self._source(path)
                 if content is not None:
                     self._put(path, content)
+                    if self._is_executable(path):  # the EXE rules look at it
+                        os.chmod(os.path.join(self.root, path), 0o755)
 
     def load_with_context(self, paths: Collection[str]) -> None:
         """Load `paths`, their configs, and stand-ins for the modules that they import.
@@ -74,6 +90,14 @@ class Sandbox:
             os.makedirs(os.path.join(self.root, directory), exist_ok=True)
             self._directories.add(directory)
 
+    def hide(self, directories: Iterable[str]) -> None:
+        self._hidden += directories
+
+    def paths(self) -> list[str]:
+        """The listing and the files written since, less the hidden directories."""
+        every = dict.fromkeys([*self.listing, *self._originals])
+        return [path for path in every if not any(within(path, d) for d in self._hidden)]
+
     def original(self, path: str) -> bytes | None:
         return self._originals[path] if path in self._originals else self._source(path)
 
@@ -92,8 +116,9 @@ class Sandbox:
         elif os.path.exists(os.path.join(self.root, path)):
             os.remove(os.path.join(self.root, path))
 
-    def changes(self) -> dict[str, Change]:
-        every = {path: Change(old, self._disk(path)) for path, old in self._originals.items()}
+    def changes(self, but: Collection[str] = ()) -> dict[str, Change]:
+        paths = (path for path in self._originals if path not in but)
+        every = {path: Change(self._originals[path], self._disk(path)) for path in paths}
         return {path: change for path, change in every.items() if change.before != change.after}
 
     def _put(self, path: str, content: bytes) -> None:

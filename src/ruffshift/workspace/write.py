@@ -1,6 +1,8 @@
-"""Replacing one file in one step, for the hooks, whose edits each stand alone."""
+"""Replacing one file in one step, for the hooks, and scratch space."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def replace_file(path: str, content: bytes) -> None:
@@ -14,3 +16,11 @@ def replace_file(path: str, content: bytes) -> None:
     finally:
         if os.path.exists(pending):
             os.remove(pending)
+
+
+@contextmanager
+def scratch_directory() -> Iterator[str]:
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="ruffshift-") as directory:
+        yield os.path.realpath(directory)

@@ -1,0 +1,3 @@
+from ruffshift.hook import main
+
+main()

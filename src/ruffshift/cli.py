@@ -1,0 +1,245 @@
+"""Options in, exit code out. Each command imports what it needs, to keep start-up short."""
+
+import signal
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ruffshift import __version__, hook
+from ruffshift.report.screen import Screen, print_json, progress_bar
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Style(StrEnum):
+    AUTO, IF_ELSE, HOIST = hook.STYLES
+
+
+class OutputFormat(StrEnum):
+    CONCISE, GITHUB = hook.FORMATS
+
+
+DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and write nothing.")]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
+ExtendSelect = Annotated[
+    str | None, Option(metavar="RULES", help="More rules to turn on, such as B,SIM.")
+]
+RuffVersion = Annotated[
+    str | None, Option(metavar="V", help="Pin this version of ruff, and work with it.")
+]
+Upstream = Annotated[
+    str | None,
+    Argument(
+        metavar="[UPSTREAM]", help="By default, the remote's default branch.", show_default=False
+    ),
+]
+
+
+def run(arguments: list[str]) -> int:
+    # So that a polite kill, like Ctrl-C, clears the scratch space away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(arguments, prog_name="ruffshift")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  ruffshift {line}" for line in lines)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"ruffshift {__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog=_examples("migrate --dry-run", "migrate", "status"))
+def main(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Move a repository from yapf, isort and their kin to ruff, without changing what it does."""
+
+
+@app.command(
+    epilog=_examples(
+        "migrate --dry-run",
+        "migrate --line-length 88 --verify 'pytest -q'",
+        "migrate --only src/billing",
+    )
+)
+def migrate(
+    repository: Annotated[
+        str,
+        Argument(metavar="[REPO]", help="By default, the one that you are in.", show_default=False),
+    ] = ".",
+    dry_run: DryRun = False,
+    diff: Annotated[bool, Option("--diff", help="Print the patch, and write nothing.")] = False,
+    no_commit: Annotated[
+        bool, Option("--no-commit", help="Leave the changes in the work tree.")
+    ] = False,
+    line_length: Annotated[
+        int | None,
+        Option(metavar="N", min=20, max=320, help="By default ruff's, else the old formatter's."),
+    ] = None,
+    select: Annotated[
+        str | None, Option(metavar="RULES", help="These rules, in place of the ones in use.")
+    ] = None,
+    extend_select: ExtendSelect = None,
+    ruff_version: RuffVersion = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="TOOL", help="Leave this tool in place. Repeatable.")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Move only this directory for now. Repeatable."),
+    ] = None,
+    drop_pragmas: Annotated[
+        bool,
+        Option("--drop-pragmas", help="Remove yapf's pragmas, and format what they protected."),
+    ] = False,
+    verify: Annotated[
+        str | None,
+        Option(
+            metavar="CMD",
+            help="Run this before and after, and change nothing if it starts to fail.",
+        ),
+    ] = None,
+    hook_repo: Annotated[
+        str | None, Option(metavar="URL[@REV]", help="Add ruffshift's hook, from this git URL.")
+    ] = None,
+    signoff: Annotated[bool, Option("--signoff", help="Add Signed-off-by to the commits.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Switch to ruff, reformat, park what is left, and commit."""
+    from ruffshift.commands import migrate as command
+    from ruffshift.report import migrate as report
+
+    request = command.Request(
+        repository=repository,
+        dry_run=dry_run,
+        diff=diff,
+        commit=not no_commit,
+        line_length=line_length,
+        select=select,
+        extend_select=extend_select,
+        ruff_version=ruff_version,
+        keep=keep or (),
+        only=only or (),
+        drop_pragmas=drop_pragmas,
+        verify=verify,
+        hook_repo=hook_repo,
+        signoff=signoff,
+    )
+    with progress_bar(8) as progress:
+        result = command.migrate(request, progress)
+    if as_json:
+        print_json(report.as_data(result))
+    else:
+        if isinstance(result, command.Migrated) and result.patch:
+            sys.stdout.buffer.write(result.patch)
+            sys.stdout.flush()
+        report.show(result, Screen(stderr=diff))
+    raise typer.Exit(result.exit_code)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Show what is parked, and the cheapest next step."""
+    hook.status(as_json)
+
+
+@app.command(
+    epilog=_examples(
+        "unignore --rule E501 --commit",
+        "unignore --unsafe-fixes --max-files 20",
+        "unignore src/billing",
+    )
+)
+def unignore(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH]...", help="Only under these.", show_default=False),
+    ] = None,
+    rule: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Only this rule or prefix. Repeatable.")
+    ] = None,
+    unsafe_fixes: Annotated[
+        bool, Option("--unsafe-fixes", help="Also apply unsafe fixes, and delete unused imports.")
+    ] = False,
+    max_files: Annotated[
+        int | None, Option(metavar="N", min=1, help="Change at most this many files.")
+    ] = None,
+    commit: Annotated[bool, Option("--commit", help="Make one commit per rule.")] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Fix parked violations, and remove their entries."""
+    from ruffshift.commands import unignore as command
+    from ruffshift.report import unignore as report
+
+    request = command.Request(paths or (), rule or (), unsafe_fixes, max_files, commit, dry_run)
+    with progress_bar(4) as progress:
+        result = command.unignore(request, progress)
+    if as_json:
+        print_json(report.as_data(result))
+    else:
+        report.show(result, Screen())
+
+
+@app.command(epilog=_examples("ignore --extend-select B,SIM", "ignore --ruff-version 0.17.8"))
+def ignore(
+    extend_select: ExtendSelect = None, ruff_version: RuffVersion = None, dry_run: DryRun = False
+) -> None:
+    """Adopt more rules or a newer ruff; park what they find."""
+    from ruffshift.commands import ignore as command
+    from ruffshift.report import ignore as report
+
+    with progress_bar(5) as progress:
+        result = command.ignore(extend_select, ruff_version, dry_run, progress)
+    report.show(result, Screen())
+
+
+@app.command(epilog=_examples("check", "check --base origin/main --output-format github"))
+def check(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="By default, every parked file.", show_default=False),
+    ] = None,
+    base: Annotated[
+        str | None,
+        Option(
+            metavar="REV", help="Violations are new if this commit lacks them. By default, HEAD."
+        ),
+    ] = None,
+    output_format: Annotated[
+        OutputFormat, Option(help="How to print violations.")
+    ] = OutputFormat.CONCISE,
+) -> None:
+    """The pre-commit hook: parked counts only go down."""
+    raise typer.Exit(hook.check(files or (), base, output_format))
+
+
+@app.command(epilog=_examples("ternaries --diff", "ternaries --style hoist src/scheduler.py"))
+def ternaries(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH]...", help="By default, the whole repository.", show_default=False),
+    ] = None,
+    style: Annotated[Style, Option(help="auto makes the least change that fits.")] = Style.AUTO,
+    only_check: Annotated[bool, Option("--check", help="Report, and write nothing.")] = False,
+    diff: Annotated[bool, Option("--diff", help="Print the patch, and write nothing.")] = False,
+) -> None:
+    """Make over-long conditional expressions fit the line."""
+    raise typer.Exit(hook.ternaries(paths or (), style, only_check, diff))

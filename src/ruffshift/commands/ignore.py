@@ -1,0 +1,107 @@
+"""`ruffshift ignore`: adopt more rules or a newer ruff, and park what they find."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ruffshift.config.pin import pinned_version
+from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.debt import park
+from ruffshift.debt.ledger import rule_totals
+from ruffshift.git.repo import Repo
+from ruffshift.model import UNREADABLE, Finding, Progress, UserError, no_progress
+from ruffshift.plan import adoption, rules
+from ruffshift.plan.survey import survey
+from ruffshift.reformat.pipeline import Policy, reformat
+from ruffshift.reformat.proof import Proof, prove
+from ruffshift.ruff import obtain
+from ruffshift.workspace.apply import apply, recover
+from ruffshift.workspace.checkout import sandbox_of
+
+
+@dataclass
+class Ignored:
+    dry_run: bool
+    old_version: str | None
+    version: str
+    selected: list[str]
+    adopted: adoption.Adopted
+    newly_parked: Counter[str]
+    total: int
+    reformatted: Proof
+    unchecked: list[Finding]
+    changed_files: list[str]
+
+
+def ignore(
+    extend_select: str | None,
+    ruff_version: str | None,
+    dry_run: bool,
+    progress: Progress = no_progress,
+) -> Ignored:
+    repo = Repo.find()
+    recover(repo)
+    repo.require_no_operation()
+    entries = repo.entries()
+    with sandbox_of(repo, {*entries, *repo.files("*.toml")}) as sandbox:
+        progress("Obtaining ruff")
+        pin = pinned_version(sandbox.read, unknown_ok=bool(ruff_version))
+        ruff = obtain(ruff_version or pin)
+        selected = rules.parse(extend_select, ruff, sandbox.root, "--extend-select")
+
+        progress("Updating the config")
+        found = survey(sandbox, entries)
+        sandbox.hide(found.broken_projects)
+        before = park.debt_of(sandbox)
+        adopted = adoption.adopt(sandbox, found, ruff, pin, selected, moves_pin=bool(ruff_version))
+        parked_configs = {path: sandbox.text(path) for path in park.debt_of(sandbox).ledgers}
+        park.store(sandbox, {})
+
+        progress("Checking")
+        configs = RuffConfigs(sandbox.read)
+        paths = [
+            p
+            for p in found.tags
+            if not p.endswith(".md") and configs.governing(p) and sandbox.read(p)
+        ]
+        if not paths:
+            raise UserError(
+                "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."
+            )
+        findings = ruff.check(sandbox.root, paths, f"--extend-select={UNREADABLE}")
+        unchecked = {f.path: f for f in reversed(findings) if f.blocks_checking}
+
+        proof = Proof()
+        if restyled := [path for path in paths if adopted.restyles(path) and path not in unchecked]:
+            progress("Formatting in the new version's style")
+            policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
+            result = reformat(sandbox, ruff, restyled, policy)
+            proof = prove(result.histories)
+            findings = [f for f in findings if not adopted.restyles(f.path)] + result.findings
+
+        progress("Parking")
+        for path, text in parked_configs.items():  # so that entries which stay keep their lines
+            sandbox.write(path, text)
+        kept = {
+            p: c
+            for p, c in before.counts.items()
+            if p in unchecked or (p not in found.tags and repo.has_file(p))
+        }
+        counts = park.park(
+            sandbox, ruff, (f for f in findings if f.path not in unchecked), kept, unchecked
+        )
+        changes = sandbox.changes()
+    if not dry_run:
+        apply(repo, changes)
+    totals = rule_totals(counts)
+    return Ignored(
+        dry_run=dry_run,
+        old_version=pin,
+        version=ruff.version,
+        selected=selected,
+        adopted=adopted,
+        newly_parked=totals - rule_totals(before.counts),
+        total=totals.total(),
+        reformatted=proof,
+        unchecked=list(unchecked.values()),
+        changed_files=sorted(changes),
+    )

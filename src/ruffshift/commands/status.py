@@ -1,0 +1,124 @@
+"""`ruffshift status`: what is parked, and the cheapest next step."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ruffshift.config.files import disk_reader
+from ruffshift.config.pin import pinned_version
+from ruffshift.config.ruff_config import NAMES, RuffConfigs
+from ruffshift.debt.attempts import BY_HAND, SAFE, UNSAFE, Attempts
+from ruffshift.debt.ledger import Debt, tally
+from ruffshift.debt.measure import Measurer
+from ruffshift.git.repo import Repo
+from ruffshift.model import Finding
+from ruffshift.ruff import obtain
+
+_FEW_DIRECTORIES = 3
+
+
+class RuleDebt(NamedTuple):
+    code: str
+    violations: int
+    files: int
+    safe: int
+    unsafe: int
+    by_hand: int
+
+
+class Drift(NamedTuple):
+    """An entry whose count is not what ruff finds."""
+
+    path: str
+    code: str
+    parked: int
+    found: int
+
+
+class Step(NamedTuple):
+    command: str
+    effect: str
+
+
+class Status(NamedTuple):
+    violations: int
+    files: int
+    rules: list[RuleDebt]
+    directories: dict[str, int]
+    stale: list[Drift]
+    over: list[Drift]
+    unchecked: list[str]
+    dead_blame_revisions: list[str]
+    next_step: Step | None
+
+
+def status() -> Status:
+    repo = Repo.find()
+    read = disk_reader(repo.root)
+    debt = Debt(RuffConfigs(read), [*repo.named(NAMES), *NAMES])
+    paths = [path for path in debt.counts if read(path) is not None]
+    findings: list[Finding] = []
+    if paths:
+        with Measurer.open(obtain(pinned_version(read)), repo.root, debt) as measurer:
+            findings = measurer.findings(paths)
+    unchecked = sorted({finding.path for finding in findings if finding.blocks_checking})
+    parked = [f for f in findings if f.code in debt.counts[f.path] and f.path not in unchecked]
+    found = tally(parked)
+    drifts = [
+        Drift(path, code, count, found.get(path, {}).get(code, 0))
+        for path, rules in debt.counts.items()
+        if path not in unchecked
+        for code, count in rules.items()
+    ]
+    stale = [drift for drift in drifts if drift.found < drift.parked]
+    over = [drift for drift in drifts if drift.found > drift.parked]
+    rules = by_rule(parked, Attempts(repo))
+    dead: list[str] = []
+    step = next_step(rules)
+    if dead:
+        step = Step("ruffshift migrate", "repairs .git-blame-ignore-revs")
+    elif over or stale or unchecked:
+        effect = "shows what is wrong" if over or unchecked else "drops the stale entries"
+        step = Step("ruffshift check", effect)
+    directories = _by_directory(parked)
+    return Status(len(parked), len(found), rules, directories, stale, over, unchecked, dead, step)
+
+
+def by_rule(findings: Iterable[Finding], attempts: Attempts) -> list[RuleDebt]:
+    """The largest first."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.code, []).append(finding)
+    rules = []
+    for code, group in groups.items():
+        efforts = Counter(map(attempts.effort, group))
+        files = len({finding.path for finding in group})
+        rules.append(
+            RuleDebt(code, len(group), files, efforts[SAFE], efforts[UNSAFE], efforts[BY_HAND])
+        )
+    return sorted(rules, key=lambda rule: (-rule.violations, rule.code))
+
+
+def next_step(rules: list[RuleDebt]) -> Step | None:
+    if not rules:
+        return None
+    best = max(rules, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations))
+    command = f"ruffshift unignore --rule {best.code}"
+    if best.safe:
+        return Step(command, f"clears up to {best.safe}")
+    if best.unsafe:
+        return Step(f"{command} --unsafe-fixes", f"clears up to {best.unsafe}")
+    return Step(command, f"lists {best.violations} to fix by hand")
+
+
+def _by_directory(findings: list[Finding]) -> dict[str, int]:
+    """At the shallowest depth at which no directory holds most of it, up to a few levels."""
+    folders = Counter(tuple(finding.path.split("/")[:-1]) for finding in findings)
+    counts: Counter[str] = Counter()
+    for depth in range(1, _FEW_DIRECTORIES + 1):
+        counts = Counter()
+        for parts, count in folders.items():
+            counts["/".join(parts[:depth]) or "."] += count
+        if not counts or counts.most_common(1)[0][1] * 2 <= len(findings):
+            break
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

@@ -1,0 +1,118 @@
+"""One parked entry: a `per-file-ignores` key with our mark, and the text that stores it."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from ruffshift.config import globs, toml
+from ruffshift.config.files import common_directory
+
+Counts = dict[str, dict[str, int]]
+"""Path, then rule, to the number of violations that the file may have."""
+
+MARK = re.compile(r"#[ \t]*ruffshift[ \t]*:([^#\r\n]*)", re.I)
+_COUNT = re.compile(r"[\s,]*([A-Za-z][\w-]*)\s*=\s*(\d+(?:\s*,\s*\d+)*)(?![^\s,])")
+_KEY_PIECE = re.compile(r"\[(.)\]|\\(.)|(.)", re.S)
+
+
+class Damaged(ValueError):
+    """Says what is wrong with an entry."""
+
+
+class Entry(NamedTuple):
+    counts: Counts  # paths are relative to the config; every file has the same rules
+
+    @property
+    def rules(self) -> list[str]:
+        return sorted(next(iter(self.counts.values())))
+
+    def key(self, taken: Collection[str] = ()) -> str:
+        """Braces also give a second spelling, for when the team has a key of its own."""
+        files = list(self.counts)
+        if len(files) == 1 and globs.exactly(files[0]) not in taken:
+            return globs.exactly(files[0])
+        directory = f"{common_directory(files)}/".lstrip("/")
+        names = (globs.escape(file[len(directory) :]).replace(",", "[,]") for file in files)
+        return f"{globs.exactly(directory)}{{{','.join(names)}}}"
+
+    def mark(self) -> str:
+        per_rule = (
+            f"{rule}={','.join(str(counts[rule]) for counts in self.counts.values())}"
+            for rule in self.rules
+        )
+        return f"# ruffshift: {' '.join(per_rule)}"
+
+    def line(self, key: str, remark: str = "") -> str:
+        return f"{toml.render(key)} = {toml.render(self.rules)}  {self.mark()}  {remark}".rstrip()
+
+
+def parse(key: str, listed: object, mark: str) -> Entry:
+    """The list says which rules are parked, and the mark how many of each."""
+    files = _files(key)
+    counted: dict[str, list[int]] = {}
+    position = 0
+    while found := _COUNT.match(mark, position):
+        rule = found[1] if "-" in found[1] else found[1].upper()
+        counted[rule] = [int(count) for count in found[2].split(",")]
+        position = found.end()
+    if mark[position:].strip(" \t,") or not counted:
+        raise Damaged(f"its mark should read like `E501=3`, not `{mark.strip()}`")
+    if not isinstance(listed, list):
+        raise Damaged("its value is not a list of rules")
+    # Under preview, ruff's RUF201 respells the codes in the list as names.
+    if not any(str(rule).islower() and rule not in counted for rule in listed):
+        if uncounted := [rule for rule in listed if rule not in counted]:
+            raise Damaged(f"its mark has no count for {uncounted[0]}")
+        counted = {rule: counts for rule, counts in counted.items() if rule in listed}
+    for rule, counts in counted.items():
+        if len(counts) != len(files):
+            raise Damaged(
+                f"it names {len(files)} file(s) but has {len(counts)} count(s) for {rule}"
+            )
+    return Entry(
+        {
+            file: {rule: counts[index] for rule, counts in counted.items()}
+            for index, file in enumerate(files)
+        }
+    )
+
+
+def _files(key: str) -> list[str]:
+    head, tail = "", ""
+    names: list[str] = []
+    closed = False
+    for bracketed, escaped, plain in _KEY_PIECE.findall(key.removeprefix("./")):
+        inside = bool(names) and not closed
+        if (plain == "{" and not names) or (plain == "," and inside):
+            names.append("")
+        elif plain == "}" and inside:
+            closed = True
+        elif plain and plain in "*?[]{}":
+            raise Damaged("its key is a pattern, and counts need named files")
+        elif inside:
+            names[-1] += bracketed + escaped + plain
+        elif closed:
+            tail += bracketed + escaped + plain
+        else:
+            head += bracketed + escaped + plain
+    return [head + name + tail for name in names or [""]]
+
+
+def one_per_file(counts: Counts) -> list[Entry]:
+    return [Entry({path: counts[path]}) for path in sorted(counts)]
+
+
+def grouped(counts: Mapping[str, Mapping[str, int]], size: int) -> list[Entry]:
+    """Few keys for many files: each rule's files in runs of `size`."""
+    by_rule: dict[str, list[str]] = {}
+    for path in sorted(counts):
+        for rule in counts[path]:
+            by_rule.setdefault(rule, []).append(path)
+    groups: dict[Sequence[str], list[str]] = {}
+    for rule, paths in sorted(by_rule.items()):
+        for start in range(0, len(paths), size):
+            groups.setdefault(tuple(paths[start : start + size]), []).append(rule)
+    return [
+        Entry({path: {rule: counts[path][rule] for rule in rules} for path in paths})
+        for paths, rules in groups.items()
+    ]

@@ -1,0 +1,228 @@
+"""The parked entries of a repository: reading them, and writing only the lines that change."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ruffshift.config import toml, toml_edit
+from ruffshift.config.files import (
+    join,
+    line_start,
+    newline_of,
+    relative_to,
+    row_of,
+)
+from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig, RuffConfigs
+from ruffshift.config.toml import Statement
+from ruffshift.debt import entries
+from ruffshift.debt.entries import MARK, Counts, Damaged, Entry
+from ruffshift.model import Finding, UserError
+from ruffshift.source.masked import edited
+
+# With a rule parked, ruff takes that rule's `noqa` comments for unused, and strips them. So where
+# this rule is on, every parked file has it parked too, with a count that may be zero.
+UNUSED_NOQA = "RUF100"
+# Ruff tries every key on every file, so past this many keys the files are grouped.
+MAX_SINGLE_KEYS = 300
+_GROUP_SIZE = 50
+
+
+class _Line(NamedTuple):
+    statement: Statement
+    entry: Entry
+
+
+class Ledger:
+    """The entries of one config file."""
+
+    def __init__(self, config: RuffConfig) -> None:
+        self.config = config
+        self.lines = self._read_lines() if MARK.search(config.text) else []
+        self.counts: Counts = {}  # by path from the root
+        for line in self.lines:
+            for path, counts in line.entry.counts.items():
+                self.counts.setdefault(join(config.directory, path), {}).update(counts)
+
+    def _read_lines(self) -> list[_Line]:
+        config = self.config
+        lines = []
+        end = 0
+        for statement in toml.statements(config.text):
+            self._require_no_mark(end, statement.start)
+            end = statement.end
+            mark = MARK.search("\n".join(statement.comments))
+            if mark is None:
+                continue
+            try:
+                if statement.is_header or "".join(statement.key[-2:-1]) not in IGNORE_TABLES:
+                    raise Damaged("it is not on a per-file-ignores entry")
+                listed = toml.lookup(config.document, statement.key)
+                lines.append(_Line(statement, entries.parse(statement.key[-1], listed, mark[1])))
+            except Damaged as damage:
+                raise self._damaged(statement.start, str(damage)) from None
+        self._require_no_mark(end, len(config.text))
+        return lines
+
+    def _require_no_mark(self, start: int, end: int) -> None:
+        """A mark that slid off its entry would make that entry permanent, in silence."""
+        alone = re.compile(rf"(?:^|(?<=\n))[ \t]*{MARK.pattern}", re.I)
+        for stray in alone.finditer(self.config.text, start, end):
+            if "=" in stray[1]:
+                raise self._damaged(stray.start(), "its mark is on a line of its own")
+
+    def _damaged(self, offset: int, cause: str) -> UserError:
+        return UserError(
+            f"damaged parked entry: {cause}",
+            'Write it as "./a.py" = ["E501"]  # ruffshift: E501=3, or delete the line and run '
+            "`ruffshift ignore` to count again.",
+            f"{self.config.path}:{row_of(self.config.text, offset)}",
+        )
+
+    def written(self, counts: Counts) -> str:
+        """The config's text with `counts` parked."""
+        config = self.config
+        wanted = {relative_to(p, config.directory): dict(c) for p, c in counts.items() if c}
+        new_files = sum(path not in self.counts for path in counts)
+        many = new_files > 1 and len(self.lines) + new_files > MAX_SINGLE_KEYS
+        table = config.ignore_table
+        marked = {line.statement.key for line in self.lines}
+        taken = {
+            key for key in toml.lookup(config.document, table, {}) if (*table, key) not in marked
+        }
+        edits = []
+        kept: list[tuple[str, Statement]] = []
+        for line in self.lines:
+            entry = None if many else _updated(line.entry, wanted, taken)
+            if entry:
+                kept.append((entry.key(), line.statement))
+                taken.add(entry.key(taken) if entry != line.entry else line.statement.key[-1])
+            if entry != line.entry:
+                edits.append(self._edit(line, entry, taken - {entry.key()} if entry else taken))
+        rest = {path: counts for path, counts in wanted.items() if counts}
+        added = entries.grouped(rest, _GROUP_SIZE) if many else entries.one_per_file(rest)
+        appended = []
+        for entry in added:
+            key = entry.key(taken)
+            taken.add(key)
+            # In order among the others, so that two branches seldom add to the same place.
+            later = (s for name, s in kept if name > key and s.key[:-1] == table == s.table)
+            if neighbour := next(later, None):
+                at = line_start(config.text, neighbour.start)
+                indent = config.text[at : neighbour.start]
+                edits.append((at, at, indent + entry.line(key) + newline_of(config.text)))
+            else:
+                appended.append(entry.line(key))
+        text = edited(config.text, edits)
+        text = toml_edit.add_lines(text, config.path, table, appended) if appended else text
+        if text != config.text:
+            text = toml_edit.without_empty_header(text, table)
+            self._require_only_entries_changed(text, counts)
+        return text
+
+    def _edit(self, line: _Line, entry: Entry | None, taken: set[str]) -> tuple[int, int, str]:
+        text, statement = self.config.text, line.statement
+        if entry is None:
+            return line_start(text, statement.start), statement.end, ""
+        dotted = toml.render_key(statement.key[len(statement.table) : -1])
+        remark = "  ".join(filter(None, (MARK.sub("", c).strip() for c in statement.comments)))
+        same_files = list(entry.counts) == list(line.entry.counts)
+        new = entry.line(statement.key[-1] if same_files else entry.key(taken), remark)
+        end = statement.start + len(text[statement.start : statement.end].rstrip("\r\n"))
+        return statement.start, end, f"{dotted}.{new}" if dotted else new
+
+    def unparked(self) -> toml.Table:
+        """The config's data without the parked entries."""
+        document = toml.parse(self.config.text, self.config.path)
+        for line in self.lines:
+            del toml.lookup(document, line.statement.key[:-1])[line.statement.key[-1]]
+        return document
+
+    def _require_only_entries_changed(self, text: str, counts: Counts) -> None:
+        after = Ledger(RuffConfig(self.config.path, text))
+        assert after.counts == {path: rules for path, rules in counts.items() if rules}
+        toml_edit.require_data(after.unparked(), self.unparked(), self.config.path)
+
+
+def _updated(entry: Entry, wanted: Counts, taken: set[str]) -> Entry | None:
+    """What is left of `entry`. Takes the counts that it now holds out of `wanted`."""
+    if len(entry.counts) == 1:
+        (path,) = entry.counts
+        rules = wanted.pop(path, None)
+        return Entry({path: rules}) if rules else None
+    rules = {
+        rule: 0 for rule in entry.rules if any(rule in wanted.get(p, ()) for p in entry.counts)
+    }
+    members = [
+        path for path in entry.counts if rules and rules.keys() <= wanted.get(path, {}).keys()
+    ]
+    # Fewer files could spell a key that is in use; they then get lines of their own.
+    probe = Entry(dict.fromkeys(members, rules))
+    if not members or (
+        len(members) < len(entry.counts) and (not members[1:] or probe.key() in taken)
+    ):
+        return None
+    return Entry({path: {rule: wanted[path].pop(rule) for rule in rules} for path in members})
+
+
+class Debt:
+    """The entries of every config in a tree."""
+
+    def __init__(self, configs: RuffConfigs, listing: Iterable[str]) -> None:
+        self.configs = configs
+        chains = (link for config in configs.among(listing) for link in config.chain)
+        self.ledgers = {path: Ledger(c) for path, c in {c.path: c for c in chains}.items()}
+        self.counts: Counts = {}
+        for ledger in self.ledgers.values():
+            for path, counts in ledger.counts.items():
+                self.counts.setdefault(path, {}).update(counts)
+
+    def written(self, counts: Counts) -> dict[str, str]:
+        """The new text of each config that must change for `counts` to be what is parked."""
+        shares: dict[str, Counts] = {path: {} for path in self.ledgers}
+        for path, rules in counts.items():
+            if rules:
+                shares[self._home(path)][path] = rules
+        return {
+            path: ledger.written(shares[path])
+            for path, ledger in self.ledgers.items()
+            if shares[path] != ledger.counts
+        }
+
+    def _home(self, path: str) -> str:
+        """The config that holds a file's entry already and still reaches it, else its own."""
+        governing = self.configs.governing(path)
+        if governing is None:
+            raise UserError("no ruff config governs it", "Add [tool.ruff] to pyproject.toml.", path)
+        holders = (link.path for link in governing.chain if path in self.ledgers[link.path].counts)
+        return next(holders, governing.path)
+
+
+def tally(findings: Iterable[Finding]) -> Counts:
+    counts: Counts = {}
+    for (path, code), count in sorted(Counter((f.path, f.code) for f in findings).items()):
+        counts.setdefault(path, {})[code] = count
+    return counts
+
+
+def by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """A file with none gives an empty list."""
+    grouped = defaultdict(list)
+    for finding in findings:
+        grouped[finding.path].append(finding)
+    return grouped
+
+
+def rule_totals(counts: Counts) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for rules in counts.values():
+        totals.update(rules)
+    return +totals
+
+
+def lowered(allowed: dict[str, int], found: dict[str, int]) -> dict[str, int]:
+    """One file's counts, brought down to what was found. None goes up."""
+    counts = {rule: min(count, found.get(rule, 0)) for rule, count in allowed.items()}
+    if not any(counts.values()):
+        return {}
+    return {rule: count for rule, count in counts.items() if count or rule == UNUSED_NOQA}

@@ -1,0 +1,95 @@
+"""Tools that stay, and what the new style will trip in them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ruffshift.config.files import join, row_of
+from ruffshift.config.precommit import HookFile
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.legacy.tool import Setting, carried
+from ruffshift.model import Todo
+from ruffshift.reformat.proof import History
+from ruffshift.source.masked import Source
+from ruffshift.workspace.sandbox import Sandbox
+
+_PYLINT_FILES = (".pylintrc", "pylintrc", "pyproject.toml", "setup.cfg", "tox.ini")
+_PYLINT_WIDTH = 100
+_AGREEING_HOOKS = {
+    "mixed-line-ending": "it stays: the formatter keeps each file's line ends",
+    "docformatter": "it stays: it wraps docstrings, which the formatter does not",
+}
+_UNSPACED_COMMENT = re.compile(r"#[A-Za-z][\w:-]{3,}")
+
+
+def agreeing_hooks(hook_files: Sequence[HookFile]) -> Iterator[Setting]:
+    for hook_file in hook_files[:1]:
+        for hook in (hook for hook in hook_file.hooks if hook.id in _AGREEING_HOOKS):
+            yield Setting(
+                hook.id, "hook", "kept", hook_file.path, carried(None, _AGREEING_HOOKS[hook.id])
+            )
+
+
+def pylint_conflicts(
+    sandbox: Sandbox, config: RuffConfig, hook_files: Sequence[HookFile]
+) -> Iterator[Todo]:
+    width = config.width
+    seen_width = False
+    for path in _PYLINT_FILES:
+        text = (sandbox.read(path) or b"").decode(errors="replace")
+        own = re.compile(
+            r"^\[(?:tool\.)?pylint[^\n]*(?:\n(?!\[)[^\n]*)*" if "rc" not in path else r"(?s).+",
+            re.M,
+        )
+        for section in own.finditer(text):
+            settings = re.compile(r"""^([\w-]+)\s*[=:][ \t]*([^\r\n#]*)""", re.M)
+            for setting in settings.finditer(text, *section.span()):
+                name, value = setting[1].replace("_", "-"), setting[2].strip()
+                seen_width |= name == "max-line-length"
+                if fix := _pylint_fix(name, value, config):
+                    row = row_of(text, setting.start())
+                    yield Todo(path, row, f"pylint's {name} rejects the new style", fix, True)
+    for hook_file in hook_files[:1]:
+        hooked = any("pylint" in (hook.id, *hook.command[:1]) for hook in hook_file.hooks)
+        if hooked and not seen_width and width > _PYLINT_WIDTH:
+            advice = f"pylint allows {_PYLINT_WIDTH} columns by default"
+            yield Todo(hook_file.path, None, advice, f"max-line-length = {width}", True)
+
+
+def _pylint_fix(name: str, value: str, config: RuffConfig) -> str | None:
+    indent = config.get("indent-width", 4)
+    if name == "max-line-length" and value.isdigit() and int(value) < config.width:
+        return f"{name} = {config.width}"
+    tabs = config.get("format.indent-style") == "tab"
+    unit = "\\t" if tabs else " " * indent
+    if name == "indent-string" and value.strip("\"'") != unit:
+        return f'{name} = "{unit}"'
+    if name == "check-quote-consistency" and value.lower() in ("y", "yes", "true"):
+        return f"{name} = false" if config.get("format.quote-style") == "preserve" else None
+    return None
+
+
+def respelled_markers(
+    sandbox: Sandbox, hook_files: Sequence[HookFile], histories: Mapping[str, History]
+) -> Iterator[Todo]:
+    """Local hooks that look for a comment such as `#keep`, which is now `# keep`."""
+    for hook_file in hook_files[:1]:
+        for hook in (hook for hook in hook_file.hooks if hook.is_local):
+            words = [*str(hook.settings.get("entry", "")).split(), *hook.arguments()]
+            texts = {hook_file.path: " ".join(words)}
+            for path in {join("", word) for word in words}.intersection(sandbox.listing):
+                texts[path] = (sandbox.read(path) or b"").decode(errors="replace")
+            for path, text in texts.items():
+                for marker in dict.fromkeys(_UNSPACED_COMMENT.findall(text)):
+                    if any(_was_respelled(marker, history) for history in histories.values()):
+                        row = row_of(sandbox.text(path), sandbox.text(path).find(marker))
+                        spaced = f"# {marker[1:]}"
+                        advice = f"the {hook.id} hook looks for {marker}, which is now {spaced}"
+                        yield Todo(path, row, advice, spaced, urgent=True)
+
+
+def _was_respelled(marker: str, history: History) -> bool:
+    if marker not in history.original:
+        return False
+    source = Source(history.original)
+    in_comments = any(source[comment].startswith(marker) for comment in source.comments)
+    return in_comments and history.final.count(marker) < history.original.count(marker)

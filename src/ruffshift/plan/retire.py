@@ -1,0 +1,45 @@
+"""Removing the replaced tools' config, and adjusting the tools that stay."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from ruffshift.config.files import join
+from ruffshift.config.precommit import HookFile
+from ruffshift.legacy import arguments, sections
+from ruffshift.legacy.discover import Use, tool_of
+from ruffshift.legacy.sections import Section
+from ruffshift.workspace.sandbox import Sandbox
+
+
+def remove_config(sandbox: Sandbox, uses: Iterable[Use], links: Collection[str]) -> None:
+    """A section in a symlinked file stays: the file belongs to something else."""
+    found: dict[Section, None] = {}
+    for use in uses:
+        extras = sections.in_directory(use.tool, use.tool.extra_places, sandbox.read, "")
+        found |= dict.fromkeys([*use.config, *use.shadowed, *extras])
+    for section in found:
+        if not section.place.shared and section.path not in links and sandbox.read(section.path):
+            sandbox.write(section.path, sections.removed(sandbox.text(section.path), section))
+
+
+def adjust(
+    sandbox: Sandbox, hook_files: Iterable[HookFile], use: Use, settings: Mapping[str, Any]
+) -> None:
+    """Write `settings` in the tool's config, where editors see them too."""
+    if not settings:
+        return
+    tool = use.tool
+    section = next((s for s in reversed(use.config) if not s.place.shared), None)
+    if section is None:
+        own = [place for place in tool.places if not place.shared]
+        place = next((place for place in own if tool.name in place.file), own[0])
+        section = Section(join(use.values.directory, place.file), place)
+    text = sections.changed(sandbox.text(section.path), section, settings, tool.name != "isort")
+    sandbox.write(section.path, text)
+    # An argument of the same name would override it.
+    for hook_file in hook_files:
+        for hook in (hook for hook in hook_file.hooks if tool_of(hook) is tool):
+            words = [str(word) for word in hook.settings.get("args", [])]
+            parsed = arguments.parse(words, tool.switches, tool.aliases)
+            if (rest := arguments.without(words, parsed, settings)) != words:
+                hook_file.set((*hook.place, "args"), rest)

@@ -1,0 +1,96 @@
+"""Migrating in stages.
+
+Each stage writes the whole new set-up, plus marked additions that hold ruff back from the
+directories that are not done and the old hooks from those that are. The next stage takes the
+additions out first, so the last one ends where a single run would.
+"""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+
+from ruffshift.config import globs, toml, toml_edit
+from ruffshift.config.files import line_end, relative_to, splice, within
+from ruffshift.config.precommit import Hook, HookFile
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.plan import selectors
+from ruffshift.plan.cover import cover
+from ruffshift.workspace.config_editor import ConfigEditor
+
+_COMMENT = "ruffshift-stage"
+_REGEX_MARK = "(?#ruffshift-stage)"
+
+
+def done_so_far(root: RuffConfig | None) -> list[str] | None:
+    """None when no staged migration is under way."""
+    found = re.search(rf"# {_COMMENT}: (\[.*\])", root.text) if root else None
+    return list(json.loads(found[1])) if found else None
+
+
+def is_done(path: str, done: Sequence[str] | None) -> bool:
+    return done is None or any(within(path, directory) for directory in done)
+
+
+def release_config(editor: ConfigEditor) -> None:
+    while marked := [
+        statement
+        for statement in toml.statements(editor.config.text)
+        if any(_COMMENT in comment for comment in statement.comments)
+    ]:
+        text, key = editor.config.text, marked[0].key
+        spans = toml_edit.array_items(text, marked[0]) if key[-1] == "exclude" else []
+        ours = [
+            n for n, (_, end) in enumerate(spans) if _COMMENT in text[end : line_end(text, end)]
+        ]
+        if len(ours) == len(spans):
+            text = toml_edit.without_empty_header(
+                toml_edit.delete(text, editor.path, key), key[:-1]
+            )
+        else:
+            text = toml_edit.remove_items(text, editor.path, key, ours)
+            array = next(s for s in toml.statements(text) if s.key == key)
+            # It was on one line until our items came.
+            if opened := re.fullmatch(r"(\[.*),\r?\n\]", text[array.value_start : array.value_end]):
+                text = splice(text, array.value_start, array.value_end, f"{opened[1]}]")
+        editor.write(text)
+
+
+def hold_back_ruff(
+    editor: ConfigEditor,
+    done: Sequence[str],
+    waiting: Collection[str],
+    formatted: Collection[str],
+    new_rules: Collection[str],
+    old_rules: Collection[str],
+) -> None:
+    """`waiting` are the files of this config that an old formatter still has."""
+    directory = editor.config.directory
+    if is_done(directory, done):
+        return
+    inside = [path for path in formatted if path not in waiting]
+    patterns = cover(directory, waiting, inside, lambda path: not is_done(path, done), ())
+    editor.extend("format.exclude", patterns, _COMMENT)
+    here = [globs.escape(relative_to(d, directory)) for d in done if within(d, directory)]
+    parts = [f"{name}{tail}" for name in here for tail in ("", "/**")]
+    pattern = f"!./{{{','.join(part.replace(',', '[,]') for part in parts)}}}" if parts else "./**"
+    rules = selectors.spell_exactly(new_rules, old_rules) if old_rules else ["ALL"]
+    editor.ignore_in(pattern, rules, f"{_COMMENT}: {json.dumps(list(done))}")
+
+
+def release_hooks(hook_file: HookFile) -> None:
+    for hook in hook_file.hooks:
+        for key in ("files", "exclude"):
+            original, mark, _ = str(hook.settings.get(key, "")).partition(_REGEX_MARK)
+            if mark and original:
+                hook_file.set((*hook.place, key), original.removesuffix("|").removesuffix("\n"))
+            elif mark:
+                hook_file.delete((*hook.place, key))
+
+
+def add_to_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[str]) -> None:
+    """Make the hook's `files` or `exclude` match the directories that are done, too."""
+    original = str(hook.settings.get(key, ""))
+    # In a verbose regex, the last line may be a comment.
+    joint = "\n|" if "#" in original and "(?x)" in original else "|"
+    ours = f"{_REGEX_MARK}^({'|'.join(map(re.escape, done))})(/|$)"
+    hook_file.set((*hook.place, key), f"{original}{joint}{ours}" if original else ours)

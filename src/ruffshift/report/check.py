@@ -1,0 +1,61 @@
+"""What the `check` hook found, as plain text: the hook cannot afford to load rich."""
+
+import os
+
+from ruffshift.commands.check import CheckResult, Excess
+from ruffshift.model import Finding
+from ruffshift.wording import count
+
+
+def render(result: CheckResult, output_format: str) -> tuple[str, str]:
+    """Standard output, and standard error."""
+    findings = [(f, _note(excess)) for excess in result.excesses for f in excess.findings]
+    findings += [(f, "its parked entry was not checked") for f in result.unchecked]
+    line = _github if output_format == "github" else _concise
+    messages = []
+    if result.excesses:
+        messages.append(
+            "Parked rules apply to new code. Fix it, or accept it with `ruffshift ignore`."
+        )
+    if result.changed_configs:
+        messages.append(_changed(result))
+    out = "".join(f"{line(result.root, finding, note)}\n" for finding, note in findings)
+    return out, "".join(f"{message}\n" for message in messages)
+
+
+def _note(excess: Excess) -> str:
+    if excess.are_new:
+        return "new"
+    return f"{excess.found} here, {excess.allowed} parked"
+
+
+def _changed(result: CheckResult) -> str:
+    import shlex
+
+    deeds = ["resolved the conflict by counting again"] * result.resolved_conflict
+    deeds += [f"followed {count(result.renamed, 'renamed file')}"] * bool(result.renamed)
+    if result.cleared or not deeds:
+        deeds.append(f"unparked {count(result.cleared, 'violation')} that you fixed or removed")
+    paths = shlex.join(_from_here(result.root, path) for path in result.changed_configs)
+    return f"ruffshift {' and '.join(deeds)}: run `git add {paths}` and commit again."
+
+
+def _from_here(root: str, path: str) -> str:
+    return os.path.relpath(os.path.join(root, path)).replace(os.sep, "/")
+
+
+def _concise(root: str, finding: Finding, note: str) -> str:
+    cell = f"cell {finding.cell}:" if finding.cell else ""
+    place = f"{_from_here(root, finding.path)}:{cell}{finding.row}:{finding.column}"
+    return f"{place}: {finding.code} {finding.message} ({note})"
+
+
+def _github(root: str, finding: Finding, note: str) -> str:
+    def escaped(text: str, also: str = "") -> str:
+        for character in f"%\r\n{also}":
+            text = text.replace(character, f"%{ord(character):02X}")
+        return text
+
+    place = f"file={escaped(finding.path, ':,')},line={finding.row},col={finding.column}"
+    message = escaped(_concise(root, finding, note))
+    return f"::error title=ruffshift ({finding.code}),{place}::{message}"

@@ -1,0 +1,218 @@
+"""What `migrate` did: one screen, results first, then what is left for a person."""
+
+from collections import Counter
+from typing import Any
+
+from ruffshift.commands.migrate import BLAME_FILE, Migrated, NothingToDo
+from ruffshift.config import yaml_edit
+from ruffshift.legacy.tool import Fate, Setting
+from ruffshift.model import Todo
+from ruffshift.plan.own_hook import OwnHook
+from ruffshift.reformat.directives import CHECKER, COVERAGE, NOQA
+from ruffshift.report import proof
+from ruffshift.report.screen import Screen
+from ruffshift.wording import count, listed
+
+_KINDS = {NOQA: "noqa", CHECKER: "checker", COVERAGE: "coverage"}
+BRANCH_COMMAND = "ruffshift rebase"
+
+
+def show(result: Migrated | NothingToDo, screen: Screen) -> None:
+    if isinstance(result, NothingToDo):
+        _show_nothing(result, screen)
+        return
+    if result.verification and result.verification.broke:
+        screen.line(result.verification.output.rstrip())
+        screen.heading(
+            f"`{result.verification.command}` passed before the migration and fails after it."
+        )
+        screen.line(
+            "Nothing was changed. To look into it, run again with --no-commit and no --verify."
+        )
+        _show_list(screen, "This may be why", [todo for todo in result.todos if todo.urgent])
+        return
+    screen.hanging("", _title(result))
+    screen.line()
+    _show_results(result, screen)
+    _show_settings(result.plan.settings, screen)
+    _show_list(screen, "Worth a look", _notes(result))
+    _show_list(screen, "Left for you", result.todos)
+    if not result.has_own_hook and result.plan.hook_files and result.parked:
+        screen.heading("To keep parked counts from growing, add above the ruff hooks")
+        screen.line(
+            yaml_edit.render(OwnHook("RUFFSHIFT_GIT_URL", "TAG_OR_COMMIT").entry()).rstrip()
+        )
+    screen.line()
+    _show_next(result, screen)
+
+
+def _show_nothing(result: NothingToDo, screen: Screen) -> None:
+    for dead, alive in result.blame_repaired.items():
+        verb = "would become" if result.dry_run else "is now"
+        screen.line(f"{BLAME_FILE}: {dead[:7]} is not in this history, and {verb} {alive[:7]}.")
+    if not result.blame_repaired:
+        why = (
+            "this repository is on ruff already"
+            if result.uses_ruff
+            else "no old tool is set up here"
+        )
+        screen.line(f"Nothing to do: {why}.")
+
+
+def _title(result: Migrated) -> str:
+    old = " + ".join(
+        f"{name} {version or ''}".strip() for name, version in result.plan.replaced.items()
+    )
+    if result.old_pin == result.ruff_version:
+        why = "the version you pin"
+    elif result.old_pin and not result.chosen_version:
+        why = f"raised from {result.old_pin}, which is too old"
+    else:
+        why = f"was {result.old_pin}" if result.old_pin else "now pinned"
+    return f"{old} → ruff {result.ruff_version} ({why})"
+
+
+def _show_results(result: Migrated, screen: Screen) -> None:
+    plan, done = result.plan, result.reformatted
+    if plan.stages_done:
+        screen.row("Stage", f"{listed(plan.stages_done)}; the old hooks keep the rest")
+    fates = Counter(setting.row.fate for setting in plan.settings)
+    screen.row("Settings", " · ".join(f"{fates[fate]} {fate}" for fate in Fate if fates[fate]))
+    files = f"{result.proof.total:,} of {count(len(plan.files), 'file')}"
+    screen.row(
+        "Reformatted", f"{files} · {proof.summary(result.proof)}" if result.proof.total else files
+    )
+    care = [
+        f"{count(done.moved[kind], f'{name} comment')} moved"
+        for kind, name in _KINDS.items()
+        if done.moved[kind]
+    ]
+    care += [f"{count(done.noqa_repaired, 'noqa spelling')} repaired"] * bool(done.noqa_repaired)
+    if kept := done.kept_layout.total():
+        care.append(f"{count(kept, 'statement')} left as laid out, to keep a suppression in place")
+    if care:
+        screen.row("Kept working", " · ".join(care))
+    pragmas = {"translated": done.pragmas_translated, "removed": done.pragmas_removed}
+    if any(pragmas.values()):
+        screen.row(
+            "Pragmas", " · ".join(f"{number} {what}" for what, number in pragmas.items() if number)
+        )
+    rules = listed([f"{code} {number:,}" for code, number in result.parked.most_common()], most=5)
+    parked = f"{count(result.parked.total(), 'violation')} in {count(result.parked_files, 'file')}"
+    screen.row("Parked", f"{parked} ({rules})" if result.parked else "nothing")
+    if plan.kept:
+        screen.row("Stays", listed(plan.kept))
+    if check := result.verification:
+        failed = (
+            "passes now, and failed before"
+            if check.passed_after
+            else "fails, as it did before, so it shows nothing"
+        )
+        outcome = "passes before and after" if check.passed_before else failed
+        screen.row(
+            "Verified", f"`{check.command}` {outcome}", "green" if check.passed_after else "yellow"
+        )
+    screen.row("Config", ", ".join(result.config_files))
+    if result.commits:
+        screen.row(
+            "Committed",
+            " · ".join(f"{commit[:7]} {what}" for what, commit in result.commits.items()),
+        )
+
+
+def _show_settings(settings: list[Setting], screen: Screen) -> None:
+    """Those that did not carry over as they were, grouped by their reason."""
+    groups: dict[tuple[Fate, str, str], list[str]] = {}
+    for setting in settings:
+        if setting.row.fate in (Fate.LOST, Fate.APPROXIMATED):
+            shown = setting.value if setting.tool == "ruff" else setting.name
+            groups.setdefault((setting.row.fate, setting.tool, setting.row.note), []).append(shown)
+    if groups:
+        screen.heading("Settings that did not carry over exactly")
+    for (fate, tool, note), names in sorted(groups.items(), reverse=True):
+        screen.row(fate, f"{tool} {', '.join(dict.fromkeys(names))}: {note}", "yellow")
+
+
+def _notes(result: Migrated) -> list[Todo]:
+    done = result.reformatted
+    return [
+        *proof.exceptions(result.proof),
+        *(
+            Todo(path, None, f"left alone and excluded: {why}")
+            for path, why in result.plan.unreadable.items()
+        ),
+        *(Todo(path, None, f"imports not sorted: {why}") for path, why in done.unsorted.items()),
+        *(
+            Todo(path, None, "a pragma leaves it wholly unformatted")
+            for path in done.wholly_unformatted
+        ),
+    ]
+
+
+def _show_list(screen: Screen, title: str, todos: list[Todo]) -> None:
+    if todos:
+        screen.heading(title)
+        screen.todos(todos)
+
+
+def _show_next(result: Migrated, screen: Screen) -> None:
+    if result.dry_run:
+        screen.line(("This was a dry run: nothing was written.", "bold"))
+        return
+    if result.next_step:
+        screen.command("Next", *result.next_step)
+    if result.proof.total:
+        screen.command("Share", BRANCH_COMMAND, "carries an open branch across the reformat")
+    if result.commits:
+        screen.command("Undo", f"git reset --keep {result.base[:7]}")
+    else:
+        screen.command("Undo", "git stash --include-untracked", "nothing is committed yet")
+
+
+def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
+    if isinstance(result, NothingToDo):
+        return {"outcome": "nothing to do", "blame_repaired": dict(result.blame_repaired)}
+    plan, done, check = result.plan, result.reformatted, result.verification
+    outcome = "verify failed" if result.exit_code else "dry run" if result.dry_run else "migrated"
+    return {
+        "outcome": outcome,
+        "replaced": plan.replaced,
+        "kept": plan.kept,
+        "ruff": {"version": result.ruff_version, "previous_pin": result.old_pin},
+        "stages_done": plan.stages_done,
+        "settings": [
+            {
+                "tool": s.tool,
+                "name": s.name,
+                "value": s.value,
+                "origin": s.origin,
+                **s.row._asdict(),
+            }
+            for s in plan.settings
+        ],
+        "files": len(plan.files),
+        "reformatted": result.proof.total,
+        "proof": proof.as_data(result.proof),
+        "suppressions": {
+            "moved": dict(done.moved),
+            "noqa_repaired": done.noqa_repaired,
+            "kept_layout": dict(done.kept_layout),
+        },
+        "pragmas": {
+            "translated": done.pragmas_translated,
+            "removed": done.pragmas_removed,
+            "wholly_unformatted": done.wholly_unformatted,
+        },
+        "unsorted": done.unsorted,
+        "excluded": plan.unreadable,
+        "parked": {"files": result.parked_files, "rules": dict(result.parked.most_common())},
+        "config_files": result.config_files,
+        "commits": result.commits,
+        "base": result.base,
+        "verify": check and vars(check),
+        "todos": [todo._asdict() for todo in result.todos],
+        "has_ruffshift_hook": result.has_own_hook,
+        "next": result.next_step and result.next_step.command,
+        "branch_command": BRANCH_COMMAND,
+        "patch": result.patch and result.patch.decode(errors="replace"),
+    }

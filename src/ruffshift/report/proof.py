@@ -1,0 +1,38 @@
+"""The comparison of syntax trees, as every command reports it."""
+
+from typing import Any
+
+from ruffshift.model import Todo
+from ruffshift.reformat.proof import Proof
+
+
+def summary(proof: Proof) -> str:
+    if len(proof.same) == proof.total:
+        return (
+            "it parses to the same program"
+            if proof.total == 1
+            else f"all {proof.total:,} parse to the same program"
+        )
+    parts = {
+        "the same program": len(proof.same),
+        "changed by a fix": len(proof.changed),
+        "not compared": len(proof.not_compared),
+    }
+    return " · ".join(f"{number:,} {what}" for what, number in parts.items() if number)
+
+
+def exceptions(proof: Proof) -> list[Todo]:
+    return [
+        *(
+            Todo(path, None, f"changed by {', '.join(rules)}")
+            for path, rules in proof.changed.items()
+        ),
+        *(
+            Todo(path, None, "not compared: this Python cannot parse it")
+            for path in proof.not_compared
+        ),
+    ]
+
+
+def as_data(proof: Proof) -> dict[str, Any]:
+    return {"same": len(proof.same), "changed": proof.changed, "not_compared": proof.not_compared}

@@ -1,0 +1,117 @@
+"""Lines on a terminal or in a pipe. Users' text is never read as markup."""
+
+import json
+import os
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from ruffshift.model import Finding, Progress, Todo, no_progress
+from ruffshift.wording import count
+
+_LABEL_WIDTH = 13
+_ON_A_TERMINAL = 8  # rows of a list; a pipe gets them all
+
+
+class Screen:
+    """Rich is loaded only for a terminal: it takes longer to import than `status` does to run."""
+
+    def __init__(self, stderr: bool = False) -> None:
+        self._stream = sys.stderr if stderr else sys.stdout
+        self._console = None
+        if self._stream.isatty() or os.environ.get("FORCE_COLOR"):
+            from rich.console import Console
+
+            self._console = Console(file=self._stream, highlight=False, soft_wrap=True)
+
+    @property
+    def width(self) -> int | None:
+        return self._console.width if self._console else None
+
+    def line(self, *parts: str | tuple[str, str]) -> None:
+        """Each part is text, or text and a style."""
+        if self._console:
+            from rich.text import Text
+
+            self._console.print(Text.assemble(*parts))
+        else:
+            print("".join(p if isinstance(p, str) else p[0] for p in parts), file=self._stream)
+
+    def heading(self, text: str) -> None:
+        self.line()
+        self.line((text, "bold"))
+
+    def row(self, label: str, text: str, style: str = "green") -> None:
+        self.hanging(f"  {label:<{_LABEL_WIDTH}}", text, style)
+
+    def hanging(self, lead: str, text: str, style: str = "", indent: int | None = None) -> None:
+        """`lead`, then `text` wrapped at spaces to the terminal's width."""
+        margin = " " * (len(lead) if indent is None else indent)
+        lines = textwrap.wrap(
+            text,
+            self.width or sys.maxsize,
+            initial_indent=" " * len(lead),
+            subsequent_indent=margin,
+            break_long_words=False,
+            break_on_hyphens=False,
+        ) or [""]
+        self.line((lead, style), lines[0][len(lead) :])
+        for rest in lines[1:]:
+            self.line(rest)
+
+    def command(self, label: str, command: str, effect: str = "") -> None:
+        lead = (f"{label:<6}", "bold")
+        if effect and len(command) + len(effect) + 9 > (self.width or sys.maxsize):
+            self.line(lead, (command, "cyan"))
+            self.line((f"      {effect}", "dim"))
+        else:
+            self.line(lead, (command, "cyan"), (f"   {effect}" if effect else "", "dim"))
+
+    def todos(self, todos: Sequence[Todo]) -> None:
+        """Everything that will fail is shown, whatever the room."""
+        shown = self.room(len(todos), sum(todo.urgent for todo in todos))
+        for todo in todos[:shown]:
+            place = f"{todo.path}:{todo.row}" if todo.row else todo.path
+            text = f"{todo.text} → {todo.paste}" if todo.paste else todo.text
+            self.hanging(f"  {place}  ", text, "red" if todo.urgent else "yellow", indent=6)
+        self.more(len(todos) - shown)
+
+    def room(self, rows: int, at_least: int = 0) -> int:
+        """How many of a list's rows to show."""
+        cut = self._console and rows > _ON_A_TERMINAL + 1
+        return max(_ON_A_TERMINAL, at_least) if cut else rows
+
+    def more(self, hidden: int) -> None:
+        if hidden > 0:
+            self.line((f"  … and {hidden:,} more; --json or a pipe shows them all", "dim"))
+
+    def unchecked(self, findings: Iterable[Finding]) -> None:
+        if todos := [Todo(f.path, f.row, f.message, urgent=True) for f in findings]:
+            self.heading(f"Ruff could not check {count(len(todos), 'file')}, so their entries stay")
+            self.todos(todos)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+@contextmanager
+def progress_bar(steps: int) -> Iterator[Progress]:
+    """A bar on a terminal, and nothing in a pipe. `steps` is an estimate."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(20), progress.TextColumn("{task.description}", markup=False))
+    with progress.Progress(
+        *columns, progress.TimeElapsedColumn(), console=Console(stderr=True), transient=True
+    ) as bar:
+        task = bar.add_task("", total=steps + 1)
+
+        def advance(step: str) -> None:
+            bar.update(task, description=step, completed=min(bar.tasks[0].completed + 1, steps))
+
+        yield advance

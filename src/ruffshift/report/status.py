@@ -1,0 +1,68 @@
+"""The parked violations, by rule and by directory."""
+
+from typing import Any
+
+from ruffshift.commands.status import Drift, RuleDebt, Status
+from ruffshift.model import Todo
+from ruffshift.report.screen import Screen
+from ruffshift.wording import count
+
+_BAR = 20
+
+
+def show(status: Status, screen: Screen) -> None:
+    if status.violations:
+        mechanical = sum(rule.safe + rule.unsafe for rule in status.rules)
+        parked = f"{count(status.violations, 'violation')} parked in {count(status.files, 'file')}"
+        screen.line((parked, "bold"), f"; up to {mechanical:,} can be fixed mechanically")
+        _show_bars(screen, "By rule", [(r.code, r.violations, _efforts(r)) for r in status.rules])
+        _show_bars(
+            screen, "By directory", [(name, n, "") for name, n in status.directories.items()]
+        )
+    else:
+        screen.line("No violation is parked.")
+    for title, drifts in (("Over their count", status.over), ("Stale entries", status.stale)):
+        if drifts:
+            screen.heading(title)
+            screen.todos([_todo(drift) for drift in drifts])
+    if status.unchecked:
+        screen.heading("Not counted")
+        screen.todos(
+            [Todo(path, None, "ruff cannot read or parse it") for path in status.unchecked]
+        )
+    if status.dead_blame_revisions:
+        screen.heading("Git blame no longer skips the reformat")
+        dead = (f"{commit[:7]} is not in this history" for commit in status.dead_blame_revisions)
+        screen.todos([Todo(".git-blame-ignore-revs", None, text) for text in dead])
+    if status.next_step:
+        screen.line()
+        screen.command("Next", *status.next_step)
+
+
+def _efforts(rule: RuleDebt) -> str:
+    parts = {"safe": rule.safe, "unsafe": rule.unsafe, "by hand": rule.by_hand}
+    return ", ".join(f"{number:,} {effort}" for effort, number in parts.items() if number)
+
+
+def _todo(drift: Drift) -> Todo:
+    return Todo(drift.path, None, f"{drift.code}: {drift.parked} parked, {drift.found} found")
+
+
+def _show_bars(screen: Screen, title: str, rows: list[tuple[str, int, str]]) -> None:
+    screen.heading(title)
+    shown = rows[: screen.room(len(rows))]
+    name_width, largest = max(len(name) for name, _, _ in shown), shown[0][1]
+    for name, number, note in shown:
+        bar = "█" * max(round(number / largest * _BAR), 1)
+        lead = f"  {name:<{name_width}}  {number:>{len(f'{largest:,}')},}  "
+        screen.line(lead, (f"{bar:<{_BAR}}  " if note else bar, "cyan"), (note, "dim"))
+    screen.more(len(rows) - len(shown))
+
+
+def as_data(status: Status) -> dict[str, Any]:
+    return status._asdict() | {
+        "rules": [rule._asdict() for rule in status.rules],
+        "stale": [drift._asdict() for drift in status.stale],
+        "over": [drift._asdict() for drift in status.over],
+        "next_step": status.next_step and status.next_step._asdict(),
+    }

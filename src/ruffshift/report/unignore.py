@@ -1,0 +1,70 @@
+"""What `unignore` cleared, and what needs a person."""
+
+from typing import Any
+
+from ruffshift.commands.unignore import Unignored
+from ruffshift.model import Finding, Todo
+from ruffshift.report import proof
+from ruffshift.report.screen import Screen
+from ruffshift.wording import count
+
+
+def show(result: Unignored, screen: Screen) -> None:
+    cleared = sum(payment.cleared for payment in result.payments)
+    if cleared or result.left or result.unchecked:
+        verb = "Would clear" if result.dry_run else "Cleared"
+        screen.line(
+            (f"{verb} {count(cleared, 'violation')}", "bold"),
+            f"; {result.still_parked:,} still parked",
+        )
+    else:
+        screen.line("Nothing parked matches." if result.still_parked else "No violation is parked.")
+    if result.payments:
+        screen.line()
+    for payment in result.payments:
+        done = f"{payment.cleared:,} stale"
+        if payment.files:
+            files = count(len(payment.files), "file")
+            done = f"{payment.cleared:,} in {files} · {proof.summary(payment.proof)}"
+        commit = result.commits.get(payment.rule)
+        screen.row(payment.rule, f"{done} · commit {commit[:7]}" if commit else done)
+    screen.unchecked(result.unchecked)
+    if result.left:
+        screen.heading("Still parked")
+        screen.todos([Todo(f.path, f.row, f"{f.code} {_why(result, f)}") for f in result.left])
+    if result.dry_run or result.next_step or result.base:
+        screen.line()
+    if result.dry_run:
+        screen.line(("This was a dry run: nothing was written.", "bold"))
+    if result.next_step:
+        screen.command("Next", *result.next_step)
+    if result.base:
+        screen.command("Undo", f"git reset --keep {result.base[:7]}")
+
+
+def _why(result: Unignored, finding: Finding) -> str:
+    return result.reasons.get((finding.path, finding.code)) or finding.message.partition("\n")[0]
+
+
+def as_data(result: Unignored) -> dict[str, Any]:
+    return {
+        "dry_run": result.dry_run,
+        "rules": [
+            {
+                "code": payment.rule,
+                "cleared": payment.cleared,
+                "files": payment.files,
+                "proof": proof.as_data(payment.proof),
+                "commit": result.commits.get(payment.rule),
+            }
+            for payment in result.payments
+        ],
+        "changed_files": result.changed_files,
+        "left": [
+            {"path": f.path, "row": f.row, "code": f.code, "message": _why(result, f)}
+            for f in result.left
+        ],
+        "unchecked": [finding.path for finding in result.unchecked],
+        "still_parked": result.still_parked,
+        "next": result.next_step and result.next_step.command,
+    }

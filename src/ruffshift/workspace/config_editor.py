@@ -1,0 +1,81 @@
+"""Editing one ruff config in a sandbox, by option name."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from ruffshift.config import toml, toml_edit
+from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.sandbox import Sandbox
+
+
+class ConfigEditor:
+    def __init__(self, sandbox: Sandbox, ruff: Ruff, path: str) -> None:
+        self._sandbox, self._ruff, self.path = sandbox, ruff, path
+        self.config: RuffConfig = RuffConfigs(sandbox.read).load(path, sandbox.text(path))
+
+    def write(self, text: str) -> None:
+        if text != self.config.text:
+            self._sandbox.write(self.path, text)
+            self.config = RuffConfigs(self._sandbox.read).load(self.path, text)
+
+    def set(self, option: str, value: Any) -> None:
+        if self.config.own(option) != value:
+            key = self.config.key(option)
+            self.write(toml_edit.set_value(self.config.text, self.path, key, value))
+
+    def set_entry(self, option: str, name: str, value: Any) -> None:
+        key = (*self.config.key(option), name)
+        self.write(toml_edit.set_value(self.config.text, self.path, key, value))
+
+    def require_version(self, create: bool) -> None:
+        """Make `required-version` allow the ruff at work. With `create`, it becomes the pin."""
+        required = str(self.config.own("required-version") or "")
+        specifiers = f"=={required}" if required[:1].isdigit() else required
+        try:
+            allowed = self._ruff.version in SpecifierSet(specifiers)
+        except InvalidSpecifier:
+            allowed = False
+        if not allowed or (create and not required):
+            self.set("required-version", f"=={self._ruff.version}")
+
+    def extend(self, option: str, items: Iterable[Any], comment: str = "") -> None:
+        """Add what is missing to a list."""
+        present = self.config.own(option) or []
+        new = [item for item in dict.fromkeys(items) if item not in present]
+        key = self.config.key(option)
+        self.write(toml_edit.append(self.config.text, self.path, key, new, comment))
+
+    def remove(self, option: str, items: Iterable[Any]) -> None:
+        doomed = list(items)
+        indexes = [n for n, item in enumerate(self.config.own(option) or []) if item in doomed]
+        if indexes:
+            key = self.config.key(option)
+            self.write(toml_edit.remove_items(self.config.text, self.path, key, indexes))
+
+    def select(self, selectors: Sequence[str]) -> None:
+        self.extend(self._own_or_extending("select"), selectors)
+
+    def ignore(self, selectors: Sequence[str]) -> None:
+        spelled_long = self.config.own("lint.extend-ignore") and not self.config.own("lint.ignore")
+        self.extend("lint.extend-ignore" if spelled_long else "lint.ignore", selectors)
+
+    def ignore_in(self, pattern: str, selectors: Sequence[str], comment: str) -> None:
+        """A permanent per-file ignore."""
+        key = (*self.config.ignore_table, pattern)
+        present = toml.lookup(self.config.document, key)
+        if present is None:
+            text = toml_edit.set_value(self.config.text, self.path, key, list(selectors), comment)
+        else:
+            new = [selector for selector in selectors if selector not in present]
+            text = toml_edit.append(self.config.text, self.path, key, new)
+        self.write(text)
+
+    def enabled(self, *options: str) -> frozenset[str]:
+        return self._ruff.enabled_rules(self._sandbox.root, f"--config=./{self.path}", *options)
+
+    def _own_or_extending(self, name: str) -> str:
+        has_own = self.config.own(f"lint.{name}") is not None
+        return f"lint.{name}" if has_own else f"lint.extend-{name}"
