@@ -243,3 +243,27 @@ def ternaries(
 ) -> None:
     """Make over-long conditional expressions fit the line."""
     raise typer.Exit(hook.ternaries(paths or (), style, only_check, diff))
+
+
+@app.command(epilog=_examples("rebase", "rebase upstream/main --dry-run"))
+def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
+    """Rebase this branch across the reformat."""
+    from ruffshift.commands.rebase import rebase
+    from ruffshift.report.branches import show
+
+    with progress_bar(5) as progress:
+        result = rebase(upstream, dry_run, progress)
+    show(result, Screen())
+    raise typer.Exit(result.exit_code)
+
+
+@app.command(epilog=_examples("merge", "merge upstream/main --dry-run"))
+def merge(upstream: Upstream = None, dry_run: DryRun = False) -> None:
+    """Merge upstream into this branch, across the reformat."""
+    from ruffshift.commands.merge import merge
+    from ruffshift.report.branches import show
+
+    with progress_bar(5) as progress:
+        result = merge(upstream, dry_run, progress)
+    show(result, Screen())
+    raise typer.Exit(result.exit_code)
