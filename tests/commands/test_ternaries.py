@@ -94,7 +94,7 @@ def test_a_named_script_counts_and_other_files_do_not():
     assert changed("tool", "notes.md", "-[x].py") == ["tool", "-[x].py"]
 
 
-@pytest.mark.parametrize(("write", "row"), [(False, 11), (True, 12)])
+@pytest.mark.parametrize(("write", "row"), [(False, 12), (True, 13)])
 def test_what_is_left_is_named_by_its_row_on_disk(write, row):
     create({"a.py": BEFORE + IN_LAMBDA})
     messages = render(ternaries([], "auto", write), diff=False)[1]
@@ -112,7 +112,7 @@ def test_what_cannot_be_rewritten_or_read_does_not_fail_the_run():
     assert result.exit_code == 0
     assert {name: Path(name).read_bytes() for name in files} == files
     assert sorted(render(result, diff=False)[1].splitlines()) == [
-        "broken.py:11: skipped: it has a syntax error",
+        "broken.py:12: skipped: it has a syntax error",
         "lambda.py:1: left as it is: it is in a lambda",
         "latin.py: skipped: it is not UTF-8",
     ]

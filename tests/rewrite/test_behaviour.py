@@ -74,7 +74,7 @@ def chains(roots, sizes):
 
 tests = st.one_of(
     chains("cccax", (0, 2)),
-    st.sampled_from(["c is None", "not c", "c()", "c and a", "(x := c.flag)"]),
+    st.sampled_from(["c", "c is None", "not c", "c()", "c and a", "(x := c.flag)"]),
 )
 values = st.one_of(
     chains("ab", (3, 5)),
@@ -143,11 +143,11 @@ def test_same_values_exceptions_and_order(project, style, texts):
     for text, fitted in zip(texts, results, strict=True):
         for truths in ([True], [False], [True, False], [False, False, True]):
             before, after = (World(t, truths, None) for t in (text, fitted.text))
-            assert after.outcome == before.outcome
+            assert after.outcome == before.outcome, text + fitted.text
             if style == "hoist":
                 assert without_reads(after.log) == without_reads(before.log)
                 continue
-            assert after.log == before.log
+            assert after.log == before.log, text + fitted.text
             for step in range(1, len(before.log) + 1):
                 old, new = (World(t, truths, step) for t in (text, fitted.text))
                 assert (new.outcome, new.log) == (old.outcome, old.log)
@@ -156,22 +156,12 @@ def test_same_values_exceptions_and_order(project, style, texts):
     assert not project.codes(done, "--select=E501,SIM108")
 
 
-plain_words = st.sampled_from(
-    [
-        "parcel",
-        "a",
-        "été",
-        "字字",
-        "\\n",
-        "\\\\",
-        "\\x41",
-        "\\N{BULLET}",
-        "'",
-        '\\"',
-        "%s",
-        "#",
-        "  ",
-    , "https://example.com/a/b", "{{", "}}", "{x}", "{x!r:>{x}}", "{x = }", "{x['a b']}", "{x:#x}"]
+plain_words = st.one_of(
+    st.sampled_from(
+        ["parcel", "a", "été", "字字", "'", "%s", "#", "  ", "https://example.com/a/b"]
+    ),
+    st.sampled_from([r"\n", r"\\", r"\x41", r"\N{BULLET}", r"\""]),
+    st.sampled_from(["{{", "}}", "{x}", "{x!r:>{x}}", "{x = }", "{x['a b']}", "{x:#x}"]),
 )
 literals = st.builds(
     lambda prefix, words: f'{prefix}"{" ".join(words)}"',
@@ -181,7 +171,18 @@ literals = st.builds(
 uses = st.builds(
     lambda shape, parts: shape.format(" ".join(parts)),
     st.sampled_from(
-        ["x = {}", "f({}, 1)", "f(key={})", "x = [{}, 1]", "x = {{1: {}}}", "x = {}.strip()", "x = {} % y", "assert x, {}", "x = lambda: {}", "f(1)  # " + "some words " * 7]
+        [
+            "x = {}",
+            "f({}, 1)",
+            "f(key={})",
+            "x = [{}, 1]",
+            "x = {{1: {}}}",
+            "x = {}.strip()",
+            "x = {} % y",
+            "assert x, {}",
+            "x = lambda: {}",
+            "f(1)  # " + "some words " * 7,
+        ]
     ),
     st.lists(literals, min_size=1, max_size=2),
 )

@@ -169,6 +169,24 @@ def test_a_new_name_hides_no_builtin_and_none_in_an_f_string(project):
     assert " price =" not in fitted.text
 
 
+@pytest.mark.parametrize(("condition", "first"), [("urgent", "total ="), ("urgent is None", "if")])
+def test_an_updated_attribute_is_read_ahead_of_a_condition_that_runs_code(
+    project, condition, first
+):
+    text = function(f"account.total += rate if {condition} else {CHAIN}_abroad")
+    assert project.fit(text).text.splitlines()[1].lstrip().startswith(first)
+
+
+@pytest.mark.parametrize(
+    ("callee", "rewritten"),
+    [("math.pow", 1), ("self.plain", 1), ("self.computed", 0), ("self.x", 0)],
+)
+def test_a_ternary_moves_ahead_of_a_lookup_that_runs_no_code(project, callee, rewritten):
+    methods = "def plain(self): ...\n@property\ndef computed(self): ...\n"
+    body = f"{methods}def quote(self):\n    return {callee}(1, {TERNARY})\n"
+    assert project.fit(f"import math\nclass A:\n{indent(body, '    ')}").rewritten == rewritten
+
+
 def test_equal_ternaries_in_one_statement_get_names_of_their_own(project):
     item = f"next(rate) if urgent else {CHAIN}_abroad"
     last = project.fit(function(f"return [{item}, {item}]")).text.partition("return [")[2]

@@ -66,7 +66,10 @@ def _declaration(parsed: Parsed, statement: cst.AnnAssign, scope: Scope) -> str:
 def _can_read_later(statement: cst.AugAssign, ternary: cst.IfExp, scope: Scope) -> bool:
     """`x += ...` reads `x` ahead of the conditions, and an `if` statement reads it after them."""
     tests = [test for test, _ in arms(ternary) if test]
-    return all(order.can_swap([statement.target], test, scope) for test in tests)
+    unnoticed = all(order.is_identity_test(test, scope) for test in tests)
+    return order.is_inert(statement.target, scope) or (
+        unnoticed and not order.acts(statement.target)
+    )
 
 
 def _running_total(target: cst.BaseExpression, text: str, scope: Scope) -> str:

@@ -68,15 +68,16 @@ def evaluated_before(path: Path) -> list[cst.CSTNode]:
 
 
 def require_movable(path: Path, scope: Scope) -> None:
-    if not can_swap(evaluated_before(path), path[-1], scope):
-        raise UnsafeError(REORDERS)
+    """Refuse unless all that runs ahead of the end of `path` neither causes nor sees an effect."""
+    callees = [node.func for node in path if isinstance(node, cst.Call)]
+    for node in evaluated_before(path):
+        if not is_inert(node, scope) and not (node in callees and _is_fixed(node, scope)):
+            raise UnsafeError(REORDERS)
 
 
-def can_swap(earlier: list[cst.CSTNode], moved: cst.CSTNode, scope: Scope) -> bool:
-    """Two things can change places if either of them neither causes nor sees an effect."""
-    return all(is_inert(node, scope) for node in earlier) or (
-        is_inert(moved, scope) and not any(map(acts, earlier))
-    )
+def _is_fixed(callee: cst.CSTNode, scope: Scope) -> bool:
+    names = dotted(callee)
+    return len(names) == 2 and scope.is_steady(names[0]) and scope.is_fixed_lookup(*names)
 
 
 def acts(node: cst.CSTNode) -> bool:
@@ -89,18 +90,16 @@ def is_inert(node: cst.CSTNode, scope: Scope) -> bool:
         return True
     if isinstance(node, cst.Name):
         return scope.is_steady(node.value)
-    if isinstance(node, cst.Attribute):
-        names = dotted(node)
-        return len(names) == 2 and scope.is_steady(names[0]) and scope.is_fixed_lookup(*names)
     if isinstance(node, cst.UnaryOperation):
-        return isinstance(node.expression, _LITERALS) or _is_identity_test(node.expression, scope)
+        return isinstance(node.expression, _LITERALS) or is_identity_test(node.expression, scope)
     holders = (cst.Arg, cst.Element, cst.DictElement, cst.Tuple, cst.List, cst.ConcatenatedString)
     if isinstance(node, (*holders, cst.SubscriptElement, cst.Index)) and not _unpacks(node):
         return all(is_inert(operand, scope) for operand in _operands(node))
-    return _is_identity_test(node, scope)
+    return is_identity_test(node, scope)
 
 
-def _is_identity_test(node: cst.CSTNode, scope: Scope) -> bool:
+def is_identity_test(node: cst.CSTNode, scope: Scope) -> bool:
+    """Such as `x is None`. Even a bare `x`, as a condition, may run a `__bool__`."""
     return (
         isinstance(node, cst.Comparison)
         and is_inert(node.left, scope)

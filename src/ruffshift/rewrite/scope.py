@@ -17,6 +17,8 @@ from ruffshift.source.masked import Source, Span
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+(\w+)")
 _IMPORT = re.compile(r"\s*(?:import|from)\s")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_TEMPLATE = re.compile(r'[ft]r?"+', re.I)
+_FIELDS = re.compile(r"\{.*\}", re.S)
 _KEYWORD_ARGUMENT = re.compile(r"[(,]\s*\w+=(?!=)")
 _READS_LOCALS = re.compile(r"(?<![\w.])(?:(?:locals|vars|dir)\(\s*\)|(?:eval|exec)\()")
 _RESERVED = frozenset((*dir(builtins), *keyword.kwlist, *keyword.softkwlist))
@@ -58,7 +60,8 @@ class Module:
         masked = self.masked(statement)
         if not _DEFINITION.match(masked) and "lambda" not in masked:
             masked = _KEYWORD_ARGUMENT.sub(" ", masked)
-        fields = re.findall(r"\{[^\n]*\}", self.source[statement]) if '"' in masked else []
+        templates = _TEMPLATE.finditer(self.source.masked, *statement)
+        fields = _FIELDS.findall("\n".join(self.source[Span(*m.span())] for m in templates))
         return set(_NAME.findall(" ".join([masked, *fields])))
 
     @cached_property
@@ -154,7 +157,7 @@ class Scope:
     def is_fixed_lookup(self, owner: str, attribute: str) -> bool:
         """Whether `owner.attribute` is a plain method of this class, or in an imported module."""
         has = self._module.has
-        if has(rf"\.{attribute}\s*(?:[-+*/|&]?=(?!=)|:[^=\n]+=)"):
+        if has(rf"\.{attribute}\s*(?:=(?!=)|:[^=\n]+=)"):
             return False
         if owner in ("self", "cls"):
             return attribute in self._plain_methods
