@@ -97,6 +97,8 @@ statements = st.builds(
     st.sampled_from(
         [
             "x = {}",
+            "x = x if c is not None else ({})",
+            "x = x if c and a else ({})",
             "x = a.first = {}",
             "a[b()] = {}",
             "x: int = {}",

@@ -173,7 +173,7 @@ def test_a_new_name_hides_no_builtin_and_none_in_an_f_string(project):
 def test_an_updated_attribute_is_read_ahead_of_a_condition_that_runs_code(
     project, condition, first
 ):
-    text = function(f"account.total += rate if {condition} else {CHAIN}_abroad")
+    text = function(f"account.total += rate if {condition} else {CHAIN}_e")
     assert project.fit(text).text.splitlines()[1].lstrip().startswith(first)
 
 
@@ -185,6 +185,20 @@ def test_a_ternary_moves_ahead_of_a_lookup_that_runs_no_code(project, callee, re
     methods = "def plain(self): ...\n@property\ndef computed(self): ...\n"
     body = f"{methods}def quote(self):\n    return {callee}(1, {TERNARY})\n"
     assert project.fit(f"import math\nclass A:\n{indent(body, '    ')}").rewritten == rewritten
+
+
+@pytest.mark.parametrize(
+    ("value", "header"),
+    [
+        ("rate if rate is not None else {}", "if rate is None:"),
+        ("rate if not urgent else {}", "if urgent:"),
+        ("rate if urgent or account else {}", "if not (urgent or account):"),
+        ("{} if rate is None else rate", "if rate is None:"),
+    ],
+)
+def test_a_parameter_is_not_assigned_to_itself(project, value, header):
+    fitted = project.fit(function(f"rate = {value.format(CHAIN + '_e')}"), "if-else")
+    assert fitted.text == function(f"{header}\n    rate = (\n        {CHAIN}_e\n    )")
 
 
 def test_equal_ternaries_in_one_statement_get_names_of_their_own(project):

@@ -12,6 +12,8 @@ from ruffshift.rewrite.pragmas import is_pragma
 from ruffshift.rewrite.scope import Scope
 
 _HAS_VALUE = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Return, cst.Expr)
+# `==` and `!=` are not here, because a class may define them apart.
+_OPPOSITES = {cst.Is: cst.IsNot(), cst.IsNot: cst.Is(), cst.In: cst.NotIn(), cst.NotIn: cst.In()}
 
 
 def is_whole_value(parsed: Parsed, ternary: cst.IfExp) -> bool:
@@ -38,15 +40,46 @@ def expansions(parsed: Parsed, ternary: cst.IfExp, scope: Scope) -> Iterator[str
         yield declaration + _if_statement(parsed, ternary, lead)
         # Without its annotation it may fit one line, and then SIM108 wants the ternary.
         yield declaration + indent + lead + parsed.code[value.start :]
-    elif isinstance(statement, cst.AugAssign) and not _can_read_later(statement, ternary, scope):
+    elif isinstance(statement, cst.AugAssign):
+        if _can_read_later(statement, ternary, scope):
+            yield _if_statement(parsed, ternary, lead)
         target = parsed.text(statement.target)
         name = _running_total(statement.target, target, scope)
         branches = _if_statement(parsed, ternary, f"{name} {parsed.text(statement.operator)} ")
         yield f"{indent}{name} = {target}\n{branches}\n{indent}{target} = {name}"
     else:
+        yield from _without_self_assignment(parsed, ternary, lead, scope)
         yield _if_statement(parsed, ternary, lead)
         if isinstance(statement, cst.Return):  # for RET505
             yield _if_statement(parsed, ternary, lead, early_return=True)
+
+
+def _without_self_assignment(
+    parsed: Parsed, ternary: cst.IfExp, lead: str, scope: Scope
+) -> Iterator[str]:
+    """`x = x if c else y` needs only one branch, provided that `x` is sure to have a value."""
+    name = lead.strip().removesuffix("=").rstrip()
+    values = [parsed.text(ternary.body), parsed.text(ternary.orelse)]
+    if values.count(name) != 1 or parsed.source.comments or not scope.is_parameter(name):
+        return
+    if scope.opens_if_block:  # SIM102 would want the two merged
+        return
+    test = _negated(ternary.test) if values[0] == name else ternary.test
+    values.remove(name)
+    header = f"{parsed.indent}if ({cst.Module([]).code_for_node(test)}):"
+    yield f"{header}\n{parsed.indent}{parsed.step}{lead}({values[0]})"
+
+
+def _negated(test: cst.BaseExpression) -> cst.BaseExpression:
+    if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
+        return test.expression
+    if isinstance(test, cst.Comparison) and len(test.comparisons) == 1:
+        [target] = test.comparisons
+        if opposite := _OPPOSITES.get(type(target.operator)):
+            return test.with_changes(comparisons=[target.with_changes(operator=opposite)])
+    if not isinstance(test, cst.Name | cst.Attribute | cst.Call | cst.Subscript):
+        test = test.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
+    return cst.UnaryOperation(cst.Not(), test)
 
 
 def _declaration(parsed: Parsed, statement: cst.AnnAssign, scope: Scope) -> str:

@@ -112,6 +112,8 @@ def _hints(parsed: Parsed, path: Path) -> list[str]:
             labels.append(parent.keyword.value)
         elif isinstance(parent, cst.DictElement) and child is parent.value:
             labels += re.findall(r"""\A["']([\w -]{1,30})["']\Z""", parsed.text(parent.key))
+        elif isinstance(parent, cst.DictElement):
+            labels.append("key")
     values = [value for _, value in arms(cst.ensure_type(node, cst.IfExp))]
     own = [dotted(value)[-1] for value in values if isinstance(value, cst.Attribute)]
     return labels[-1:] + own

@@ -15,6 +15,8 @@ from ruffshift.rewrite.statements import all_statements
 from ruffshift.source.masked import Source, Span
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+(\w+)")
+_IF = re.compile(r"\s*(?:el)?if\b")
+_INNERMOST_BRACKETS = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 _IMPORT = re.compile(r"\s*(?:import|from)\s")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _TEMPLATE = re.compile(r'[ft]r?"+', re.I)
@@ -147,7 +149,23 @@ class Scope:
         level = [x for span, x in lines if span < header and len(indent_of(x)) == depth]
         below = [x for span, x in lines if span > self._statement]
         alone = not below or len(indent_of(below[0])) <= depth
-        return header if alone and level and re.match(r"\s*(?:el)?if\b", level[-1]) else None
+        return header if alone and level and _IF.match(level[-1]) else None
+
+    @property
+    def opens_if_block(self) -> bool:
+        earlier = [span for span in self._module.holders if span < self._statement]
+        return bool(earlier and _IF.match(self._module.masked(earlier[-1])))
+
+    def is_parameter(self, name: str) -> bool:
+        """Whether it is a parameter of the function that nothing deletes."""
+        if self.kind != "def" or not name.isidentifier():
+            return False
+        # With the brackets of annotations and defaults gone, commas part only parameters.
+        header = self._module.masked(self._holders[-1]).partition("(")[2]
+        while (flat := _INNERMOST_BRACKETS.sub("", header)) != header:
+            header = flat
+        listed = re.search(rf"(?:\A|,)[\s*]*{name}\s*[,:=)]", header)
+        return bool(listed) and not re.search(rf"\b(?:del\s.*|as\s+)\b{name}\b", self._nearby)
 
     def is_steady(self, name: str) -> bool:
         """Whether evaluating an expression cannot rebind the variable."""
