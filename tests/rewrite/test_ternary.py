@@ -201,6 +201,21 @@ def test_a_parameter_is_not_assigned_to_itself(project, value, header):
     assert fitted.text == function(f"{header}\n    rate = (\n        {CHAIN}_e\n    )")
 
 
+@pytest.mark.parametrize(
+    ("before", "branches"), [("x = 1", 1), ("if account:\n    x = 1", 2), ("x = 1\ndel x", 2)]
+)
+def test_reading_a_variable_that_may_be_unbound_is_kept(tmp_path, before, branches):
+    project = Project(tmp_path, 'lint.select = ["E"]')
+    fitted = project.fit(function(f"{before}\nx = x if urgent else {CHAIN}_e"), "if-else")
+    assert fitted.text.partition("urgent:")[2].count("x = ") == branches
+
+
+def test_a_loop_variable_is_not_assigned_to_itself(tmp_path):
+    project = Project(tmp_path, 'lint.select = ["SIM"]')
+    text = function(f"for _, x in rate:\n    x = x if urgent else {CHAIN}_e")
+    assert "        if not urgent:\n" in project.fit(text, "if-else").text
+
+
 def test_equal_ternaries_in_one_statement_get_names_of_their_own(project):
     item = f"next(rate) if urgent else {CHAIN}_abroad"
     last = project.fit(function(f"return [{item}, {item}]")).text.partition("return [")[2]

@@ -21,7 +21,7 @@ _SEPARATOR = "__next_draft__\n"
 # No such file exists. It stands beside the config, and is named in no per-file ignore.
 _FILE = "ruffshift_draft.py"
 # The callers measure lines. The rest depend on the lines around, which here are other drafts.
-_NOT_JUDGED = ("E501", "E3", "E4", "F4", "F8", "I0", "TC0", "RUF100")
+_NOT_JUDGED = ("E501", "E3", "E4", "F4", "F8", "I0", "SIM102", "TC0", "RUF100")
 _OPENERS = {"elif": "if _:", "else": "if _:", "except": "try:", "finally": "try:"}
 
 

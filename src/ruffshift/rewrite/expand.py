@@ -60,7 +60,7 @@ def _without_self_assignment(
     """`x = x if c else y` needs only one branch, provided that `x` is sure to have a value."""
     name = lead.strip().removesuffix("=").rstrip()
     values = [parsed.text(ternary.body), parsed.text(ternary.orelse)]
-    if values.count(name) != 1 or parsed.source.comments or not scope.is_parameter(name):
+    if values.count(name) != 1 or parsed.source.comments or not scope.is_bound(name):
         return
     if scope.opens_if_block:  # SIM102 would want the two merged
         return

@@ -156,16 +156,32 @@ class Scope:
         earlier = [span for span in self._module.holders if span < self._statement]
         return bool(earlier and _IF.match(self._module.masked(earlier[-1])))
 
-    def is_parameter(self, name: str) -> bool:
-        """Whether it is a parameter of the function that nothing deletes."""
+    def is_bound(self, name: str) -> bool:
+        """Whether a local variable is sure to have a value here."""
         if self.kind != "def" or not name.isidentifier():
             return False
+        if re.search(rf"\b(?:del\s.*|except\b.*\bas\s+)\b{name}\b", self._nearby):
+            return False
+        return self._is_parameter(name) or self._is_assigned_on_every_path(name)
+
+    def _is_parameter(self, name: str) -> bool:
         # With the brackets of annotations and defaults gone, commas part only parameters.
         header = self._module.masked(self._holders[-1]).partition("(")[2]
         while (flat := _INNERMOST_BRACKETS.sub("", header)) != header:
             header = flat
-        listed = re.search(rf"(?:\A|,)[\s*]*{name}\s*[,:=)]", header)
-        return bool(listed) and not re.search(rf"\b(?:del\s.*|as\s+)\b{name}\b", self._nearby)
+        return bool(re.search(rf"(?:\A|,)[\s*]*{name}\s*[,:=)]", header))
+
+    def _is_assigned_on_every_path(self, name: str) -> bool:
+        """That is, earlier in this block or in one that holds it, or by a loop around it."""
+        depth = len(indent_of(self._module.masked(self._statement)))
+        earlier = [span for span in self._neighbours if self._holders[-1] < span < self._statement]
+        for masked in map(self._module.masked, reversed(earlier)):
+            holds = len(indent_of(masked)) < depth
+            depth = min(depth, len(indent_of(masked)))
+            is_loop = holds and re.match(rf"\s*for (?:\w+, )*{name}(?:, \w+)* in\b", masked)
+            if is_loop or masked.startswith(f"{name} = ", depth):
+                return True
+        return False
 
     def is_steady(self, name: str) -> bool:
         """Whether evaluating an expression cannot rebind the variable."""
