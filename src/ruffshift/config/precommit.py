@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any
 
 from ruffshift.config import globs, toml_arrays, yaml_edit
@@ -137,6 +138,27 @@ class HookFile:
             place[:-1],
             lambda holder: holder.__delitem__(place[-1]),
         )
+
+    def set_arguments(self, hook: Hook, words: list[str]) -> None:
+        """Word by word where it can be, so that the others keep their quotes and comments."""
+        place = (*hook.place, "args")
+        old = [str(word) for word in hook.settings.get("args", [])]
+        if not words:
+            return self.unset(hook, "args", []) if old else None
+        text = self.text
+        try:
+            edits = SequenceMatcher(None, old, words).get_opcodes()
+            for kind, start, stop, new_start, new_stop in reversed(edits):
+                if kind == "equal":
+                    continue
+                for offset, word in enumerate(words[new_start:new_stop]):
+                    self.insert(place, stop + offset, word)
+                for index in reversed(range(start, stop)):
+                    self.delete((*place, index))
+        except (UserError, LookupError):  # there is no list yet, or it is shared through an anchor
+            self._load(text)
+            self.set(place, words)
+        return None
 
     def unset(self, hook: Hook, key: str, neutral: Any) -> None:
         """Drop a hook's key; one that a merge key brings in can only be overridden."""

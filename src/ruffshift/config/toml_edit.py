@@ -5,6 +5,7 @@ takes minutes over thousands of keys. Each edit here is parsed again and compare
 that it was meant to give.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -67,11 +68,15 @@ def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = 
     return _checked(text, edited, path, lambda data: toml.lookup(data, key).extend(items))
 
 
-def replace_item(text: str, path: str, key: Key, index: int, item: Any) -> str:
+def replace_item(text: str, path: str, key: Key, index: int, item: Any, comment: bool) -> str:
+    """Without `comment`, the one beside the old item goes with it."""
     text = _open_inline_tables(text, path, key[:-1])
     own = _find(text, key)
     assert own is not None
-    edited = splice(text, *array_items(text, own)[index], toml.render(item))
+    start, end = array_items(text, own)[index]
+    beside = None if comment else re.compile(r"(,?)[ \t]*#[^\r\n]*").match(text, end)
+    edited = splice(text, beside.end(1), beside.end()) if beside else text
+    edited = splice(edited, start, end, toml.render(item))
     return _checked(
         text, edited, path, lambda data: toml.lookup(data, key).__setitem__(index, item)
     )

@@ -178,27 +178,22 @@ def _child_index(holder: _Node, part: str | int) -> int | None:
 
 def _free_anchors(text: str, place: Place) -> str:
     """Move each anchor defined at `place` to the first alias outside it, so `place` can go."""
-    while True:
-        try:
-            doomed = _node(text, place)
-        except LookupError:
-            return text
-        anchors = {
-            node.event.anchor: node
-            for node in doomed.walk()
-            if node.event.anchor and not isinstance(node.event, yaml.AliasEvent)
-        }
-        later = (n for n in _compose(text, "").walk() if n.start >= doomed.end)
-        for node in later:
-            if node.event.anchor not in anchors:
-                continue
-            anchored = anchors.pop(node.event.anchor)
-            if isinstance(node.event, yaml.AliasEvent):
-                value = _flow(_value_at(text, anchored.start))
-                text = splice(text, node.start, node.end, f"&{node.event.anchor} {value}")
-                break
-        else:
-            return text
+    try:
+        doomed = _node(text, place)
+    except LookupError:
+        return text
+    anchors = {
+        node.event.anchor: node
+        for node in doomed.walk()
+        if node.event.anchor and not isinstance(node.event, yaml.AliasEvent)
+    }
+    heirs = []
+    for node in _compose(text, "").walk():
+        if node.start >= doomed.end and node.event.anchor in anchors:
+            heirs.append((node, _flow(_value_at(text, anchors.pop(node.event.anchor).start))))
+    for node, value in reversed(heirs):
+        text = splice(text, node.start, node.end, f"&{node.event.anchor} {value}")
+    return text
 
 
 def _value_at(text: str, offset: int) -> Any:

@@ -84,50 +84,58 @@ class Ledger:
         config = self.config
         wanted = {relative_to(p, config.directory): dict(c) for p, c in counts.items() if c}
         new_files = sum(path not in self.counts for path in counts)
-        many = new_files > 1 and len(self.lines) + new_files > MAX_SINGLE_KEYS
-        table = config.ignore_table
-        marked = {line.statement.key for line in self.lines}
-        taken = {
-            key for key in toml.lookup(config.document, table, {}) if (*table, key) not in marked
-        }
+        regroup = new_files > 1 and len(self.lines) + new_files > MAX_SINGLE_KEYS
+        taken = set(toml.lookup(config.document, config.ignore_table, {}))
+        taken.update(line.statement.key[-1] for line in self.lines)
         edits = []
-        kept: list[tuple[str, Statement]] = []
+        kept: list[Statement] = []
         for line in self.lines:
-            entry = None if many else _updated(line.entry, wanted, taken)
-            if entry:
-                kept.append((entry.key(), line.statement))
-                taken.add(entry.key(taken) if entry != line.entry else line.statement.key[-1])
-            if entry != line.entry:
-                edits.append(self._edit(line, entry, taken - {entry.key()} if entry else taken))
-        rest = {path: counts for path, counts in wanted.items() if counts}
-        added = entries.grouped(rest, _GROUP_SIZE) if many else entries.one_per_file(rest)
-        appended = []
-        for entry in added:
-            key = entry.key(taken)
-            taken.add(key)
-            # In order among the others, so that two branches seldom add to the same place.
-            later = (s for name, s in kept if name > key and s.key[:-1] == table == s.table)
-            if neighbour := next(later, None):
-                at = line_start(config.text, neighbour.start)
-                indent = config.text[at : neighbour.start]
-                edits.append((at, at, indent + entry.line(key) + newline_of(config.text)))
+            entry = None if regroup else _updated(line.entry, wanted, taken)
+            if entry is None:
+                taken.discard(line.statement.key[-1])
             else:
-                appended.append(entry.line(key))
-        text = edited(config.text, edits)
-        text = toml_edit.add_lines(text, config.path, table, appended) if appended else text
+                taken.add(entry.key())
+                kept.append(line.statement)
+            if entry != line.entry:
+                edits.append(self._edit(line, entry))
+        rest = {path: rules for path, rules in wanted.items() if rules}
+        added = entries.grouped(rest, _GROUP_SIZE) if regroup else entries.one_per_file(rest)
+        text = self._with_added(edits, added, kept, taken)
         if text != config.text:
-            text = toml_edit.without_empty_header(text, table)
+            text = toml_edit.without_empty_header(text, config.ignore_table)
             self._require_only_entries_changed(text, counts)
         return text
 
-    def _edit(self, line: _Line, entry: Entry | None, taken: set[str]) -> tuple[int, int, str]:
+    def _with_added(
+        self,
+        edits: list[tuple[int, int, str]],
+        added: list[Entry],
+        kept: list[Statement],
+        taken: set[str],
+    ) -> str:
+        """Each new line goes in order among the others, so two branches seldom add at one place."""
+        config, table = self.config, self.config.ignore_table
+        neighbours = [statement for statement in kept if statement.table == table]
+        last = []
+        for entry in added:
+            key = entry.key(taken)
+            if following := next((s for s in neighbours if s.key[-1] > key), None):
+                at = line_start(config.text, following.start)
+                indent = config.text[at : following.start]
+                edits.append((at, at, indent + entry.line(key) + newline_of(config.text)))
+            else:
+                last.append(entry.line(key))
+        text = edited(config.text, edits)
+        return toml_edit.add_lines(text, config.path, table, last) if last else text
+
+    def _edit(self, line: _Line, entry: Entry | None) -> tuple[int, int, str]:
         text, statement = self.config.text, line.statement
         if entry is None:
             return line_start(text, statement.start), statement.end, ""
         dotted = toml.render_key(statement.key[len(statement.table) : -1])
         remark = "  ".join(filter(None, (MARK.sub("", c).strip() for c in statement.comments)))
         same_files = list(entry.counts) == list(line.entry.counts)
-        new = entry.line(statement.key[-1] if same_files else entry.key(taken), remark)
+        new = entry.line(statement.key[-1] if same_files else entry.key(), remark)
         end = statement.start + len(text[statement.start : statement.end].rstrip("\r\n"))
         return statement.start, end, f"{dotted}.{new}" if dotted else new
 

@@ -87,7 +87,7 @@ def discover(project: Project, hook_file: HookFile | None, tags: Tags, by_name: 
         for hook in own:
             uses += _Finder(project, tool, hook_file, hook, tags).uses()
         if not own and tool.places:
-            found = _Finder(project, tool, hook_file, None, tags).uses()
+            found = list(_Finder(project, tool, hook_file, None, tags).uses())
             named = by_name and not hooked_roles and tool.name in project.requirements
             configured = [u for u in found if any(not s.place.shared for s in u.config)]
             uses += found if named or _has_extras(project, tool) else configured

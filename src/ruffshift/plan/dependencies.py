@@ -71,12 +71,22 @@ def swap(
     doomed = listed - needed - imported
     changed = set()
     for listing in (each for each in listings if each.is_for_development):
-        if not doomed.isdisjoint(listing.names) or "ruff" in listing.names:
-            before = sandbox.text(listing.path)
+        before = sandbox.text(listing.path)
+        if not doomed.isdisjoint(listing.names) or _pins_ruff(before, listing):
             after = _edited(before, listing, doomed, version)
             sandbox.write(listing.path, after)
             changed |= {listing.path} if after != before else set()
     return todos + list(_stale_locks(sandbox, changed))
+
+
+def _pins_ruff(text: str, listing: _Listing) -> bool:
+    """An exact pin moves with the hook's. A range is the team's own business."""
+    if "ruff" not in listing.names:
+        return False
+    exact = r"""\bruff\s*==|^ruff\s*=\s*["'](==)?\d"""
+    if listing.key is None or listing.is_table:
+        return bool(re.search(exact, text, re.M | re.I))
+    return bool(re.search(exact, str(toml.lookup(toml.parse(text, listing.path), listing.key))))
 
 
 def _listings(sandbox: Sandbox) -> Iterator[_Listing]:
@@ -174,7 +184,7 @@ def _edited(text: str, listing: _Listing, doomed: Collection[str], version: str)
             text = toml_edit.delete(text, path, (*key, spelled[index]))
         return text
     if _may_repin(value[slot], listing.names[slot], version):
-        text = toml_edit.replace_item(text, path, key, slot, pin)
+        text = toml_edit.replace_item(text, path, key, slot, pin, listing.names[slot] == "ruff")
     return toml_edit.remove_items(text, path, key, gone) if gone else text
 
 

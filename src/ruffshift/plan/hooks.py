@@ -132,10 +132,7 @@ def _adjust(hook_file: HookFile, hook: Hook, plan: HookPlan) -> None:
         words.append("--fix")
     if hook.is_local and "force_exclude" not in given:
         words.append("--force-exclude")
-    if words != listed and words:
-        hook_file.set((*hook.place, "args"), words)
-    elif words != listed:
-        hook_file.unset(hook, "args", [])
+    hook_file.set_arguments(hook, words)
     filters = {key: hook.settings.get(key) for key in _NEUTRAL_FILTERS}
     if hook.ruff_step in plan.widened:
         for key in (key for key, value in filters.items() if value is not None):

@@ -23,7 +23,7 @@ _PROSE = re.compile(
 )
 _HISTORY = re.compile(r"change(s|log)|history|news|release|whatsnew|\.lock$|-lock\.", re.I)
 _INSTALLS = re.compile(
-    r"\b(install|add|deps|\w*require\w*)\b|^\W*[\w-]+(\[\w+\])?\s*([<>=~]=.*|\W*)$"
+    r"\b(install|add|deps|\w*require\w*)\b|^\W*[\w-]+(\[\w+\])?\s*([<>=~]=.*|[^\w.]*)$"
 )
 _ONLY_CHECKS = re.compile(r"""--(check|diff)|[\s"']-[a-z]*[cd]\b""")
 _MAX_BYTES = 1_000_000

@@ -95,6 +95,8 @@ class _Planner:
         check_syntax(found, sandbox, self.ruff)
         self._require_files(found, replaced)
         done = self._stages_done(replaced)
+        if done is not None and done == stages.done_so_far(root_config):
+            return None
         all_zones = self._open_configs(found, replaced, existing)
         choices = Choices(
             self.wishes.line_length,
@@ -109,21 +111,13 @@ class _Planner:
         self._write_hooks(found, existing, written, {use.tool.name for use in leaving}, done)
         todos = self._retire(replaced, leaving, kept, done, found.symlinks)
         for hook_file in self.hook_files:
+            self.settings += neighbours.make_hooks_agree(sandbox, hook_file)
             sandbox.write(hook_file.path, hook_file.text)
         settings = [setting for use in replaced for setting in use.settings]
         return Plan(
             replaced={use.tool.name: use.version for use in replaced},
             kept=list(dict.fromkeys(u.tool.name for u in [*kept, *replaced] if u not in leaving)),
-            settings=list(
-                dict.fromkeys(
-                    [
-                        *settings,
-                        *self.settings,
-                        *written.settings,
-                        *neighbours.agreeing_hooks(self.hook_files),
-                    ]
-                )
-            ),
+            settings=list(dict.fromkeys([*settings, *self.settings, *written.settings])),
             files=sorted(written.formatted | written.linted),
             candidates=[p for p in found.tags if found.is_walked(p)],
             formatted=written.formatted - written.waiting,

@@ -4,29 +4,47 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ruffshift.config.files import join, row_of
-from ruffshift.config.precommit import HookFile
+from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.tool import Setting, carried
+from ruffshift.legacy.tool import Row, Setting, approximated, carried
 from ruffshift.model import Todo
 from ruffshift.reformat.proof import History
+from ruffshift.ruff import release
 from ruffshift.source.masked import Source
 from ruffshift.workspace.sandbox import Sandbox
 
-_PYLINT_FILES = (".pylintrc", "pylintrc", "pyproject.toml", "setup.cfg", "tox.ini")
+_SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+_PYLINT_FILES = (".pylintrc", "pylintrc", *_SHARED_FILES)
 _PYLINT_WIDTH = 100
-_AGREEING_HOOKS = {
-    "mixed-line-ending": "it stays: the formatter keeps each file's line ends",
-    "docformatter": "it stays: it wraps docstrings, which the formatter does not",
-}
+_DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
 _UNSPACED_COMMENT = re.compile(r"#[A-Za-z][\w:-]{3,}")
 
 
-def agreeing_hooks(hook_files: Sequence[HookFile]) -> Iterator[Setting]:
-    for hook_file in hook_files[:1]:
-        for hook in (hook for hook in hook_file.hooks if hook.id in _AGREEING_HOOKS):
-            yield Setting(
-                hook.id, "hook", "kept", hook_file.path, carried(None, _AGREEING_HOOKS[hook.id])
-            )
+def make_hooks_agree(sandbox: Sandbox, hook_file: HookFile) -> Iterator[Setting]:
+    for hook in hook_file.hooks:
+        if hook.id == "mixed-line-ending":
+            row = carried(None, "it stays: the formatter keeps each file's line ends")
+        elif hook.id == "docformatter":
+            row = _adjust_docformatter(sandbox, hook_file, hook)
+        else:
+            continue
+        yield Setting(hook.id, "hook", "kept", hook_file.path, row)
+
+
+def _adjust_docformatter(sandbox: Sandbox, hook_file: HookFile, hook: Hook) -> Row:
+    """Without --black, it removes the space that ruff puts before a docstring's opening quote."""
+    if release(hook_file.version(hook) or "1.7.0") < release("1.7.0"):
+        return approximated(
+            "it stays; before 1.7 it fights ruff over a docstring that opens with a quote"
+        )
+    words = [str(word) for word in hook.settings.get("args", [] if hook.is_local else ["-i"])]
+    configs = ((sandbox.read(path) or b"").decode(errors="replace") for path in _SHARED_FILES)
+    own = " ".join([*hook.arguments(), *(text.partition("docformatter]")[2] for text in configs)])
+    if not re.search(r"--black|black\s*=\s*true", own, re.I):
+        # --black also changes its default widths.
+        widths = [f"--{name}={n}" for name, n in _DOCFORMATTER_WIDTHS.items() if name not in own]
+        hook_file.set_arguments(hook, [*words, "--black", *widths])
+    return approximated("it stays, with --black so that it agrees with the formatter")
 
 
 def pylint_conflicts(

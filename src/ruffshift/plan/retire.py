@@ -42,4 +42,4 @@ def adjust(
             words = [str(word) for word in hook.settings.get("args", [])]
             parsed = arguments.parse(words, tool.switches, tool.aliases)
             if (rest := arguments.without(words, parsed, settings)) != words:
-                hook_file.set((*hook.place, "args"), rest)
+                hook_file.set_arguments(hook, rest)

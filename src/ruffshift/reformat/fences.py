@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from ruffshift.reformat.directives import FOR_NEXT_LINE
 from ruffshift.source.masked import Source
 from ruffshift.source.statements import (
     Statement,
@@ -54,7 +55,13 @@ def skip(source: Source, last: Statement) -> Edit:
 
 
 def line_above(source: Source, first: Statement, comment: str) -> Edit:
-    return first.start, first.start, f"{comment}{source.newline}{indentation(source, first)}"
+    """Also above a comment that speaks of the next line."""
+    at = first.start
+    while (start := source.line(at).start) and (above := source.comment_on(source.line(start - 1))):
+        if not FOR_NEXT_LINE.match(source[above]):
+            break
+        at = above.start
+    return at, at, f"{comment}{source.newline}{indentation(source, first)}"
 
 
 def line_below(source: Source, first: Statement, last: Statement, comment: str) -> Edit:

@@ -56,8 +56,8 @@ def payment(paid: Payment, left: int) -> str:
 
 def _proof(proof: Proof) -> list[str]:
     summary = (
-        f"Of {count(proof.total, 'changed file')}, {len(proof.same)} parse to the same syntax tree "
-        "as before, apart from the order of imports and white space in docstrings."
+        f"Of {count(proof.total, 'changed file')}, {len(proof.same):,} parse to the same syntax "
+        "tree as before, apart from the order of imports and white space in docstrings."
     )
     changed = [f"{path} ({', '.join(rules)})" for path, rules in proof.changed.items()]
     return [

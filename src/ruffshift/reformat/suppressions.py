@@ -243,10 +243,14 @@ class _UnitRepair:
     ) -> tuple[int, int, str] | None:
         comment = self.new.comment_on(line)
         prose = directives.split(self.new[comment])[0] if comment else ""
+        wanted = list(dict.fromkeys(wanted))
+        if present == wanted and (len(wanted) < 2 or self._were_one_comment(wanted)):
+            return None
+        # Mypy reads only the first `type: ignore` of a line.
+        if sum(directive.text.startswith("# type:") for directive in wanted) > 1:
+            raise _Unknowable
         text = directives.join(prose, wanted)
-        # Two comments that were joined may need merging, though neither moves.
-        merged = len(wanted) < 2 or self._was_one_comment(wanted)
-        if (present == wanted and merged) or (comment and text == self.new[comment]):
+        if comment and text == self.new[comment]:
             return None
         code = self.new.masked[line.start : line.end].rstrip()
         if code:
@@ -254,14 +258,10 @@ class _UnitRepair:
         assert comment is not None
         return (*comment, text) if text else (line.start, line.end + len(self.new.newline), "")
 
-    def _was_one_comment(self, together: list[Directive]) -> bool:
-        by_line = Counter(p.line for p in _directives_in(self.old, self.unit.old_lines))
-        kinds = [directive.kind for directive in together]
-        if sum("type:" in directive.text[:8] for directive in together) > 1 and max(
-            by_line.values()
-        ) < len(together):
-            raise _Unknowable
-        return len(together) in by_line.values() and kinds.count(NOQA) < 2
+    def _were_one_comment(self, together: list[Directive]) -> bool:
+        """If not, the formatter joined their lines, and they may need merging."""
+        comments = (self.old[comment] for comment in self.old.comments_in(self.unit.old_lines))
+        return any(list(map(_respelled, directives.split(c)[1])) == together for c in comments)
 
 
 def _respelled(directive: Directive) -> Directive:

@@ -1,0 +1,191 @@
+"""The hook: parked counts only go down."""
+
+import shutil
+
+import pytest
+
+from tests.support import NEWEST, OLDEST, ROOT, RUFFSHIFT, Project, hook, hooks
+
+TWO = "first = old_one\nsecond = old_two\n"
+
+
+@pytest.fixture
+def parked(in_debt):
+    return in_debt({"a.py": TWO, "b.py": TWO})
+
+
+def test_nothing_is_said_when_nothing_changed(parked):
+    done = parked.write({"a.py": f"# moved\n\n{TWO}"}).ruffshift("check")
+    assert done.stdout + done.stderr == ""
+
+
+def test_only_the_new_violation_is_named(parked):
+    parked.write({"a.py": f"zero = fresh\n{TWO}"})
+    assert (
+        parked.ruffshift("check", "a.py", expect=1).stdout
+        == "a.py:1:8: F821 Undefined name `fresh` (new)\n"
+    )
+    github = parked.ruffshift("check", "--output-format=github", expect=1).stdout
+    assert github.startswith("::error title=ruffshift (F821),file=a.py,line=1,col=8::")
+    assert parked.git("status", "--porcelain") == "M a.py"
+
+
+def test_a_twin_of_an_old_line_is_told_from_it(parked):
+    parked.write({"a.py": f"second = old_two\n# between\n{TWO}"})
+    assert parked.ruffshift("check", expect=1).stdout.startswith("a.py:1:")
+
+
+def test_a_swap_is_caught_and_an_edit_in_place_is_not(parked):
+    parked.write({"a.py": TWO.replace("second = ", "renamed = ")}).ruffshift("check")
+    parked.write({"a.py": TWO.replace("old_two", "fresh")})
+    assert "`fresh`" in parked.ruffshift("check", expect=1).stdout
+    parked.commit().ruffshift("check")
+    parked.ruffshift("check", "--base", "HEAD~1", expect=1)
+    parked.ruffshift("check", expect=1, env={"PRE_COMMIT_FROM_REF": "HEAD~1"})
+    assert "no such commit" in parked.refusal("check", "--base", "nowhere")
+
+
+def test_counts_hold_with_no_history_and_with_no_git(parked):
+    parked.commit({"a.py": f"{TWO}third = fresh\n"})
+    assert parked.ruffshift("check", expect=1).stdout.count("(3 here, 2 parked)") == 3
+    shutil.rmtree(parked.path / ".git")
+    assert parked.ruffshift("check", expect=1).stdout.count("(3 here, 2 parked)") == 3
+
+
+def test_a_count_that_ignore_raised_is_accepted(parked):
+    parked.write({"a.py": f"{TWO}third = fresh\n"}).ruffshift("ignore")
+    parked.ruffshift("check")
+
+
+def test_counts_go_down_for_the_given_files_alone(parked):
+    parked.write({"a.py": "first = old_one\n", "b.py": ""})
+    message = parked.ruffshift("check", "a.py", expect=1).stderr
+    assert message.count("\n") == 1
+    assert "`git add pyproject.toml` and commit again" in message
+    assert parked.parked() == {"a.py": {"F821": 1}, "b.py": {"F821": 2}}
+    parked.ruffshift("check", "a.py")
+    parked.ruffshift("check", expect=1)
+    assert parked.parked() == {"a.py": {"F821": 1}}
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_renames_and_deletions_are_followed(in_debt, committed):
+    project = in_debt(
+        {"a.py": TWO, "b.py": "other = gone\n", "sub/ruff.toml": 'lint.select = ["F"]\n'}
+    )
+    project.git("mv", "a.py", "sub/c.py")
+    project.git("rm", "-q", "b.py")
+    if committed:
+        project.commit().git("mv", "sub/c.py", "sub/d.py")
+        project.commit()
+    project.ruffshift("check", "pyproject.toml", expect=1)
+    assert project.parked() == {"sub/d.py" if committed else "sub/c.py": {"F821": 2}}
+    project.assert_green()
+
+
+@pytest.mark.parametrize("content", [b"def broken(:\n", b"# \xe9\n"])
+def test_a_file_that_cannot_be_checked_is_not_taken_for_clean(parked, content):
+    assert "not checked" in parked.write({"a.py": content}).ruffshift("check", expect=1).stdout
+    assert parked.parked()["a.py"] == {"F821": 2}
+
+
+def test_a_file_outside_a_sparse_checkout_keeps_its_entry(parked):
+    parked.git("update-index", "--skip-worktree", "b.py")
+    parked.write({"b.py": None}).ruffshift("check")
+
+
+def test_a_conflict_among_entries_is_resolved_by_counting_again(parked):
+    for branch, name in (("other", "a.py"), ("main", "b.py")):
+        parked.git("checkout", "-qB", branch, "main")
+        parked.write({name: "first = old_one\n" * (name == "a.py")}).ruffshift("check", expect=1)
+        parked.commit()
+    parked.git("merge", "other", expect=1)
+    assert "resolved the conflict" in parked.ruffshift("check", expect=1).stderr
+    assert parked.parked() == {"a.py": {"F821": 1}}
+
+
+def test_the_teams_own_and_inherited_ignores_still_apply(in_debt):
+    project = in_debt(
+        {
+            "pyproject.toml": '[tool.ruff.lint]\nselect = ["F"]\nper-file-ignores."sub/deep/*" = ["F401"]\n',
+            "sub/ruff.toml": 'extend = "../pyproject.toml"\n',
+            "sub/deep/a.py": f"import os\n{TWO}",
+        }
+    )
+    project.ruffshift("check", "deep/a.py", cwd="sub")
+    assert project.json("status")["violations"] == 2
+
+
+def test_the_pinned_version_does_the_counting(in_debt):
+    # UP038 is gone from newer versions, which would find the entry stale.
+    config = '[tool.ruff]\ntarget-version = "py311"\nlint.select = ["UP"]\n'
+    files = {"pyproject.toml": config, "a.py": "isinstance(1, (int, str))\n"}
+    project = in_debt(hooks(hook("ruff", rev=f"v{OLDEST}")) | files)
+    assert project.parked() == {"a.py": {"UP038": 1}}
+    project.ruffshift("check")
+
+
+def test_a_damaged_mark_is_refused_with_its_line(parked):
+    parked.write({"pyproject.toml": parked.read("pyproject.toml").replace("F821=2", "F821=two", 1)})
+    assert "pyproject.toml:5: damaged" in parked.refusal("check")
+
+
+@pytest.mark.parametrize(
+    "command", [["check", "a.py"], ["ternaries", "--check", "a.py"], ["status"]]
+)
+def test_the_quick_path_loads_no_heavy_library(in_debt, command):
+    project = in_debt(hooks(hook("ruff", rev=f"v{NEWEST}")) | {"a.py": TWO})
+    timed = [RUFFSHIFT[0], "-X", "importtime", *RUFFSHIFT[1:], *command]
+    loaded = {line.rpartition("|")[2].strip() for line in project.run(*timed).stderr.splitlines()}
+    assert loaded.isdisjoint(["typer", "rich", "libcst", "yaml", "tomlkit", "dataclasses"])
+
+
+def test_real_commits_under_the_hook_installed_from_this_repository(project, pre_commit, tmp_path):
+    """The one test in which pre-commit builds an environment, and so needs a package index."""
+    url = "https://example.com/ruffshift"
+    source = Project.create(tmp_path / "ruffshift")
+    shutil.copytree(ROOT / "src", source.path / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+        shutil.copy(ROOT / name, source.path)
+    pre_commit.redirects[url] = source.commit().path
+    project.commit(hooks("yapf") | {"a.py": TWO, "b.py": "import plugin\n"})
+    project.ruffshift("migrate", "--hook-repo", url, env=pre_commit.env)
+    pre_commit.run(project, "install")
+    pre_commit.assert_green(project)
+
+    def commit(expect):
+        return project.run(
+            "git", "commit", "-m", "Change", expect=expect, env=pre_commit.env
+        ).stderr
+
+    project.write({"a.py": f"{TWO}third = fresh\n"}).git("add", "a.py")
+    assert "`fresh` (new)" in commit(expect=1)
+
+    # Partly staged: what counts is the staged fix, not the unstaged violation.
+    project.write({"a.py": "first = old_one\n"}).git("add", "a.py")
+    project.write({"a.py": "first = old_one\nlater = unstaged\n"})
+    assert "git add pyproject.toml" in commit(expect=1)
+    project.git("add", "pyproject.toml")
+    commit(expect=0)
+    assert "unstaged" in project.read("a.py")
+    project.git("checkout", "a.py")
+
+    # Ruff's --fix must not see the renamed file before its entry has followed it.
+    project.git("mv", "b.py", "c.py")
+    commit(expect=1)
+    project.git("add", "pyproject.toml")
+    commit(expect=0)
+    assert project.read("c.py") == "import plugin\n"
+
+    project.git("rm", "-q", "c.py")
+    commit(expect=1)
+    assert project.parked() == {"a.py": {"F821": 1}}
+
+    project.write(
+        hooks(
+            f"  - repo: {url}\n    rev: {source.git('rev-parse', 'HEAD')}\n    hooks:\n      - id: ruffshift-ternaries\n"
+        )
+    )
+    project.write({"t.py": f"x = {'a' * 40} if {'b' * 40} else 0\n"}).git("add", "-A")
+    commit(expect=1)
+    assert project.read("t.py").startswith("x = (\n")

@@ -1,0 +1,194 @@
+"""The pre-commit file: only our lines change."""
+
+import textwrap
+import tomllib
+
+import pytest
+import yaml
+
+from tests.support import NEWEST, OLDEST, hook, hooks
+
+NAME = ".pre-commit-config.yaml"
+CODE = {"app.py": "x = ( 1 )\n"}
+URL = "https://github.com/astral-sh/ruff-pre-commit"
+
+
+def migrated(project, text, *arguments, name=NAME):
+    project.commit(CODE | {name: text}).migrate(*arguments)
+    return project.read(name)
+
+
+def ids(text):
+    return [hook["id"] for repo in yaml.safe_load(text)["repos"] for hook in repo["hooks"]]
+
+
+def test_the_old_hooks_are_replaced_in_place(project):
+    before = """
+        # Keep this.
+        ci:
+            skip: [yapf, mypy]
+        repos:
+        -   repo: "https://example.com/first"  # and this
+            rev: '1'
+            hooks:
+            -   id: first
+
+        -   repo: git@github.com:pre-commit/mirrors-yapf.git
+            rev: v0.32.0
+            hooks:
+            -   id: yapf
+
+        # About the local hooks.
+        -   repo: local
+            hooks:
+            -   id: sort
+                name: sort
+                entry: poetry run python -m isort --profile black
+                language: system
+                types: [python]
+            -   id: mypy
+                entry: mypy
+        """
+    after = f"""\
+        # Keep this.
+        ci:
+            skip: [mypy]
+        repos:
+        -   repo: "https://example.com/first"  # and this
+            rev: '1'
+            hooks:
+            -   id: first
+
+        -   repo: {URL}
+            rev: v{NEWEST}
+            hooks:
+            -   id: ruff-check
+                args: [--fix]
+            -   id: ruff-format
+
+        # About the local hooks.
+        -   repo: local
+            hooks:
+            -   id: mypy
+                entry: mypy
+        """
+    assert migrated(project, before) == textwrap.dedent(after)
+    assert "I" in project.settings()["lint"]["select"]
+
+
+def test_an_existing_entry_is_reused_and_its_format_hook_widened(project, pre_commit):
+    text = f"""
+        repos:
+        - repo: meta
+          hooks:
+          - id: check-hooks-apply
+          - id: check-useless-excludes
+        - repo: https://github.com/google/yapf
+          rev: v0.43.0
+          hooks:
+          - id: yapf
+            exclude: ^new/
+        - repo: {URL}
+          rev: v{OLDEST}
+          hooks:
+          - id: ruff
+            args: [--output-format, "github"]
+          - id: ruff-format
+            files: ^new/
+        """
+    after = migrated(project.write({"new/a.py": "x = 1\n"}), text)
+    assert after.endswith(
+        '  - id: ruff\n    args: [--output-format, "github", --fix]\n  - id: ruff-format\n'
+    )
+    pre_commit.assert_green(project)
+
+
+def test_arguments_that_a_bare_ruff_would_miss_move_to_the_config(project, pre_commit):
+    ruff = hook("ruff", "args: [--select, T20, --line-length=99, --fix]", rev=f"v{NEWEST}")
+    project.commit(hooks("yapf", ruff) | {"app.py": "import os\nprint( 1 )\n"}).migrate()
+    assert project.settings()["line-length"] == 99
+    assert project.parked() == {"app.py": {"T201": 1}}
+    pre_commit.assert_green(project)
+
+
+def test_a_frozen_rev_keeps_its_hash(project):
+    entry = hook("ruff", rev=f"{'ab12' * 10}  # frozen: v{OLDEST}")
+    assert entry in migrated(project, hooks("yapf", entry)[NAME])
+    assert project.ruff("--version").stdout.split()[1] == OLDEST
+
+
+def test_flow_style(project):
+    text = "{repos: [{repo: x, rev: '1', hooks: [{id: a}, {id: yapf}]}, {repo: y, rev: '1', hooks: [{id: isort}]}]}\n"
+    assert ids(migrated(project, text)) == ["ruff-check", "ruff-format", "a"]
+
+
+def test_an_anchor_defined_in_an_old_hook_outlives_it(project):
+    text = """
+        repos:
+          - repo: x
+            rev: '1'
+            hooks:
+              - id: yapf
+                exclude: &skip ^gen/
+                <<: &when
+                  stages: [manual]
+              - id: a
+                exclude: *skip
+              - id: b
+                <<: *when
+                exclude: *skip
+        """
+    repos = yaml.safe_load(migrated(project, text))["repos"]
+    assert repos[0]["hooks"][1] == {"id": "ruff-format", "stages": ["manual"]}
+    assert repos[1]["hooks"] == [
+        {"id": "a", "exclude": "^gen/"},
+        {"id": "b", "exclude": "^gen/", "stages": ["manual"]},
+    ]
+
+
+def test_a_local_ruff_hook_gets_a_local_twin(project):
+    local = "  - repo: local\n    hooks:\n      - {id: lint, name: lint, entry: uv run ruff check, language: system, types: [python]}\n"
+    check, formatter = yaml.safe_load(migrated(project, hooks("yapf", local)[NAME]))["repos"][0][
+        "hooks"
+    ]
+    assert check["args"] == ["--fix", "--force-exclude"]
+    assert formatter["entry"] == "uv run ruff format --force-exclude"
+
+
+def test_a_second_file_moves_with_the_first(project):
+    project.write({".pre-commit-config-mirror.yaml": hooks("yapf", "other")[NAME]})
+    migrated(project, hooks("yapf")[NAME])
+    assert ids(project.read(".pre-commit-config-mirror.yaml")) == [
+        "ruff-check",
+        "ruff-format",
+        "other",
+    ]
+
+
+@pytest.mark.parametrize(
+    "yapf",
+    [
+        'hooks = [{ id = "yapf" }, { id = "other" }]',
+        '[[repos.hooks]]\nid = "yapf"\n[[repos.hooks]]\nid = "other"',
+    ],
+)
+def test_prek(project, yapf):
+    text = f'[[repos]]\nrepo = "x"\nrev = "1"\n{yapf}\n\n[[repos]]\nrepo = "y"\nrev = "1"\nhooks = [{{ id = "isort" }}]\n\n# Last.\n[[repos]]\nrepo = "z"\nhooks = [{{ id = "last" }}]\n'
+    after = migrated(project, text, name="prek.toml")
+    listed = [hook["id"] for repo in tomllib.loads(after)["repos"] for hook in repo["hooks"]]
+    assert listed == ["ruff-check", "ruff-format", "other", "last"]
+    assert "# Last.\n[[repos]]" in after
+
+
+def test_our_hook_goes_before_ruffs_and_without_credentials(project):
+    after = migrated(
+        project, hooks("yapf")[NAME], "--hook-repo", "https://me:secret@example.com/r.git@v1/x"
+    )
+    assert ids(after) == ["ruffshift-check", "ruff-check", "ruff-format"]
+    assert "repo: https://example.com/r.git\n    rev: v1/x\n" in after
+
+
+def test_with_no_url_the_lines_are_printed_and_not_written(project):
+    project.commit(hooks("yapf") | {"app.py": "import os\n"})
+    assert "- id: ruffshift-check" in project.ruffshift("migrate").stdout
+    assert "ruffshift" not in project.read(NAME)

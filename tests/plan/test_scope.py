@@ -1,0 +1,200 @@
+"""The hooks and a bare ruff touch the files that the old tools touched, and no others."""
+
+import json
+
+import pytest
+
+from tests.support import NEWEST, OLDEST, YAPF_AND_ISORT, Project, hook, hooks
+
+UNTIDY, TIDY = "x = ( 1 )\n", "x = 1\n"
+UNSORTED = "import sys\nimport os\n\nprint(os, sys)\n"
+NOTEBOOK = json.dumps(
+    {
+        "cells": [
+            {
+                "cell_type": "code",
+                "metadata": {},
+                "outputs": [],
+                "execution_count": None,
+                "source": ["%time\n", UNTIDY],
+            }
+        ],
+        "metadata": {},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+)
+
+
+def test_kinds_that_the_old_tools_never_saw(project, pre_commit):
+    others = {"README.md": f"```python\n{UNTIDY}```\n", "a.ipynb": NOTEBOOK, "stub.pyi": UNTIDY}
+    project.commit(YAPF_AND_ISORT | others | {"app.py": UNTIDY}).migrate()
+    pre_commit.assert_green(project)
+    assert {name: project.read(name) for name in others} == others
+
+
+def test_black_jupyter_takes_notebooks_and_stubs_along(project):
+    report = project.commit(
+        hooks("black-jupyter") | {"a.ipynb": NOTEBOOK, "stub.pyi": UNTIDY}
+    ).migrate()
+    assert report["proof"]["same"] == 2
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        hooks("yapf", "isort", top="exclude: ^gen/\n"),
+        hooks(hook("yapf", "exclude: (?x)^( gen/ | other/ )")),
+        hooks(hook("yapf", "files: ^app")),
+        hooks(hook("yapf", "args: [-i, --exclude, 'gen/*']")),
+        hooks("yapf") | {".yapfignore": "# generated\ngen/*.py\n"},
+        hooks("yapf") | {"pyproject.toml": '[tool.yapfignore]\nignore_patterns = ["gen/**"]\n'},
+        hooks("black") | {"pyproject.toml": "[tool.black]\nextend-exclude = '^/gen/'\n"},
+    ],
+)
+def test_an_excluded_directory_stays_excluded_for_new_files_too(project, setup):
+    project.commit(setup | {"app.py": UNTIDY, "gen/a.py": UNTIDY}).migrate()
+    assert (project.read("app.py"), project.read("gen/a.py")) == (TIDY, UNTIDY)
+    project.write({"gen/later.py": UNTIDY}).assert_green()
+
+
+def test_an_excluded_suffix_stays_excluded_for_new_files_too(project):
+    project.commit(
+        hooks(hook("yapf", r"exclude: _pb2\.py$")) | {"app.py": UNTIDY, "a/x_pb2.py": UNTIDY}
+    )
+    project.migrate()
+    project.write({"b/y_pb2.py": UNTIDY}).assert_green()
+
+
+def test_each_tool_keeps_its_own_files(project):
+    config = hooks(
+        hook("yapf", "exclude: ^a/"), hook("isort", "exclude: ^b/"), hook("flake8", "exclude: ^c/")
+    )
+    project.commit(
+        config | {f"{d}/m.py": f"{UNSORTED}{UNTIDY}undefined\n" for d in "abc"}
+    ).migrate()
+    assert [TIDY in project.read(f"{d}/m.py") for d in "abc"] == [False, True, True]
+    assert [project.read(f"{d}/m.py").startswith("import os") for d in "abc"] == [True, False, True]
+    assert list(project.parked()) == ["a/m.py", "b/m.py"]
+
+
+def test_a_script_with_no_suffix_is_seen_by_both(project, pre_commit):
+    project.write(
+        YAPF_AND_ISORT | {"bin/run": f"#!/usr/bin/env python3\n{UNTIDY}", "bin/text": UNTIDY}
+    )
+    (project.path / "bin/run").chmod(0o755)
+    project.commit().migrate()
+    pre_commit.assert_green(project)
+    assert project.read("bin/run").endswith(TIDY)
+    assert "bin/run" in project.ruff("check", "--show-files").stdout.replace("\\", "/")
+    assert project.read("bin/text") == UNTIDY
+
+
+@pytest.mark.parametrize("version", [OLDEST, NEWEST])
+def test_exactly_the_named_file_is_parked(project, version):
+    names = [
+        "utils.py",
+        "[id].py",
+        "{a,b}.py",
+        "!bang.py",
+        "@at.py",
+        "-dash.py",
+        "é.py",
+        "a b#c.py",
+    ]
+    project.commit(YAPF_AND_ISORT | dict.fromkeys(names, "import os\n")).migrate(
+        "--ruff-version", version
+    )
+    assert set(project.parked()) == set(names)
+    lookalikes = ["lib/utils.py", "i.py", "a.py"]
+    project.write(dict.fromkeys(lookalikes, "import os\n"))
+    assert project.ruff("check", "--output-format=concise", expect=1).stdout.count("F401") == 3
+
+
+def test_a_violation_is_parked_in_the_config_that_governs_it(project):
+    project.commit(
+        YAPF_AND_ISORT
+        | {
+            "ruff.toml": '[lint.per-file-ignores]\n"keep.py" = ["F821"]\n',
+            "own/pyproject.toml": "[tool.ruff]\n",
+            "child/ruff.toml": 'extend = "../ruff.toml"\n',
+            "child/keep.py": "undefined\n",
+            **dict.fromkeys(["a.py", "own/a.py", "child/a.py"], "import os\n"),
+        }
+    ).migrate()
+    assert set(project.parked()) == {"a.py", "own/a.py", "child/a.py"}
+    assert all(
+        '"./a.py"' in project.read(n)
+        for n in ("ruff.toml", "own/pyproject.toml", "child/ruff.toml")
+    )
+    assert project.json("status")["violations"] == 3
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        '[tool.ruff]\nlint.select = ["F"]\n\n[tool.other]\nx = 1\n',
+        '[tool.ruff]\nlint = { select = ["F"], per-file-ignores = { "b.py" = ["E"] } }\n[tool.other]\nx = 1\n',
+        '[tool]\nruff.lint.select = ["F"]\nother.x = 1\n',
+        '[tool.ruff]\nselect = ["F"]\n[tool.ruff.per-file-ignores]\n"b.py" = ["E"]\n[tool.other]\nx = 1',
+        '[tool.other]\nx = 1\n[tool.ruff.lint.isort]\nfrom-first = true\n[tool."ruff".lint]\nselect = [\n  "F" # why\n]\n',
+    ],
+)
+def test_any_spelling_of_ruffs_tables(project, config):
+    project.commit(YAPF_AND_ISORT | {"pyproject.toml": config, "a.py": "import os\n"}).migrate()
+    assert project.parked() == {"a.py": {"F401": 1}}
+    settings = project.settings()
+    assert settings.get("select", settings["lint"].get("select")) == ["F", "I"]
+    assert (
+        project.python("import tomllib; print(list(tomllib.load(open('pyproject.toml', 'rb'))))")
+        == "['tool']"
+    )
+
+
+@pytest.mark.parametrize("place", ["dist/project", "dist", "venv"])
+def test_a_checkout_with_a_name_that_ruff_excludes(tmp_path, pre_commit, place):
+    project = Project.create(tmp_path / place).commit(
+        YAPF_AND_ISORT | {"a.py": f"import os\n{UNTIDY}"}
+    )
+    project.migrate()
+    assert project.read("a.py").endswith(TIDY)
+    assert project.json("status")["violations"] == 1
+    project.commit({"b.py": UNTIDY})
+    pre_commit.run(project, "run", "--all-files", expect=1)
+
+
+def test_a_package_called_dist_stays_in_scope(project):
+    project.commit(hooks("yapf") | {"pkg/dist/a.py": UNTIDY}).migrate()
+    assert project.read("pkg/dist/a.py") == TIDY
+    project.write({"dist/built.py": UNTIDY}).assert_green()
+
+
+def test_a_monorepo_keeps_each_projects_settings(project):
+    long_call = f"print({'a' * 40!r}, {'b' * 40!r})\nif 1:\n    pass\n"
+    project.commit(
+        YAPF_AND_ISORT
+        | {
+            ".isort.cfg": "[settings]\nforce_single_line = true\n",
+            "wide/pyproject.toml": '[project]\nrequires-python = ">=3.12"\n[tool.yapf]\ncolumn_limit = 120\n[tool.isort]\nprofile = "black"\n',
+            "two/.style.yapf": "[style]\nbased_on_style = yapf\n",
+            **{
+                f"{d}/m.py": f"from os import sep, path\n{long_call}"
+                for d in ("wide", "two", "plain")
+            },
+        }
+    ).migrate()
+    assert [project.read(f"{d}/m.py").count("\n") for d in ("wide", "two", "plain")] == [5, 9, 9]
+    assert project.read("two/m.py").endswith("\n  pass\n")
+    assert project.settings("wide/pyproject.toml")["target-version"] == "py312"
+    assert not project.exists("two/.style.yapf")
+
+
+def test_ruffs_own_src_does_not_regroup_imports(project):
+    code = "import datasets\n\nimport pkg\n\nprint(datasets, pkg)\n"
+    files = {
+        "pyproject.toml": '[tool.ruff]\nsrc = ["pkg"]\n',
+        "pkg/datasets.py": "",
+        "use.py": code,
+    }
+    project.commit(YAPF_AND_ISORT | files).migrate()
+    assert project.read("use.py") == code

@@ -1,0 +1,25 @@
+import pytest
+
+from ruffshift import ruff
+from ruffshift.reformat.pipeline import Policy, reformat
+from ruffshift.reformat.proof import prove
+from ruffshift.workspace.sandbox import Sandbox
+from tests.support import NEWEST, OLDEST
+
+
+@pytest.fixture(scope="session", params=[OLDEST, NEWEST])
+def pipeline(request):
+    """Takes a file's text through the pipeline, and checks what must hold for any result."""
+    binary = ruff.obtain(request.param)
+
+    def run(text, select=("E", "F", "I", "N", "B"), width=60, **policy):
+        config = f"line-length = {width}\ntarget-version = 'py311'\nlint.select = {list(select)}\n"
+        files = {"ruff.toml": config.encode(), "m.py": text.encode()}
+        with Sandbox.open("project", files, files.get) as sandbox:
+            sandbox.load(files)
+            result = reformat(sandbox, binary, ["m.py"], Policy(**policy))
+            assert not prove(result.histories).changed
+            assert binary.format_complaint(sandbox.root, ["m.py"]) is None
+            return sandbox.text("m.py"), result
+
+    return run
