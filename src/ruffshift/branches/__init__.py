@@ -1,0 +1,1 @@
+"""Carrying an open branch across the reformat."""

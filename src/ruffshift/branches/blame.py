@@ -1,0 +1,51 @@
+"""The hashes in `.git-blame-ignore-revs` that a squash or rebase merge left dead."""
+
+import re
+
+from ruffshift.config.files import disk_reader
+from ruffshift.git import history
+from ruffshift.git.history import Commit
+from ruffshift.git.repo import Repo
+
+BLAME_FILE = ".git-blame-ignore-revs"
+_ENTRY = re.compile(r"((?:^[ \t]*#.*\n)*)^[ \t]*([0-9a-f]{40}|[0-9a-f]{64})\b(.*)", re.M | re.I)
+_RUFF = re.compile(r"\bruff", re.I)
+_FORMATS = re.compile(r"\bruff|format", re.I)
+_LOOK_BACK = 50  # commits between a reformat and the one that lists it
+
+
+def dead_revisions(repo: Repo) -> list[str]:
+    """Only those that `repairs` can repair, so that repairing always empties the list."""
+    return list(repairs(repo))
+
+
+def repairs(repo: Repo) -> dict[str, str]:
+    """Each dead hash of a ruff reformat, to the commit in HEAD's history that now holds it."""
+    content = disk_reader(repo.root)(BLAME_FILE) if repo.git_dir else None
+    entries = _ENTRY.findall((content or b"").decode("utf-8-sig", errors="replace"))
+    if not entries or history.is_shallow(repo) or not repo.resolve("HEAD"):
+        return {}
+    dead = history.outside_head(repo, [oid.lower() for _, oid, _ in entries])
+    return {
+        oid: heir
+        for above, oid, beside in entries
+        if oid.lower() in dead and (heir := _heir(repo, oid, above + beside))
+    }
+
+
+def _heir(repo: Repo, oid: str, comment: str) -> str | None:
+    commits = history.up_to_mention(repo, oid, BLAME_FILE, _LOOK_BACK)
+    if not commits:
+        return None
+    listing, subject = commits[0], history.subject_of(repo, oid)
+    edits = [commit for commit in commits if _edits_python(commit)]
+    # A rebase keeps the subject, and a squash holds the reformat and its listing in one commit.
+    heirs = [commit for commit in edits if commit.subject == subject]
+    heirs += [commit for commit in edits if commit is listing or _FORMATS.search(commit.message)]
+    if heirs and _RUFF.search(f"{comment} {subject} {listing.message} {heirs[0].message}"):
+        return heirs[0].oid
+    return None
+
+
+def _edits_python(commit: Commit) -> bool:
+    return any(path.endswith((".py", ".pyi", ".ipynb")) for path in commit.edits)

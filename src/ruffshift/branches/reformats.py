@@ -1,0 +1,135 @@
+"""Finding the reformats in upstream's history, from what each commit did to the code."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from ruffshift.branches.snapshot import PYTHON_SUFFIXES, Snapshot, is_config
+from ruffshift.branches.texts import distance, layout_share
+from ruffshift.git.history import Commit
+from ruffshift.git.history_store import Store
+from ruffshift.model import UserError
+from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.reformat.messages import DROPPED_PRAGMAS, REFORMAT_TRAILER
+
+# A squash merge leaves the trailer in the middle of its message, perhaps indented.
+_TRAILER = re.compile(rf"^\W*{REFORMAT_TRAILER}: ruff (\d+\.\d+\.\d+)(.*)", re.M)
+_RUFF = re.compile(r"\bruff", re.I)
+_SAMPLE = 4  # files of a commit
+_MANY_FILES = 20
+_SOME_LAYOUT, _MOSTLY_LAYOUT = 0.2, 0.8
+_MAX_LONG_SHOTS = 8  # commits that ruff is asked about, though nothing points to them
+
+
+class Reformat(NamedTuple):
+    commit: Commit
+    style: Snapshot  # holds the config and the pin that it was made with
+    drops_pragmas: bool = False
+
+
+def changes_set_up(commit: Commit) -> bool:
+    return bool(_RUFF.search(commit.message)) and any(map(is_config, commit.paths))
+
+
+def find(store: Store, commits: Sequence[Commit], touched: Collection[str]) -> dict[str, Reformat]:
+    """The reformats among `commits`, which are oldest first, by their hash."""
+    found = {}
+    for commit in commits:
+        if trailers := _TRAILER.findall(commit.message):
+            version, options = trailers[-1]
+            style = Snapshot(store, commit.tree, version)
+            found[commit.oid] = Reformat(commit, style, DROPPED_PRAGMAS in options)
+    named = any(_RUFF.search(commit.message) for commit in commits)
+    if named or (commits and Snapshot(store, commits[-1].tree).uses_ruff):
+        unmarked = [commit for commit in commits if commit.oid not in found and commit.parents]
+        for commit, sample in _suspects(store, unmarked, touched):
+            later = commits[commits.index(commit) + 1 :]
+            if made_with := _best_style(store, commit, later, sample):
+                found[commit.oid] = Reformat(commit, made_with)
+    return found
+
+
+def _suspects(
+    store: Store, commits: Sequence[Commit], touched: Collection[str]
+) -> list[tuple[Commit, list[str]]]:
+    """The commits that are worth a run of ruff, each with the files to run it on."""
+    names = {path.rpartition("/")[2] for path in touched}  # upstream may have moved them since
+    likely, long_shots = [], []
+    for commit in commits:
+        edited = [path for path in commit.edits if path.endswith(PYTHON_SUFFIXES)]
+        shared = [path for path in edited if path.rpartition("/")[2] in names]
+        shared.sort(key=lambda path: path not in touched)
+        announced = _RUFF.search(commit.message) or any(map(is_config, commit.paths))
+        broad = announced or len(edited) >= _MANY_FILES or "format" in commit.subject.lower()
+        spread = edited[:: len(edited) // _SAMPLE + 1] if broad else []
+        shares = {
+            path: layout_share(*map(store.read, commit.edits[path]))
+            for path in dict.fromkeys([*shared[:_SAMPLE], *spread])
+        }
+        if sample := [path for path, share in shares.items() if share >= _SOME_LAYOUT]:
+            best = max(shares.values())
+            if announced or best >= _MOSTLY_LAYOUT:
+                likely.append((commit, sample))
+            else:
+                long_shots.append((best, commit, sample))
+    long_shots.sort(key=lambda suspect: -suspect[0])
+    return likely + [(commit, sample) for _, commit, sample in long_shots[:_MAX_LONG_SHOTS]]
+
+
+def _best_style(
+    store: Store, commit: Commit, later: Sequence[Commit], sample: Sequence[str]
+) -> Snapshot | None:
+    before, after = ({p: store.read(commit.edits[p][side]) for p in sample} for side in (0, 1))
+    best, least = None, sum(distance(before[path], after[path]) for path in sample)
+    for style in _styles(store, commit, later):
+        try:
+            left = _unexplained(style, before, after)
+        except UserError:
+            if changes_set_up(commit):
+                raise
+            continue  # a config or a pin of long ago, which no longer works
+        if left is not None and left < least:
+            best, least = style, left
+        if not least:
+            break
+    return best
+
+
+def _styles(store: Store, commit: Commit, later: Sequence[Commit]) -> Iterator[Snapshot]:
+    """By hand, the config often comes just after the reformat."""
+    own = Snapshot(store, commit.tree)
+    if own.uses_ruff:
+        yield own
+    if following := next((c for c in later[:3] if any(map(is_config, c.paths))), None):
+        style = Snapshot(store, following.tree)
+        if style.uses_ruff:
+            yield style
+    if not own.uses_ruff and _RUFF.search(commit.message):
+        yield Snapshot(store, (later[-1] if later else commit).tree)
+
+
+def _unexplained(style: Snapshot, before: dict[str, bytes], after: dict[str, bytes]) -> int | None:
+    """How far from the commit ruff's own result is. None if the commit is no step towards it."""
+    ruff = style.ruff
+    with style.sandbox() as sandbox:
+
+        def off_by(wanted: dict[str, bytes]) -> int:
+            return sum(distance(sandbox.read(path) or b"", text) for path, text in wanted.items())
+
+        def formatted(texts: dict[str, bytes]) -> None:
+            for path, text in texts.items():
+                sandbox.write(path, text)
+            ruff.format(sandbox.root, texts)
+
+        for path, text in after.items():
+            sandbox.write(path, text)
+        sandbox.load_with_context(after)
+        formatted(after)
+        unformatted_after = off_by(after)
+        formatted(before)
+        if unformatted_after * 2 > off_by(before):
+            return None
+        left = off_by(after)
+        if left:
+            ruff.fix(sandbox.root, before, f"--select={SORT_RULE}")
+        return min(left, off_by(after))

@@ -1,0 +1,121 @@
+"""Replaying a branch's changes onto another tree, with git's own merge."""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ruffshift.branches import parked
+from ruffshift.branches.texts import squeezed
+from ruffshift.git.history_merge import Hunk, Merged, merge_texts, merge_trees
+from ruffshift.git.history_store import Store
+from ruffshift.reformat import trees as syntax_trees
+
+
+class Conflict(NamedTuple):
+    """Over the lines of one file."""
+
+    store: Store
+    tree: str  # the rest of the merge
+    path: str
+    base: bytes
+    upstream: bytes
+    branch: bytes
+
+    def hunks(self) -> list[Hunk] | None:
+        return merge_texts(self.store, self.base, self.upstream, self.branch)
+
+
+Resolver = Callable[[Conflict], bytes | None]
+
+
+class Replayed(NamedTuple):
+    trees: list[str]  # the one replayed onto, then one for each change that applied
+    stop: Merged | None  # the change that did not
+
+
+def recount(conflict: Conflict) -> bytes | None:
+    return parked.recounted(*conflict)
+
+
+def keep_both_settings(conflict: Conflict) -> bytes | None:
+    from ruffshift.branches import set_up  # it loads a YAML parser
+
+    return set_up.merged(conflict.path, conflict.base, conflict.upstream, conflict.branch)
+
+
+def prefer_branch(conflict: Conflict) -> bytes:
+    hunks = conflict.hunks()
+    return b"".join(hunk.theirs for hunk in hunks) if hunks else conflict.branch
+
+
+def overrule_layout(conflict: Conflict) -> bytes | None:
+    """The branch's lines win over lines that upstream only laid out differently than we did."""
+    if not conflict.path.endswith((".py", ".pyi", ".pyw")):
+        return None
+    whole = [Hunk(conflict.upstream, conflict.base, conflict.branch)]
+    for hunks in (conflict.hunks() or whole, whole):
+        ours, base, theirs = (b"".join(side) for side in zip(*hunks, strict=True))
+        # Syntax trees leave out comments, and the characters leave out structure.
+        if all(sorted(squeezed(h.ours)) == sorted(squeezed(h.base)) for h in hunks):
+            texts = (text.decode(errors="replace") for text in (base, ours))
+            if syntax_trees.compare(conflict.path, *texts) == syntax_trees.SAME:
+                return theirs
+    return None
+
+
+def pick(store: Store, before: str, after: str, onto: str, resolvers: Sequence[Resolver]) -> Merged:
+    """Apply to the tree `onto` the change from `before` to `after`."""
+    merged = merge_trees(store, before, onto, after)
+    resolved = {}
+    for path, stages in merged.conflicts.items():
+        if len(stages) == 3 and all(item.is_file for item in stages.values()):
+            texts = (store.read(stages[stage].oid) for stage in (1, 2, 3))
+            conflict = Conflict(store, merged.tree, path, *texts)
+            answers = (resolver(conflict) for resolver in resolvers)
+            if (answer := next((text for text in answers if text is not None), None)) is not None:
+                resolved[path] = answer
+    if not resolved:
+        return merged
+    left = {path: stages for path, stages in merged.conflicts.items() if path not in resolved}
+    return Merged(store.rewritten(merged.tree, resolved), left, not left, merged.labels)
+
+
+def force(store: Store, before: str, after: str, onto: str) -> str:
+    """Like `pick`, for a conflict that a later commit of the branch is known to settle."""
+    merged = pick(store, before, after, onto, [recount, prefer_branch])
+    return store.edited(merged.tree, {p: stages.get(3) for p, stages in merged.conflicts.items()})
+
+
+def replay(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) -> Replayed:
+    replayed = [onto]
+    for before, after in pairwise(trees):
+        merged = pick(store, before, after, replayed[-1], [recount, *resolvers])
+        if not merged.is_clean:
+            return Replayed(replayed, merged)
+        replayed.append(merged.tree)
+    return Replayed(replayed, None)
+
+
+def advance(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) -> list[str]:
+    """The same changes on a base that is `onto`, but for the files that conflict.
+
+    Those stay behind, in the base too, so every later merge still sees both sides' changes.
+    """
+    held: set[str] = set()
+    while True:
+        base = store.edited(onto, {path: store.item(trees[0], path) for path in held})
+        replayed = replay(store, trees, base, *resolvers)
+        if replayed.stop is None:
+            return replayed.trees
+        more = _with_other_names(store, replayed.stop.conflicts, [onto, *trees]) - held
+        if not more:  # the conflict is over a directory
+            return list(trees)
+        held |= more
+
+
+def _with_other_names(store: Store, paths: Collection[str], trees: Sequence[str]) -> set[str]:
+    renames = [set(pair) for step in pairwise(trees) for pair in store.renames(*step).items()]
+    names = set(paths)
+    while more := {name for pair in renames if pair & names for name in pair} - names:
+        names |= more
+    return names

@@ -1,0 +1,34 @@
+import pytest
+
+from ruffshift.branches.blame import BLAME_FILE, dead_revisions, repairs
+from ruffshift.git.repo import Repo
+from tests.branches.story import edit, migrate, on
+
+
+def repo(path):
+    return Repo.find(str(path))
+
+
+@pytest.mark.parametrize("how", ["squash", "rebase"])
+def test_a_dead_hash_is_traced_to_the_commit_that_took_its_place(shop, how, tmp_path):
+    reformat = migrate(shop).git("rev-parse", "HEAD~")
+    assert dead_revisions(repo(shop.path)) == []
+    on(shop, "topic").commit({"README.md": "Moved on\n"})
+    if how == "squash":
+        shop.git("merge", "-q", "--squash", "main")
+        heir = shop.commit(message="Tidy up").git("rev-parse", "HEAD")
+    else:
+        shop.git("cherry-pick", "topic..main")
+        heir = shop.git("rev-parse", "HEAD~")
+    edit(shop, "first", "later", message="Reformat with ruff")
+    shop.git("clone", "-q", "--no-local", "--single-branch", ".", tmp_path / "clone")
+    shop.git("clone", "-q", "--no-local", "--depth=3", ".", tmp_path / "shallow")
+
+    assert repairs(repo(shop.path)) == repairs(repo(tmp_path / "clone")) == {reformat: heir}
+    assert dead_revisions(repo(shop.path)) == [reformat]
+    assert dead_revisions(repo(tmp_path / "shallow")) == []
+
+
+def test_a_dead_hash_that_is_not_about_ruff_is_left_alone(shop):
+    edit(shop.write({BLAME_FILE: f"# New licence header\n{'1' * 40}\n"}), "first", "later")
+    assert dead_revisions(repo(shop.path)) == []

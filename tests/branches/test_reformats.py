@@ -1,0 +1,100 @@
+"""Finding the reformat from history alone, however it was made."""
+
+from tests.branches.story import (
+    CART,
+    RUFF_HOOKS,
+    changed_lines,
+    cross,
+    edit,
+    migrate,
+    on,
+    swapped,
+)
+from tests.support import OLDEST
+
+
+def test_a_squashed_migration_with_a_hand_edit(shop, command):
+    edit(shop, "'first'", "'mine'")
+    migrate(shop).git("reset", "--soft", "HEAD~3")
+    edit(shop, '"second"', '"by hand"', message="Tidy up")
+
+    cross(shop, command)
+
+    assert changed_lines(shop) == swapped("first", "mine")
+
+
+def test_by_hand_with_the_config_in_a_later_commit_and_sorting_in_another(shop):
+    edit(shop, "import os\n", "import os\nimport abc\n").commit({"new.py": 'x = { "a":1 }\n'})
+    config = '[lint]\nselect = ["I"]\n[format]\nquote-style = "single"\n'
+    on(shop, "main").ruff("format", "--config=format.quote-style='single'", "shop")
+    shop.commit(message="Tidy up").commit({"ruff.toml": config, **RUFF_HOOKS})
+    shop.ruff("check", "--fix", "shop")
+
+    cross(shop.commit(message="More"), "rebase")
+
+    assert changed_lines(shop) == ["+x = {'a': 1}", "+import abc"]
+    shop.ruff("check", ".")
+
+
+def test_by_hand_with_fixes_that_delete_imports(shop):
+    old = "import json\nimport re\n\nx = 'a'\ny = dict((k, 1) for k in x)\nz = f'z'\n"
+    on(shop, "main").commit({"old.py": old})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "z = f'z'\n", "z = f'z'\nw = json.dumps(z)\n", "old.py")
+    on(shop, "main").write({"ruff.toml": 'lint.select = ["F"]\n', **RUFF_HOOKS})
+    shop.ruff("check", "--fix", ".")
+    shop.ruff("format", ".")
+
+    cross(shop.commit(message="Use ruff"), "rebase")
+
+    assert changed_lines(shop) == ["+import json", "+", "+w = json.dumps(z)"]
+
+
+def test_by_hand_with_a_layout_that_the_config_does_not_give(shop):
+    edit(shop, "'first'", "'mine'")
+    on(shop, "main").write({"ruff.toml": "", **RUFF_HOOKS}).ruff("format", ".")
+    exploded = 'max(\n        items,\n        default="first",\n    )'
+    edit(shop, 'max(items, default="first")', exploded, message="Use ruff")
+
+    cross(shop, "rebase")
+
+    assert changed_lines(shop)[-1] == swapped("first", "mine")[-1]
+    assert "first" not in shop.read("shop/cart.py").replace("def first", "")
+
+
+def test_in_stages(shop):
+    on(shop, "main").commit({"tools/report.py": CART})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(edit(shop, "'first'", "'mine'"), "'first'", "'mine'", "tools/report.py")
+    shop.git("branch", "early")
+    edit(migrate(shop, "--only", "shop"), "'second'", "'between'", "tools/report.py")
+    on(shop, "early").ruffshift("rebase", "main")
+    assert changed_lines(shop, "main", "early")[-1] == "+               default='mine')"
+
+    cross(migrate(shop), "rebase")
+    on(shop, "early").ruffshift("rebase", "main")
+
+    assert changed_lines(shop) == swapped("first", "mine") * 2
+    assert changed_lines(shop, "early", "topic") == []
+
+
+def test_upstreams_version_and_its_dropped_pragmas_are_used(shop):
+    table = "# yapf: disable\nx = [ 1,\n      2 ]\n# yapf: enable\n"
+    on(shop, "main").commit({"table.py": table})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "2 ]", "3 ]", "table.py")
+    migrate(shop, "--drop-pragmas", "--ruff-version", OLDEST).git("reset", "--soft", "HEAD~3")
+
+    assert f"ruff {OLDEST}" in cross(shop.commit(message="Squashed"), "rebase")
+
+    assert changed_lines(shop) == ["-x = [1, 2]", "+x = [1, 3]"]
+
+
+def test_without_a_reformat_nothing_is_restyled(shop, command):
+    edit(shop, "'first'", "'mine'").commit({"new.py": "x = 'a'\n"})
+    on(shop, "main").commit({"ruff.toml": ""}, "Lint with ruff")
+    edit(shop, "items,\n                  key", "items, key", message="Run the formatter")
+
+    assert f"a plain {command}" in cross(shop, command)
+
+    assert changed_lines(shop)[::2] == ["+x = 'a'", "+               default='mine')"]
