@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from ruffshift import __version__, hook
+from ruffshift.model import STYLES
 from ruffshift.report.screen import Screen, print_json, progress_bar
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ app = typer.Typer(
 
 
 class Style(StrEnum):
-    AUTO, IF_ELSE, HOIST = hook.STYLES
+    AUTO, IF_ELSE, HOIST = STYLES
 
 
 class OutputFormat(StrEnum):

@@ -5,10 +5,9 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from ruffshift.model import UserError
+from ruffshift.model import STYLES, UserError
 
 REFUSED, BUG, INTERRUPTED = 2, 3, 130
-STYLES = ("auto", "if-else", "hoist")
 FORMATS = ("concise", "github")
 # For each hook, its options: with the values that one takes, None for any, or () for a switch.
 _OPTIONS: dict[str, dict[str, Sequence[str] | None]] = {

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 SYNTAX_ERROR = "invalid-syntax"
 UNREADABLE = "E902"
+STYLES = ("auto", "if-else", "hoist")  # of `ternaries`; the first is the default
 
 Progress = Callable[[str], None]
 """Told the name of each step as it starts."""

@@ -112,3 +112,30 @@ def test_a_kept_flake8_accepts_the_new_style(project):
     report = project.migrate("--keep", "flake8")
     assert fates(report, "flake8") == {}
     project.run(sys.executable, "-m", "flake8")
+
+
+def test_narrowing_keeps_comments_and_every_noqa(project):
+    config = "[flake8]\nextend-select =\n    # Ours.\n    XY1,\n    B950, W504\nextend-ignore =\n    E731  # lambdas\nxy-level = 2\n"
+    entry = hook("flake8", "additional_dependencies: [flake8-bugbear, flake8-xy]")
+    report = project.commit(
+        hooks("yesqa", "black", entry) | {".flake8": config, "m.py": "x = 1  # noqa\n"}
+    ).migrate()
+    assert project.read(".flake8").startswith(
+        "[flake8]\nextend-select =\n    # Ours.\n    XY1,\nextend-ignore =\n    E731  # lambdas\n    B0, B9, C9,"
+    )
+    assert project.read("m.py") == "x = 1  # noqa\n"
+    assert (fates(report, "flake8")["xy_level"], fates(report, "yesqa")) == (
+        "carried",
+        {"hook": "lost"},
+    )
+    assert "Nothing to do" in project.ruffshift("migrate").stdout
+
+
+def test_plugins_whose_rules_do_not_pair_off_with_ruffs(project):
+    plugins = "additional_dependencies: [flake8-tidy-imports, flake8-unused-arguments, flake8-import-order]"
+    config = "[flake8]\nextend-ignore = U100,F\nbanned-modules =\n    json = use our own\n"
+    code = "import json\nimport abc\nfrom .. import up\n\n\nclass A:\n    def f(self, unused):\n        return 1\n"
+    project.commit(
+        hooks("black", hook("flake8", plugins)) | {".flake8": config, "p/q/m.py": code}
+    ).migrate()
+    assert (project.read("p/q/m.py"), project.parked()) == (code, {"p/q/m.py": {"TID251": 1}})

@@ -30,6 +30,7 @@ def test_a_package_whose_module_imports_it_back(project):
         ("from . import money\n", True),
         ("def later():\n    from shop import Money\n", True),
         ("from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from shop import Money\n", True),
+        ("if __name__ == '__main__':\n    from shop import Money\n", True),
         ("from .helpers import x\n", False),
         ("try:\n    from . import Money\nexcept ImportError:\n    pass\n", False),
         ("import shop.money\nshop.Money\n", False),

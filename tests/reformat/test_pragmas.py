@@ -98,3 +98,9 @@ def test_any_placement_protects_what_yapf_protected(pipeline, code):
     assert untouched(pipeline(code, ["E9"])[0]) == untouched(
         FormatCode(code, style_config="pep8")[0]
     )
+
+
+def test_a_marker_that_is_not_needed_does_not_make_a_line_too_long(pipeline):
+    decorator = f'@mark("{"a" * 20}", "{"b" * 20}")'
+    text, result = pipeline(f"# yapf: disable\n{decorator}\n# yapf: enable\ndef f(): ...\n", ["E"])
+    assert (text, result.findings) == (f"{decorator}\ndef f(): ...\n", [])

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ruffshift.config import globs
 from ruffshift.config.files import BOM, ancestors, disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
-from ruffshift.model import SYNTAX_ERROR, Todo, UserError
-from ruffshift.rewrite.candidates import STYLES, candidates, may_have_candidates
+from ruffshift.model import STYLES, SYNTAX_ERROR, Todo, UserError
+from ruffshift.rewrite.candidates import candidates, may_have_candidates
 from ruffshift.rewrite.layout import Layout
 from ruffshift.source.masked import Source
 

@@ -34,16 +34,36 @@ def remove_section(text: str, name: str) -> str:
     return text
 
 
-def set_value(text: str, section: str, key: str, value: str) -> str:
+def set_value(text: str, section: str, key: str, value: str | list[str]) -> str:
+    """A list is edited item by item, so that the comments in it stay."""
+    shown = value if isinstance(value, str) else ", ".join(value)
     span = _section(text, section)
     if span is None:
         gap = "\n" if text.strip() else ""
-        return insert_lines(text, len(text), f"{gap}[{section}]\n{key} = {value}\n")
+        return insert_lines(text, len(text), f"{gap}[{section}]\n{key} = {shown}\n")
     name = re.sub("[-_]", "[-_]", key)
     continued = r"[^\r\n]*(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]+\S[^\r\n]*)*"
-    if old := re.compile(rf"^({name}[ \t]*[=:]){continued}", re.M | re.I).search(text, *span):
-        return splice(text, old.end(1), old.end(), f" {value}")
-    return insert_lines(text, span[1], f"{key} = {value}\n")
+    old = re.compile(rf"^{name}[ \t]*[=:]({continued})", re.M | re.I).search(text, *span)
+    if old is None:
+        return insert_lines(text, span[1], f"{key} = {shown}\n")
+    new = f" {shown}" if isinstance(value, str) else _with_items(old[1].replace("\r", ""), value)
+    return splice(text, old.start(1), old.end(), new)
+
+
+def _with_items(listed: str, items: list[str]) -> str:
+    missing = dict.fromkeys(items)
+
+    def keep(piece: re.Match[str]) -> str:
+        missing.pop(piece[1] and piece[1].upper(), None)
+        return piece[0] if not piece[1] or piece[1].upper() in items else ""
+
+    listed = re.sub(r"[#;].*|([^\s,#;]+)[ \t]*,?[ \t]*", keep, listed)
+    listed = re.sub(r"\n[ \t]+(?=\n|\Z)", "", listed).rstrip()
+    if not missing:
+        return listed
+    if re.search(r"[\n#;]", listed):
+        return f"{listed}\n    {', '.join(missing)}"
+    return f"{listed.rstrip(',')}{',' * bool(listed)} {', '.join(missing)}"
 
 
 def _section(text: str, name: str) -> tuple[int, int] | None:

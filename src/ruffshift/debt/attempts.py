@@ -39,6 +39,7 @@ class Attempts:
         self._digests.clear()
         efforts = ((finding, self.effort(finding)) for finding in left)
         keys = {self._key(f, e) for f, e in efforts if e == SAFE or (e == UNSAFE and unsafe)}
+        self._failed |= keys
         if keys:
             with suppress(OSError), open(self._path, "a", encoding="utf-8") as file:
                 file.writelines(f"{key}\n" for key in sorted(keys))

@@ -32,6 +32,8 @@ _AT_ODDS = ["E12", "E131", "E203", "E231", "E501", "E701", "E704", "W503"]
 _RUNNING_FLAGS = (
     "count statistics show_source verbose quiet exit_zero tee benchmark isolated no_show_source"
 )
+_BANNED = "lint.flake8-tidy-imports.banned-api"
+_BAN_RELATIVE = "lint.flake8-tidy-imports.ban-relative-imports"
 _LIST_OPTIONS = {
     "builtins": "builtins",
     "extend_immutable_calls": "lint.flake8-bugbear.extend-immutable-calls",
@@ -109,9 +111,12 @@ def _read_rule_options(values: Values, reading: Reading) -> None:
     for name, option in _LIST_OPTIONS.items():
         if words := values.words(name, separators=r"[,\s]"):
             options[option] = words
-    if "B950" in _codes(values, "select", "extend_select") and "E501" not in reading.rules:
+    uses_b950 = "flake8-bugbear" in reading.rows and is_reported(values, "B950")
+    if uses_b950 and "E501" not in reading.rules:
         reading.rules |= {"E501"}  # bugbear's version of it allows a tenth more
         reading.width = int(values.number("max_line_length") * 1.1)
+    if "flake8-tidy-imports" in reading.rows:
+        _read_banned_imports(values, reading)
     if "flake8-quotes" in reading.rows:
         quote = str(values.given.get("inline_quotes", "single")).strip().lower()
         options["format.quote-style"] = "double" if quote in ('"', "double") else "single"
@@ -120,6 +125,18 @@ def _read_rule_options(values: Values, reading: Reading) -> None:
         convention = pydocstyle.convention_rules(values, "docstring_convention")
         reading.rules -= {r for r in reading.rules if re.match(r"D\d", r)} - convention
         options[pydocstyle.CONVENTION] = values.text("docstring_convention").lower()
+
+
+def _read_banned_imports(values: Values, reading: Reading) -> None:
+    relative = values.text("ban_relative_imports", "false").lower()
+    if relative == "false":
+        reading.rules -= {"TID252"}
+    else:
+        reading.options[_BAN_RELATIVE] = "parents" if relative == "parents" else "all"
+    lines = str(values.given.get("banned_modules", "")).splitlines()
+    pairs = (line.partition("=") for line in lines if "=" in line)
+    if banned := {name.strip().removesuffix(".*"): {"msg": why.strip()} for name, _, why in pairs}:
+        reading.options[_BANNED] = banned
 
 
 def _read_per_file_ignores(values: Values, plugins: Plugins, reading: Reading) -> None:
@@ -158,6 +175,10 @@ def _narrow(values: Values, plugins: Plugins, reading: Reading) -> None:
         if extended := _codes(values, "extend_select"):
             reading.remainder["extend_select"] = list(filter(is_foreign, extended))
         reading.external = sorted({*known, *chosen})
+        unknown = [
+            n for n in values.given if FLAKE8.row(n) is FLAKE8.otherwise and n not in reading.rows
+        ]
+        reading.rows |= dict.fromkeys(unknown, carried(None, "it stays in flake8's config"))
         return
     reading.rows |= dict.fromkeys(plugins.foreign, unnecessary("`select` leaves its codes off"))
     for name in ("select", "extend_select"):
@@ -198,6 +219,8 @@ FLAKE8 = Tool(
         "max_doc_length": carried("lint.pycodestyle.max-doc-length"),
         "max_complexity": carried("lint.mccabe.max-complexity"),
         "docstring_convention": carried(pydocstyle.CONVENTION),
+        "banned_modules": carried(_BANNED),
+        "ban_relative_imports": carried(_BAN_RELATIVE),
         "inline_quotes": carried("format.quote-style"),
         **{name: carried(option) for name, option in _LIST_OPTIONS.items()},
         **each("hang_closing indent_size", unnecessary("the formatter decides the layout")),

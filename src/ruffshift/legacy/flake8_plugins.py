@@ -16,11 +16,10 @@ _RUFF_NAMES = {
     "flake8-docstrings": "pydocstyle",
     "flake8-eradicate": "eradicate",
     "flake8-isort": "isort",
-    "flake8-import-order": "isort",
 }
 # Where ruff renamed a plugin's codes: ruff's prefix, and the plugin's.
 _RENAMED = {
-    "ARG0": "U1",
+    **dict.fromkeys(["ARG001", "ARG002", "ARG003", "ARG004", "ARG005"], "U100"),
     "BLE001": "B902",
     "COM8": "C8",
     "ERA001": "E800",
@@ -32,6 +31,7 @@ _RENAMED = {
     "TID25": "I25",
 }
 _ADD_NO_CHECK = (
+    *("pygments", "docutils", "attrs", "typing-extensions", "restructuredtext-lint"),
     *("flake8", "pyflakes", "pycodestyle", "mccabe", "pydocstyle", "bandit", "isort", "black"),
     *("toml", "tomli", "setuptools", "importlib-metadata", "flake8-polyfill", "flake8-black"),
     *("flake8-pyproject", "pyproject-flake8", "flake8-colors", "flake8-html", "flake8-json"),
@@ -44,6 +44,7 @@ _FOREIGN = {
     "flake8-cognitive-complexity": "CCR",
     "flake8-docstring-checker": "DC",
     "flake8-expression-complexity": "ECE",
+    "flake8-import-order": "I",
     "flake8-mutable": "M511",
     "flake8-noqa": "NQA",
     "flake8-rst-docstrings": "RST",

@@ -95,8 +95,17 @@ def changed(text: str, section: Section, settings: Mapping[str, Any], dashes: bo
             table = tuple(section.place.section.split("."))
             present = toml.lookup(toml.parse(text, section.path), table, {})
             key = next((key for key in present if setting_name(key) == name), spelling)
-            text = toml_edit.set_value(text, section.path, (*table, key), value)
+            text = _set_in_toml(text, section.path, (*table, key), present.get(key), value)
         else:
-            shown = ", ".join(value) if isinstance(value, list) else str(value)
+            shown = value if isinstance(value, list) else str(value)
             text = ini.set_value(text, section.place.section, spelling, shown)
     return text
+
+
+def _set_in_toml(text: str, path: str, key: toml.Key, old: Any, new: Any) -> str:
+    if not (isinstance(old, list) and isinstance(new, list)):
+        return toml_edit.set_value(text, path, key, new)
+    text = toml_edit.append(text, path, key, [item for item in new if item not in old])
+    return toml_edit.remove_items(
+        text, path, key, [n for n, item in enumerate(old) if item not in new]
+    )

@@ -66,7 +66,7 @@ def swap(
         for name in sorted(old.intersection(listing.names) - imported):
             text = sandbox.text(listing.path)
             found = re.search(rf"(?im)^[^#\n]*\b{re.escape(name)}\b", text)
-            advice = f"{name} is listed as needed at run time, so it stays; remove it if it is not"
+            advice = f"{name} may be needed at run time, so it stays; remove it if not"
             todos.append(Todo(listing.path, found and row_of(text, found.end()), advice))
     doomed = listed - needed - imported
     changed = set()

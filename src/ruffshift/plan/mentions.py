@@ -18,9 +18,7 @@ _RUNS = re.compile(
 _EDITOR = re.compile(
     r"(^|/)\.(vscode|devcontainer|idea|vim|zed)/|\.code-workspace$|devcontainer\.json$"
 )
-_PROSE = re.compile(
-    r"\.(md|rst)$|(^|/)(CONTRIBUTING|HACKING|README|MANIFEST\.in|\.gitignore)$", re.I
-)
+_PROSE = re.compile(r"\.(md|rst)$|(^|/)(CONTRIBUTING|HACKING|README|MANIFEST\.in)$", re.I)
 _HISTORY = re.compile(r"change(s|log)|history|news|release|whatsnew|\.lock$|-lock\.", re.I)
 _INSTALLS = re.compile(
     r"\b(install|add|deps|\w*require\w*)\b|^\W*[\w-]+(\[\w+\])?\s*([<>=~]=.*|[^\w.]*)$"
@@ -61,7 +59,7 @@ def _judge(
     in_command = bool(
         re.search(r"""(^|[\s"'`(=:@/\[])$""", before) and re.match(r"""$|[\s"'`,)]""", after)
     )
-    if name == "black" and not _is_the_formatter(before, after, line):
+    if "profile" in before or (name == "black" and not _is_the_formatter(before, after, line)):
         return
     if _EDITOR.search(path):
         yield Todo(

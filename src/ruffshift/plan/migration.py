@@ -7,6 +7,7 @@ from ruffshift.config.files import ancestors
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
+from ruffshift.debt.ledger import UNUSED_NOQA
 from ruffshift.git.repo import Entry
 from ruffshift.legacy import TOOLS
 from ruffshift.legacy.discover import Use, discover, tool_of
@@ -161,7 +162,17 @@ class _Planner:
                 use.reading.rows |= dict.fromkeys(use.values.given, row)
                 use = replace(use, files=frozenset(), takes=lambda path: False)
             (kept if use.tool.name in keep or _is_narrowed(use) else replaced).append(use)
+        self._spare_noqa_comments(replaced, kept)
         return replaced, kept
+
+    def _spare_noqa_comments(self, replaced: Sequence[Use], kept: Sequence[Use]) -> None:
+        """Ruff cannot tell which `noqa` comments a flake8 that stays still needs."""
+        staying = [*kept, *(use for use in replaced if use.reading.remainder is not None)]
+        if any(use.tool.checks_everything for use in staying):
+            for use in (use for use in replaced if UNUSED_NOQA in use.reading.rules):
+                use.reading.rules -= {UNUSED_NOQA}
+                row = lost("it would strip the noqa comments of the flake8 that stays")
+                use.reading.rows |= dict.fromkeys(use.values.given, row)
 
     def _require_files(self, found: Survey, replaced: Sequence[Use]) -> None:
         if not any(use.files - found.unreadable.keys() for use in replaced):

@@ -46,22 +46,22 @@ def blame() -> str:
 def payment(paid: Payment, left: int) -> str:
     if not paid.files:
         return _message(f"Drop the stale {paid.rule} ignores", "Ruff no longer finds them.")
-    how = "ruff's fixes, unsafe ones included" if paid.unsafe else "fixes that keep the behaviour"
+    how = ", with ruff's unsafe fixes allowed" if paid.unsafe and paid.proof.changed else ""
     rest = f"{left} more stay parked." if left else "None is parked any more."
-    body = f"Clears {count(paid.cleared, 'parked violation')} with {how}. {rest}"
+    body = f"Clears {count(paid.cleared, 'parked violation')}{how}. {rest}"
     return _message(
         f"Fix {paid.rule} in {count(len(paid.files), 'file')}", body, *_proof(paid.proof)
     )
 
 
 def _proof(proof: Proof) -> list[str]:
-    summary = (
+    same = (
         f"Of {count(proof.total, 'changed file')}, {len(proof.same):,} parse to the same syntax "
         "tree as before, apart from the order of imports and white space in docstrings."
     )
     changed = [f"{path} ({', '.join(rules)})" for path, rules in proof.changed.items()]
     return [
-        summary,
+        same if proof.same else "",
         _list("Changed by a fix, so worth reading:", changed),
         _list("Not compared, as this Python cannot parse them:", proof.not_compared),
     ]

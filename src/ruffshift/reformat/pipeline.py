@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
-from ruffshift.config.ruff_config import RuffConfig, RuffConfigs, selects
+from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig, RuffConfigs, selects
 from ruffshift.debt.ledger import by_file
 from ruffshift.model import Finding, Progress, no_progress
-from ruffshift.reformat import directives, noqa_repair, pragmas
+from ruffshift.reformat import directives, fences, noqa_repair, pragmas
 from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.layout import SORT_RULE, Layout, is_plain_python
 from ruffshift.reformat.proof import Fix, History
@@ -130,12 +131,24 @@ class _Run:
 
     def _translate_pragmas(self) -> None:
         for path in self._in_scope("format", lambda text: "yapf:" in text.lower()):
-            done = pragmas.translate(self.texts[path], self._sorts(path), self.policy.drop_pragmas)
+            unmarked = partial(self._is_better_unmarked, path)
+            drop = self.policy.drop_pragmas
+            done = pragmas.translate(self.texts[path], self._sorts(path), drop, unmarked)
             self._set(path, done.text)
             self.result.pragmas_translated += done.translated
             self.result.pragmas_removed += done.removed
             if done.wholly_unformatted:
                 self.result.wholly_unformatted.append(path)
+
+    def _is_better_unmarked(self, path: str, line: str) -> bool:
+        """A `fmt: skip` would make the line too long, and the formatter leaves it as it is."""
+        config = self.configs.governing(path)
+        room = (config.width if config else DEFAULT_WIDTH) - len(line)
+        if "\n" in line or not 0 <= room < len(f"  {fences.SKIP}"):
+            return False
+        code = f"{line.strip()}\n"
+        whole = f"{code}def f(): ...\n" if code[0] == "@" else f"{code}    pass\n"
+        return (self.ruff.format_text(self.sandbox.root, path, whole) or "").startswith(code)
 
     def _repair_noqa(self) -> None:
         paths = self._in_scope("lint", noqa_repair.suspects)

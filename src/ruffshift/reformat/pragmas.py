@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ruffshift.reformat import fences
 from ruffshift.reformat.fences import Edit
 from ruffshift.source.imports import is_import
 from ruffshift.source.masked import Source, Span, edited
-from ruffshift.source.statements import indentation, logical_line, statements
+from ruffshift.source.statements import indentation, lines_of, logical_line, statements
 
 MENTION = re.compile(r"yapf:\s*(?:dis|en)able", re.I)
 # Yapf takes `fmt: off` for its own too, and pairs the two spellings freely.
@@ -33,12 +33,16 @@ class _Region(NamedTuple):
     is_trailing: bool = False
 
 
-def translate(text: str, sorts_imports: bool, drop: bool) -> Translation:
-    return _File(text).translate(sorts_imports, drop)
+def translate(
+    text: str, sorts_imports: bool, drop: bool, is_better_unmarked: Callable[[str], bool]
+) -> Translation:
+    """`is_better_unmarked` is asked of a decorator or header before it gets a `fmt: skip`."""
+    return _File(text, is_better_unmarked).translate(sorts_imports, drop)
 
 
 class _File:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_better_unmarked: Callable[[str], bool]) -> None:
+        self.is_better_unmarked = is_better_unmarked
         self.source = Source(text)
         self.code = statements(self.source)
         self.starts = [statement.start for statement in self.code]
@@ -102,7 +106,8 @@ class _File:
         for indexes, is_whole in fences.runs(source, code, protected, range(len(code))):
             first, last = code[indexes.start], code[indexes[-1]]
             if not is_whole:
-                yield fences.skip(source, last)
+                if not self.is_better_unmarked(source[lines_of(source, first, last)]):
+                    yield fences.skip(source, last)
                 continue
             indent = indentation(source, first)
             if indexes.start == region.indexes.start and not region.is_trailing:

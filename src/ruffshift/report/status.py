@@ -14,7 +14,10 @@ def show(status: Status, screen: Screen) -> None:
     if status.violations:
         mechanical = sum(rule.safe + rule.unsafe for rule in status.rules)
         parked = f"{count(status.violations, 'violation')} parked in {count(status.files, 'file')}"
-        screen.line((parked, "bold"), f"; up to {mechanical:,} can be fixed mechanically")
+        outlook = (
+            f"up to {mechanical:,} can be fixed mechanically" if mechanical else "all need a person"
+        )
+        screen.line((parked, "bold"), f"; {outlook}")
         _show_bars(screen, "By rule", [(r.code, r.violations, _efforts(r)) for r in status.rules])
         _show_bars(
             screen, "By directory", [(name, n, "") for name, n in status.directories.items()]

@@ -7,8 +7,6 @@ from ruffshift.rewrite.layout import Layout
 from ruffshift.rewrite.statements import statements_at, unprotected
 from ruffshift.source.masked import Source, Span
 
-STYLES = ("auto", "if-else", "hoist")
-
 # The look-behind comes second so that the regex engine can search for the literal.
 _ELSE = re.compile(r"else(?<!\welse)\b(?!\s*:)")
 _TOKEN = re.compile(r'\w+|[=!<>]=|"+|[^\s\\]')

@@ -9,7 +9,9 @@ from ruffshift.source.statements import Statement
 
 _HEAD = re.compile(r"import\b|from\b([\w.\s\\]*?)(?<!\w)import\b")
 _NAME = re.compile(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
-_NOT_AT_IMPORT_TIME = re.compile(r"(?:async\s+)?def\b|if\s+(?:\w+\.)?TYPE_CHECKING\s*:")
+_NOT_AT_IMPORT_TIME = re.compile(
+    r"(?:async\s+)?def\b|if\s+(?:\w+\.)?TYPE_CHECKING\s*:|if\s+__name__\s*=="
+)
 
 
 class Imported(NamedTuple):
