@@ -65,10 +65,12 @@ def test_a_failed_signature_changes_nothing(old):
     assert "sign" in old.refusal("migrate")
 
 
-def test_the_undo_command_works(old):
-    before = old.snapshot()
-    undo = old.ruffshift("migrate").stdout.rpartition("Undo")[2].split()
-    old.run(*undo)
+@pytest.mark.parametrize("options", [[], ["--no-commit"]])
+def test_the_undo_command_works(old, options):
+    before = old.write({"notes.txt": "mine"}).snapshot()
+    undo = old.ruffshift("migrate", *options).stdout.rpartition("Undo  ")[2].split("   ")[0]
+    for command in undo.split("&&"):
+        old.run(*command.split())
     assert old.snapshot() == before
 
 
@@ -234,3 +236,15 @@ def test_verify_stops_a_migration_that_breaks_the_check(old):
 def test_verify_lets_through_a_check_that_passes_or_failed_before(old):
     assert "as it did before" in old.ruffshift("migrate", "--dry-run", "--verify", "exit 1").stdout
     assert old.migrate("--verify", python("import app"))["verify"]["passed_after"]
+
+
+def test_after_a_squash_merge_status_notices_the_dead_hash_and_migrate_repairs_it(old):
+    old.git("checkout", "-qb", "move")
+    old.migrate()
+    old.git("checkout", "-q", "main")
+    old.git("merge", "--squash", "move")
+    squash = old.commit(message="Move to ruff").git("rev-parse", "HEAD")
+    assert old.json("status")["next_step"]["command"] == "ruffshift migrate"
+    assert squash[:7] in old.ruffshift("migrate").stdout
+    assert old.git("show", "HEAD:.git-blame-ignore-revs").split()[-1] == squash
+    assert old.json("status")["dead_blame_revisions"] == []

@@ -1,29 +1,21 @@
 """`ruffshift status`: what is parked, and the cheapest next step."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from ruffshift.branches.blame import dead_revisions
 from ruffshift.config.files import disk_reader
 from ruffshift.config.pin import pinned_version
 from ruffshift.config.ruff_config import NAMES, RuffConfigs
-from ruffshift.debt.attempts import BY_HAND, SAFE, UNSAFE, Attempts
+from ruffshift.debt.attempts import Attempts
 from ruffshift.debt.ledger import Debt, tally
 from ruffshift.debt.measure import Measurer
+from ruffshift.debt.outlook import RuleDebt, Step, by_rule, next_step
 from ruffshift.git.repo import Repo
 from ruffshift.model import Finding
 from ruffshift.ruff import obtain
 
 _FEW_DIRECTORIES = 3
-
-
-class RuleDebt(NamedTuple):
-    code: str
-    violations: int
-    files: int
-    safe: int
-    unsafe: int
-    by_hand: int
 
 
 class Drift(NamedTuple):
@@ -33,11 +25,6 @@ class Drift(NamedTuple):
     code: str
     parked: int
     found: int
-
-
-class Step(NamedTuple):
-    command: str
-    effect: str
 
 
 class Status(NamedTuple):
@@ -73,7 +60,7 @@ def status() -> Status:
     stale = [drift for drift in drifts if drift.found < drift.parked]
     over = [drift for drift in drifts if drift.found > drift.parked]
     rules = by_rule(parked, Attempts(repo))
-    dead: list[str] = []
+    dead = dead_revisions(repo)
     step = next_step(rules)
     if dead:
         step = Step("ruffshift migrate", "repairs .git-blame-ignore-revs")
@@ -82,33 +69,6 @@ def status() -> Status:
         step = Step("ruffshift check", effect)
     directories = _by_directory(parked)
     return Status(len(parked), len(found), rules, directories, stale, over, unchecked, dead, step)
-
-
-def by_rule(findings: Iterable[Finding], attempts: Attempts) -> list[RuleDebt]:
-    """The largest first."""
-    groups: dict[str, list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault(finding.code, []).append(finding)
-    rules = []
-    for code, group in groups.items():
-        efforts = Counter(map(attempts.effort, group))
-        files = len({finding.path for finding in group})
-        rules.append(
-            RuleDebt(code, len(group), files, efforts[SAFE], efforts[UNSAFE], efforts[BY_HAND])
-        )
-    return sorted(rules, key=lambda rule: (-rule.violations, rule.code))
-
-
-def next_step(rules: list[RuleDebt]) -> Step | None:
-    if not rules:
-        return None
-    best = max(rules, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations))
-    command = f"ruffshift unignore --rule {best.code}"
-    if best.safe:
-        return Step(command, f"clears up to {best.safe}")
-    if best.unsafe:
-        return Step(f"{command} --unsafe-fixes", f"clears up to {best.unsafe}")
-    return Step(command, f"lists {best.violations} to fix by hand")
 
 
 def _by_directory(findings: list[Finding]) -> dict[str, int]:

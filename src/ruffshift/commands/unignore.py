@@ -4,11 +4,10 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ruffshift.commands import status
 from ruffshift.config.files import within
 from ruffshift.config.pin import pinned_ruff
 from ruffshift.config.ruff_config import selects
-from ruffshift.debt import park
+from ruffshift.debt import outlook, park
 from ruffshift.debt.attempts import BY_HAND, LONG_LINE, SAFE, Attempts
 from ruffshift.debt.entries import Counts
 from ruffshift.debt.ledger import lowered, rule_totals, tally
@@ -43,7 +42,7 @@ class Unignored:
     reasons: dict[tuple[str, str], str] = field(default_factory=dict)  # by path and rule
     unchecked: list[Finding] = field(default_factory=list)
     still_parked: int = 0
-    next_step: status.Step | None = None
+    next_step: outlook.Step | None = None
     base: str | None = None
 
 
@@ -98,8 +97,8 @@ def unignore(request: Request, progress: Progress = no_progress) -> Unignored:
         attempts.record(
             (f for f in result.left if f.code in workable.get(f.path, ())), request.unsafe
         )
-        step = status.next_step(status.by_rule(result.left, attempts))
-        result.next_step = step if step and step.effect.startswith("clears") else None
+        mechanical = [r for r in outlook.by_rule(result.left, attempts) if r.safe or r.unsafe]
+        result.next_step = outlook.next_step(mechanical)
     return result
 
 

@@ -34,13 +34,13 @@ class Attempts:
             return BY_HAND
         return effort
 
-    def record(self, left: Iterable[Finding], unsafe: bool) -> None:
+    def record(self, left: Iterable[Finding], unsafe: bool, save: bool = True) -> None:
         """`left` survived an attempt, in the files as they now are."""
         self._digests.clear()
         efforts = ((finding, self.effort(finding)) for finding in left)
         keys = {self._key(f, e) for f, e in efforts if e == SAFE or (e == UNSAFE and unsafe)}
         self._failed |= keys
-        if keys:
+        if keys and save:
             with suppress(OSError), open(self._path, "a", encoding="utf-8") as file:
                 file.writelines(f"{key}\n" for key in sorted(keys))
 

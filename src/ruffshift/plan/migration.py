@@ -13,7 +13,7 @@ from ruffshift.legacy import TOOLS
 from ruffshift.legacy.discover import Use, discover, tool_of
 from ruffshift.legacy.tool import Project, Role, Setting, lost, unnecessary
 from ruffshift.model import Finding, Todo, UserError
-from ruffshift.plan import dependencies, hooks, neighbours, retire, rules, stages, zones
+from ruffshift.plan import dependencies, hooks, neighbours, own_hook, retire, rules, stages, zones
 from ruffshift.plan.existing import Existing
 from ruffshift.plan.own_hook import OwnHook
 from ruffshift.plan.ruff_settings import Choices, RuffSettings, Written
@@ -45,6 +45,8 @@ class Plan:
     old_hook_fixes: Callable[[Finding], bool]
     unreadable: dict[str, str]
     hook_files: list[HookFile]
+    has_own_hook: bool
+    tracked: Collection[str]
     stages_done: Sequence[str] | None
     todos: list[Todo] = field(default_factory=list)
 
@@ -133,6 +135,8 @@ class _Planner:
                 **{f"{d}/": "its pyproject.toml is not valid TOML" for d in found.broken_projects},
             },
             hook_files=self.hook_files,
+            has_own_hook=own_hook.is_in(self.hook_files),
+            tracked=self.entries,
             stages_done=done,
             todos=todos,
         )

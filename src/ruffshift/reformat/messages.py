@@ -1,7 +1,7 @@
 """Commit messages, written for the reviewer of a diff too large to read."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from ruffshift.reformat.paydown import Payment
 from ruffshift.reformat.pipeline import Reformatted
@@ -13,7 +13,10 @@ DROPPED_PRAGMAS = "--drop-pragmas"
 _MAX_FILES_NAMED = 200
 
 
-def config(tools: Iterable[str], version: str, parked: Mapping[str, int], scope: str) -> str:
+def config(
+    tools: Iterable[str], version: str, parked: Mapping[str, int], only: Sequence[str] | None
+) -> str:
+    scope = f" in {listed(only, most=2)}" if only else ""
     total = sum(parked.values())
     parking = (
         f"{count(total, 'violation')} that ruff should not fix by itself, counted after the "
@@ -40,6 +43,14 @@ def blame() -> str:
         "Hide the reformat from git blame",
         "GitHub and GitLab read this file by themselves. In a clone, run:",
         "    git config blame.ignoreRevsFile .git-blame-ignore-revs",
+    )
+
+
+def blame_repair() -> str:
+    return _message(
+        "Point git blame at the merged reformat",
+        "The reformat got a new hash when it was squashed or rebased, so the one in "
+        ".git-blame-ignore-revs had no effect.",
     )
 
 

@@ -1,9 +1,11 @@
 """What `migrate` did: one screen, results first, then what is left for a person."""
 
+import shlex
 from collections import Counter
 from typing import Any
 
-from ruffshift.commands.migrate import BLAME_FILE, Migrated, NothingToDo
+from ruffshift.branches.blame import BLAME_FILE
+from ruffshift.commands.migrate import Migrated, NothingToDo
 from ruffshift.config import yaml_edit
 from ruffshift.legacy.tool import Fate, Setting
 from ruffshift.model import Todo
@@ -37,7 +39,7 @@ def show(result: Migrated | NothingToDo, screen: Screen) -> None:
     _show_settings(result.plan.settings, screen)
     _show_list(screen, "Worth a look", _notes(result))
     _show_list(screen, "Left for you", result.todos)
-    if not result.has_own_hook and result.plan.hook_files and result.parked:
+    if not result.plan.has_own_hook and result.plan.hook_files and result.parked:
         screen.heading("To keep parked counts from growing, add above the ruff hooks")
         screen.line(
             yaml_edit.render(OwnHook("RUFFSHIFT_GIT_URL", "TAG_OR_COMMIT").entry()).rstrip()
@@ -48,7 +50,7 @@ def show(result: Migrated | NothingToDo, screen: Screen) -> None:
 
 def _show_nothing(result: NothingToDo, screen: Screen) -> None:
     for dead, alive in result.blame_repaired.items():
-        verb = "would become" if result.dry_run else "is now"
+        verb = "would become" if not result.request.writes else "is now"
         screen.line(f"{BLAME_FILE}: {dead[:7]} is not in this history, and {verb} {alive[:7]}.")
     if not result.blame_repaired:
         why = (
@@ -65,7 +67,7 @@ def _title(result: Migrated) -> str:
     )
     if result.old_pin == result.ruff_version:
         why = "the version you pin"
-    elif result.old_pin and not result.chosen_version:
+    elif result.old_pin and not result.request.ruff_version:
         why = f"raised from {result.old_pin}, which is too old"
     else:
         why = f"was {result.old_pin}" if result.old_pin else "now pinned"
@@ -156,7 +158,7 @@ def _show_list(screen: Screen, title: str, todos: list[Todo]) -> None:
 
 
 def _show_next(result: Migrated, screen: Screen) -> None:
-    if result.dry_run:
+    if not result.request.writes:
         screen.line(("This was a dry run: nothing was written.", "bold"))
         return
     if result.next_step:
@@ -166,14 +168,22 @@ def _show_next(result: Migrated, screen: Screen) -> None:
     if result.commits:
         screen.command("Undo", f"git reset --keep {result.base[:7]}")
     else:
-        screen.command("Undo", "git stash --include-untracked", "nothing is committed yet")
+        new = [path for path in result.config_files if path not in result.plan.tracked]
+        removal = f" && git clean -f -- {shlex.join(f':/{path}' for path in new)}" if new else ""
+        screen.command("Undo", f"git restore :/{removal}", "nothing is committed yet")
 
 
 def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
     if isinstance(result, NothingToDo):
         return {"outcome": "nothing to do", "blame_repaired": dict(result.blame_repaired)}
     plan, done, check = result.plan, result.reformatted, result.verification
-    outcome = "verify failed" if result.exit_code else "dry run" if result.dry_run else "migrated"
+    outcome = (
+        "verify failed"
+        if result.exit_code
+        else "dry run"
+        if not result.request.writes
+        else "migrated"
+    )
     return {
         "outcome": outcome,
         "replaced": plan.replaced,
@@ -211,7 +221,7 @@ def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
         "base": result.base,
         "verify": check and vars(check),
         "todos": [todo._asdict() for todo in result.todos],
-        "has_ruffshift_hook": result.has_own_hook,
+        "has_ruffshift_hook": result.plan.has_own_hook,
         "next": result.next_step and result.next_step.command,
         "branch_command": BRANCH_COMMAND,
         "patch": result.patch and result.patch.decode(errors="replace"),

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ruffshift.commands.status import Drift, RuleDebt, Status
+from ruffshift.commands.status import Drift, Status
+from ruffshift.debt.outlook import RuleDebt
 from ruffshift.model import Todo
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count
