@@ -1,7 +1,11 @@
 """A small project in yapf's style, whose main branch moves to ruff while `topic` is open."""
 
+import io
+import signal
 import textwrap
+from contextlib import chdir, redirect_stdout
 
+from ruffshift import cli
 from tests.support import NEWEST, hook, hooks
 
 CART = textwrap.dedent("""\
@@ -52,13 +56,23 @@ def edit(project, old, new, path="shop/cart.py", message=None):
     return project.commit({path: text.replace(old, new).encode()}, message or f"Use {new}")
 
 
+def ruffshift(project, *arguments, expect=0):
+    """In this process, as starting Python would take most of each test's time."""
+    handler = signal.getsignal(signal.SIGTERM)
+    with chdir(project.path), redirect_stdout(io.StringIO()) as output:
+        exit_code = cli.run(list(arguments))
+    signal.signal(signal.SIGTERM, handler)
+    assert exit_code == expect, output.getvalue()
+    return output.getvalue()
+
+
 def migrate(project, *arguments):
-    on(project, "main").ruffshift("migrate", *arguments)
+    ruffshift(on(project, "main"), "migrate", *arguments)
     return project
 
 
-def cross(project, command, *arguments, **options):
-    return on(project, "topic").ruffshift(command, "main", *arguments, **options).stdout
+def cross(project, command, expect=0):
+    return ruffshift(on(project, "topic"), command, "main", expect=expect)
 
 
 def subjects(project):

@@ -52,6 +52,13 @@ def test_a_true_conflict_is_gits_own_and_can_be_aborted_or_continued(clash, comm
     assert subjects(clash)[:3] == ["Add", "Use 'mine'", "Use 'last'"]
 
 
+def test_edits_to_neighbouring_lines_of_the_old_style_still_conflict(shop):
+    edit(shop, "'first'", "'mine'")
+    edit(migrate(shop), "max(items", "max(things")
+
+    assert "shop/cart.py" in cross(shop, "merge", expect=1)
+
+
 def test_a_dry_run_names_the_conflicts_and_writes_nothing(clash, command):
     def everything():
         return {p: p.read_bytes() for p in clash.path.rglob("*") if p.is_file()}

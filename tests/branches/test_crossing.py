@@ -62,6 +62,18 @@ def test_a_trailing_comma_that_the_formatter_added_is_no_conflict(shop, command)
     assert shop.read("shop/sums.py").endswith(f'sum("a", "{"b" * 35}", "c", "mine")\n')
 
 
+def test_edits_that_share_a_line_only_since_the_reformat(shop, command):
+    call = "def total():\n    return add('a',\n               'b',\n               'c')\n"
+    on(shop, "main").commit({"sums.py": call})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "'c'", "'mine'", "sums.py")
+    edit(migrate(shop), 'add("a"', 'sum("later", 1', "sums.py")
+
+    cross(shop, command)
+
+    assert shop.read("sums.py") == 'def total():\n    return sum("later", 1, "b", "mine")\n'
+
+
 def test_files_of_every_kind(shop, command):
     latin = b"# coding: latin-1\nname = { 'caf\xe9':1 }\n"
     (shop.path / "link.py").symlink_to("shop/cart.py")
@@ -157,6 +169,7 @@ def test_a_branch_that_was_formatted_by_hand_first(shop, command):
     cross(migrate(shop), command)
 
     assert changed_lines(shop) == swapped("first", "mine")
+    assert subjects(shop)[:2] == ["Use 'mine'", "Format"]
 
 
 def test_suppressions_and_import_order_are_guarded(shop):

@@ -37,6 +37,7 @@ class Result:
     restyled: int = 0  # files
     commits: int = 0
     dropped: list[str] = field(default_factory=list)  # the subjects of those that upstream has
+    only_layout: list[str] = field(default_factory=list)  # and of those that are now empty
     stopped: bool = False
     stopped_at: str | None = None  # a subject
     conflicts: list[Todo] = field(default_factory=list)

@@ -6,14 +6,22 @@ base and its own versions are restyled, so that only its own changes are left to
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ruffshift.branches import parked, reformats, series
 from ruffshift.branches.reformats import Reformat
 from ruffshift.branches.replay import advance, keep_both_settings, overrule_layout
 from ruffshift.branches.restyle import restyle
+from ruffshift.branches.unformat import in_old_style
 from ruffshift.git import history
 from ruffshift.git.history_store import Store
 from ruffshift.model import Progress
+
+
+class _Stage(NamedTuple):
+    reformat: Reformat
+    old_trees: Sequence[str]
+    new_base: str
 
 
 @dataclass
@@ -23,6 +31,7 @@ class Journey:
     crossed: dict[str, Reformat] = field(default_factory=dict)
     restyled: set[str] = field(default_factory=set)
     unsorted: dict[str, str] = field(default_factory=dict)  # to the reason
+    only_layout: set[int] = field(default_factory=set)  # the changes that restyling left empty
 
     def carry(self, trees: Sequence[str], start: str, goal: str) -> list[str]:
         """`trees` are a series that has upstream's history as far as the commit `start`.
@@ -34,7 +43,7 @@ class Journey:
         touched = set(series.touched(store, trees))
         commits = history.first_parents(store.repo, goal, start) if touched else []
         found = reformats.find(store, commits, touched)
-        last = next((commit for commit in reversed(commits) if commit.oid in found), None)
+        stages: list[_Stage] = []
         for commit in commits:
             reformat = found.get(commit.oid)
             shares_config = reformats.changes_set_up(commit) and touched.intersection(commit.paths)
@@ -43,12 +52,52 @@ class Journey:
             trees = advance(store, trees, store.tree_of(commit.parents[0]))
             resolvers = [keep_both_settings]
             if reformat:
-                self.progress("Restyling the branch")
-                trees, files, unsorted = restyle(store, trees, reformat, commit is last)
-                self.crossed[commit.oid] = reformat
-                self.restyled |= files
-                self.unsorted |= unsorted
+                old, trees = trees, self._restyle(trees, reformat, len(stages) + 1 == len(found))
+                stages.append(_Stage(reformat, old, trees[0]))
                 resolvers.append(overrule_layout)
             trees = advance(store, trees, commit.tree, *resolvers)
         self.progress("Merging")
-        return parked.follow_files(store, advance(store, trees, store.tree_of(goal)))
+        upstream = store.tree_of(goal)
+        trees = advance(store, trees, upstream)
+        for stage in stages:
+            trees = _retry_in_old_style(store, trees, upstream, stage)
+        return parked.follow_files(store, trees)
+
+    def _restyle(self, old: Sequence[str], reformat: Reformat, is_last: bool) -> list[str]:
+        self.progress("Restyling the branch")
+        new, files, unsorted = restyle(self.store, old, reformat, is_last)
+        self.crossed[reformat.commit.oid] = reformat
+        self.restyled |= files
+        self.unsorted |= unsorted
+        self.only_layout |= series.empty_changes(new) - series.empty_changes(old)
+        return new
+
+
+def _retry_in_old_style(
+    store: Store, trees: Sequence[str], upstream: str, stage: _Stage
+) -> Sequence[str]:
+    """Two edits that were lines apart can share a line once the reformat has joined them.
+
+    So for each file that still conflicts, upstream's later edits are put in the old style too.
+    """
+    old_base = stage.old_trees[0]
+    unformatted = {}
+    for path in store.differences(trees[0], upstream):
+        old, formatted, later = (
+            store.content(t, path) for t in (old_base, stage.new_base, upstream)
+        )
+        lasts = all(store.item(tree, path) for tree in (*stage.old_trees, *trees))
+        if not (lasts and old and formatted and later) or old == formatted:
+            continue
+        if text := in_old_style(old, formatted, later):
+            unformatted[path] = text
+    if not unformatted:
+        return trees
+    retried = [series.taking(store, old_base, tree, unformatted) for tree in stage.old_trees]
+    retried = advance(store, retried, store.rewritten(old_base, unformatted))
+    retried = restyle(store, retried, stage.reformat, is_last=False).trees
+    retried = advance(store, retried, upstream, overrule_layout)
+    settled = unformatted.keys() - store.differences(retried[0], upstream)
+    return [
+        series.taking(store, tree, new, settled) for tree, new in zip(trees, retried, strict=True)
+    ]

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ruffshift.branches import parked
-from ruffshift.branches.texts import squeezed
+from ruffshift.branches import parked, series
+from ruffshift.branches.snapshot import PYTHON_SUFFIXES
+from ruffshift.branches.texts import same_characters, same_code
 from ruffshift.git.history_merge import Hunk, Merged, merge_texts, merge_trees
 from ruffshift.git.history_store import Store
-from ruffshift.reformat import trees as syntax_trees
+from ruffshift.reformat.layout import is_plain_python
 
 
 class Conflict(NamedTuple):
@@ -50,16 +51,13 @@ def prefer_branch(conflict: Conflict) -> bytes:
 
 def overrule_layout(conflict: Conflict) -> bytes | None:
     """The branch's lines win over lines that upstream only laid out differently than we did."""
-    if not conflict.path.endswith((".py", ".pyi", ".pyw")):
+    if not is_plain_python(conflict.path) or not conflict.path.endswith(PYTHON_SUFFIXES):
         return None
     whole = [Hunk(conflict.upstream, conflict.base, conflict.branch)]
     for hunks in (conflict.hunks() or whole, whole):
         ours, base, theirs = (b"".join(side) for side in zip(*hunks, strict=True))
-        # Syntax trees leave out comments, and the characters leave out structure.
-        if all(sorted(squeezed(h.ours)) == sorted(squeezed(h.base)) for h in hunks):
-            texts = (text.decode(errors="replace") for text in (base, ours))
-            if syntax_trees.compare(conflict.path, *texts) == syntax_trees.SAME:
-                return theirs
+        if all(same_characters(hunk.ours, hunk.base) for hunk in hunks) and same_code(base, ours):
+            return theirs
     return None
 
 
@@ -103,7 +101,7 @@ def advance(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver)
     """
     held: set[str] = set()
     while True:
-        base = store.edited(onto, {path: store.item(trees[0], path) for path in held})
+        base = series.taking(store, onto, trees[0], held)
         replayed = replay(store, trees, base, *resolvers)
         if replayed.stop is None:
             return replayed.trees

@@ -7,7 +7,7 @@ from ruffshift.branches import batch, parked, series
 from ruffshift.branches.batch import Done, Job, Recipe
 from ruffshift.branches.reformats import Reformat
 from ruffshift.branches.snapshot import Snapshot
-from ruffshift.branches.texts import distance, squeezed
+from ruffshift.branches.texts import distance, same_characters
 from ruffshift.git.history_merge import merge_texts
 from ruffshift.git.history_store import Item, Store
 from ruffshift.model import UserError
@@ -129,7 +129,7 @@ def _closer_recipes(
         if distance(result.text, goal) < distance(tried[path].text, goal):
             so_far = recipes.get(path, usual)
             recipes[path] = Recipe(
-                variant.drops_pragmas if so_far[0] == usual[0] else so_far.drops_pragmas,
+                (so_far if variant.drops_pragmas == usual.drops_pragmas else variant).drops_pragmas,
                 so_far.sorts and variant.sorts,
                 so_far.formats and variant.formats,
                 so_far.fixes | variant.fixes,
@@ -168,6 +168,6 @@ def _bridge_broken_versions(
         elif (good := last_good.get(version.origin)) and version not in per_tree[-1]:
             base, ours, theirs = (store.read(i.oid) for i in (good.item, items[good], version.item))
             text = b"".join(hunk.theirs for hunk in merge_texts(store, base, ours, theirs) or [])
-            if sorted(squeezed(text)) == sorted(squeezed(theirs)):
+            if same_characters(text, theirs):
                 bridged[version] = Item(version.item.mode, store.write(text))
     return bridged

@@ -1,8 +1,10 @@
-"""Rough, quick comparisons of two versions of a file."""
+"""Comparing two versions of a file."""
 
 import re
 from collections import Counter
 from itertools import pairwise
+
+from ruffshift.reformat import trees
 
 _STRING_PREFIX = re.compile(rb"""\b[fu](?=["'])""")
 _LAYOUT = b" \t\r\n\f\"'(),;\\"
@@ -11,6 +13,17 @@ _LAYOUT = b" \t\r\n\f\"'(),;\\"
 def squeezed(text: bytes) -> bytes:
     """Without the characters that a formatter adds and removes."""
     return _STRING_PREFIX.sub(b"", text.lower()).translate(None, _LAYOUT)
+
+
+def same_characters(one: bytes, other: bytes) -> bool:
+    """In any order, since imports get sorted."""
+    return Counter(squeezed(one)) == Counter(squeezed(other))
+
+
+def same_code(one: bytes, other: bytes) -> bool:
+    """Syntax trees leave out the comments, and the characters leave out the structure."""
+    texts = (text.decode(errors="replace") for text in (one, other))
+    return same_characters(one, other) and trees.compare("", *texts) == trees.SAME
 
 
 def distance(one: bytes, other: bytes) -> int:

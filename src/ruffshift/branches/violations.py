@@ -1,5 +1,6 @@
 """What upstream's hooks will reject in the branch's own code."""
 
+import re
 from collections.abc import Mapping
 
 from ruffshift.branches.snapshot import Snapshot
@@ -9,6 +10,8 @@ from ruffshift.debt.novelty import new_findings
 from ruffshift.git.history_store import Store
 from ruffshift.model import Finding, Todo, UserError
 from ruffshift.reformat.layout import SORT_RULE
+
+_OUR_HOOK = re.compile(r"\bruffshift(?!-stage)")
 
 
 def in_branch(store: Store, upstream: str, tree: str, unsorted: Mapping[str, str]) -> list[Todo]:
@@ -32,7 +35,7 @@ def _new(branch: Snapshot, upstream: str) -> list[Finding]:
     old_names = {new: old for old, new in store.renames(upstream, branch.tree).items()}
     ruff, counts = branch.ruff, branch.debt.counts
     # Ruff's own hook cannot see a new violation of a rule that is parked for the file. Ours does.
-    ratchets = any("ruffshift" in text for text in branch.hook_files.values())
+    ratchets = any(_OUR_HOOK.search(text) for text in branch.hook_files.values())
     with branch.sandbox() as sandbox, Measurer.open(ruff, sandbox.root, branch.debt) as measurer:
         sandbox.load_with_context(paths)
         found = by_file(

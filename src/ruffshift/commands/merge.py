@@ -33,7 +33,7 @@ def merge(upstream: str | None, dry_run: bool, progress: Progress = no_progress)
         tip = goal
         if result.commits:
             tip = commit_merge(repo, merged.tree, [head, goal], message, *signing_options(repo))
-        move_branch(repo, head, tip, f"ruffshift merge {result.upstream}")
+        move_branch(store, head, tip, f"ruffshift merge {result.upstream}")
         return result
 
 

@@ -1,5 +1,6 @@
 """`ruffshift rebase`: the branch's commits, each in the new style, on top of upstream."""
 
+from ruffshift.branches import series
 from ruffshift.branches.crossing import Result, begin
 from ruffshift.branches.line import straightened
 from ruffshift.branches.replay import replay
@@ -20,30 +21,30 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
         trees, stop = replay(store, carried, store.tree_of(goal))
         crossing.review(carried, None if stop else trees[-1])
 
+        # As in git, a commit goes if upstream has made its change already.
+        emptied = series.empty_changes(carried) | series.empty_changes(trees)
+        dropped = emptied - series.empty_changes(line.trees) - journey.only_layout
+        kept = {n: commit for n, commit in enumerate(line.commits) if n not in dropped}
         applied = len(trees) - 1
-        kept = []
-        for n, commit in enumerate(line.commits[:applied]):
-            if trees[n] == trees[n + 1] and line.trees[n] != line.trees[n + 1]:
-                result.dropped.append(commit.subject)
-            else:
-                kept.append((commit, trees[n + 1]))
-        result.commits = len(line.commits) - len(result.dropped)
+        result.commits = len(kept)
+        result.dropped = [line.commits[n].subject for n in sorted(dropped)]
+        result.only_layout = [line.commits[n].subject for n in sorted(journey.only_layout)]
         result.stopped_at = line.commits[applied].subject if stop else None
         if dry_run:
             return result
 
         progress("Committing")
         tip, signing = goal, signing_options(repo)
-        for commit, tree in kept:
-            tip = copy_commit(store, commit.oid, tree, tip, *signing)
+        for n in (n for n in kept if n < applied):
+            tip = copy_commit(store, kept[n].oid, trees[n + 1], tip, *signing)
         if not stop:
-            move_branch(repo, result.head, tip, f"ruffshift rebase {result.upstream}")
+            move_branch(store, result.head, tip, f"ruffshift rebase {result.upstream}")
             return result
         # Git gets the rest already in the new style, so `--continue` meets only true conflicts.
         picks = []
         parent = stand_in(store, carried[applied])
-        for commit, tree in zip(line.commits[applied:], carried[applied + 1 :], strict=True):
-            parent = copy_commit(store, commit.oid, tree, parent)
-            picks.append((parent, commit.subject))
+        for n in (n for n in kept if n >= applied):
+            parent = copy_commit(store, kept[n].oid, carried[n + 1], parent)
+            picks.append((parent, kept[n].subject))
         start_rebase(store, result.head, tip, picks)
         return result

@@ -61,13 +61,18 @@ def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
 
 def outside_head(repo: Repo, oids: Collection[str]) -> list[str]:
     """Those of `oids` that are not in HEAD's history, whether or not this clone has them."""
-    # Every hash is sought in one walk. Asking for a missing one would make a partial clone fetch.
-    reached = set((repo.line("rev-list", "HEAD", "--") or "").split())
-    return [oid for oid in oids if oid not in reached]
+    present = _known(repo, "--no-walk", *oids).split()
+    unreached = _known(repo, *present, "^HEAD").split() if present else []
+    return [oid for oid in oids if oid not in present or oid in unreached]
 
 
 def subject_of(repo: Repo, oid: str) -> str | None:
-    return repo.line("log", "-1", "--no-show-signature", "--format=%s", oid, "--")
+    return _known(repo, "--no-walk", "--format=%s", oid).partition("\n")[2] or None
+
+
+def _known(repo: Repo, *selection: str) -> str:
+    # With `--missing`, a partial clone does not ask its remote for what it lacks.
+    return repo.line("rev-list", "--ignore-missing", "--missing=allow-any", *selection, "--") or ""
 
 
 def is_shallow(repo: Repo) -> bool:

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from tempfile import TemporaryFile
 
 from ruffshift.git.history_merge import Merged
 from ruffshift.git.history_store import Store
@@ -12,10 +13,10 @@ from ruffshift.git.repo import Repo, join_paths
 from ruffshift.model import UserError
 
 
-def move_branch(repo: Repo, head: str, commit: str, reason: str) -> None:
-    _require_room(repo, head, commit)
+def move_branch(store: Store, head: str, commit: str, reason: str) -> None:
+    _require_room(store.repo, head, commit)
     arguments = ("reset", "-q", "--keep", "--no-recurse-submodules", commit, "--")
-    if complaint := _undisturbed(repo, arguments, {"GIT_REFLOG_ACTION": reason}):
+    if complaint := _undisturbed(store, arguments, {"GIT_REFLOG_ACTION": reason}):
         raise _stopped(complaint)
 
 
@@ -34,33 +35,29 @@ def start_rebase(store: Store, head: str, onto: str, picks: Sequence[tuple[str, 
     editor = {"GIT_SEQUENCE_EDITOR": f"cat {shlex.quote(todo.replace(os.sep, '/'))} >"}
     off = ("--no-autosquash", "--no-autostash", "--no-update-refs", "--no-fork-point")
     arguments = ("rebase", "--interactive", "--empty=drop", *off, "--onto", onto, head)
-    complaint = _undisturbed(repo, arguments, editor)
+    complaint = _undisturbed(store, arguments, editor)
     if complaint and repo.operation() != "rebase":
         raise _stopped(complaint)
 
 
 def start_merge(store: Store, head: str, upstream: str, merged: Merged, message: str) -> None:
     """Leave the state that `git merge` leaves at a conflict."""
-    repo = store.repo
-    _require_room(repo, head, merged.tree)
+    _require_room(store.repo, head, merged.tree)
     rows = []
     for path, stages in merged.conflicts.items():
         rows.append(f"0 {'0' * len(head)}\t{path}")
         rows += [f"{item.mode} {item.oid} {stage}\t{path}" for stage, item in stages.items()]
     options = ("--strategy=ours", "--no-commit", "--no-ff", "--no-squash", "--no-autostash")
     steps = [
-        (("merge", "-q", *options, "-m", message, upstream), b""),
-        (("read-tree", "-m", "-u", "--no-recurse-submodules", head, merged.tree), b""),
-        (("update-index", "-z", "--index-info"), join_paths(rows)),
+        ("merge", "-q", *options, "-m", message, upstream),
+        ("read-tree", "-m", "-u", "--no-recurse-submodules", head, merged.tree),
+        ("update-index", "-z", "--index-info"),
     ]
-    try:
-        for arguments, stdin in steps:
-            if complaint := _undisturbed(repo, arguments, {}, stdin):
-                raise _stopped(complaint)
-    except BaseException:
-        # Committed as it stands, half a merge would drop upstream's changes.
-        _undisturbed(repo, ("merge", "--abort"), {})
-        raise
+    # One command that outlives us: committed as it stands, half of this would drop upstream's work.
+    script = " && ".join(shlex.join(["git", *step]) for step in steps)
+    alias = f"alias.ruffshift-merge=!{script} || {{ git merge --abort; false; }}"
+    if complaint := _undisturbed(store, ("-c", alias, "ruffshift-merge"), {}, join_paths(rows)):
+        raise _stopped(complaint)
 
 
 def _require_room(repo: Repo, head: str, target: str) -> None:
@@ -72,24 +69,28 @@ def _require_room(repo: Repo, head: str, target: str) -> None:
 
 
 def _undisturbed(
-    repo: Repo, arguments: Sequence[str], env: Mapping[str, str], stdin: bytes = b""
+    store: Store, arguments: Sequence[str], env: Mapping[str, str], stdin: bytes = b""
 ) -> str | None:
-    """Run git to its end, whatever signal we get. Returns what it said, if it failed."""
-    process = subprocess.Popen(
-        ["git", *arguments],
-        cwd=repo.root,
-        env={**os.environ, **env},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-    unsent: bytes | None = stdin
-    while True:
-        with suppress(KeyboardInterrupt):
-            sending, unsent = unsent, None
-            said = process.communicate(sending)[0].decode(errors="replace").strip()
-            return (said or f"exit status {process.returncode}") if process.returncode else None
+    """Run git to its end, even if we are killed. Returns what it said, if it failed."""
+    # Files, since git would die with us at the far end of a pipe.
+    with TemporaryFile(dir=store.scratch) as given, TemporaryFile(dir=store.scratch) as said:
+        given.write(stdin)
+        given.seek(0)
+        process = subprocess.Popen(
+            ["git", *arguments],
+            cwd=store.repo.root,
+            env={**os.environ, **env},
+            stdin=given,
+            stdout=said,
+            stderr=said,
+            start_new_session=True,
+        )
+        while process.returncode is None:
+            with suppress(KeyboardInterrupt):
+                process.wait()
+        said.seek(0)
+        complaint = said.read().decode(errors="replace").strip() or "it did not say why"
+        return complaint if process.returncode else None
 
 
 def _stopped(complaint: str) -> UserError:

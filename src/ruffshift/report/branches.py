@@ -20,9 +20,12 @@ def show(result: Result, screen: Screen) -> None:
         screen.row("Restyled", f"{count(result.restyled, 'file')} that the branch touches")
     else:
         screen.row("Reformat", f"none lies between the two, so this is a plain {result.operation}")
-    if result.dropped:
-        subjects = listed([f'"{subject}"' for subject in result.dropped], 3)
-        screen.row("Dropped", f"{subjects}: nothing is left to change", "yellow")
+    for label, subjects, why in (
+        ("Dropped", result.dropped, "already upstream"),
+        ("Now empty", result.only_layout, "only the layout changed"),
+    ):
+        if quoted := listed([f'"{subject}"' for subject in subjects], 3):
+            screen.row(label, f"{quoted}: {why}", "yellow")
     if result.stopped:
         _conflicts(result, screen)
         return

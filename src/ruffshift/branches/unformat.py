@@ -1,0 +1,97 @@
+"""Writing an edit that was made after the reformat as it would have looked before it."""
+
+import io
+import tokenize
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from ruffshift.branches.texts import same_code, squeezed
+from ruffshift.source.masked import edited
+
+_SKIPPED = (tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
+
+
+class _Token(NamedTuple):
+    """A piece of code, or the line break and indent before a statement."""
+
+    text: str
+    start: int
+    end: int
+
+
+def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
+    """`old`, with the edits that lead from `formatted` to `later`: the same code as `later`."""
+    try:
+        texts = [f"\n{side.decode('utf-8-sig')}" for side in (old, formatted, later)]
+        was, base, now = map(_tokens, texts)
+        places = {
+            index: was[start + index - first]
+            for kind, first, stop, start, _ in _opcodes(base, was, _respelled)
+            if kind == "equal"
+            for index in range(first, stop)
+        }
+        edits = []
+        for kind, first, stop, new_first, new_stop in _opcodes(base, now, str):
+            if kind == "replace":
+                start, new_start = places[first].start, now[new_first].start
+            elif kind != "equal":
+                start, new_start = places[first - 1].end, now[new_first - 1].end
+            else:
+                continue
+            edits.append((start, places[stop - 1].end, texts[2][new_start : now[new_stop - 1].end]))
+    except (LookupError, ValueError, SyntaxError, tokenize.TokenError):
+        return None  # it does not parse, or the edit is to something that the reformat rewrote
+    if any(end < start for start, end, _ in edits):
+        return None
+    result = edited(texts[0], edits)[1:].encode()
+    return result if same_code(result, later) else None
+
+
+def _respelled(text: str) -> str:
+    return text if text.isspace() else squeezed(text.encode()).decode() or text.replace("'", '"')
+
+
+def _tokens(text: str) -> list[_Token]:
+    """Without trailing commas, which come and go with the layout."""
+    rows = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    tokens = [_Token("", 0, 0)]
+    depth, starts_line = 0, True
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        if token.type in _SKIPPED:
+            starts_line = not depth
+            continue
+        start, end = (rows[row - 1] + column for row, column in (token.start, token.end))
+        if starts_line:
+            tokens.append(_Token("\n" + " " * token.start[1], tokens[-1].end, start))
+        starts_line = False
+        if token.type == tokenize.OP and token.string in "([{":
+            depth += 1
+        elif token.type == tokenize.OP and token.string in ")]}":
+            depth -= 1
+            if tokens[-1].text == ",":
+                tokens.pop()
+        tokens.append(_Token(token.string, start, end))
+    return tokens
+
+
+def _opcodes(
+    one: Sequence[_Token], other: Sequence[_Token], key: Callable[[str], str]
+) -> Iterator[tuple[str, int, int, int, int]]:
+    """Whole statements are matched first: token by token, a long file would take minutes."""
+    a, b = ([key(token.text) for token in side] for side in (one, other))
+    a_cuts, b_cuts = (
+        [0, *(n for n, word in enumerate(side) if word.isspace()), len(side)] for side in (a, b)
+    )
+    a_statements, b_statements = (
+        [tuple(side[start:stop]) for start, stop in pairwise(cuts)]
+        for side, cuts in ((a, a_cuts), (b, b_cuts))
+    )
+    for kind, i1, i2, j1, j2 in SequenceMatcher(None, a_statements, b_statements).get_opcodes():
+        i1, i2, j1, j2 = a_cuts[i1], a_cuts[i2], b_cuts[j1], b_cuts[j2]
+        if kind != "replace":
+            yield kind, i1, i2, j1, j2
+            continue
+        for inner, k1, k2, l1, l2 in SequenceMatcher(None, a[i1:i2], b[j1:j2]).get_opcodes():
+            yield inner, i1 + k1, i1 + k2, j1 + l1, j1 + l2
