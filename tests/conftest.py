@@ -3,8 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import PreCommit, Project
+from tests.support import PreCommit, Project, compile_package
 
+compile_package()
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,5 +1,6 @@
 """Real repositories for tests, and the programs that run on them."""
 
+import compileall
 import json
 import os
 import shutil
@@ -24,6 +25,11 @@ _URLS = {
     "isort": "https://github.com/PyCQA/isort",
     "ruff": RUFF_URL,
 }
+
+
+def compile_package():
+    """As an install does. Otherwise, where bytecode is not written, every run compiles it."""
+    compileall.compile_dir(Path(ruff.__file__).parent, quiet=1)
 
 
 def hook(name, *lines, rev="v1.0.0"):

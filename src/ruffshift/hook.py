@@ -1,5 +1,6 @@
 """The entry point, and the quick path of the two hooks and `status`, which skips typer."""
 
+import gc
 import io
 import os
 import sys
@@ -21,11 +22,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(guarded(lambda: _run(sys.argv[1:]), as_json="--json" in sys.argv))
+    exit_code = guarded(lambda: _run(sys.argv[1:]), as_json="--json" in sys.argv)
+    gc.freeze()  # spares the interpreter a last pass over every object
+    sys.exit(exit_code)
 
 
 def _run(arguments: list[str]) -> int:
     if parsed := _plain_hook_call(arguments):
+        gc.disable()  # the run is too short for it to free anything worth its time
         options, paths = parsed
         if arguments[0] == "status":
             return status("--json" in options)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.bench import repositories
 from tests.bench.cases import Cases
+from tests.support import compile_package
 
 GROUPS = ("migrate", "check", "ternaries", "debt", "branches")
 
@@ -22,6 +23,7 @@ parser.add_argument("--runs", type=int, default=3)
 parser.add_argument("--only", choices=GROUPS, action="append")
 parser.add_argument("--line-length", default="88")
 arguments = parser.parse_args()
+compile_package()
 for role in ("AUTHOR", "COMMITTER"):
     os.environ |= {f"GIT_{role}_NAME": "Benchmark", f"GIT_{role}_EMAIL": "bench@example.com"}
 

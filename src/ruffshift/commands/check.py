@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ruffshift.config.files import Reader, disk_reader, read_text
 from ruffshift.config.pin import pinned_version
-from ruffshift.config.ruff_config import NAMES, RuffConfigs
+from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import conflicts
 from ruffshift.debt.entries import Counts
 from ruffshift.debt.ledger import Debt, by_file, lowered, rule_totals, tally
@@ -48,9 +49,9 @@ class CheckResult(NamedTuple):
 def check(files: Sequence[str], base: str | None) -> CheckResult:
     repo = Repo.find_or_plain()
     given = [repo.relative(file) for file in files]
-    config_paths = [*repo.named(NAMES), *NAMES, *given]
+    config_paths = {*repo.named(NAMES), *NAMES, *(path for path in given if path.endswith(NAMES))}
     read, merged = _reader_past_conflicts(repo.root, config_paths)
-    debt = Debt(RuffConfigs(read), config_paths)
+    debt = Debt.in_tree(read, config_paths)
     bases = _bases(repo, base) if debt.counts or base else []
 
     counts, origins = _follow_files(repo, debt, bases)
@@ -89,7 +90,7 @@ def _is_named(path: str, given: Collection[str]) -> bool:
 
 def _reader_past_conflicts(root: str, paths: Iterable[str]) -> tuple[Reader, dict[str, str]]:
     on_disk = disk_reader(root)
-    texts = ((p, read_text(on_disk, p) or "") for p in set(paths) if p.endswith(NAMES))
+    texts = ((p, read_text(on_disk, p) or "") for p in paths)
     merged = {path: new for path, text in texts if (new := conflicts.resolved(path, text))}
     return (lambda path: merged[path].encode() if path in merged else on_disk(path)), merged
 
@@ -178,9 +179,9 @@ class _History(NamedTuple):
         paths = [path for path in paths if fresh[path]]
         if not paths:
             return
-        configs = RuffConfigs(lambda path: self.repo.blobs([f"{base}:{path}"])[0])
+        read = cache(lambda path: self.repo.blobs([f"{base}:{path}"])[0])
         try:
-            earlier = Debt(configs, [*self.repo.named(NAMES), *NAMES]).counts
+            earlier = Debt.in_tree(read, [*self.repo.named(NAMES), *NAMES]).counts
         except UserError:
             earlier = {}
         for path in paths:

@@ -119,10 +119,11 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
 
         progress("Comparing syntax trees")
         new_head = _commit(repo, sandbox, result, proof)
-        changes = sandbox.changes()
 
-    progress("Verifying" if request.verify else "Writing")
-    _write(repo, changes, new_head, result)
+        progress("Verifying" if request.verify else "Writing")
+        changes = sandbox.changes()
+        background.submit(sandbox.clear)
+        _write(repo, changes, new_head, result)
     result.next_step = _next_step(repo, result)
     return result
 

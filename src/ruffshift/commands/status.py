@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ruffshift.branches.blame import dead_revisions
 from ruffshift.config.files import disk_reader
 from ruffshift.config.pin import pinned_version
-from ruffshift.config.ruff_config import NAMES, RuffConfigs
+from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt.attempts import Attempts
 from ruffshift.debt.ledger import Debt, tally
 from ruffshift.debt.measure import Measurer
@@ -42,7 +42,7 @@ class Status(NamedTuple):
 def status() -> Status:
     repo = Repo.find()
     read = disk_reader(repo.root)
-    debt = Debt(RuffConfigs(read), [*repo.named(NAMES), *NAMES])
+    debt = Debt.in_tree(read, [*repo.named(NAMES), *NAMES])
     paths = [path for path in debt.counts if read(path) is not None]
     findings: list[Finding] = []
     if paths:

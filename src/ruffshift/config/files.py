@@ -17,7 +17,7 @@ Reader = Callable[[str], bytes | None]
 def disk_reader(root: str) -> Reader:
     def read(path: str) -> bytes | None:
         try:
-            with open(os.path.join(root, path), "rb") as file:
+            with open(os.path.join(root, path), "rb", buffering=0) as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None

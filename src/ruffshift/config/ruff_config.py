@@ -26,7 +26,7 @@ class RuffConfig:
         self.prefix: Key = ("tool", "ruff") if path.endswith("pyproject.toml") else ()
         self.document = toml.parse(text, path)
         self.data: Table = toml.lookup(self.document, self.prefix, {})
-        self._matchers: dict[str, Callable[[str], bool]] = {}
+        self._matchers: dict[tuple[str, ...], list[tuple[str, Callable[[str], bool]]]] = {}
 
     @property
     def chain(self) -> list["RuffConfig"]:
@@ -60,17 +60,22 @@ class RuffConfig:
 
     def excludes(self, path: str, step: str | None = None) -> bool:
         """Whether its own patterns keep ruff, or the `lint` or `format` step, off `path`."""
-        options = ("exclude", "extend-exclude", *([f"{step}.exclude"] if step else []))
-        return any(
-            config._matches(option, path) for option in options for config in self._sources(option)
+        return self._lists(
+            path, ("exclude", "extend-exclude", *([f"{step}.exclude"] if step else ()))
         )
 
     def includes(self, path: str) -> bool:
-        return any(
-            config._matches(option, path)
-            for option in ("include", "extend-include")
-            for config in self._sources(option)
-        )
+        return self._lists(path, ("include", "extend-include"))
+
+    def _lists(self, path: str, options: tuple[str, ...]) -> bool:
+        if options not in self._matchers:
+            whole_trees = ("exclude", "extend-exclude")
+            self._matchers[options] = [
+                (c.directory, (globs.tree_matcher if o in whole_trees else globs.matcher)(c.own(o)))
+                for o in options
+                for c in self._sources(o)
+            ]
+        return any(matches(relative_to(path, at)) for at, matches in self._matchers[options])
 
     def ignores(self, path: str, code: str) -> bool:
         """Whether a per-file ignore turns `code` off for `path`."""
@@ -99,13 +104,6 @@ class RuffConfig:
         """The configs whose value counts: `extend-` options add up, and others replace."""
         holders = [config for config in self.chain if config.own(option) is not None]
         return holders if "extend-" in option else holders[:1]
-
-    def _matches(self, option: str, path: str) -> bool:
-        if option not in self._matchers:
-            whole_trees = option in ("exclude", "extend-exclude")
-            build = globs.tree_matcher if whole_trees else globs.matcher
-            self._matchers[option] = build(self.own(option))
-        return self._matchers[option](relative_to(path, self.directory))
 
 
 def selects(selector: str, code: str) -> bool:

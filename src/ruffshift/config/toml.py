@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ruffshift.config.files import BOM, MAX_DEPTH, too_deep
@@ -36,7 +37,9 @@ class Statement(NamedTuple):
         return self.value_start == self.value_end
 
 
+@lru_cache(maxsize=16)
 def parse(text: str, path: str) -> Table:
+    """The result is shared between callers: change only a `copied` one."""
     try:
         data = tomllib.loads(text.removeprefix(BOM))
     except tomllib.TOMLDecodeError as error:
@@ -54,6 +57,12 @@ def parse(text: str, path: str) -> Table:
     return data
 
 
+def copied(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: copied(value) for key, value in data.items()}
+    return list(map(copied, data)) if isinstance(data, list) else data
+
+
 def lookup(data: Any, key: Sequence[str], default: Any = None) -> Any:
     for part in key:
         if not isinstance(data, Mapping) or part not in data:
@@ -62,7 +71,8 @@ def lookup(data: Any, key: Sequence[str], default: Any = None) -> Any:
     return data
 
 
-def statements(text: str) -> list[Statement]:
+@lru_cache(maxsize=16)
+def statements(text: str) -> Sequence[Statement]:
     """The statements of a valid document, in order."""
     found = []
     table: Key = ()

@@ -176,7 +176,7 @@ def array_items(text: str, array: Statement) -> list[tuple[int, int]]:
     return spans
 
 
-def _end_of_nearest_relative(text: str, everything: list[Statement], table: Key) -> int:
+def _end_of_nearest_relative(text: str, everything: Sequence[Statement], table: Key) -> int:
     """Where a new table goes: after the last one that shares the most of its name."""
     for length in range(len(table) - 1, 1, -1):
         relatives = [s for s in everything if s.table[:length] == table[:length]]
@@ -223,7 +223,7 @@ def _table(data: Table, key: Key) -> Table:
 
 
 def _checked(before: str, after: str, path: str, change: Callable[[Table], object]) -> str:
-    expected = toml.parse(before, path)
+    expected = toml.copied(toml.parse(before, path))
     change(expected)
     try:
         got = toml.parse(after, path)

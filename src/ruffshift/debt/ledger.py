@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.files import (
+    Reader,
     join,
     line_start,
     newline_of,
@@ -141,7 +142,7 @@ class Ledger:
 
     def unparked(self) -> toml.Table:
         """The config's data without the parked entries."""
-        document = toml.parse(self.config.text, self.config.path)
+        document: toml.Table = toml.copied(self.config.document)
         for line in self.lines:
             del toml.lookup(document, line.statement.key[:-1])[line.statement.key[-1]]
         return document
@@ -174,20 +175,32 @@ def _updated(entry: Entry, wanted: Counts, taken: set[str]) -> Entry | None:
 
 
 class Debt:
-    """The entries of every config in a tree."""
+    """The entries of every config in a tree. `listing` holds at least the configs with entries."""
 
     def __init__(self, configs: RuffConfigs, listing: Iterable[str]) -> None:
         self.configs = configs
-        chains = (link for config in configs.among(listing) for link in config.chain)
-        self.ledgers = {path: Ledger(c) for path, c in {c.path: c for c in chains}.items()}
+        self.ledgers: dict[str, Ledger] = {}
         self.counts: Counts = {}
-        for ledger in self.ledgers.values():
-            for path, counts in ledger.counts.items():
-                self.counts.setdefault(path, {}).update(counts)
+        for config in configs.among(listing):
+            for link in config.chain:
+                for path, counts in self.ledger(link).counts.items():
+                    self.counts.setdefault(path, {}).update(counts)
+
+    @classmethod
+    def in_tree(cls, read: Reader, config_paths: Iterable[str]) -> "Debt":
+        """Parses only the configs that may hold entries, or lead to one that does."""
+        texts = ((path, (read(path) or b"").lower()) for path in config_paths)
+        worth = (path for path, text in texts if re.search(rb"ruffshift|extend\W*=", text))
+        return cls(RuffConfigs(read), worth)
+
+    def ledger(self, config: RuffConfig) -> Ledger:
+        if config.path not in self.ledgers:
+            self.ledgers[config.path] = Ledger(config)
+        return self.ledgers[config.path]
 
     def written(self, counts: Counts) -> dict[str, str]:
         """The new text of each config that must change for `counts` to be what is parked."""
-        shares: dict[str, Counts] = {path: {} for path in self.ledgers}
+        shares: dict[str, Counts] = defaultdict(dict)
         for path, rules in counts.items():
             if rules:
                 shares[self._home(path)][path] = rules
@@ -202,7 +215,7 @@ class Debt:
         governing = self.configs.governing(path)
         if governing is None:
             raise UserError("no ruff config governs it", "Add [tool.ruff] to pyproject.toml.", path)
-        holders = (link.path for link in governing.chain if path in self.ledgers[link.path].counts)
+        holders = (link.path for link in governing.chain if path in self.ledger(link).counts)
         return next(holders, governing.path)
 
 

@@ -67,7 +67,7 @@ class Measurer:
         return (f"--config={self._copies[config.path]}", *_OPTIONS)
 
     def _copy(self, config: RuffConfig, governing: RuffConfig) -> str:
-        data = toml.lookup(self._debt.ledgers[config.path].unparked(), config.prefix, {})
+        data = toml.lookup(self._debt.ledger(config).unparked(), config.prefix, {})
         if config.directory != governing.directory:
             data = _anchored(data, os.path.join(self._root, config.directory))
         if config.base:

@@ -87,11 +87,17 @@ def discover(project: Project, hook_file: HookFile | None, tags: Tags, by_name: 
         for hook in own:
             uses += _Finder(project, tool, hook_file, hook, tags).uses()
         if not own and tool.places:
-            found = list(_Finder(project, tool, hook_file, None, tags).uses())
             named = by_name and not hooked_roles and tool.name in project.requirements
-            configured = [u for u in found if any(not s.place.shared for s in u.config)]
-            uses += found if named or _has_extras(project, tool) else configured
+            finder = _Finder(project, tool, hook_file, None, tags)
+            if named or _has_extras(project, tool):
+                uses += finder.uses()
+            elif finder.has_config():
+                uses += (use for use in finder.uses() if _is_its_own(use.config))
     return uses
+
+
+def _is_its_own(config: list[Section]) -> bool:
+    return any(not section.place.shared for section in config)
 
 
 def _has_extras(project: Project, tool: Tool) -> bool:
@@ -114,11 +120,12 @@ class _Finder:
         named = [join("", argument.value) for argument in parsed if argument.name is None]
         self.is_walking = not hook or hook.settings.get("pass_filenames") is False
         self.roots = named if named and self.is_walking else [""]
-        self.holders = {parent(p) for p in project.listing if self._could_be_config(p)} | {""}
+        names = tuple(f"/{place.file}" for place in tool.places)
+        self.holders = {"", *(parent(path) for path in project.listing if path.endswith(names))}
         self.config_of = cache(self._config_of)
 
-    def _could_be_config(self, path: str) -> bool:
-        return "/" in path and path.endswith(tuple(f"/{place.file}" for place in self.tool.places))
+    def has_config(self) -> bool:
+        return any(_is_its_own(self._sections(directory)) for directory in self.holders)
 
     def uses(self) -> Iterator[Use]:
         types = dict(self.tool.hook_types)

@@ -1,6 +1,7 @@
 """Deciding a migration, and writing its config into the sandbox."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from ruffshift.config.files import ancestors
@@ -92,10 +93,12 @@ class _Planner:
         for hook_file in self.hook_files:
             stages.release_hooks(hook_file)
         by_name = root_config is None and not existing.hooks
-        replaced, kept = self._divide(discover(self.project, self.main, found.tags, by_name))
+        with ThreadPoolExecutor(1) as background:
+            parsing = background.submit(check_syntax, found, sandbox, self.ruff)
+            replaced, kept = self._divide(discover(self.project, self.main, found.tags, by_name))
+            parsing.result()
         if not any(use.tool.role is not Role.TOUCH_UP for use in replaced):
             return None
-        check_syntax(found, sandbox, self.ruff)
         self._require_files(found, replaced)
         done = self._stages_done(replaced)
         if done is not None and done == stages.done_so_far(root_config):

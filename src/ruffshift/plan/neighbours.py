@@ -17,7 +17,7 @@ _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
 _PYLINT_FILES = (".pylintrc", "pylintrc", *_SHARED_FILES)
 _PYLINT_WIDTH = 100
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
-_UNSPACED_COMMENT = re.compile(r"#[A-Za-z][\w:-]{3,}")
+_UNSPACED_COMMENT = re.compile(r"(?<![\w/])#[A-Za-z][\w:-]{3,}")
 
 
 def make_hooks_agree(sandbox: Sandbox, hook_file: HookFile) -> Iterator[Setting]:
@@ -106,8 +106,9 @@ def respelled_markers(
 
 
 def _was_respelled(marker: str, history: History) -> bool:
-    if marker not in history.original:
+    if marker not in history.original or history.original.count(marker) <= history.final.count(
+        marker
+    ):
         return False
     source = Source(history.original)
-    in_comments = any(source[comment].startswith(marker) for comment in source.comments)
-    return in_comments and history.final.count(marker) < history.original.count(marker)
+    return any(source[comment].startswith(marker) for comment in source.comments)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from ruffshift.source import imports
 from ruffshift.source.imports import Block, Import
 from ruffshift.source.masked import Source, Span
-from ruffshift.source.statements import Statement, lines_of, logical_line, statements
+from ruffshift.source.statements import Statement, lines_of, logical_line, statements, stretches
 
 _STRING = re.compile(r'[rbfutRBFUT]{0,2}"+')
 _ATOM = re.compile(
@@ -40,7 +40,17 @@ class Unit:
 
 def units(old: Source, new: Source, offsets: list[int]) -> Iterator[Unit]:
     """The units that hold the given offsets of `old`."""
-    old_all, new_all = statements(old), statements(new)
+    old_parts, new_parts = stretches(old), stretches(new)
+    if len(old_parts) != len(new_parts):  # as when a blank first line goes
+        old_parts, new_parts = [Span(0, len(old.text))], [Span(0, len(new.text))]
+    for before, after in zip(old_parts, new_parts, strict=True):
+        if inside := [offset for offset in offsets if before.start <= offset < before.end]:
+            yield from _units(old, new, statements(old, before), statements(new, after), inside)
+
+
+def _units(
+    old: Source, new: Source, old_all: list[Statement], new_all: list[Statement], offsets: list[int]
+) -> Iterator[Unit]:
     old_blocks, new_blocks = imports.blocks(old, old_all), imports.blocks(new, new_all)
     old_code, new_code = _without(old_all, old_blocks), _without(new_all, new_blocks)
     paired = len(old_code) == len(new_code) and len(old_blocks) == len(new_blocks)

@@ -10,6 +10,8 @@ from ruffshift.source.masked import Source
 from ruffshift.source.notebooks import code_of
 from ruffshift.source.statements import statements
 
+_WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
+
 
 class ImportGuard:
     """Reads a module only when a sort has reordered something that leads to it."""
@@ -24,7 +26,10 @@ class ImportGuard:
         """Why the sort from `before` to `after` must not be applied, if it must not."""
         before, after = _code(path, before), _code(path, after)
         unchanged = _common_tail(before, after)
-        old, new = (_blocks(text[: len(text) - unchanged]) for text in (before, after))
+        heads = [text[: len(text) - unchanged] for text in (before, after)]
+        if _words(heads[0]) == _words(heads[1]):  # most sorts only wrap lines anew
+            return None
+        old, new = map(_blocks, heads)
         if len(old) != len(new):
             return "the sort would regroup its imports"
         for old_block, new_block in zip(old, new, strict=True):
@@ -113,6 +118,10 @@ def deletes_import(path: str, before: str, after: str) -> bool:
         for text in (_code(path, before), _code(path, after))
     )
     return not old <= new
+
+
+def _words(text: str) -> list[bytes]:
+    return text.encode().translate(_WRAPPING_TO_SPACE).split()
 
 
 def _code(path: str, text: str) -> str:

@@ -107,13 +107,16 @@ class _Comparison:
         return True
 
     def _same_text(self, a: ast.stmt, b: ast.stmt) -> bool:
-        """The same text is the same tree. A definition's lines leave out its decorators."""
-        return (
-            not isinstance(a, _DECORATED)
-            and (a.col_offset, a.end_col_offset) == (b.col_offset, b.end_col_offset)
-            and self._old_lines[a.lineno - 1 : a.end_lineno]
-            == self._new_lines[b.lineno - 1 : b.end_lineno]
+        """The same text is the same tree."""
+        return (a.col_offset, a.end_col_offset) == (b.col_offset, b.end_col_offset) and (
+            self._old_lines[_first_row(a) - 1 : a.end_lineno]
+            == self._new_lines[_first_row(b) - 1 : b.end_lineno]
         )
+
+
+def _first_row(node: ast.stmt) -> int:
+    decorators = node.decorator_list if isinstance(node, _DECORATED) else []
+    return decorators[0].lineno if decorators else node.lineno
 
 
 def _with_import_runs(suite: list[Any]) -> list[Any]:

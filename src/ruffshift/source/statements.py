@@ -24,6 +24,7 @@ def _statement_pattern() -> re.Pattern[str]:
 
 
 _STATEMENT = _statement_pattern()
+_DEFINITION = re.compile(r"\n[ \t]*+(?:async[ \t]+)?(?:def|class)[ \t]")
 _CONTINUES = re.compile(r"(?:elif|else|except|finally)\b")
 
 
@@ -37,11 +38,12 @@ class Statement(NamedTuple):
     starts_line: bool
 
 
-def statements(source: Source) -> list[Statement]:
+def statements(source: Source, within: Span | None = None) -> list[Statement]:
     masked = source.masked
+    offset, stop = within or (0, len(masked))
     found: list[Statement] = []
-    for match in _STATEMENT.finditer(masked.translate(_ROUND_BRACKETS)):
-        start = match.start()
+    for match in _STATEMENT.finditer(masked[offset:stop].translate(_ROUND_BRACKETS)):
+        start = offset + match.start()
         line = masked.rfind("\n", 0, start) + 1
         starts_line = not found or (line > found[-1].end and masked[line - 2] != "\\")
         if starts_line:
@@ -51,6 +53,12 @@ def statements(source: Source) -> list[Statement]:
         end = start + len(match[0].rstrip())
         found.append(Statement(start, end, indent, bool(match[2]), starts_line))
     return found
+
+
+def stretches(source: Source) -> list[Span]:
+    """The text, cut before each `def` and `class`: no formatter moves a statement across one."""
+    cuts = [0, *(found.start() + 1 for found in _DEFINITION.finditer(source.masked))]
+    return [Span(*pair) for pair in zip(cuts, [*cuts[1:], len(source.masked)], strict=True)]
 
 
 def logical_line(all_statements: Sequence[Statement], index: int) -> range:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -120,6 +121,10 @@ class Sandbox:
         paths = (path for path in self._originals if path not in but)
         every = {path: Change(self._originals[path], self._disk(path)) for path in paths}
         return {path: change for path, change in every.items() if change.before != change.after}
+
+    def clear(self) -> None:
+        """Delete the files now, which takes a while on a large tree."""
+        shutil.rmtree(self.root)
 
     def _put(self, path: str, content: bytes) -> None:
         self.make_directories([parent(path)])
