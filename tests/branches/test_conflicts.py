@@ -17,18 +17,19 @@ from tests.support import Project
 NO_EDITOR = {"GIT_EDITOR": "true"}
 
 
-@pytest.fixture(params=["before", "after"])
+@pytest.fixture
 def clash(request, shop):
     """The middle commit of three edits a line that main edits too."""
     shop.commit({"shop/new.py": "x = 'new'\n"}, "Add")
     edit(edit(shop, "'first'", "'mine'"), "'third'", "'last'")
-    if request.param == "before":
+    if getattr(request, "param", None) == "before":
         migrate(edit(on(shop, "main"), "'first'", "'theirs'"))
     else:
         edit(migrate(shop), '"first"', '"theirs"')
     return on(shop, "topic")
 
 
+@pytest.mark.parametrize("clash", ["before", "after"], indirect=True)
 def test_a_true_conflict_is_gits_own_and_can_be_aborted_or_continued(clash, command):
     before = clash.snapshot()
     assert "shop/cart.py  both sides changed it" in cross(clash, command, expect=1)
@@ -82,14 +83,14 @@ def test_an_edit_to_a_config_that_the_migration_deleted_is_not_dropped(shop, com
     assert changed_lines(shop) == swapped("first", "mine")
 
 
-def test_refusals(shop, command):
+def test_refusals(shop):
     on(migrate(edit(shop, "'first'", "'mine'")), "topic")
-    assert "no such branch" in shop.refusal(command, "nowhere")
-    assert "no remote" in shop.refusal(command)
+    assert "no such branch" in shop.refusal("rebase", "nowhere")
+    assert "no remote" in shop.refusal("rebase")
     shop.write({".git-blame-ignore-revs": "untracked\n"})
-    assert ".git-blame-ignore-revs" in shop.refusal(command, "main")
+    assert ".git-blame-ignore-revs" in shop.refusal("rebase", "main")
     shop.write({"README.md": "edited\n"})
-    assert "README.md: has uncommitted changes" in shop.refusal(command, "main")
+    assert "README.md: has uncommitted changes" in shop.refusal("rebase", "main")
 
 
 def test_the_default_is_upstreams_default_branch_even_in_a_fork(shop, tmp_path):

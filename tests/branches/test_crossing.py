@@ -162,6 +162,16 @@ def test_a_commit_that_upstream_already_has_is_dropped(shop):
     assert changed_lines(shop) == swapped("one", "two")
 
 
+def test_an_edit_that_upstream_made_too_and_took_back_later_is_kept(shop, command):
+    edit(shop, "'first'", "'mine'")
+    edit(on(shop, "main").write({"README.md": "Tried\n"}), "'first'", "'mine'")
+    edit(migrate(shop), '"mine"', '"first"')
+
+    cross(shop, command)
+
+    assert changed_lines(shop) == swapped("first", "mine")
+
+
 def test_a_branch_that_was_formatted_by_hand_first(shop, command):
     edit(shop, "'first'", "'mine'").ruff("format", "shop")
     edit(on(shop.commit(message="Format"), "main"), "'second'", "'earlier'")

@@ -62,6 +62,18 @@ def test_by_hand_with_a_layout_that_the_config_does_not_give(shop):
     assert "first" not in shop.read("shop/cart.py").replace("def first", "")
 
 
+def test_by_hand_with_a_sort_that_the_guard_would_not_make(shop):
+    old = "from math import sqrt\nfrom cmath import sqrt\nimport sys\n"
+    on(shop, "main").commit({"roots.py": old})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "import sys", "import re", "roots.py")
+    on(shop, "main").write({"ruff.toml": 'lint.select = ["I"]\n'}).ruff("check", "--fix", ".")
+
+    cross(shop.commit(message="Sort with ruff"), "merge")
+
+    assert changed_lines(shop) == ["-import sys", "+import re"]
+
+
 def test_in_stages(shop):
     on(shop, "main").commit({"tools/report.py": CART})
     on(shop, "topic").git("merge", "-q", "main")

@@ -14,6 +14,7 @@ from ruffshift.branches.snapshot import Snapshot
 from ruffshift.debt.ledger import by_file
 from ruffshift.git.history_store import Item
 from ruffshift.model import UNREADABLE, Finding, UserError
+from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
 from ruffshift.reformat.proof import History
 from ruffshift.workspace.sandbox import Sandbox
@@ -26,6 +27,7 @@ class Recipe(NamedTuple):
 
     drops_pragmas: bool = False
     sorts: bool = True
+    sorts_regardless: bool = False  # even where the import guard objects
     formats: bool = True
     fixes: frozenset[str] = frozenset()  # beyond those that keep the syntax tree
     deletes_imports: frozenset[str] = frozenset()  # those of them that may
@@ -84,6 +86,8 @@ def _reformat(
         formats=lambda place: recipes[place].formats,
         drop_pragmas=drop_pragmas,
     )
+    unguarded = [place for place, recipe in recipes.items() if recipe.sorts_regardless]
+    style.ruff.fix(sandbox.root, unguarded, f"--select={SORT_RULE}")
     result = reformat(sandbox, style.ruff, placed, policy)
     findings = by_file(result.findings)
     return {

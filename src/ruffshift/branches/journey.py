@@ -4,7 +4,7 @@ Up to a reformat, the branch is merged in the old style, as if there had been no
 base and its own versions are restyled, so that only its own changes are left to merge.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -33,9 +33,12 @@ class Journey:
     unsorted: dict[str, str] = field(default_factory=dict)  # to the reason
     only_layout: set[int] = field(default_factory=set)  # the changes that restyling left empty
 
-    def carry(self, trees: Sequence[str], start: str, goal: str) -> list[str]:
+    def carry(
+        self, trees: Sequence[str], start: str, goal: str, taken: Collection[int] = ()
+    ) -> list[str]:
         """`trees` are a series that has upstream's history as far as the commit `start`.
 
+        `taken` numbers the changes that upstream has as commits of its own.
         The result starts from the tree of `goal`, but for the files that truly conflict with it.
         """
         store = self.store
@@ -44,18 +47,22 @@ class Journey:
         commits = history.first_parents(store.repo, goal, start) if touched else []
         found = reformats.find(store, commits, touched)
         stages: list[_Stage] = []
+        whole = set(range(len(trees))).difference(taken)
         for commit in commits:
             reformat = found.get(commit.oid)
             shares_config = reformats.changes_set_up(commit) and touched.intersection(commit.paths)
             if not commit.parents or not (reformat or shares_config):
                 continue
-            trees = advance(store, trees, store.tree_of(commit.parents[0]))
+            trees = advance(store, trees, store.tree_of(commit.parents[0]), whole=whole)
             resolvers = [keep_both_settings]
             if reformat:
-                old, trees = trees, self._restyle(trees, reformat, len(stages) + 1 == len(found))
+                # New files wait for the style that stays: an earlier one would leave its commas.
+                del found[commit.oid]
+                is_final = not any(later.recipe.formats for later in found.values())
+                old, trees = trees, self._restyle(trees, reformat, is_final)
                 stages.append(_Stage(reformat, old, trees[0]))
                 resolvers.append(overrule_layout)
-            trees = advance(store, trees, commit.tree, *resolvers)
+            trees = advance(store, trees, commit.tree, *resolvers, whole=whole)
         self.progress("Merging")
         upstream = store.tree_of(goal)
         trees = advance(store, trees, upstream)
@@ -63,9 +70,9 @@ class Journey:
             trees = _retry_in_old_style(store, trees, upstream, stage)
         return parked.follow_files(store, trees)
 
-    def _restyle(self, old: Sequence[str], reformat: Reformat, is_last: bool) -> list[str]:
+    def _restyle(self, old: Sequence[str], reformat: Reformat, new_files: bool) -> list[str]:
         self.progress("Restyling the branch")
-        new, files, unsorted = restyle(self.store, old, reformat, is_last)
+        new, files, unsorted = restyle(self.store, old, reformat, new_files)
         self.crossed[reformat.commit.oid] = reformat
         self.restyled |= files
         self.unsorted |= unsorted
@@ -95,7 +102,7 @@ def _retry_in_old_style(
         return trees
     retried = [series.taking(store, old_base, tree, unformatted) for tree in stage.old_trees]
     retried = advance(store, retried, store.rewritten(old_base, unformatted))
-    retried = restyle(store, retried, stage.reformat, is_last=False).trees
+    retried = restyle(store, retried, stage.reformat, new_files=False).trees
     retried = advance(store, retried, upstream, overrule_layout)
     settled = unformatted.keys() - store.differences(retried[0], upstream)
     return [

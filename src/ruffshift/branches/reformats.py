@@ -1,9 +1,10 @@
 """Finding the reformats in upstream's history, from what each commit did to the code."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from ruffshift.branches.batch import Recipe
 from ruffshift.branches.snapshot import PYTHON_SUFFIXES, Snapshot, is_config
 from ruffshift.branches.texts import distance, layout_share
 from ruffshift.git.history import Commit
@@ -20,11 +21,13 @@ _MANY_FILES = 20
 _SOME_LAYOUT, _MOSTLY_LAYOUT = 0.2, 0.8
 _MAX_LONG_SHOTS = 8  # commits that ruff is asked about, though nothing points to them
 
+_Texts = dict[str, bytes]
+
 
 class Reformat(NamedTuple):
     commit: Commit
     style: Snapshot  # holds the config and the pin that it was made with
-    drops_pragmas: bool = False
+    recipe: Recipe  # what it did to most files
 
 
 def changes_set_up(commit: Commit) -> bool:
@@ -38,15 +41,20 @@ def find(store: Store, commits: Sequence[Commit], touched: Collection[str]) -> d
         if trailers := _TRAILER.findall(commit.message):
             version, options = trailers[-1]
             style = Snapshot(store, commit.tree, version)
-            found[commit.oid] = Reformat(commit, style, DROPPED_PRAGMAS in options)
+            found[commit.oid] = Reformat(commit, style, Recipe(DROPPED_PRAGMAS in options))
     named = any(_RUFF.search(commit.message) for commit in commits)
     if named or (commits and Snapshot(store, commits[-1].tree).uses_ruff):
         unmarked = [commit for commit in commits if commit.oid not in found and commit.parents]
         for commit, sample in _suspects(store, unmarked, touched):
             later = commits[commits.index(commit) + 1 :]
-            if made_with := _best_style(store, commit, later, sample):
-                found[commit.oid] = Reformat(commit, made_with)
+            if reformat := _confirmed(store, commit, later, sample):
+                found[commit.oid] = reformat
     return found
+
+
+def _is_announced(commit: Commit) -> bool:
+    named = _RUFF.search(commit.message) or "format" in commit.subject.lower()
+    return bool(named) or any(map(is_config, commit.paths))
 
 
 def _suspects(
@@ -59,8 +67,8 @@ def _suspects(
         edited = [path for path in commit.edits if path.endswith(PYTHON_SUFFIXES)]
         shared = [path for path in edited if path.rpartition("/")[2] in names]
         shared.sort(key=lambda path: path not in touched)
-        announced = _RUFF.search(commit.message) or any(map(is_config, commit.paths))
-        broad = announced or len(edited) >= _MANY_FILES or "format" in commit.subject.lower()
+        announced = _is_announced(commit)
+        broad = announced or len(edited) >= _MANY_FILES
         spread = edited[:: len(edited) // _SAMPLE + 1] if broad else []
         shares = {
             path: layout_share(*map(store.read, commit.edits[path]))
@@ -76,20 +84,27 @@ def _suspects(
     return likely + [(commit, sample) for _, commit, sample in long_shots[:_MAX_LONG_SHOTS]]
 
 
-def _best_style(
+def _confirmed(
     store: Store, commit: Commit, later: Sequence[Commit], sample: Sequence[str]
-) -> Snapshot | None:
+) -> Reformat | None:
     before, after = ({p: store.read(commit.edits[p][side]) for p in sample} for side in (0, 1))
-    best, least = None, sum(distance(before[path], after[path]) for path in sample)
+    best = None
+    least = change = _distance(before, after)
     for style in _styles(store, commit, later):
         try:
-            left = _unexplained(style, before, after)
+            ways = _unexplained(style, before, after)
         except UserError:
             if changes_set_up(commit):
                 raise
             continue  # a config or a pin of long ago, which no longer works
-        if left is not None and left < least:
-            best, least = style, left
+        # An ordinary edit can happen to wrap a line as ruff would.
+        hooked = any("ruff-format" in text for text in style.hook_files.values())
+        for recipe, left in ways.items():
+            credible = _RUFF.search(commit.message) or (
+                recipe.formats and (hooked or _is_announced(commit) or left * 4 <= change)
+            )
+            if credible and left < least:
+                best, least = Reformat(commit, style, recipe), left
         if not least:
             break
     return best
@@ -104,32 +119,33 @@ def _styles(store: Store, commit: Commit, later: Sequence[Commit]) -> Iterator[S
         style = Snapshot(store, following.tree)
         if style.uses_ruff:
             yield style
-    if not own.uses_ruff and _RUFF.search(commit.message):
+    if not own.uses_ruff and _is_announced(commit):
         yield Snapshot(store, (later[-1] if later else commit).tree)
 
 
-def _unexplained(style: Snapshot, before: dict[str, bytes], after: dict[str, bytes]) -> int | None:
-    """How far from the commit ruff's own result is. None if the commit is no step towards it."""
-    ruff = style.ruff
+def _unexplained(style: Snapshot, before: _Texts, after: _Texts) -> dict[Recipe, int]:
+    """For each thing that the commit may have had ruff do, how far from it ruff's result is."""
     with style.sandbox() as sandbox:
 
-        def off_by(wanted: dict[str, bytes]) -> int:
-            return sum(distance(sandbox.read(path) or b"", text) for path, text in wanted.items())
-
-        def formatted(texts: dict[str, bytes]) -> None:
+        def result(texts: _Texts, step: Callable[..., None], *options: str) -> _Texts:
             for path, text in texts.items():
                 sandbox.write(path, text)
-            ruff.format(sandbox.root, texts)
+            sandbox.load_with_context(texts)
+            step(sandbox.root, texts, *options)
+            return {path: sandbox.read(path) or b"" for path in texts}
 
-        for path, text in after.items():
-            sandbox.write(path, text)
-        sandbox.load_with_context(after)
-        formatted(after)
-        unformatted_after = off_by(after)
-        formatted(before)
-        if unformatted_after * 2 > off_by(before):
-            return None
-        left = off_by(after)
-        if left:
-            ruff.fix(sandbox.root, before, f"--select={SORT_RULE}")
-        return min(left, off_by(after))
+        formatted = result(before, style.ruff.format)
+        if formatted == after:
+            return {Recipe(): 0}
+        in_order = result(before, style.ruff.fix, f"--select={SORT_RULE}")
+        ways = {Recipe(formats=False): _distance(in_order, after)}
+        # What follows a reformat is mostly in ruff's style, and what precedes it is not.
+        untidy = _distance(after, result(after, style.ruff.format))
+        if untidy * 2 <= _distance(before, formatted):
+            both = result(in_order, style.ruff.format)
+            ways = {Recipe(): min(_distance(formatted, after), _distance(both, after))} | ways
+        return ways
+
+
+def _distance(one: _Texts, other: _Texts) -> int:
+    return sum(distance(text, other[path]) for path, text in one.items())

@@ -1,6 +1,6 @@
 """Replaying a branch's changes onto another tree, with git's own merge."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,11 +27,6 @@ class Conflict(NamedTuple):
 
 
 Resolver = Callable[[Conflict], bytes | None]
-
-
-class Replayed(NamedTuple):
-    trees: list[str]  # the one replayed onto, then one for each change that applied
-    stop: Merged | None  # the change that did not
 
 
 def recount(conflict: Conflict) -> bytes | None:
@@ -75,7 +70,9 @@ def pick(store: Store, before: str, after: str, onto: str, resolvers: Sequence[R
     if not resolved:
         return merged
     left = {path: stages for path, stages in merged.conflicts.items() if path not in resolved}
-    return Merged(store.rewritten(merged.tree, resolved), left, not left, merged.labels)
+    return Merged(
+        store.rewritten(merged.tree, resolved), left, not left, merged.labels, tuple(resolved)
+    )
 
 
 def force(store: Store, before: str, after: str, onto: str) -> str:
@@ -84,28 +81,39 @@ def force(store: Store, before: str, after: str, onto: str) -> str:
     return store.edited(merged.tree, {p: stages.get(3) for p, stages in merged.conflicts.items()})
 
 
-def replay(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) -> Replayed:
-    replayed = [onto]
+def replay(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) -> Iterator[Merged]:
+    """Each change in turn, up to and including the first that conflicts."""
     for before, after in pairwise(trees):
-        merged = pick(store, before, after, replayed[-1], [recount, *resolvers])
+        merged = pick(store, before, after, onto, [recount, *resolvers])
+        yield merged
         if not merged.is_clean:
-            return Replayed(replayed, merged)
-        replayed.append(merged.tree)
-    return Replayed(replayed, None)
+            return
+        onto = merged.tree
 
 
-def advance(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) -> list[str]:
+def advance(
+    store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver, whole: Container[int] = ()
+) -> list[str]:
     """The same changes on a base that is `onto`, but for the files that conflict.
 
     Those stay behind, in the base too, so every later merge still sees both sides' changes.
+    For the changes numbered in `whole`, so do the files where `onto` has made the same edit:
+    if upstream took that edit back later, the branch's would be gone with it.
     """
     held: set[str] = set()
     while True:
-        base = series.taking(store, onto, trees[0], held)
-        replayed = replay(store, trees, base, *resolvers)
-        if replayed.stop is None:
-            return replayed.trees
-        more = _with_other_names(store, replayed.stop.conflicts, [onto, *trees]) - held
+        moved = [series.taking(store, onto, trees[0], held)]
+        for n, merged in enumerate(replay(store, trees, moved[0], *resolvers)):
+            stuck = set(merged.conflicts)
+            if merged.is_clean and n in whole:
+                change, applied = (trees[n], trees[n + 1]), (moved[-1], merged.tree)
+                stuck = series.absorbed(store, change, applied, merged.resolved)
+            more = _with_other_names(store, stuck, [onto, *trees]) - held if stuck else set()
+            if more or not merged.is_clean:
+                break
+            moved.append(merged.tree)
+        else:
+            return moved
         if not more:  # the conflict is over a directory
             return list(trees)
         held |= more

@@ -1,9 +1,10 @@
 """A branch as a series of trees: its base, then the tree after each commit."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
-from ruffshift.git.history_store import Store
+from ruffshift.git.history_store import Item, Store
 
 
 def touched(store: Store, trees: Sequence[str]) -> list[str]:
@@ -27,3 +28,29 @@ def old_names(store: Store, trees: Sequence[str]) -> list[dict[str, str]]:
         stayed = {now: old for now, old in names[-1].items() if store.item(after, now)}
         names.append(stayed | {new: names[-1].get(old, old) for old, new in renames.items()})
     return names
+
+
+def absorbed(
+    store: Store, change: tuple[str, str], applied: tuple[str, str], but: Collection[str]
+) -> set[str]:
+    """The files where a change, once applied elsewhere, adds or removes less than it did."""
+    wanted, got = store.differences(*change), store.differences(*applied)
+    moved = [p for p in wanted.keys() | got if wanted.get(p) != got.get(p) and p not in but]
+    gains = {}
+    total: Counter[bytes] = Counter()
+    for path in moved:
+        (was, now), (base, result) = (side.get(path, (None, None)) for side in (wanted, got))
+        gains[path] = gain = _lines(store, now) + _lines(store, base)
+        gain.subtract(_lines(store, was) + _lines(store, result))
+        total.update(gain)
+    # A rename only moves the difference from one name to another.
+    if len(wanted) == len(got) and not any(total.values()):
+        return set()
+    return {path for path in moved if path not in got or any(gains[path].values())}
+
+
+def _lines(store: Store, item: Item | None) -> Counter[bytes]:
+    if item is None:
+        return Counter()
+    content = store.read(item.oid) if item.is_file else item.oid.encode()
+    return Counter([item.mode.encode(), *content.splitlines(keepends=True)])

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from ruffshift.branches.texts import same_code, squeezed
+from ruffshift.branches.texts import squeezed
 from ruffshift.source.masked import edited
 
 _SKIPPED = (tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
@@ -22,31 +22,33 @@ class _Token(NamedTuple):
 
 
 def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
-    """`old`, with the edits that lead from `formatted` to `later`: the same code as `later`."""
+    """`old`, with those of the edits from `formatted` to `later` that have a place in it.
+
+    The result only serves as the base of a merge with `later`, which makes good what it lacks.
+    """
     try:
         texts = [f"\n{side.decode('utf-8-sig')}" for side in (old, formatted, later)]
         was, base, now = map(_tokens, texts)
-        places = {
-            index: was[start + index - first]
-            for kind, first, stop, start, _ in _opcodes(base, was, _respelled)
-            if kind == "equal"
-            for index in range(first, stop)
-        }
-        edits = []
-        for kind, first, stop, new_first, new_stop in _opcodes(base, now, str):
-            if kind == "replace":
-                start, new_start = places[first].start, now[new_first].start
-            elif kind != "equal":
-                start, new_start = places[first - 1].end, now[new_first - 1].end
-            else:
-                continue
-            edits.append((start, places[stop - 1].end, texts[2][new_start : now[new_stop - 1].end]))
-    except (LookupError, ValueError, SyntaxError, tokenize.TokenError):
-        return None  # it does not parse, or the edit is to something that the reformat rewrote
-    if any(end < start for start, end, _ in edits):
+    except (ValueError, SyntaxError, tokenize.TokenError):
         return None
-    result = edited(texts[0], edits)[1:].encode()
-    return result if same_code(result, later) else None
+    places = {
+        index: was[start + index - first]
+        for kind, first, stop, start, _ in _opcodes(base, was, _respelled)
+        if kind == "equal"
+        for index in range(first, stop)
+    }
+    edits = []
+    for kind, first, stop, new_first, new_stop in _opcodes(base, now, str):
+        # A replacement leaves the space before it alone: that may be a line break of the old style.
+        anchor = first if kind == "replace" else first - 1
+        if kind == "equal" or anchor not in places or stop - 1 not in places:
+            continue
+        if kind == "replace":
+            start, new_start = places[anchor].start, now[new_first].start
+        else:
+            start, new_start = places[anchor].end, now[new_first - 1].end
+        edits.append((start, places[stop - 1].end, texts[2][new_start : now[new_stop - 1].end]))
+    return edited(texts[0], edits)[1:].encode()
 
 
 def _respelled(text: str) -> str:

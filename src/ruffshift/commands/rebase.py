@@ -5,6 +5,7 @@ from ruffshift.branches.crossing import Result, begin
 from ruffshift.branches.line import straightened
 from ruffshift.branches.replay import replay
 from ruffshift.git.commits import signing_options
+from ruffshift.git.history import cherry_picked
 from ruffshift.git.history_checkout import move_branch, start_rebase
 from ruffshift.git.history_merge import copy_commit, stand_in
 from ruffshift.model import Progress, no_progress
@@ -17,8 +18,12 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
         if result.up_to_date:
             return result
         line = straightened(journey, result.head, goal)
-        carried = journey.carry(line.trees, line.base, goal)
-        trees, stop = replay(store, carried, store.tree_of(goal))
+        picked = cherry_picked(repo, result.head, goal)
+        taken = [n for n, commit in enumerate(line.commits) if commit.oid in picked]
+        carried = journey.carry(line.trees, line.base, goal, taken)
+        trees = [store.tree_of(goal)]
+        trees += [merged.tree for merged in replay(store, carried, trees[0]) if merged.is_clean]
+        stop = len(trees) < len(carried)
         crossing.review(carried, None if stop else trees[-1])
 
         # As in git, a commit goes if upstream has made its change already.

@@ -55,6 +55,13 @@ def up_to_mention(repo: Repo, text: str, path: str, most: int) -> list[Commit]:
     return log(repo, f"-{most}", "--first-parent", found[0].oid, "--") if found else []
 
 
+def cherry_picked(repo: Repo, head: str, upstream: str) -> set[str]:
+    """The commits of `head` whose patch upstream has too."""
+    options = ("--cherry-mark", "--right-only", "--no-merges")
+    marked = repo.run("rev-list", *options, f"{upstream}...{head}", "--").decode().split()
+    return {oid[1:] for oid in marked if oid.startswith("=")}
+
+
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
     return (repo.line("merge-base", "--all", one, other) or "").split()
 

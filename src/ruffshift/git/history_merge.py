@@ -20,6 +20,7 @@ class Merged(NamedTuple):
     conflicts: dict[str, Stages]
     is_clean: bool  # a conflict over a directory names no file
     labels: tuple[str, ...] = ()  # what the markers call ours and theirs
+    resolved: tuple[str, ...] = ()  # the conflicts that were settled since
 
 
 class Hunk(NamedTuple):
