@@ -38,9 +38,7 @@ RuffVersion = Annotated[
 ]
 Upstream = Annotated[
     str | None,
-    Argument(
-        metavar="[UPSTREAM]", help="By default, the remote's default branch.", show_default=False
-    ),
+    Argument(metavar="UPSTREAM", hidden=True),
 ]
 
 
@@ -83,7 +81,7 @@ def main(
 def migrate(
     repository: Annotated[
         str,
-        Argument(metavar="[REPO]", help="By default, the one that you are in.", show_default=False),
+        Argument(metavar="REPO", hidden=True),
     ] = ".",
     dry_run: DryRun = False,
     diff: Annotated[bool, Option("--diff", help="Print the patch, and write nothing.")] = False,
@@ -123,7 +121,10 @@ def migrate(
     signoff: Annotated[bool, Option("--signoff", help="Add Signed-off-by to the commits.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Switch to ruff, reformat, park what is left, and commit."""
+    """Switch to ruff, reformat, park what is left, and commit.
+
+    REPO is by default the repository that you are in.
+    """
     from ruffshift.commands import migrate as command
     from ruffshift.report import migrate as report
 
@@ -171,7 +172,7 @@ def status(as_json: Json = False) -> None:
 def unignore(
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="[PATH]...", help="Only under these.", show_default=False),
+        Argument(metavar="PATH", hidden=True),
     ] = None,
     rule: Annotated[
         list[str] | None, Option(metavar="CODE", help="Only this rule or prefix. Repeatable.")
@@ -186,7 +187,10 @@ def unignore(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Fix parked violations, and remove their entries."""
+    """Fix parked violations, and remove their entries.
+
+    With PATHs, only those under them.
+    """
     from ruffshift.commands import unignore as command
     from ruffshift.report import unignore as report
 
@@ -216,7 +220,7 @@ def ignore(
 def check(
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", help="By default, every parked file.", show_default=False),
+        Argument(metavar="FILE", hidden=True),
     ] = None,
     base: Annotated[
         str | None,
@@ -228,7 +232,10 @@ def check(
         OutputFormat, Option(help="How to print violations.")
     ] = OutputFormat.CONCISE,
 ) -> None:
-    """The pre-commit hook: parked counts only go down."""
+    """The pre-commit hook: parked counts only go down.
+
+    With no FILE, it checks every parked file.
+    """
     raise typer.Exit(hook.check(files or (), base, output_format))
 
 
@@ -236,19 +243,25 @@ def check(
 def ternaries(
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="[PATH]...", help="By default, the whole repository.", show_default=False),
+        Argument(metavar="PATH", hidden=True),
     ] = None,
     style: Annotated[Style, Option(help="auto makes the least change that fits.")] = Style.AUTO,
     only_check: Annotated[bool, Option("--check", help="Report, and write nothing.")] = False,
     diff: Annotated[bool, Option("--diff", help="Print the patch, and write nothing.")] = False,
 ) -> None:
-    """Make over-long conditional expressions fit the line."""
+    """Make over-long conditional expressions fit the line.
+
+    With no PATH, it covers the whole repository.
+    """
     raise typer.Exit(hook.ternaries(paths or (), style, only_check, diff))
 
 
 @app.command(epilog=_examples("rebase", "rebase upstream/main --dry-run"))
 def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
-    """Rebase this branch across the reformat."""
+    """Rebase this branch across the reformat.
+
+    UPSTREAM is by default the remote's default branch.
+    """
     from ruffshift.commands.rebase import rebase
     from ruffshift.report.branches import show
 
@@ -260,7 +273,10 @@ def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
 
 @app.command(epilog=_examples("merge", "merge upstream/main --dry-run"))
 def merge(upstream: Upstream = None, dry_run: DryRun = False) -> None:
-    """Merge upstream into this branch, across the reformat."""
+    """Merge upstream into this branch, across the reformat.
+
+    UPSTREAM is by default the remote's default branch.
+    """
     from ruffshift.commands.merge import merge
     from ruffshift.report.branches import show
 

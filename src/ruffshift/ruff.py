@@ -88,6 +88,11 @@ class Ruff(NamedTuple):
         linters = json.loads(self._run(None, "linter", "--output-format=json").stdout)
         return {linter["name"].lower(): linter["prefix"] for linter in linters}
 
+    def has_flag(self, step: str, flag: str) -> bool:
+        """Its help leaves some out, so ask its parser."""
+        done = subprocess.run([self.binary, step, flag, "--help"], capture_output=True)
+        return b"unexpected argument" not in done.stderr
+
     def known_codes(self) -> frozenset[str]:
         """Every code that this version knows, preview and removed ones included."""
         rules = json.loads(self._run(None, "rule", "--all", "--output-format=json").stdout)

@@ -1,5 +1,6 @@
 """The hook: parked counts only go down."""
 
+import os
 import shutil
 
 import pytest
@@ -189,3 +190,91 @@ def test_real_commits_under_the_hook_installed_from_this_repository(project, pre
     project.write({"t.py": f"x = {'a' * 40} if {'b' * 40} else 0\n"}).git("add", "-A")
     commit(expect=1)
     assert project.read("t.py").startswith("x = (\n")
+
+
+PLUGIN = "import readline\n\nFIRST = 1\nSECOND = 2\n"
+
+
+@pytest.mark.parametrize("command", [["check"], ["unignore", "--rule", "F401"]])
+@pytest.mark.parametrize("left_behind", [None, "FIRST = 1\n"], ids=["moved", "moved with a shim"])
+@pytest.mark.parametrize("staged", [False, True])
+def test_an_entry_follows_its_code_to_a_new_file(in_debt, command, left_behind, staged):
+    project = in_debt({"a.py": PLUGIN}).write({"a.py": left_behind, "b.py": PLUGIN})
+    if staged:
+        project.git("add", "-A")
+    project.ruffshift(*command, expect=None)
+    assert project.parked() == {"b.py": {"F401": 1}}
+    project.assert_green()
+
+
+def test_a_copy_does_not_inherit_the_entry(in_debt):
+    in_debt({"a.py": PLUGIN}).write({"a.py": f"{PLUGIN}# more\n", "b.py": PLUGIN}).ruffshift(
+        "check"
+    )
+
+
+def test_ruf100_turned_on_by_hand_is_parked_before_it_strips_a_noqa(in_debt):
+    project = in_debt({"a.py": "import os\nimport readline  # noqa: F401\n"})
+    project.write({"pyproject.toml": project.read("pyproject.toml").replace('"SIM"', '"RUF100"')})
+    project.ruffshift("check", "pyproject.toml", expect=1)
+    project.assert_green()
+    project.ruffshift("check")
+
+
+def test_renaming_a_variable_does_not_make_its_violation_new(in_debt):
+    in_debt({"a.py": "def f():\n    tmp = 1\n"}).write(
+        {"a.py": "def f():\n    result = 1\n"}
+    ).ruffshift("check")
+
+
+def test_another_long_line_in_the_place_of_the_old_one_is_new(in_debt):
+    project = in_debt({"a.py": f"# {'old words ' * 10}\n"}).write({"a.py": f"x = [{'1, ' * 40}]\n"})
+    assert "`# noqa`" in project.ruffshift("check", expect=1).stderr
+
+
+def test_what_a_branch_accepted_stays_accepted_when_it_then_pays_off_an_old_one(parked):
+    base = parked.git("rev-parse", "HEAD")
+    parked.write({"a.py": f"{TWO}third = fresh\n"}).ruffshift("ignore")
+    parked.commit().write({"a.py": "second = old_two\nthird = fresh\n"}).ruffshift(
+        "check", expect=1
+    )
+    parked.commit().ruffshift("check", "--base", base)
+
+
+def test_a_merge_of_two_branches_that_each_accepted_one(parked):
+    for branch, text in (("other", f"zero = theirs\n{TWO}"), ("main", f"{TWO}third = ours\n")):
+        parked.git("checkout", "-qB", branch, "main")
+        parked.write({"a.py": text}).ruffshift("ignore")
+        parked.commit()
+    parked.git("merge", "--no-commit", "other")
+    assert parked.ruffshift("check", expect=1).stdout == ""
+    assert parked.parked()["a.py"] == {"F821": 4}
+    parked.ruffshift("check")
+
+
+def test_preview_rules_about_the_config_itself(in_debt):
+    project = in_debt(
+        {"pyproject.toml": '[tool.ruff]\npreview = true\nlint.select = ["F", "RUF"]\n', "a.py": TWO}
+    )
+    project.ruffshift("check")
+    project.assert_green()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
+def test_a_line_break_in_a_name(in_debt):
+    project = in_debt({"n\nl.py": TWO}).write({"n\nl.py": f"{TWO}third = fresh\n"})
+    assert project.ruffshift("check", expect=1).stdout.count("F821") == 1
+
+
+def test_a_file_that_does_not_exist_is_refused(parked):
+    assert "nope.py: there is no such file" in parked.refusal("check", "nope.py")
+
+
+def test_many_edited_files_are_compared_at_once(in_debt):
+    names = [f"p/m{n}.py" for n in range(60)]
+    project = in_debt(dict.fromkeys(names, TWO)).write(dict.fromkeys(names[1:], f"# moved\n{TWO}"))
+    project.write({names[5]: TWO.replace("old_two", "fresh")})
+    assert (
+        project.ruffshift("check", expect=1).stdout
+        == "p/m5.py:2:10: F821 Undefined name `fresh` (new)\n"
+    )

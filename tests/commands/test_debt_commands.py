@@ -1,5 +1,7 @@
 """status, unignore and ignore."""
 
+import pytest
+
 from tests.support import NEWEST, OLDEST, hook, hooks
 
 COMPARISON = "x = 1\nprint(not x in [1])\n"  # E713, with a safe fix
@@ -178,3 +180,43 @@ def test_ignore_needs_ruff(project):
     assert "no tracked Python file has a ruff config" in project.commit(
         {"a.py": "x = 1\n"}
     ).refusal("ignore")
+
+
+def test_no_commit_holds_a_count_that_is_true_only_of_uncommitted_work(in_debt):
+    project = in_debt(FILES).write({"a/two.py": ""})
+    assert "a/two.py: has uncommitted changes" in project.refusal(
+        "unignore", "--commit", "--rule", "F821"
+    )
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "the export is opened with encoding=latin-1, so keep this one in step with it",
+        "codespell:ignore teh and a good many more words to make the line too long",
+        "nocov because this is only ever reached on the one odd machine in the cellar",
+        "gitleaks:allow as it is only the example key from the vendor's own manual",
+    ],
+)
+def test_a_comment_that_a_tool_reads_is_not_moved(in_debt, comment):
+    code = f'A_NAME_OF_SOME_LENGTH = "é"  # {comment}\n'
+    project = in_debt({"a.py": code})
+    project.ruffshift("unignore")
+    assert (project.read("a.py"), project.parked()) == (code, {"a.py": {"E501": 1}})
+
+
+def test_an_unformatted_file_is_told_why_its_long_line_stays(in_debt):
+    project = in_debt({"a.py": f"x = 'a'  # {'word ' * 20}end\n"})
+    assert "`ruff format`'s style" in project.ruffshift("unignore").stdout
+
+
+def test_ignore_names_an_untracked_file_that_ruff_would_reject(in_debt):
+    assert "git add new.py" in in_debt(FILES).write({"new.py": UNUSED}).ruffshift("ignore").stdout
+
+
+def test_a_ternary_rewrite_does_not_double_a_parked_violation(in_debt):
+    chain = "self.site_configuration_obj.transport_configuration_obj.global_retry_delay_seconds"
+    code = f"def f(self, c):\n    Delay = 1 if c else {chain}\n    print(Delay)\n"
+    project = in_debt({"pyproject.toml": '[tool.ruff.lint]\nselect = ["N"]\n', "a.py": code})
+    project.ruffshift("ternaries", expect=None)
+    project.ruffshift("check")

@@ -157,6 +157,7 @@ def test_autocrlf_keeps_crlf_on_disk_and_lf_in_git(old, tmp_path):
         ({".style.yapf": "[style]\ncolumn_limit = wide\n"}, ".style.yapf: column_limit is 'wide'"),
         ({".style.yapf": "[style]\nbased_on_style = chromium\n"}, "based_on_style"),
         ({"setup.cfg": b"# caf\xe9\n[isort]\n"}, "setup.cfg:1: is not UTF-8"),
+        ({"setup.cfg": b"[isort]\rprofile = black\r"}, "setup.cfg: ends a line with a bare CR"),
         ({"app.py": None}, "no tracked Python file"),
     ],
 )

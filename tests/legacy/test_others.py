@@ -108,3 +108,28 @@ def test_files_as_people_save_them(tmp_path, save):
     if save is not SAVED["typed otherwise"]:
         for name in CLEAN.keys() - {".yapfignore"}:
             assert saved.read(name).rstrip() == save(clean.read(name)).rstrip()
+
+
+@pytest.mark.parametrize("formatter", ["black", "yapf"])
+def test_a_kept_formatter_keeps_its_width_and_can_be_replaced_later(project, formatter):
+    project.commit(hooks(formatter, "isort", "flake8") | {"m.py": "x = ( 1 )\n"}).migrate(
+        "--keep", formatter
+    )
+    assert project.settings()["line-length"] == {"black": 88, "yapf": 79}[formatter]
+    assert "you keep" in project.ruffshift("migrate", "--keep", formatter).stdout
+    project.migrate()
+    assert project.read("m.py") == "x = 1\n"
+    assert "ruff-format" in project.read(".pre-commit-config.yaml")
+
+
+def test_a_kept_isort_takes_the_formatters_indent_and_blank_lines(project):
+    names = ", ".join(f"name_{letter}" for letter in "abcdefghijklmn")
+    files = {
+        ".style.yapf": "[style]\nbased_on_style = yapf\n",
+        ".isort.cfg": "[settings]\nlines_after_imports = 3\n",
+    }
+    project.commit(
+        hooks("yapf", "isort") | files | {"m.py": f"from x import {names}\n\n\n\nx = 1\n"}
+    )
+    project.migrate("--keep", "isort")
+    project.run(sys.executable, "-m", "isort", "--check", ".")

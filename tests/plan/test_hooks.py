@@ -192,3 +192,50 @@ def test_with_no_url_the_lines_are_printed_and_not_written(project):
     project.commit(hooks("yapf") | {"app.py": "import os\n"})
     assert "- id: ruffshift-check" in project.ruffshift("migrate").stdout
     assert "ruffshift" not in project.read(NAME)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "uv run --group dev yapf -i",
+        "bash -c 'yapf -i \"$@\"' --",
+        "env A=1 .venv/bin/yapf -i",
+        "tools/fmt.sh",
+    ],
+)
+def test_spellings_of_a_local_hook(project, entry):
+    name = "yapf" if entry.endswith(".sh") else "style"
+    local = {"id": name, "entry": entry, "types": ["python"], "exclude": "^gen/"}
+    project.write({"gen/b.py": CODE["app.py"]})
+    assert ids(
+        migrated(project, yaml.safe_dump({"repos": [{"repo": "local", "hooks": [local]}]}))
+    ) == ["ruff-check", "ruff-format"]
+    assert project.read("gen/b.py") == CODE["app.py"]
+
+
+def test_each_ruff_hooks_arguments_stay_with_its_own_step(project, pre_commit):
+    entry = hook("ruff", "args: [--select, E, --line-length=120, --exclude, a]", rev=f"v{NEWEST}")
+    entry += "      - id: ruff-format\n        args: [--line-length=80, --exclude=b]\n"
+    project.commit(
+        hooks("isort", entry) | dict.fromkeys(["a/m.py", "b/m.py"], "l = ( 1 )\n")
+    ).migrate()
+    pre_commit.assert_green(project)
+    assert (project.read("a/m.py"), project.read("b/m.py")) == ("l = 1\n", "l = ( 1 )\n")
+    assert project.parked() == {"b/m.py": {"E741": 1}}
+    assert (project.settings()["line-length"], project.settings()["lint"]["pycodestyle"]) == (
+        80,
+        {"max-line-length": 120},
+    )
+
+
+def test_a_raised_pin_drops_the_flags_that_ruff_has_removed(project, pre_commit):
+    entry = hook("ruff", "args: [--fix, --show-source, --exit-non-zero-on-fix]", rev="v0.1.9")
+    assert "[--fix, --exit-non-zero-on-fix]" in migrated(project, hooks("black", entry)[NAME])
+    pre_commit.assert_green(project)
+
+
+def test_a_required_version_that_rules_out_the_installed_ruff(project):
+    project.commit(hooks("yapf") | CODE | {"ruff.toml": 'required-version = ">=0.4,<0.12"\n'})
+    assert "--ruff-version" in project.refusal("migrate")
+    project.migrate("--ruff-version", OLDEST)
+    assert project.settings("ruff.toml")["required-version"] == ">=0.4,<0.12"

@@ -132,3 +132,17 @@ def test_pylint_settings_that_the_new_style_trips(project):
     assert todos(project.migrate("--line-length", "88")) == [
         (".pylintrc", 2, "max-line-length = 88", True)
     ]
+
+
+def test_a_dependency_that_stays_is_listed(project):
+    files = {
+        "requirements.txt": "black\n",
+        "requirements-dev.txt": "flake8\nflake8-bugbear\npytest_flake8\nblack\n",
+    }
+    report = project.commit(hooks("black", "flake8") | CODE | files).migrate()
+    assert project.read("requirements-dev.txt") == f"{PIN}\npytest_flake8\nblack\n"
+    assert {todo[:2] for todo in todos(report)} == {
+        ("requirements.txt", 1),
+        ("requirements-dev.txt", 2),
+        ("requirements-dev.txt", 3),
+    }

@@ -198,3 +198,25 @@ def test_ruffs_own_src_does_not_regroup_imports(project):
     }
     project.commit(YAPF_AND_ISORT | files).migrate()
     assert project.read("use.py") == code
+
+
+def test_a_vendored_project_and_a_tests_config_are_not_ours(project, pre_commit):
+    theirs = {
+        "vendor/lib/pyproject.toml": '[dependency-groups]\ndev = ["isort"]\n[tool.ruff]\n',
+        "vendor/lib/requirements-dev.txt": "yapf\n",
+        "vendor/lib/x.py": UNTIDY,
+        "tests/data/setup.cfg": "[flake8]\nselect = E\n",
+    }
+    config = hooks("yapf", "isort", "flake8", top="exclude: ^vendor/\n")
+    project.commit(config | theirs | {"tests/data/m.py": UNTIDY}).migrate()
+    pre_commit.assert_green(project)
+    assert {name: project.read(name) for name in theirs} == theirs
+    assert "Nothing to do" in project.ruffshift("migrate").stdout
+
+
+def test_files_that_ruffs_own_exclude_takes_from_the_formatter_are_named(project):
+    files = {"ruff.toml": 'extend-exclude = ["gen"]\n', "gen/a.py": UNTIDY, "app.py": UNTIDY}
+    settings = project.commit(hooks("yapf") | files).migrate()["settings"]
+    assert [(s["value"], s["fate"]) for s in settings if s["name"] == "exclude"] == [
+        ("gen/a.py", "lost")
+    ]

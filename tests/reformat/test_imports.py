@@ -123,3 +123,42 @@ def test_parking_never_makes_ruff_strip_a_noqa(project, pre_commit, version):
     project.ruffshift("unignore", "--rule", "F401", "--unsafe-fixes")
     pre_commit.assert_green(project)
     assert project.read("app.py") == code.removeprefix("import os\n")
+
+
+NAMES = ", ".join(f"a_name_of_some_length_{n}" for n in range(4))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"from zsetup import {NAMES}  # isort:skip\nimport app\n",
+        f"from zsetup import (\n    {NAMES})  # isort: skip\nimport app\n",
+        '"""Order matters.\n\nisort:skip_file\n"""\nimport zsetup\nimport app\n',
+        "# Order matters. isort:skip_file\nimport zsetup\nimport app\n",
+        "import os\n# pylint: disable=import-error\nimport zsetup\n# pylint: enable=import-error\nimport app\n",
+        "import zsetup\n# type: ignore\nimport app\n",
+    ],
+)
+def test_comments_that_hold_an_import_in_place(project, code):
+    project.commit(YAPF_AND_ISORT | {"m.py": code, "other.py": ""}).migrate()
+    assert project.read("m.py").index("zsetup") < project.read("m.py").index("import app")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files"),
+    [
+        (["--select, I, --fix", ""], {}),
+        (["--fix, '--extend-per-file-ignores=a.py:F401'"], {}),
+        (["--no-fix"], {"ruff.toml": "fix = true\n"}),
+        (["--isolated, --select, E7"], {"ruff.toml": 'lint.select = ["F"]\n'}),
+        (
+            ["--fix, --config=ci/ruff.toml"],
+            {"ci/ruff.toml": '[lint.per-file-ignores]\n"./a.py" = ["F401"]\n'},
+        ),
+    ],
+)
+def test_a_fix_that_the_old_ruff_hook_would_not_have_made(project, pre_commit, arguments, files):
+    entries = (hook("ruff", f"args: [{words}]", rev=f"v{OLDEST}") for words in arguments)
+    project.commit(hooks("yapf", *entries) | files | {"a.py": "import os\n"}).migrate()
+    pre_commit.assert_green(project)
+    assert project.read("a.py") == "import os\n"

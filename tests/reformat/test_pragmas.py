@@ -19,6 +19,7 @@ CASES = {
     "around decorators": "# yapf: disable\n@f(a  == 1)\n# yapf: enable\ndef g(b  = 1):\n    c  = 1\n",
     "never closed": "a  = 1\ndef f():\n    # yapf: disable\n    b  = 1\nc  = 1\n",
     "inside brackets": "a  = [\n    # yapf: disable\n    1,\n]\nb  = 1\n",
+    "around a case": "match x:\n    # yapf: disable\n    case a if a  == 1:\n        b  = 1\n    # yapf: enable\n    case _:\n        c  = 1\n",
     "paired with fmt": "# yapf: disable\na  = 1\n# fmt: on\nb  = 1\n",
 }
 
@@ -104,3 +105,22 @@ def test_a_marker_that_is_not_needed_does_not_make_a_line_too_long(pipeline):
     decorator = f'@mark("{"a" * 20}", "{"b" * 20}")'
     text, result = pipeline(f"# yapf: disable\n{decorator}\n# yapf: enable\ndef f(): ...\n", ["E"])
     assert (text, result.findings) == (f"{decorator}\ndef f(): ...\n", [])
+
+
+def test_a_pragma_after_a_byte_order_mark(pipeline):
+    assert untouched(
+        pipeline("\ufeff# yapf: disable\na  = 1\n# yapf: enable\nb  = 1\n", ["E9"])[0]
+    ) == {"a"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x = [\n    # fmt: off\n    1,0,\n    0,1,\n    # fmt: on\n]",
+        'def f():\n    """Use:\n\n    >>> print("a ")\n    a \n    """',
+    ],
+)
+def test_what_the_formatter_would_harm_keeps_its_layout(pipeline, code):
+    text, result = pipeline(f"{code}\n", ["E9"])
+    assert (text, result.kept_layout) == (f"{code}  # fmt: skip\n", {"m.py": 1})
+    assert pipeline(text, ["E9"])[0] == text

@@ -38,6 +38,7 @@ def test_what_a_formatter_and_a_sorter_may_change(before, after):
     ("before", "after"),
     [
         ("x = 1", "x = 1.0"),
+        ("x = 'é'  # coding=latin-1", "# coding=latin-1\nx = 'é'"),
         ("x = 1", "x = True"),
         ("x = 'a '", "x = 'a'"),
         ("x = 'a'", "x = b'a'"),

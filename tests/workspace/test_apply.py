@@ -44,7 +44,6 @@ def test_a_kill_with_every_file_written_undoes_them_all(many, how):
 
 
 def test_a_kill_in_the_middle_of_writing_leaves_all_or_nothing(many):
-    before = many.snapshot()
     process = subprocess.Popen([*RUFFSHIFT, "migrate"], cwd=many.path, start_new_session=True)
     wait_until(
         lambda: many.exists(".git/ruffshift-journal/plan.json") or many.exists("pyproject.toml")
@@ -52,7 +51,7 @@ def test_a_kill_in_the_middle_of_writing_leaves_all_or_nothing(many):
     time.sleep(0.02)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-    wait_until(lambda: not many.exists(".git/ruffshift-journal") or many.snapshot() == before)
+    apply.recover(Repo.find(str(many.path)))
     assert many.git("status", "--porcelain") == ""
     many.migrate()
     assert many.git("rev-list", "--count", "HEAD") == "4"
@@ -67,6 +66,7 @@ def test_after_a_power_cut_the_next_run_undoes_what_it_wrote_and_keeps_later_edi
     apply._prepare(str(journal), repo.root, changes, None)
     guardian.Journal(str(journal)).swap_in()
     project.write({"b": "my later work"})
+    os.utime(journal, (0, 0))
     apply.recover(repo)
     assert (project.read("a"), project.read("b"), project.exists("c")) == (
         "old",
@@ -109,3 +109,15 @@ def test_running_out_of_space_changes_nothing(many):
     )
     assert (done.returncode, "Traceback" in done.stderr) == (2, False)
     assert many.snapshot() == before
+
+
+def test_a_second_run_does_not_undo_one_that_is_still_at_work(project):
+    repo = Repo.find(str(project.commit({"a": "old"}).path))
+
+    def interfere():
+        with pytest.raises(UserError, match="another ruffshift"):
+            apply.recover(repo)
+        return True
+
+    apply.apply(repo, {"a": Change(b"old", b"new")}, None, interfere)
+    assert project.read("a") == "new"

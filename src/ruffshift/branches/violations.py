@@ -43,10 +43,12 @@ def _new(branch: Snapshot, upstream: str) -> list[Finding]:
             for finding in measurer.findings(paths)
             if ratchets or finding.code not in counts.get(finding.path, ())
         )
+        taken = list(branch.hook_takes("check", found))
+        olds = {path: store.content(upstream, old_names.get(path, path)) or b"" for path in taken}
+        had = by_file(measurer.findings_in({path: old for path, old in olds.items() if old}))
         new = []
-        for path in branch.hook_takes("check", found):
-            before = store.content(upstream, old_names.get(path, path)) or b""
-            old = measurer.findings_in(path, before) if before else []
+        for path, before in olds.items():
+            old = had[path]
             fresh = new_findings(before, old, sandbox.read(path) or b"", found[path])
             new += [finding for finding in fresh if finding.blocks_checking][:1] or fresh
         return new

@@ -1,19 +1,21 @@
 """`ruffshift ignore`: adopt more rules or a newer ruff, and park what they find."""
 
+import shlex
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ruffshift.config.pin import pinned_version
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
-from ruffshift.debt.ledger import rule_totals
+from ruffshift.debt.ledger import blockers, rule_totals
 from ruffshift.git.repo import Repo
-from ruffshift.model import UNREADABLE, Finding, Progress, UserError, no_progress
+from ruffshift.model import UNREADABLE, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import adoption, rules
 from ruffshift.plan.survey import survey
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
-from ruffshift.ruff import obtain
+from ruffshift.ruff import Ruff, obtain
 from ruffshift.workspace.apply import apply, recover
 from ruffshift.workspace.checkout import sandbox_of
 
@@ -40,7 +42,6 @@ def ignore(
 ) -> Ignored:
     repo = Repo.find()
     recover(repo)
-    repo.require_no_operation()
     entries = repo.entries()
     with sandbox_of(repo, {*entries, *repo.files("*.toml")}) as sandbox:
         progress("Obtaining ruff")
@@ -50,7 +51,6 @@ def ignore(
 
         progress("Updating the config")
         found = survey(sandbox, entries)
-        sandbox.hide(found.broken_projects)
         before = park.debt_of(sandbox)
         adopted = adoption.adopt(sandbox, found, ruff, pin, selected, moves_pin=bool(ruff_version))
         parked_configs = {path: sandbox.text(path) for path in park.debt_of(sandbox).ledgers}
@@ -68,7 +68,7 @@ def ignore(
                 "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."
             )
         findings = ruff.check(sandbox.root, paths, f"--extend-select={UNREADABLE}")
-        unchecked = {f.path: f for f in reversed(findings) if f.blocks_checking}
+        unchecked = blockers(findings)
 
         proof = Proof()
         if restyled := [path for path in paths if adopted.restyles(path) and path not in unchecked]:
@@ -92,6 +92,7 @@ def ignore(
         changes = sandbox.changes()
     if not dry_run:
         apply(repo, changes)
+    adopted.todos += _untracked(repo, ruff, entries) if not dry_run else []
     totals = rule_totals(counts)
     return Ignored(
         dry_run=dry_run,
@@ -105,3 +106,11 @@ def ignore(
         unchecked=list(unchecked.values()),
         changed_files=sorted(changes),
     )
+
+
+def _untracked(repo: Repo, ruff: Ruff, tracked: Collection[str]) -> list[Todo]:
+    """A bare ruff sees these too. They may be scratch files, so they are not parked."""
+    new = [path for path in repo.files("*.py", "*.pyi", "*.ipynb") if path not in tracked]
+    advice = "has violations, and is not tracked; to park them, add it and run this again"
+    paths = dict.fromkeys(finding.path for finding in ruff.check(repo.root, new))
+    return [Todo(path, None, advice, f"git add {shlex.quote(path)}") for path in paths]

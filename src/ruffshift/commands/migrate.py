@@ -10,15 +10,15 @@ from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.config.files import insert_lines
 from ruffshift.config.pin import HOOK_FILES, pinned_version
-from ruffshift.config.ruff_config import NAMES, RuffConfigs
+from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import outlook, park
 from ruffshift.debt.attempts import Attempts
 from ruffshift.debt.ledger import rule_totals
 from ruffshift.git.commits import CommitBuilder, identity
 from ruffshift.git.repo import Entry, Repo
-from ruffshift.model import Progress, Todo, UserError, no_progress
-from ruffshift.plan import leftovers, migration, own_hook
-from ruffshift.plan.migration import Plan, Wishes
+from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
+from ruffshift.plan import leftovers, own_hook
+from ruffshift.plan.migration import Plan, Planner, Wishes
 from ruffshift.reformat import messages
 from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
@@ -83,7 +83,7 @@ class Migrated:
 @dataclass
 class NothingToDo:
     request: Request
-    uses_ruff: bool
+    reason: str
     blame_repaired: Mapping[str, str]  # dead hashes, to the live ones
     exit_code: int = 0
 
@@ -98,15 +98,13 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
         ruff = obtain(request.ruff_version or (None if too_old else pin))
 
         progress("Reading the old set-up")
-        plan = migration.plan(sandbox, entries, ruff, pin, _wishes(repo, request))
+        plan = Planner(sandbox, repo.root, entries, ruff, pin).plan(_wishes(repo, request))
         repaired = _repair_blame(repo, sandbox)
-        if plan is None:
+        if isinstance(plan, str):
             _write_repair(repo, sandbox, request)
-            uses_ruff = bool(pin or RuffConfigs(sandbox.read).for_directory(""))
-            return NothingToDo(request, uses_ruff, repaired)
+            return NothingToDo(request, plan, repaired)
 
-        paths = [path for path in plan.files if plan.moves(path)]
-        reformatted = reformat(sandbox, ruff, paths, _policy(plan, request), progress)
+        reformatted = reformat(sandbox, ruff, plan.files, _policy(plan, request), progress)
         proof = background.submit(prove, reformatted.histories)
         result = Migrated(request, plan, ruff.version, pin, base, reformatted)
 
@@ -155,6 +153,7 @@ def _wishes(repo: Repo, request: Request) -> Wishes:
         keep=[name.strip() for names in request.keep for name in names.split(",")],
         only=[located(path) for path in request.only],
         own_hook=own_hook.find(repo, request.hook_repo),
+        chose_version=bool(request.ruff_version),
     )
 
 
@@ -179,8 +178,12 @@ def _write_repair(repo: Repo, sandbox: Sandbox, request: Request) -> None:
 
 
 def _policy(plan: Plan, request: Request) -> Policy:
+    def fixes(finding: Finding) -> bool:
+        is_tidying = finding.path in plan.formatted and keeps_the_tree(finding)
+        return is_tidying or plan.old_hook_fixes(finding)
+
     return Policy(
-        fixes=lambda finding: keeps_the_tree(finding) or plan.old_hook_fixes(finding),
+        fixes=fixes,
         deletes_imports=plan.old_hook_fixes,
         drop_pragmas=request.drop_pragmas,
     )
@@ -188,8 +191,7 @@ def _policy(plan: Plan, request: Request) -> Policy:
 
 def _confirm_scope(sandbox: Sandbox, ruff: Ruff, plan: Plan) -> None:
     """The pipeline's last pass changed none of its files. Ask about all the others."""
-    others = (p for p in plan.candidates if p not in plan.formatted or not plan.moves(p))
-    if complaint := ruff.format_complaint(sandbox.root, others):
+    if complaint := ruff.format_complaint(sandbox.root, plan.unformatted):
         raise UserError(
             f"ruff would reformat files that were to be left alone:\n{complaint.strip()}",
             "Add them to ruff's `extend-exclude`, commit, and run the command again.",

@@ -7,8 +7,9 @@ from ruffshift.branches.blame import dead_revisions
 from ruffshift.config.files import disk_reader
 from ruffshift.config.pin import pinned_version
 from ruffshift.config.ruff_config import NAMES
+from ruffshift.debt import moves
 from ruffshift.debt.attempts import Attempts
-from ruffshift.debt.ledger import Debt, tally
+from ruffshift.debt.ledger import Debt, blockers, tally
 from ruffshift.debt.measure import Measurer
 from ruffshift.debt.outlook import RuleDebt, Step, by_rule, next_step
 from ruffshift.git.repo import Repo
@@ -43,17 +44,18 @@ def status() -> Status:
     repo = Repo.find()
     read = disk_reader(repo.root)
     debt = Debt.in_tree(read, [*repo.named(NAMES), *NAMES])
-    paths = [path for path in debt.counts if read(path) is not None]
+    counts, origins, _ = moves.follow(repo, debt)
+    paths = list(filter(repo.has_file, counts))
     findings: list[Finding] = []
     if paths:
         with Measurer.open(obtain(pinned_version(read)), repo.root, debt) as measurer:
             findings = measurer.findings(paths)
-    unchecked = sorted({finding.path for finding in findings if finding.blocks_checking})
-    parked = [f for f in findings if f.code in debt.counts[f.path] and f.path not in unchecked]
+    unchecked = sorted(blockers(findings))
+    parked = [f for f in findings if f.code in counts[f.path] and f.path not in unchecked]
     found = tally(parked)
     drifts = [
         Drift(path, code, count, found.get(path, {}).get(code, 0))
-        for path, rules in debt.counts.items()
+        for path, rules in counts.items()
         if path not in unchecked
         for code, count in rules.items()
     ]
@@ -64,6 +66,8 @@ def status() -> Status:
     step = next_step(rules)
     if dead:
         step = Step("ruffshift migrate", "repairs .git-blame-ignore-revs")
+    elif origins:
+        step = Step("ruffshift check", "moves the entries of renamed files")
     elif over or stale or unchecked:
         effect = "shows what is wrong" if over or unchecked else "drops the stale entries"
         step = Step("ruffshift check", effect)

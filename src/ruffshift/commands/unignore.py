@@ -1,16 +1,18 @@
 """`ruffshift unignore`: fix what can be fixed, and remove the entries that are no longer needed."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from ruffshift.config.files import within
 from ruffshift.config.pin import pinned_ruff
 from ruffshift.config.ruff_config import selects
-from ruffshift.debt import outlook, park
+from ruffshift.debt import moves, outlook, park
 from ruffshift.debt.attempts import BY_HAND, LONG_LINE, SAFE, Attempts
 from ruffshift.debt.entries import Counts
 from ruffshift.debt.ledger import lowered, rule_totals, tally
+from ruffshift.debt.measure import Measurer
 from ruffshift.git.commits import CommitBuilder, identity
 from ruffshift.git.repo import Repo
 from ruffshift.model import Finding, Progress, UserError, no_progress
@@ -41,7 +43,7 @@ class Unignored:
     left: list[Finding] = field(default_factory=list)
     reasons: dict[tuple[str, str], str] = field(default_factory=dict)  # by path and rule
     unchecked: list[Finding] = field(default_factory=list)
-    still_parked: int = 0
+    still_parked: Counter[str] = field(default_factory=Counter)
     next_step: outlook.Step | None = None
     base: str | None = None
 
@@ -58,48 +60,62 @@ def unignore(request: Request, progress: Progress = no_progress) -> Unignored:
     with sandbox_of(repo, frozenset(repo.files())) as sandbox, scratch_directory() as scratch:
         progress("Counting")
         debt = park.debt_of(sandbox)
-        counts = dict(debt.counts)
+        counts = moves.follow(repo, debt).counts
         chosen = _chosen(repo, counts, request)
         if not chosen:
-            result.still_parked = rule_totals(counts).total()
+            result.still_parked = rule_totals(counts)
             return result
-        paydown = Paydown(sandbox, pinned_ruff(repo.root), debt, chosen, request.unsafe)
-        result.unchecked = paydown.unchecked
+        ruff = pinned_ruff(repo.root)
+        paydown = Paydown(sandbox, ruff, debt, chosen, request.unsafe)
+        counts |= _inherited(repo, Measurer(ruff, repo.root, debt, scratch), counts, paydown)
         workable = _workable(paydown.findings, chosen, attempts, request)
         builder = CommitBuilder(repo, sandbox.root, scratch) if commits else None
-        # Long lines go last, so that they are measured after every other fix.
-        for rule in sorted(
-            {r for rules in chosen.values() for r in rules}, key=lambda r: (r == LONG_LINE, r)
-        ):
+
+        for rule in _in_order(chosen):
             progress(f"Fixing {rule}")
-            payment = paydown.pay(
-                rule, [path for path in workable if rule in workable[path]], counts
-            )
+            payment = paydown.pay(rule, [p for p in workable if rule in workable[p]], counts)
             settled = _settled(counts, chosen, rule, paydown)
-            payment.cleared = rule_totals(counts)[rule] - rule_totals(settled)[rule]
-            if settled != counts or payment.files:
-                counts = settled
-                result.payments.append(payment)
-                if builder:
-                    configs = paydown.write_configs(counts)
-                    builder.stage([*payment.files, *configs])
-                    result.commits[rule] = builder.commit(
-                        messages.payment(payment, rule_totals(counts)[rule])
-                    )
+            if settled == counts and not payment.files:
+                continue
+            left = rule_totals(settled)[rule]
+            payment.cleared, counts = rule_totals(counts)[rule] - left, settled
+            result.payments.append(payment)
+            if builder:
+                builder.stage([*payment.files, *paydown.write_configs(counts)])
+                result.commits[rule] = builder.commit(messages.payment(payment, left))
+
         paydown.write_configs(counts)
-        _finish(repo, sandbox, builder, result)
-    result.left = [
+        recounted = [p for p in counts | debt.counts if counts.get(p) != debt.counts.get(p)]
+        _write(repo, sandbox, builder if result.commits else None, recounted, result)
+
+    listed = workable if request.max_files and workable else chosen
+    left_over = [
         f for path in chosen for f in paydown.findings.get(path, []) if f.code in chosen[path]
     ]
-    result.reasons = paydown.reasons
-    result.still_parked = rule_totals(counts).total()
+    result.left = [finding for finding in left_over if finding.path in listed]
+    result.reasons, result.unchecked = paydown.reasons, paydown.unchecked
+    result.still_parked = rule_totals(counts)
     if not request.dry_run:
-        attempts.record(
-            (f for f in result.left if f.code in workable.get(f.path, ())), request.unsafe
-        )
-        mechanical = [r for r in outlook.by_rule(result.left, attempts) if r.safe or r.unsafe]
+        tried = (f for f in result.left if f.code in workable.get(f.path, ()))
+        attempts.record(tried, request.unsafe)
+        mechanical = [
+            rule for rule in outlook.by_rule(left_over, attempts) if rule.safe or rule.unsafe
+        ]
         result.next_step = outlook.next_step(mechanical)
     return result
+
+
+def _in_order(chosen: dict[str, set[str]]) -> list[str]:
+    """Long lines go last, so that they are measured after every other fix."""
+    rules = {rule for rules in chosen.values() for rule in rules}
+    return sorted(rules, key=lambda rule: (rule == LONG_LINE, rule))
+
+
+def _inherited(repo: Repo, measurer: Measurer, counts: Counts, paydown: Paydown) -> Counts:
+    """What looks stale may only have moved to a new file."""
+    found = tally(finding for findings in paydown.findings.values() for finding in findings)
+    now = {path: lowered(counts[path], found.get(path, {})) for path in paydown.findings}
+    return moves.inherited(repo, measurer, counts, counts | now)
 
 
 def _chosen(repo: Repo, counts: Counts, request: Request) -> dict[str, set[str]]:
@@ -151,22 +167,29 @@ def _settled(counts: Counts, chosen: dict[str, set[str]], rule: str, paydown: Pa
     return {path: rules for path, rules in settled.items() if rules}
 
 
-def _finish(repo: Repo, sandbox: Sandbox, builder: CommitBuilder | None, result: Unignored) -> None:
+def _write(
+    repo: Repo,
+    sandbox: Sandbox,
+    builder: CommitBuilder | None,
+    recounted: list[str],
+    result: Unignored,
+) -> None:
     changes = sandbox.changes()
     result.changed_files = sorted(changes)
-    if result.dry_run:
-        return
-    if builder and changes:
-        _require_committed(repo, changes)
+    if builder:
+        _require_committed(repo, [*changes, *recounted])
         result.base = builder.base
-    head = NewHead(builder.base, builder.tip, "ruffshift unignore") if builder else None
-    apply(repo, changes, head)
+        apply(repo, changes, NewHead(builder.base, builder.tip, "ruffshift unignore"))
+    elif not result.dry_run:
+        apply(repo, changes)
 
 
 def _require_committed(repo: Repo, paths: Collection[str]) -> None:
+    """Nor may a commit hold a count that is true only of uncommitted work."""
     tracked, dirty = repo.entries(), set(repo.uncommitted())
     for path in paths:
-        if path in dirty or path not in tracked or tracked[path].hidden:
+        is_unseen = tracked[path].hidden if path in tracked else repo.has_file(path)
+        if path in dirty or is_unseen:
             raise UserError(
                 "has uncommitted changes, which --commit would take along",
                 "Commit or stash them first, or leave out --commit.",

@@ -33,6 +33,8 @@ def read_text(read: Reader, path: str) -> str | None:
     if len(content) > MAX_BYTES:
         limit = f"{MAX_BYTES // 2**20} MiB"
         raise UserError(f"is over {limit}, the limit for a config", "Make it smaller.", path)
+    if content.count(b"\r") != content.count(b"\r\n"):
+        raise UserError("ends a line with a bare CR", "Save it with LF or CRLF.", path)
     try:
         return content.decode()
     except UnicodeDecodeError as error:

@@ -15,7 +15,12 @@ from ruffshift.model import UserError
 RUFF_URL = "https://github.com/astral-sh/ruff-pre-commit"
 RUFF_CHECK_IDS = ("ruff", "ruff-check")
 # Words that stand before the real command in the `entry` of a local hook.
-_LAUNCHERS = r"env|python[\d.]*|py|uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|run|tool|-.*|\w+=.*"
+_LAUNCHERS = r"env|python[\d.]*|py|uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|run|tool|exec"
+_LAUNCHER_OPTIONS = (
+    *("--group", "--only-group", "--extra", "--with", "--from", "--spec", "--package", "--python"),
+    *("--project", "--directory", "--environment", "-e", "-p", "-C"),
+)
+_COMPOUND = re.compile(r"[;&|\n]")
 
 
 @dataclass(frozen=True)
@@ -43,13 +48,21 @@ class Hook:
         """The `entry`, from the program's own name on."""
         try:
             words = shlex.split(str(self.settings.get("entry", "")))
-        except ValueError:
-            return []
-        names = [re.sub(r".*/|[@=]=?\d.*", "", word) for word in words]
-        start = next(
-            (i for i, name in enumerate(names) if not re.fullmatch(_LAUNCHERS, name)), None
-        )
-        return [] if start is None else [names[start], *words[start + 1 :]]
+            while words:
+                name = re.sub(r".*/|[@=]=?\d.*", "", words[0])
+                if (
+                    name in ("bash", "sh")
+                    and words[1:2] == ["-c"]
+                    and not _COMPOUND.search(words[2])
+                ):
+                    words = [word for word in shlex.split(words[2]) if not word.startswith("$")]
+                elif re.fullmatch(_LAUNCHERS, name) or re.match(r"-|\w+=(?!=)", words[0]):
+                    del words[: 2 if words[0] in _LAUNCHER_OPTIONS else 1]
+                else:
+                    return [name, *words[1:]]
+        except (ValueError, IndexError):
+            pass
+        return []
 
     def arguments(self, default: Collection[str] = ()) -> list[str]:
         return [*self.command[1:], *map(str, self.settings.get("args", default))]

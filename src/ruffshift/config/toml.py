@@ -44,7 +44,8 @@ def parse(text: str, path: str) -> Table:
         data = tomllib.loads(text.removeprefix(BOM))
     except tomllib.TOMLDecodeError as error:
         conflicted = re.search(r"^<{7} ", text, re.M)
-        way_out = "Resolve its merge conflict." if conflicted else "Correct it, and try again."
+        conflict = "Resolve its merge conflict; `ruffshift check` does, among parked entries."
+        way_out = conflict if conflicted else "Correct it, and try again."
         raise UserError(f"is not valid TOML: {error}", way_out, path) from None
     except RecursionError:
         raise too_deep(path) from None

@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 
 from ruffshift.config.files import disk_reader
 from ruffshift.git.repo import Repo
@@ -22,13 +23,16 @@ _NOTE = "ruffshift-tried"
 class Attempts:
     def __init__(self, repo: Repo) -> None:
         self._path = os.path.join(repo.git_dir, _NOTE)
-        self._read = disk_reader(repo.root)
+        read = disk_reader(repo.root)
+        self._content = lru_cache(maxsize=1)(lambda path: read(path) or b"")
         self._failed = set((disk_reader(repo.git_dir)(_NOTE) or b"").decode().split())
-        self._digests: dict[str, int] = {}
 
     def effort(self, finding: Finding, remember: bool = True) -> str:
-        """What it is expected to take to clear a finding."""
-        effort = SAFE if finding.code == LONG_LINE else finding.fix or BY_HAND
+        """What it is expected to take to clear a finding. Without `remember`, at best."""
+        can_shorten = finding.code == LONG_LINE and not (
+            remember and self._is_in_a_text_block(finding)
+        )
+        effort = SAFE if can_shorten else finding.fix or BY_HAND
         effort = UNSAFE if effort == SAFE and finding.code in _DELETE_IMPORTS else effort
         if remember and self._failed and self._key(finding, effort) in self._failed:
             return BY_HAND
@@ -36,7 +40,7 @@ class Attempts:
 
     def record(self, left: Iterable[Finding], unsafe: bool, save: bool = True) -> None:
         """`left` survived an attempt, in the files as they now are."""
-        self._digests.clear()
+        self._content.cache_clear()
         efforts = ((finding, self.effort(finding)) for finding in left)
         keys = {self._key(f, e) for f, e in efforts if e == SAFE or (e == UNSAFE and unsafe)}
         self._failed |= keys
@@ -44,7 +48,10 @@ class Attempts:
             with suppress(OSError), open(self._path, "a", encoding="utf-8") as file:
                 file.writelines(f"{key}\n" for key in sorted(keys))
 
+    def _is_in_a_text_block(self, finding: Finding) -> bool:
+        """No rewrite touches a notebook or a triple-quoted string. A count is near enough."""
+        above = b"\n".join(self._content(finding.path).split(b"\n", finding.row)[: finding.row - 1])
+        return bool(finding.cell or above.count(b'"""') % 2)
+
     def _key(self, finding: Finding, effort: str) -> str:
-        if finding.path not in self._digests:
-            self._digests[finding.path] = zlib.crc32(self._read(finding.path) or b"")
-        return f"{self._digests[finding.path]:08x}:{finding.code}:{effort}"
+        return f"{zlib.crc32(self._content(finding.path)):08x}:{finding.code}:{effort}"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ruffshift.config import toml, toml_edit
@@ -21,9 +21,7 @@ from ruffshift.debt.entries import MARK, Counts, Damaged, Entry
 from ruffshift.model import Finding, UserError
 from ruffshift.source.masked import edited
 
-# With a rule parked, ruff takes that rule's `noqa` comments for unused, and strips them. So where
-# this rule is on, every parked file has it parked too, with a count that may be zero.
-UNUSED_NOQA = "RUF100"
+UNUSED_NOQA = "RUF100"  # the one rule whose count may be zero: see noqa_guard
 # Ruff tries every key on every file, so past this many keys the files are grouped.
 MAX_SINGLE_KEYS = 300
 _GROUP_SIZE = 50
@@ -232,6 +230,11 @@ def by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     for finding in findings:
         grouped[finding.path].append(finding)
     return grouped
+
+
+def blockers(findings: Sequence[Finding]) -> dict[str, Finding]:
+    """For each file that ruff could not check, the first reason."""
+    return {finding.path: finding for finding in reversed(findings) if finding.blocks_checking}
 
 
 def rule_totals(counts: Counts) -> Counter[str]:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ruffshift.config import globs, toml
-from ruffshift.config.files import disk_reader, join, read_text, relative_to
+from ruffshift.config.files import ancestors, disk_reader, join, parent, read_text, relative_to
 from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig
 from ruffshift.debt.ledger import Debt
 from ruffshift.model import UNREADABLE, Finding
@@ -19,7 +19,6 @@ from ruffshift.workspace.write import scratch_directory
 
 _PATTERN_TABLES = (*IGNORE_TABLES, "per-file-target-version")
 _PATTERN_LISTS = ("exclude", "extend-exclude", "include", "extend-include")
-_PATH_LISTS = ("src", "namespace-packages")
 # Without E902, a file that ruff cannot read looks clean. Ruff's own exclusion is off because it
 # takes in the checkout's name: in one called `dist`, every file would look clean.
 _OPTIONS = (f"--extend-select={UNREADABLE}", "--no-force-exclude")
@@ -38,6 +37,24 @@ class Measurer:
 
     def findings(self, paths: Iterable[str]) -> list[Finding]:
         """Everything that ruff would report for `paths` if nothing were parked."""
+        return self._findings_under(self._root, paths)
+
+    def findings_in(self, contents: Mapping[str, bytes]) -> list[Finding]:
+        """The same, if the files held `contents`."""
+        mirror = os.path.join(self._scratch, os.urandom(8).hex(), os.path.basename(self._root))
+        inits = {join(folder, "__init__.py") for path in contents for folder in ancestors(path)}
+        packages = {init: b"" for init in inits if os.path.exists(os.path.join(self._root, init))}
+        for path, content in {**packages, **contents}.items():
+            os.makedirs(os.path.join(mirror, parent(path)), exist_ok=True)
+            with open(os.path.join(mirror, path), "wb") as file:
+                file.write(content)
+            os.chmod(file.name, os.stat(os.path.join(self._root, path)).st_mode)
+        return self._findings_under(mirror, contents)
+
+    def enabled_rules(self, config: RuffConfig) -> frozenset[str]:
+        return self._ruff.enabled_rules(self._root, self._options(config)[0])
+
+    def _findings_under(self, root: str, paths: Iterable[str]) -> list[Finding]:
         groups: dict[RuffConfig, list[str]] = {}
         for path in paths:
             config = self._debt.configs.governing(path)
@@ -46,20 +63,10 @@ class Measurer:
         return [
             finding._replace(path=join(config.directory, finding.path))
             for config, names in groups.items()
-            for finding in self._ruff.check(self._home(config), names, *self._options(config))
+            for finding in self._ruff.check(
+                os.path.join(root, config.directory), names, *self._options(config)
+            )
         ]
-
-    def findings_in(self, path: str, content: bytes) -> list[Finding]:
-        """The same, if the file at `path` held `content`."""
-        config = self._debt.configs.governing(path)
-        if config is None:
-            return []
-        name = relative_to(path, config.directory)
-        found = self._ruff.check_text(self._home(config), name, content, *self._options(config))
-        return [finding._replace(path=path) for finding in found]
-
-    def _home(self, config: RuffConfig) -> str:
-        return os.path.join(self._root, config.directory)
 
     def _options(self, config: RuffConfig) -> tuple[str, ...]:
         if config.path not in self._copies:
@@ -70,6 +77,10 @@ class Measurer:
         data = toml.lookup(self._debt.ledger(config).unparked(), config.prefix, {})
         if config.directory != governing.directory:
             data = _anchored(data, os.path.join(self._root, config.directory))
+        if config.own("src") or (config is governing and not config.get("src")):
+            # So that first-party modules are looked for in the real tree, also from a mirror.
+            home = os.path.join(self._root, config.directory)
+            data["src"] = [os.path.join(home, root) for root in data.get("src", [".", "src"])]
         if config.base:
             data["extend"] = self._copy(config.base, governing)
         # As a pyproject.toml, the copy can carry the `requires-python` that ruff infers from.
@@ -100,7 +111,7 @@ def _anchored(data: Mapping[str, Any], directory: str) -> dict[str, Any]:
             anchored[key] = {pattern(text): rules for text, rules in value.items()}
         elif key in _PATTERN_LISTS:
             anchored[key] = [pattern(text) for text in value]
-        elif key in _PATH_LISTS:
+        elif key == "namespace-packages":
             anchored[key] = [os.path.join(directory, path) for path in value]
         elif key == "lint":
             anchored[key] = _anchored(value, directory)

@@ -2,14 +2,18 @@
 
 from collections.abc import Collection, Iterable
 
-from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.config import globs
+from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
 from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import UNUSED_NOQA, Debt, tally
+from ruffshift.debt.ledger import Debt, tally
+from ruffshift.debt.noqa_guard import guarded
 from ruffshift.model import Finding, UserError
 from ruffshift.ruff import Ruff
+from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 
 _MAX_ROUNDS = 3
+_CODE_FOR_NAME = "RUF201"  # it would report our own entries, so no count for it could hold
 
 
 def debt_of(sandbox: Sandbox) -> Debt:
@@ -30,17 +34,26 @@ def park(
 ) -> Counts:
     """Park `findings`, beside the `kept` entries. Files in `unchecked` are known not to parse."""
     counts = kept | tally(_require_checkable(findings))
+
+    def enabled(config: RuffConfig) -> frozenset[str]:
+        return ruff.enabled_rules(sandbox.root, f"--config=./{config.path}")
+
     for _ in range(_MAX_ROUNDS):
-        _guard_noqa_comments(sandbox, ruff, counts)
+        counts = guarded(counts, RuffConfigs(sandbox.read), enabled)
         store(sandbox, counts)
         # A fresh run on the whole tree, as a user's would be. It also sees the configs themselves.
         left = _require_checkable(
             f for f in ruff.check(sandbox.root, ["."]) if f.path not in unchecked
         )
         if not left:
-            return counts
+            return {path: rules for path, rules in counts.items() if rules}
         for path, rules in tally(left).items():
-            counts.setdefault(path, {}).update(rules)
+            if rules.pop(_CODE_FOR_NAME, None):
+                editor = ConfigEditor(sandbox, ruff, path)
+                own_name = globs.exactly(path.rpartition("/")[2])
+                editor.ignore_in(own_name, [_CODE_FOR_NAME], "parked entries name rules by code")
+                counts.get(path, {}).pop(_CODE_FOR_NAME, None)
+            counts[path] = counts.get(path, {}) | rules
     raise UserError(
         f"{left[0].code} cannot be parked: {left[0].message}",
         "Fix it, or add the file to ruff's `extend-exclude`, and run the command again.",
@@ -57,16 +70,3 @@ def _require_checkable(findings: Iterable[Finding]) -> list[Finding]:
             f"{blocker.path}:{blocker.row}",
         )
     return findings
-
-
-def _guard_noqa_comments(sandbox: Sandbox, ruff: Ruff, counts: Counts) -> None:
-    configs = RuffConfigs(sandbox.read)
-    strips: dict[str, bool] = {}
-    for path, rules in counts.items():
-        if (config := configs.governing(path)) is None:
-            continue
-        if config.path not in strips:
-            enabled = ruff.enabled_rules(sandbox.root, f"--config=./{config.path}")
-            strips[config.path] = UNUSED_NOQA in enabled
-        if strips[config.path]:
-            rules.setdefault(UNUSED_NOQA, 0)

@@ -2,12 +2,12 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.model import UserError
 
-_MAX_HISTORY_LOOKUPS = 100  # each walks the history; one commit usually explains many files
+_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -35,6 +35,10 @@ def split_paths(output: bytes) -> list[str]:
 
 def join_paths(paths: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def _at_any_depth(names: Iterable[str]) -> list[str]:
+    return [f":(glob)**/{name}" for name in names]
 
 
 class Repo(NamedTuple):
@@ -117,7 +121,7 @@ class Repo(NamedTuple):
     def files(self, *globs: str) -> list[str]:
         """Tracked and new files, less ignored ones. `globs` are git pathspecs."""
         arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *globs)
-        listing = self.run(*arguments, env={"GIT_LITERAL_PATHSPECS": "0"})
+        listing = self.run(*arguments, env=_GLOBS)
         return list(dict.fromkeys(split_paths(listing)))
 
     def named(self, names: Sequence[str]) -> list[str]:
@@ -126,10 +130,7 @@ class Repo(NamedTuple):
             tree = ((top[len(self.root) + 1 :], files) for top, _, files in os.walk(self.root))
             found = (os.path.join(top, n) for top, files in tree for n in names if n in files)
             return [path.replace(os.sep, "/") for path in found]
-        globs = [f":(glob)**/{name}" for name in names]
-        return split_paths(
-            self.run("ls-files", "-z", "--", *globs, env={"GIT_LITERAL_PATHSPECS": "0"})
-        )
+        return split_paths(self.run("ls-files", "-z", "--", *_at_any_depth(names), env=_GLOBS))
 
     def has_file(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
@@ -143,38 +144,29 @@ class Repo(NamedTuple):
         """The content of each object, such as `HEAD:setup.py`, or None where there is none."""
         if not names:
             return []
-        requests = os.fsencode("".join(f"{name}\n" for name in names))
-        output = self.run("cat-file", "--batch", stdin=requests)
+        output = self.run("cat-file", "--batch", "-z", stdin=join_paths(names))
         contents: list[bytes | None] = []
         position = 0
-        while position < len(output):
-            start = output.index(b"\n", position) + 1
+        for name in map(os.fsencode, names):
+            # Git repeats a name that it does not find, line breaks and all.
+            is_missing = output.startswith(name + b" missing", position)
+            start = output.index(b"\n", position + len(name) * is_missing) + 1
             size = output[position:start].split()[-1]
             contents.append(output[start : start + int(size)] if size.isdigit() else None)
             position = start + int(size) + 1 if size.isdigit() else start
         return contents
 
-    def renames(self, *revisions: str) -> dict[str, str]:
-        """Old path to new path, between two revisions or from one to the work tree."""
-        options = ("-z", "--name-status", "--find-renames", "-l0", "--diff-filter=R")
-        fields = split_paths(self.run("diff", *options, *revisions, "--"))
-        return dict(zip(fields[1::3], fields[2::3], strict=True))
+    def files_at(self, commit: str, paths: Sequence[str]) -> dict[str, bytes | None]:
+        return dict(zip(paths, self.blobs([f"{commit}:{path}" for path in paths]), strict=True))
 
-    def successors(self, gone: Collection[str], bases: Sequence[str]) -> dict[str, str]:
-        """What missing files were renamed to, since `bases` or in an earlier commit."""
-        steps: dict[str, str] = {}
-        for base in filter(self.resolve, bases):
-            steps |= self.renames(base)
-        found = {path: path for path in gone}
-        asked: set[str] = set()
-        while lost := {p for p in found.values() if not self.has_file(p)} - asked:
-            asked |= lost
-            if unknown := sorted(lost - steps.keys())[:_MAX_HISTORY_LOOKUPS]:
-                for commit in {self.line("log", "-1", "--format=%H", "--", p) for p in unknown}:
-                    if commit and self.resolve(f"{commit}^"):
-                        steps = self.renames(f"{commit}^", commit) | steps
-            found = {old: steps.get(now, now) if now in lost else now for old, now in found.items()}
-        return {old: now for old, now in found.items() if self.has_file(now)}
+    def changed_since(self, commit: str) -> set[str]:
+        """The tracked files that differ from `commit` in the work tree."""
+        return set(split_paths(self.run("diff", "-z", "--name-only", "--no-renames", commit, "--")))
+
+    def commits_touching(self, since: str, names: Sequence[str]) -> list[str]:
+        """From `since` to HEAD, oldest first, those that change a file with one of these names."""
+        arguments = ("--reverse", f"{since}..HEAD", "--", *_at_any_depth(names))
+        return self.run("rev-list", *arguments, env=_GLOBS).decode().split()
 
     def clone_into(self, directory: str) -> "Repo":
         """A throwaway checkout of HEAD that borrows this repository's objects."""

@@ -54,5 +54,5 @@ AUTOPEP8 = Tool(
     config_options=("global_config",),
     switches=f"{_RUNNING_FLAGS} aggressive experimental hang_closing".split(),
     aliases={"i": "in_place", "d": "diff", "r": "recursive", "a": "aggressive", "v": "verbose"},
-    agree=lambda values, width: {"max_line_length": width},
+    agree=lambda values, config: values.unless_so({"max_line_length": config.width}),
 )

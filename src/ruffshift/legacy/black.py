@@ -76,5 +76,5 @@ BLACK = Tool(
         "q": "quiet",
         "v": "verbose",
     },
-    agree=lambda values, width: {"line_length": width},
+    agree=lambda values, config: values.unless_so({"line_length": config.width}),
 )

@@ -53,9 +53,10 @@ def _shown(value: object) -> str:
 
 
 def tool_of(hook: Hook) -> Tool | None:
-    """Mirrors and forks keep a hook's id. A local hook is known by what it runs."""
-    name = next(iter(hook.command), "") if hook.is_local else hook.id
-    return next((tool for tool in TOOLS if name in (tool.name, *tool.other_names)), None)
+    """Mirrors and forks keep a hook's id. A local one is known by what it runs, else by its id."""
+    names = [] if hook.ruff_step else [*(hook.command[:1] if hook.is_local else []), hook.id]
+    found = (tool for name in names for tool in TOOLS if name in (tool.name, *tool.other_names))
+    return next(found, None)
 
 
 def file_filter(
@@ -81,6 +82,7 @@ def discover(project: Project, hook_file: HookFile | None, tags: Tags, by_name: 
     """With `by_name`, a development dependency is sign enough that a tool is used."""
     hooks = [(tool_of(hook), hook) for hook in hook_file.hooks] if hook_file else []
     hooked_roles = {tool.role for tool, _ in hooks if tool}
+    has_ruff = any(hook.ruff_step for _, hook in hooks)
     uses: list[Use] = []
     for tool in TOOLS:
         own = [hook for hooked, hook in hooks if hooked is tool]
@@ -92,7 +94,9 @@ def discover(project: Project, hook_file: HookFile | None, tags: Tags, by_name: 
             if named or _has_extras(project, tool):
                 uses += finder.uses()
             elif finder.has_config():
-                uses += (use for use in finder.uses() if _is_its_own(use.config))
+                # Where ruff has hooks, a config in a subdirectory is a test's or a stranger's.
+                found = (use for use in finder.uses() if _is_its_own(use.config))
+                uses += (use for use in found if not (has_ruff and use.values.directory))
     return uses
 
 
@@ -149,7 +153,7 @@ class _Finder:
         """The directory whose config governs `directory`. None means that no config does."""
         if not set(self.tool.config_options).isdisjoint(self.arguments):
             return None
-        searches = self.tool.looks_beside_files or not self.hook or not directory
+        searches = self.tool.looks_beside_files or not self.hook_file or not directory
         if searches and directory in self.holders and self._sections(directory):
             return directory
         return self.config_of(parent(directory)) if directory else None

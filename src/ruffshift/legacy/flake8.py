@@ -5,6 +5,7 @@ from typing import Any
 
 from ruffshift.config import ini
 from ruffshift.config.files import join, read_text
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy import flake8_plugins, pydocstyle
 from ruffshift.legacy.flake8_plugins import Plugins
 from ruffshift.legacy.tool import (
@@ -29,9 +30,7 @@ _OPT_IN = ["B9"]  # bugbear adds these to the default ignore list
 _LAYOUT_CODE = re.compile(r"[EW]([123]\d*|50[234]|70[14]|5)?")
 # Ruff's formatter writes what these reject.
 _AT_ODDS = ["E12", "E131", "E203", "E231", "E501", "E701", "E704", "W503"]
-_RUNNING_FLAGS = (
-    "count statistics show_source verbose quiet exit_zero tee benchmark isolated no_show_source"
-)
+_RUNNING_FLAGS = "count statistics show_source verbose quiet tee benchmark isolated no_show_source"
 _BANNED = "lint.flake8-tidy-imports.banned-api"
 _BAN_RELATIVE = "lint.flake8-tidy-imports.ban-relative-imports"
 _LIST_OPTIONS = {
@@ -78,7 +77,12 @@ def _read(values: Values) -> Reading:
         skips=fnmatcher(excluded, by_name=True),
         skip_globs=as_globs(excluded, by_name=True),
         rows=dict(plugins.rows),
-        packages=[*flake8_plugins.among(plugins.rows), "pyflakes", "pycodestyle", "mccabe"],
+        packages=[
+            *flake8_plugins.taken_over(plugins, values.project),
+            "pyflakes",
+            "pycodestyle",
+            "mccabe",
+        ],
     )
     _read_rule_options(values, reading)
     _read_per_file_ignores(values, plugins, reading)
@@ -192,7 +196,7 @@ def _narrow(values: Values, plugins: Plugins, reading: Reading) -> None:
             reading.rows[name] = approximated(f"no ruff rule is on for {', '.join(gone)}")
 
 
-def _agree(values: Values, width: int) -> dict[str, Any]:
+def _agree(values: Values, config: RuffConfig) -> dict[str, Any]:
     # The formatter cannot shorten every line, so the width is left to ruff.
     ignored = _codes(values, "extend_ignore")
     settings: dict[str, Any] = {"extend_ignore": list(dict.fromkeys(ignored + _AT_ODDS))}
@@ -207,6 +211,7 @@ FLAKE8 = Tool(
     role=Role.LINT,
     read=_read,
     table={
+        "exit_zero": approximated("ruff's hook fails on a violation that is not parked"),
         "checks": approximated(
             "ruff's E, W and F rules; the formatter replaces the layout checks (E1, E2, E3, W3)"
         ),
@@ -230,7 +235,7 @@ FLAKE8 = Tool(
     checks_everything=True,
     config_options=("config", "toml_config", "isolated"),
     other_names=("pflake8", "flake8p", "pyproject-flake8"),
-    switches=f"{_RUNNING_FLAGS} hang_closing doctests disable_noqa".split(),
+    switches=f"{_RUNNING_FLAGS} exit_zero hang_closing doctests disable_noqa".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},
     agree=_agree,
 )

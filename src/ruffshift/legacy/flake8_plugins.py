@@ -72,6 +72,12 @@ def among(names: Iterable[str]) -> list[str]:
     return sorted(n for n in names if _LOOKS_LIKE_A_PLUGIN.fullmatch(n) or n in _FOREIGN)
 
 
+def taken_over(plugins: Plugins, project: Project) -> list[str]:
+    """The plugins among the dependencies that can go when flake8 does."""
+    installed = identify(among([*plugins.rows, *project.requirements]), project)
+    return [name for name in installed.rows if name not in installed.foreign]
+
+
 def identify(requirements: Iterable[str], project: Project) -> Plugins:
     plugins = Plugins()
     prefixes = list(_CORE)

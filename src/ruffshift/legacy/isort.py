@@ -5,6 +5,7 @@ from typing import Any
 
 from ruffshift.config import globs
 from ruffshift.config.files import ancestors, join, relative_to
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.tool import (
     HOW_IT_RUNS,
     SCOPE,
@@ -59,6 +60,10 @@ _SECTIONS = {
     "LOCALFOLDER": "local-folder",
 }
 _DEFAULT_SKIPS = ["build", "dist", "_build", "buck-out", "venv", ".venv", "node_modules", ".eggs"]
+# Isort finds this anywhere, in a docstring too. Ruff needs a comment that says nothing else.
+_SKIP_FILE = re.compile(rb"isort: ?skip_file")
+_AS_RUFF_READS = re.compile(rb"^[ \t]*# isort: ?skip_file[ \t]*\r?$", re.M)
+_ADD_NO_IMPORTS = re.compile(rb"isort: ?(skip_file|dont-add-import)")
 _FLAGS = (
     "force_single_line order_by_type case_sensitive from_first length_sort length_sort_straight "
     "no_sections combine_as_imports force_sort_within_sections split_on_trailing_comma"
@@ -113,6 +118,9 @@ def _read(values: Values) -> Reading:
         reading.options["src"] = reading.source_roots
     if added := values.words("add_imports", separators="\n"):
         reading.rules |= {"I002"}
+        for path in (path for path in values.project.listing if path.endswith((".py", ".pyi"))):
+            if _ADD_NO_IMPORTS.search(values.project.read(path) or b""):
+                reading.per_file_ignores[globs.exactly(path)] = {"I002"}
         reading.options[_option("required_imports")] = [
             line if re.match(r"(from|import)\s", line) else f"import {line}" for line in added
         ]
@@ -159,23 +167,28 @@ def _read_sections(values: Values, reading: Reading) -> None:
     if standard := values.words("extra_standard_library", "known_standard_library"):
         options[_option("extra_standard_library")] = standard
     for name in (name for name in values.given if name.startswith("import_heading_")):
-        if "lint.isort.import-heading" in values.project.ruff.option_defaults():
+        if "lint.isort.import-heading" in values.project.option_defaults:
             section = _section(name.removeprefix("import_heading_"))
             options[f"lint.isort.import-heading.{section}"] = values.text(name)
         else:
             reading.rows[name] = lost("this ruff has no `import-heading`; a newer one does")
 
 
-def _read_blank_lines(values: Values, reading: Reading) -> None:
-    """The formatter allows only some counts. With others, check and format undo each other."""
+def _blank_lines(values: Values) -> dict[str, int]:
+    """The nearest counts that the formatter allows. With others, it fights the sorter."""
     limits = {"lines_after_imports": (-1, 1, 2), "lines_between_types": (0, 1)}
-    for name, allowed in limits.items():
-        if name in values.given:
-            wanted = values.number(name)
-            nearest = wanted if wanted in allowed else min(max(wanted, 1), allowed[-1])
-            reading.options[_option(name)] = nearest
-            if nearest != wanted:
-                reading.rows[name] = approximated(f"the formatter allows {nearest}", _option(name))
+    wanted = {name: values.number(name) for name in limits if name in values.given}
+    return {
+        name: count if count in limits[name] else min(max(count, 1), limits[name][-1])
+        for name, count in wanted.items()
+    }
+
+
+def _read_blank_lines(values: Values, reading: Reading) -> None:
+    for name, count in _blank_lines(values).items():
+        reading.options[_option(name)] = count
+        if count != values.number(name):
+            reading.rows[name] = approximated(f"the formatter allows {count}", _option(name))
 
 
 def _read_skips(values: Values, reading: Reading) -> None:
@@ -187,6 +200,13 @@ def _read_skips(values: Values, reading: Reading) -> None:
     skipped, by_glob = {*named, *defaults}, fnmatcher(patterns)
 
     def skips(path: str) -> bool:
+        content = values.project.read(path) or b""
+        if (
+            b"skip_file" in content
+            and _SKIP_FILE.search(content)
+            and not _AS_RUFF_READS.search(content)
+        ):
+            return True
         path = relative_to(path, values.directory)
         parts = [path, *path.split("/"), *ancestors(path)[:-1]]
         return not skipped.isdisjoint(parts) or by_glob(path) or by_glob(f"/{path}")
@@ -196,10 +216,19 @@ def _read_skips(values: Values, reading: Reading) -> None:
     reading.skip_globs = [join(values.directory, g) if "/" in g else g for g in guesses]
 
 
-def _agree(values: Values, width: int) -> dict[str, Any]:
+def _agree(values: Values, config: RuffConfig) -> dict[str, Any]:
     wrapping = dict.fromkeys(_WRAPPING_FLAGS.replace(" balanced_wrapping", "").split(), True)
-    like_ruff = {"multi_line_output": 3, "force_grid_wrap": 0, "split_on_trailing_comma": True}
-    return {"line_length": width, **like_ruff, **wrapping}
+    like_ruff: dict[str, Any] = {
+        "multi_line_output": 3,
+        "force_grid_wrap": 0,
+        "split_on_trailing_comma": True,
+    }
+    indent = "tab" if config.get("format.indent-style") == "tab" else config.get("indent-width", 4)
+    if indent != 4 or "indent" in values.given:
+        like_ruff["indent"] = str(indent)
+    return values.unless_so(
+        {"line_length": config.width, **like_ruff, **wrapping, **_blank_lines(values)}
+    )
 
 
 TOOL_TABLE = {

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ruffshift.config.files import Reader, ancestors
 from ruffshift.config.precommit import Hook
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
 from ruffshift.ruff import Ruff
 
@@ -85,6 +86,10 @@ class Project:
     requirements: Collection[str]  # names of the development dependencies
 
     @cached_property
+    def option_defaults(self) -> dict[str, Any]:
+        return self.ruff.option_defaults()
+
+    @cached_property
     def stable_rules(self) -> frozenset[str]:
         return self.ruff.enabled_rules(self.root, "--isolated", "--select=ALL")
 
@@ -137,6 +142,10 @@ class Values:
         except re.error:
             raise self.invalid(name, "a regular expression") from None
 
+    def unless_so(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of `wanted` that it does not have already."""
+        return {n: v for n, v in wanted.items() if self.text(n).lower() != str(v).lower()}
+
     def invalid(self, name: str, expected: str) -> UserError:
         cause = f"{name} is {self.given[name]!r}, which is not {expected}"
         return UserError(cause, "Correct it, and try again.", self.origins[name])
@@ -176,8 +185,8 @@ class Tool:
     hook_types: Mapping[str, list[str]] = field(default_factory=lambda: {"types": ["python"]})
     switches: Collection[str] = ()  # arguments that take no value
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
-    # Settings under which it agrees with ruff's formatter at a width, if it is kept.
-    agree: Callable[[Values, int], dict[str, Any]] = lambda values, width: {}
+    # Settings under which it agrees with ruff's formatter under a config, if it is kept.
+    agree: Callable[[Values, RuffConfig], dict[str, Any]] = lambda values, config: {}
 
     def row(self, name: str) -> Row:
         families = (row for key, row in self.table.items() if re.fullmatch(translate(key), name))

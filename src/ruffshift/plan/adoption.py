@@ -48,9 +48,11 @@ def adopt(
             editor.require_version(create=not hooked and path == configs[0].path)
             adopted.removed += rules.drop_removed(editor, ruff, sandbox.root, stable)
         for hook_file in hook_files:
-            hooks.pin(hook_file, ruff)
+            adopted.removed += [setting.value for setting in hooks.pin(hook_file, ruff)]
             sandbox.write(hook_file.path, hook_file.text)
-        adopted.todos = dependencies.swap(sandbox, [], ruff.version, found.symlinks)
+        adopted.todos = dependencies.swap(
+            sandbox, [], ruff.version, lambda path: path not in found.symlinks
+        )
         if pin != ruff.version:
             adopted.restyles = formats
     for config in configs:

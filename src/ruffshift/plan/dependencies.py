@@ -1,7 +1,7 @@
 """Swapping the old tools for the pinned ruff among the development dependencies."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -52,22 +52,14 @@ def names(sandbox: Sandbox) -> frozenset[str]:
 
 
 def swap(
-    sandbox: Sandbox, leaving: Sequence[Use], version: str, links: Collection[str]
+    sandbox: Sandbox, leaving: Sequence[Use], version: str, may_edit: Callable[[str], bool]
 ) -> list[Todo]:
-    listings = [listing for listing in _listings(sandbox) if listing.path not in links]
+    listings = [listing for listing in _listings(sandbox) if may_edit(listing.path)]
     old = {use.tool.name for use in leaving}
     old |= {name for use in leaving for name in use.reading.packages}
     listed = old & {name for listing in listings for name in listing.names}
     needed = {name for each in listings if not each.is_for_development for name in each.names}
     imported = _imported(sandbox, listed)
-    todos = []
-    # A plain requirements.txt does not say what it is for, so a person decides.
-    for listing in (each for each in listings if not each.is_for_development):
-        for name in sorted(old.intersection(listing.names) - imported):
-            text = sandbox.text(listing.path)
-            found = re.search(rf"(?im)^[^#\n]*\b{re.escape(name)}\b", text)
-            advice = f"{name} may be needed at run time, so it stays; remove it if not"
-            todos.append(Todo(listing.path, found and row_of(text, found.end()), advice))
     doomed = listed - needed - imported
     changed = set()
     for listing in (each for each in listings if each.is_for_development):
@@ -76,7 +68,23 @@ def swap(
             after = _edited(before, listing, doomed, version)
             sandbox.write(listing.path, after)
             changed |= {listing.path} if after != before else set()
-    return todos + list(_stale_locks(sandbox, changed))
+    staying = _staying(sandbox, listings, {use.tool.name for use in leaving}, doomed | imported)
+    return [*staying, *_stale_locks(sandbox, changed)]
+
+
+def _staying(
+    sandbox: Sandbox, listings: Sequence[_Listing], tools: Collection[str], settled: Collection[str]
+) -> Iterator[Todo]:
+    """A plain requirements.txt does not say what it is for, and a plugin may have other uses."""
+    for listing in listings:
+        for name in (name for name in listing.names if name not in settled):
+            if not set(tools).isdisjoint(name.split("-")):
+                text = sandbox.text(listing.path)
+                spelled = re.escape(name).replace(r"\-", "[-_.]")
+                found = re.search(rf"(?im)^[^#\n]*?(?<![\w-]){spelled}(?![\w-])", text)
+                why = "may be needed at run time" if name in tools else "needs an old tool"
+                advice = f"{name} {why}, so it stays; remove it if you can"
+                yield Todo(listing.path, found and row_of(text, found.end()), advice)
 
 
 def _pins_ruff(text: str, listing: _Listing) -> bool:
@@ -90,7 +98,7 @@ def _pins_ruff(text: str, listing: _Listing) -> bool:
 
 
 def _listings(sandbox: Sandbox) -> Iterator[_Listing]:
-    for path in sandbox.listing:
+    for path in sandbox.paths():
         name = path.rpartition("/")[2]
         is_toml = name in ("pyproject.toml", "Pipfile")
         if not (

@@ -1,40 +1,21 @@
-"""The ruff set-up that a repository already has: which files it covers, and with which rules."""
+"""The ruff set-up that a repository already has: its files, its rules and its fixes."""
 
-import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 from ruffshift.config import globs
-from ruffshift.config.files import join
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
 from ruffshift.legacy import arguments
 from ruffshift.legacy.discover import Tags, file_filter, filter_globs
-from ruffshift.model import UserError
-from ruffshift.workspace.config_editor import ConfigEditor
+from ruffshift.legacy.tool import Project
+from ruffshift.model import Finding
+from ruffshift.plan import hook_arguments, rules, selectors
+from ruffshift.ruff import release
 
 HOOK_TYPES = {"types_or": ["python", "pyi", "jupyter"]}
-_SWITCHES = (
-    "fix no_fix fix_only unsafe_fixes no_unsafe_fixes show_fixes exit_non_zero_on_fix exit_zero "
-    "exit_non_zero_on_format force_exclude no_cache preview check diff quiet silent verbose"
-)
-_RULE_ARGUMENTS = ("select", "extend_select", "ignore", "extend_ignore")
-_OPTIONS = {
-    "line_length": "line-length",
-    "target_version": "target-version",
-    "preview": "preview",
-    "fixable": "lint.fixable",
-    "unfixable": "lint.unfixable",
-    "exclude": "extend-exclude",
-    "extend_exclude": "extend-exclude",
-}
-# A bare ruff does not see a hook's arguments, so these move into the config.
-MOVED_ARGUMENTS = (*_RULE_ARGUMENTS, *_OPTIONS, "config")
-
-
-def parse_arguments(words: list[str]) -> list[arguments.Argument]:
-    return arguments.parse(words, _SWITCHES.split(), {"q": "quiet", "n": "no_cache"})
+_MANY_DEFAULT_RULES = (0, 16)
 
 
 @dataclass(frozen=True)
@@ -46,35 +27,34 @@ class RuffHook:
     def has(self, name: str) -> bool:
         return any(argument.name == name for argument in self.arguments)
 
-    @property
-    def rule_options(self) -> list[str]:
-        given = (a for a in self.arguments if a.name in _RULE_ARGUMENTS)
-        return [f"--{str(a.name).replace('_', '-')}={a.value}" for a in given]
+    def words(self, names: Collection[str]) -> list[str]:
+        """Its arguments of these names, as they were written."""
+        typed = self.hook.arguments()
+        return [typed[n] for a in self.arguments if a.name in names for n in a.words]
 
 
 class Existing:
     """`configs` are as they were committed, parked entries and all."""
 
     def __init__(
-        self, configs: RuffConfigs, hook_file: HookFile | None, tags: Tags, excludes: list[str]
+        self, project: Project, hook_file: HookFile | None, tags: Tags, pin: str | None
     ) -> None:
-        self.configs = configs
+        self._project, self._tags, self._pin = project, tags, pin
+        self.configs = RuffConfigs(project.read)
         hooks = [hook for hook in hook_file.hooks if hook.ruff_step] if hook_file else []
-        self.hooks = [
-            RuffHook(h, file_filter(hook_file, h, HOOK_TYPES, tags), parse_arguments(h.arguments()))
-            for h in hooks
-        ]
+        self.hooks = [self._read_hook(hook_file, hook) for hook in hooks]
         self.checks = [hook for hook in self.hooks if hook.hook.ruff_step == "check"]
         self.formatters = [hook for hook in self.hooks if hook.hook.ruff_step == "format"]
         self.globs = [glob for hook in hooks for glob in filter_globs(hook_file, hook)]
         self._any_hook_could_take = file_filter(hook_file, None, HOOK_TYPES, tags)
-        self._excluded_by_default = globs.tree_matcher(excludes)
+        self._excluded_by_default = globs.tree_matcher(project.option_defaults["exclude"])
 
-    def _reaches(self, path: str, step: str) -> bool:
-        config = self.configs.governing(path)
-        by_default = config is None or config.get("exclude") is None
-        hidden = by_default and self._excluded_by_default(path)
-        return not hidden and not (config and config.excludes(path, step))
+    def _read_hook(self, hook_file: HookFile | None, hook: Hook) -> RuffHook:
+        parsed = hook_arguments.parse(hook.arguments())
+        listed = (str(a.value) for a in parsed if a.name in hook_arguments.EXCLUDES)
+        excluded = globs.tree_matcher(pattern for text in listed for pattern in text.split(","))
+        passes = file_filter(hook_file, hook, HOOK_TYPES, self._tags)
+        return RuffHook(hook, lambda path: passes(path) and not excluded(path), parsed)
 
     def lints(self, path: str) -> bool:
         """With a config and no hook, ruff is taken to be run by hand or in CI."""
@@ -87,52 +67,71 @@ class Existing:
     def formats(self, path: str) -> bool:
         return any(hook.takes(path) for hook in self.formatters) and self._reaches(path, "format")
 
-    def fixer_of(self, path: str) -> RuffHook | None:
-        fixers = (hook for hook in self.checks if hook.has("fix") or self._fixes_by_config(path))
-        return next((hook for hook in fixers if hook.takes(path) and self.lints(path)), None)
-
-    def _fixes_by_config(self, path: str) -> bool:
+    def _reaches(self, path: str, step: str) -> bool:
         config = self.configs.governing(path)
-        return bool(config and config.get("fix"))
+        by_default = config is None or config.get("exclude") is None
+        hidden = by_default and self._excluded_by_default(path)
+        return not hidden and not (config and config.excludes(path, step))
 
-    def move_arguments(self, root: ConfigEditor, hook_path: str) -> None:
-        for argument in (argument for hook in self.hooks for argument in hook.arguments):
-            value = argument.value
-            if argument.name == "config" and "=" in str(value):
-                for option, setting in _flattened(_inline(value, hook_path)).items():
-                    root.set(option, setting)
-            elif argument.name == "config":
-                _adopt_config(root, join("", str(value)), hook_path)
-            elif argument.name in ("line_length", "target_version", "preview"):
-                root.set(_OPTIONS[argument.name], int(value) if str(value).isdigit() else value)
-            elif argument.name in _OPTIONS:
-                root.extend(_OPTIONS[argument.name], str(value).split(","))
+    @cached_property
+    def linted(self) -> frozenset[str]:
+        return frozenset(filter(self.lints, self._tags))
 
+    @cached_property
+    def formatted(self) -> frozenset[str]:
+        return frozenset(filter(self.formats, self._tags))
 
-def _adopt_config(root: ConfigEditor, path: str, hook_path: str) -> None:
-    config: RuffConfig = root.config
-    if path in (link.path for link in config.chain):
-        return
-    if config.data:
-        raise UserError(
-            f"the ruff hook reads {path}, and a bare ruff reads {config.path}",
-            "Merge them into one, drop --config from the hook, and run the command again.",
-            hook_path,
-        )
-    root.set("extend", path)
+    @property
+    def ran_many_default_rules(self) -> bool:
+        """If so, and `select` is unwritten, writing the few classic ones would lose checks."""
+        oldest = min(release(self._pin or "0"), release(self._project.ruff.version))
+        return oldest >= _MANY_DEFAULT_RULES and not all(h.has("select") for h in self.checks)
 
+    def rules(self, config: RuffConfig | None) -> frozenset[str]:
+        """The rules that ran under `config`: in each check hook, and in a bare run."""
+        found: frozenset[str] = frozenset()
+        for hook in self.checks:
+            own = None if hook.has("isolated") else config
+            found |= self._rules_with(own, hook.words(hook_arguments.RULES), hook.has("select"))
+        spelled_out = config and config.get("lint.select") is not None
+        if not self.checks or (spelled_out and all(hook.has("select") for hook in self.checks)):
+            found |= self._rules_with(config, [], False)
+        return found
 
-def _inline(setting: str, hook_path: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(setting)
-    except tomllib.TOMLDecodeError:
-        cause = f"--config {setting} is neither a file nor a setting"
-        raise UserError(cause, "Correct it, and try again.", hook_path) from None
+    def _rules_with(
+        self, config: RuffConfig | None, words: list[str], selects: bool
+    ) -> frozenset[str]:
+        project = self._project
+        source = f"--config=./{config.path}" if config else "--isolated"
+        if (
+            selects
+            or self.ran_many_default_rules
+            or (config and config.get("lint.select") is not None)
+        ):
+            return project.ruff.enabled_rules(project.root, source, *words)
+        extended = config.get("lint.extend-select", []) if config else []
+        classic = f"--select={','.join([*selectors.DEFAULT, *extended])}"
+        enabled = project.ruff.enabled_rules(project.root, source, classic, *words)
+        return enabled - rules.explicitly_ignored(enabled, config)  # `--select` voids `ignore`
 
+    def would_fix(self, root: str) -> Callable[[Finding], bool]:
+        """Whether a hook would have fixed that rule in that file, as the file is in `root`."""
+        fixable: set[tuple[str, str]] = set()
+        unasked = list(self.checks) if self._pin in (None, self._project.ruff.version) else []
 
-def _flattened(data: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in data.items():
-        is_group = isinstance(value, dict) and "per-file" not in key
-        flat |= _flattened(value, f"{prefix}{key}.") if is_group else {f"{prefix}{key}": value}
-    return flat
+        def would(finding: Finding) -> bool:
+            while unasked:
+                hook = unasked.pop()
+                paths = (
+                    path for path in self.linted if hook.takes(path) and self._fixes(hook, path)
+                )
+                found = self._project.ruff.check(root, paths, *hook.words(hook_arguments.DECIDING))
+                fixable.update((each.path, each.code) for each in found if each.fix == "safe")
+            return (finding.path, finding.code) in fixable
+
+        return would
+
+    def _fixes(self, hook: RuffHook, path: str) -> bool:
+        config = self.configs.governing(path)
+        by_config = config and config.get("fix") and not hook.has("isolated")
+        return not (hook.has("no_fix") or hook.has("diff")) and bool(hook.has("fix") or by_config)

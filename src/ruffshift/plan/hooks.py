@@ -10,9 +10,8 @@ from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.precommit import RUFF_URL, Hook, HookFile
 from ruffshift.legacy import arguments
 from ruffshift.legacy.discover import tool_of
-from ruffshift.legacy.tool import Role
-from ruffshift.plan import own_hook, stages
-from ruffshift.plan.existing import MOVED_ARGUMENTS, parse_arguments
+from ruffshift.legacy.tool import Role, Setting, lost
+from ruffshift.plan import hook_arguments, own_hook, stages
 from ruffshift.plan.own_hook import OwnHook
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
@@ -41,17 +40,29 @@ def files_in(sandbox: Sandbox) -> list[HookFile]:
     return [HookFile(name, read_text(sandbox.read, name) or "") for name in names]
 
 
-def pin(hook_file: HookFile, ruff: Ruff) -> None:
-    hook_file.pin_ruff(ruff.version)
+def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
+    """Returns the arguments that this version no longer has, which are dropped."""
+    dropped = []
     for hook in hook_file.hooks:
+        if hook.ruff_step and hook_file.version(hook) not in (None, ruff.version):
+            words = [str(word) for word in hook.settings.get("args", [])]
+            parsed = hook_arguments.parse(words)
+            flags = {a.name: words[a.words.start].partition("=")[0] for a in parsed if a.name}
+            gone = [name for name, flag in flags.items() if not ruff.has_flag(hook.ruff_step, flag)]
+            hook_file.set_arguments(hook, arguments.without(words, parsed, gone))
+            row = lost(f"ruff {ruff.version} no longer has it")
+            dropped += [Setting("ruff", name, flags[name], hook_file.path, row) for name in gone]
         if not hook.is_local and hook.id == "ruff-check" != check_id(ruff):
             hook_file.set((*hook.place, "id"), check_id(ruff))
+    hook_file.pin_ruff(ruff.version)
+    return dropped
 
 
-def rewrite(hook_file: HookFile, plan: HookPlan) -> None:
+def rewrite(hook_file: HookFile, plan: HookPlan) -> list[Setting]:
+    """Returns what was lost on the way."""
     old = [hook for hook in hook_file.hooks if _is_replaced(hook, plan)]
     _add_ruff(hook_file, plan, old)
-    pin(hook_file, plan.ruff)
+    dropped = pin(hook_file, plan.ruff)
     for hook in hook_file.hooks:
         if hook.ruff_step:
             _adjust(hook_file, hook, plan)
@@ -69,6 +80,7 @@ def rewrite(hook_file: HookFile, plan: HookPlan) -> None:
         for hook in (hook for hook in hook_file.hooks if hook.ruff_step == "format"):
             stages.add_to_filter(hook_file, hook, "files", plan.done)
     _prune_ci_skip(hook_file, old)
+    return dropped
 
 
 def check_id(ruff: Ruff) -> str:
@@ -126,8 +138,8 @@ def _local_twin(hook: Hook, step: str) -> dict[str, Any]:
 
 def _adjust(hook_file: HookFile, hook: Hook, plan: HookPlan) -> None:
     listed = [str(word) for word in hook.settings.get("args", [])]
-    words = arguments.without(listed, parse_arguments(listed), MOVED_ARGUMENTS)
-    given = {argument.name for argument in parse_arguments(hook.arguments())}
+    words = arguments.without(listed, hook_arguments.parse(listed), hook_arguments.MOVED)
+    given = {argument.name for argument in hook_arguments.parse(hook.arguments())}
     if hook.ruff_step == "check" and given.isdisjoint(["fix", "no_fix", "diff"]):
         words.append("--fix")
     if hook.is_local and "force_exclude" not in given:

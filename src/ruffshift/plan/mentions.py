@@ -72,7 +72,9 @@ def _judge(
         hook = "ruff-format" if tool.role is Role.FORMAT else check_id(ruff)
         yield Todo(path, row, f"names the {name} hook", hook, urgent=not _PROSE.search(path))
     elif (
-        _PROSE.search(path) or "#" in before or re.match(r"\W*(name|description|echo|id)\b", before)
+        _PROSE.search(path)
+        or "#" in before
+        or re.match(r"\W*(name|description|echo|id)\b|\[", before)
     ):
         if not path.endswith(".toml") or "#" not in before:
             yield Todo(path, row, f"mentions {name}", _command(tool, line))

@@ -2,24 +2,33 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
-from ruffshift.config.files import ancestors
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
-from ruffshift.debt.ledger import UNUSED_NOQA
 from ruffshift.git.repo import Entry
-from ruffshift.legacy import TOOLS
-from ruffshift.legacy.discover import Use, discover, tool_of
-from ruffshift.legacy.tool import Project, Role, Setting, lost, unnecessary
+from ruffshift.legacy.discover import discover, tool_of
+from ruffshift.legacy.tool import Project, Role, Setting, approximated, lost
 from ruffshift.model import Finding, Todo, UserError
-from ruffshift.plan import dependencies, hooks, neighbours, own_hook, retire, rules, stages, zones
+from ruffshift.plan import (
+    dependencies,
+    hook_arguments,
+    hooks,
+    neighbours,
+    own_hook,
+    retire,
+    rules,
+    stages,
+    zones,
+)
 from ruffshift.plan.existing import Existing
+from ruffshift.plan.lineup import Lineup, line_up, with_role
 from ruffshift.plan.own_hook import OwnHook
 from ruffshift.plan.ruff_settings import Choices, RuffSettings, Written
-from ruffshift.plan.survey import Survey, check_syntax, survey
-from ruffshift.ruff import Ruff, release
+from ruffshift.plan.survey import check_syntax, survey
+from ruffshift.ruff import Ruff
+from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -32,6 +41,7 @@ class Wishes:
     keep: Sequence[str] = ()
     only: Sequence[str] = ()  # from the root
     own_hook: OwnHook | None = None
+    chose_version: bool = False
 
 
 @dataclass
@@ -39,281 +49,217 @@ class Plan:
     replaced: dict[str, str | None]  # tool names, to the versions that their hooks pinned
     kept: list[str]
     settings: list[Setting]
-    files: list[str]  # all that ruff will see
-    candidates: list[str]  # all that it could have seen
-    formatted: set[str]
-    moves: Callable[[str], bool]  # False for the files that wait for a later stage
+    files: list[str]  # those that this run works on
+    formatted: set[str]  # of those, the ones that it formats
+    unformatted: list[str]  # those that a bare ruff finds, and must not format
     old_hook_fixes: Callable[[Finding], bool]
     unreadable: dict[str, str]
     hook_files: list[HookFile]
     has_own_hook: bool
     tracked: Collection[str]
     stages_done: Sequence[str] | None
-    todos: list[Todo] = field(default_factory=list)
+    todos: list[Todo]
 
 
-def plan(
-    sandbox: Sandbox, entries: Mapping[str, Entry], ruff: Ruff, pin: str | None, wishes: Wishes
-) -> Plan | None:
-    """None when no old tool is left to replace."""
-    return _Planner(sandbox, entries, ruff, pin, wishes).plan()
+class Planner:
+    """`checkout` is the user's own tree, which is only read."""
 
-
-def _is_narrowed(use: Use) -> bool:
-    """It runs only checks that ruff lacks."""
-    return use.reading.remainder is not None and not use.reading.rules
-
-
-class _Planner:
     def __init__(
         self,
         sandbox: Sandbox,
+        checkout: str,
         entries: Mapping[str, Entry],
         ruff: Ruff,
         pin: str | None,
-        wishes: Wishes,
     ) -> None:
-        self.sandbox, self.entries, self.ruff = sandbox, entries, ruff
-        self.pin, self.wishes = pin, wishes
-        self.hook_files = hooks.files_in(sandbox)
-        self.main = self.hook_files[0] if self.hook_files else None
-        self.committed = RuffConfigs(sandbox.original)
-        self.project = Project(
+        self._sandbox, self._checkout, self._entries = sandbox, checkout, entries
+        self._ruff, self._pin = ruff, pin
+        self._hook_files = hooks.files_in(sandbox)
+        self._main = self._hook_files[0] if self._hook_files else None
+        self._project = Project(
             sandbox.original, entries, ruff, sandbox.root, dependencies.names(sandbox)
         )
-        self.settings: list[Setting] = []
+        self._survey = survey(sandbox, entries)
+        self._existing = Existing(self._project, self._main, self._survey.tags, pin)
+        self._settings: list[Setting] = []
+        self._todos: list[Todo] = []
 
-    def plan(self) -> Plan | None:
-        sandbox = self.sandbox
-        root_config = self.committed.for_directory("")
-        found = survey(sandbox, self.entries)
-        sandbox.hide(found.broken_projects)
-        excludes = self.ruff.option_defaults()["exclude"]
-        existing = Existing(self.committed, self.main, found.tags, excludes)
-        for hook_file in self.hook_files:
-            stages.release_hooks(hook_file)
-        by_name = root_config is None and not existing.hooks
-        with ThreadPoolExecutor(1) as background:
-            parsing = background.submit(check_syntax, found, sandbox, self.ruff)
-            replaced, kept = self._divide(discover(self.project, self.main, found.tags, by_name))
-            parsing.result()
-        if not any(use.tool.role is not Role.TOUCH_UP for use in replaced):
-            return None
-        self._require_files(found, replaced)
-        done = self._stages_done(replaced)
-        if done is not None and done == stages.done_so_far(root_config):
-            return None
-        all_zones = self._open_configs(found, replaced, existing)
-        choices = Choices(
-            self.wishes.line_length,
-            rules.parse(self.wishes.select, self.ruff, sandbox.root, "--select"),
-            rules.parse(self.wishes.extend_select, self.ruff, sandbox.root, "--extend-select"),
-            self._keeps_ruffs_defaults(existing),
-            done,
-        )
-        writer = RuffSettings(sandbox, self.project, found, existing, choices, replaced, kept)
-        written = writer.write(all_zones)
-        leaving = [use for use in replaced if not self._stays_narrowed(use, replaced)]
-        self._write_hooks(found, existing, written, {use.tool.name for use in leaving}, done)
-        todos = self._retire(replaced, leaving, kept, done, found.symlinks)
-        for hook_file in self.hook_files:
-            self.settings += neighbours.make_hooks_agree(sandbox, hook_file)
-            sandbox.write(hook_file.path, hook_file.text)
-        settings = [setting for use in replaced for setting in use.settings]
-        return Plan(
-            replaced={use.tool.name: use.version for use in replaced},
-            kept=list(dict.fromkeys(u.tool.name for u in [*kept, *replaced] if u not in leaving)),
-            settings=list(dict.fromkeys([*settings, *self.settings, *written.settings])),
-            files=sorted(written.formatted | written.linted),
-            candidates=[p for p in found.tags if found.is_walked(p)],
-            formatted=written.formatted - written.waiting,
-            moves=lambda path: stages.is_done(path, done),
-            old_hook_fixes=self._old_hook_fixes(existing, written, replaced),
-            unreadable={
-                **{
-                    p: why
-                    for p, why in found.unreadable.items()
-                    if self._was_seen(p, replaced, existing)
-                },
-                **{f"{d}/": "its pyproject.toml is not valid TOML" for d in found.broken_projects},
-            },
-            hook_files=self.hook_files,
-            has_own_hook=own_hook.is_in(self.hook_files),
-            tracked=self.entries,
-            stages_done=done,
-            todos=todos,
-        )
-
-    def _divide(self, uses: list[Use]) -> tuple[list[Use], list[Use]]:
-        """Those to replace, and those to keep."""
-        keep = {name.lower() for name in self.wishes.keep}
-        if unknown := keep - {tool.name for tool in TOOLS}:
-            known = ", ".join(tool.name for tool in TOOLS)
-            raise UserError(f"--keep {unknown.pop()}: no such tool", f"Name one of: {known}.")
-        # Ruff wraps the imports that it sorts, and these two would wrap them back.
-        keep |= {"isort"} if keep & {"yapf", "autopep8"} else set()
-        hooked = {use.tool.role for use in uses if use.hook}
-        hooked |= {
-            Role.FORMAT for h in (self.main.hooks if self.main else ()) if h.ruff_step == "format"
-        }
-        is_staged = stages.done_so_far(self.committed.for_directory("")) is not None
-        replaced: list[Use] = []
-        kept: list[Use] = []
-        for use in uses:
-            if (
-                use.tool.role is Role.FORMAT
-                and Role.FORMAT in hooked
-                and not (use.hook or is_staged)
-            ):
-                row = unnecessary("another formatter's hook is the one that ran")
-                use.reading.rows |= dict.fromkeys(use.values.given, row)
-                use = replace(use, files=frozenset(), takes=lambda path: False)
-            (kept if use.tool.name in keep or _is_narrowed(use) else replaced).append(use)
-        self._spare_noqa_comments(replaced, kept)
-        return replaced, kept
-
-    def _spare_noqa_comments(self, replaced: Sequence[Use], kept: Sequence[Use]) -> None:
-        """Ruff cannot tell which `noqa` comments a flake8 that stays still needs."""
-        staying = [*kept, *(use for use in replaced if use.reading.remainder is not None)]
-        if any(use.tool.checks_everything for use in staying):
-            for use in (use for use in replaced if UNUSED_NOQA in use.reading.rules):
-                use.reading.rules -= {UNUSED_NOQA}
-                row = lost("it would strip the noqa comments of the flake8 that stays")
-                use.reading.rows |= dict.fromkeys(use.values.given, row)
-
-    def _require_files(self, found: Survey, replaced: Sequence[Use]) -> None:
-        if not any(use.files - found.unreadable.keys() for use in replaced):
+    def plan(self, wishes: Wishes) -> Plan | str:
+        """If there is nothing to do, the reason."""
+        root_config = self._existing.configs.for_directory("")
+        earlier = stages.done_so_far(root_config)
+        lineup = self._line_up(wishes, uses_ruff=bool(root_config), is_staged=earlier is not None)
+        if not lineup.has_work:
+            return self._why_idle(lineup, wishes, uses_ruff=bool(root_config))
+        files = {path for use in lineup.replaced for path in use.files}
+        if files <= self._survey.unreadable.keys():
             raise UserError(
                 "the old tools have no tracked Python file that ruff can read",
                 "Commit your Python files, and check the old tools' `files` and `exclude`.",
             )
+        done = stages.done_after(earlier, wishes.only, files)
+        if done is not None and done == earlier:
+            return (
+                f"{listed(wishes.only)} moved already; name another directory, or none for the rest"
+            )
 
-    def _stages_done(self, replaced: Sequence[Use]) -> list[str] | None:
-        """None when this run is the last."""
-        files = {path for use in replaced for path in use.files}
-        for directory in self.wishes.only:
-            if not any(stages.is_done(path, [directory]) for path in files):
-                raise UserError("the old tools have no file there", "Name another path.", directory)
-        earlier = stages.done_so_far(self.committed.for_directory("")) or []
-        every = {*earlier, *self.wishes.only}
-        done = sorted(d for d in every if not d or every.isdisjoint(ancestors(d)))
-        finished = not self.wishes.only or all(stages.is_done(path, done) for path in files)
-        return None if finished else done
+        self._set_aside_vendored_projects()
+        all_zones = self._open_configs(lineup, wishes)
+        select = rules.parse(wishes.select, self._ruff, self._sandbox.root, "--select")
+        extend = rules.parse(
+            wishes.extend_select, self._ruff, self._sandbox.root, "--extend-select"
+        )
+        choices = Choices(wishes.line_length, select, extend, done)
+        writer = RuffSettings(
+            self._sandbox, self._project, self._survey, self._existing, lineup, choices
+        )
+        written = writer.write(all_zones)
+        self._write_hooks(lineup, written, wishes.own_hook, done)
+        retire.adjust_staying(self._sandbox, self._hook_files, lineup, is_last_stage=done is None)
+        if done is None:
+            self._remove(lineup)
+        for hook_file in self._hook_files:
+            self._settings += neighbours.make_hooks_agree(self._sandbox, hook_file)
+            self._sandbox.write(hook_file.path, hook_file.text)
+        return self._summary(lineup, written, done)
 
-    def _open_configs(
-        self, found: Survey, replaced: Sequence[Use], existing: Existing
-    ) -> list[zones.Zone]:
+    def _line_up(self, wishes: Wishes, uses_ruff: bool, is_staged: bool) -> Lineup:
+        for hook_file in self._hook_files:
+            stages.release_hooks(hook_file)
+        with ThreadPoolExecutor(1) as background:
+            parsing = background.submit(check_syntax, self._survey, self._sandbox, self._ruff)
+            by_name = not (uses_ruff or self._existing.hooks)
+            uses = discover(self._project, self._main, self._survey.tags, by_name)
+            parsing.result()
+        return line_up(uses, wishes.keep, bool(self._existing.formatters) and not is_staged)
+
+    def _why_idle(self, lineup: Lineup, wishes: Wishes, uses_ruff: bool) -> str:
+        if wishes.keep and lineup.kept:
+            return f"you keep {listed(list(dict.fromkeys(use.tool.name for use in lineup.kept)))}"
+        on_ruff = uses_ruff or self._existing.hooks
+        return "this repository is on ruff already" if on_ruff else "no old tool is set up here"
+
+    def _set_aside_vendored_projects(self) -> None:
+        """A ruff config in a directory that every hook skips is someone else's."""
+        passes = self._main.path_filter() if self._main else lambda path: True
+        for config in self._existing.configs.among(self._sandbox.paths()):
+            if (
+                config.directory
+                and not passes(f"{config.directory}/a.py")
+                and not passes(config.path)
+            ):
+                self._survey.set_aside(config.directory)
+                self._sandbox.hide([config.directory])
+
+    def _open_configs(self, lineup: Lineup, wishes: Wishes) -> list[zones.Zone]:
         """Bring the configs to a plain state: nothing parked, nothing held back."""
-        sandbox = self.sandbox
-        configs = self.committed.among(sandbox.paths())
+        sandbox, ruff = self._sandbox, self._ruff
+        configs = self._existing.configs.among(sandbox.paths())
         sandbox.load_with_context([config.path for config in configs])
         park.store(sandbox, {})
         for path in dict.fromkeys(link.path for config in configs for link in config.chain):
-            editor = ConfigEditor(sandbox, self.ruff, path)
+            editor = ConfigEditor(sandbox, ruff, path)
             stages.release_config(editor)
-            editor.require_version(create=False)
-            if gone := rules.drop_removed(
-                editor, self.ruff, sandbox.root, self.project.stable_rules
-            ):
-                row = lost(f"ruff {self.ruff.version} no longer has them")
-                self.settings.append(Setting("ruff", "select", ", ".join(gone), path, row))
-        readable = [path for path in found.tags if path not in found.unreadable]
-        all_zones = zones.divide(readable, replaced, configs, self.entries)
-        root = ConfigEditor(sandbox, self.ruff, all_zones[0].config_path)
-        if self.main:
-            existing.move_arguments(root, self.main.path)
+            self._allow_this_ruff(editor, wishes)
+            if gone := rules.drop_removed(editor, ruff, sandbox.root, self._project.stable_rules):
+                row = lost(f"ruff {ruff.version} no longer has them")
+                self._settings.append(Setting("ruff", "select", ", ".join(gone), path, row))
+        readable = [path for path in self._survey.tags if path not in self._survey.unreadable]
+        all_zones = zones.divide(readable, lineup.replaced, configs, self._entries)
+        if self._main:
+            root = ConfigEditor(sandbox, ruff, all_zones[0].config_path)
+            own = [hook.hook for hook in self._existing.hooks]
+            self._todos += hook_arguments.move(own, root, sandbox.read, self._main.path)
             sandbox.load(link.path for link in root.config.chain)
         return all_zones
 
-    def _keeps_ruffs_defaults(self, existing: Existing) -> bool:
-        plain = any(not hook.has("select") for hook in existing.checks)
-        return plain and min(release(self.pin or "0"), release(self.ruff.version)) >= (0, 16)
-
-    def _stays_narrowed(self, use: Use, replaced: Sequence[Use]) -> bool:
-        return any(u.reading.remainder is not None for u in replaced if u.tool is use.tool)
+    def _allow_this_ruff(self, editor: ConfigEditor, wishes: Wishes) -> None:
+        required = editor.config.own("required-version")
+        editor.require_version(create=False)
+        if required == editor.config.own("required-version"):
+            return
+        if not (self._pin or wishes.chose_version):
+            cause = (
+                f"required-version is {required}, and the installed ruff is {self._ruff.version}"
+            )
+            raise UserError(cause, "Choose the version with --ruff-version.", editor.path)
+        row = approximated(f"required-version is now {editor.config.own('required-version')}")
+        self._settings.append(Setting("ruff", "required-version", required, editor.path, row))
 
     def _write_hooks(
-        self,
-        found: Survey,
-        existing: Existing,
-        written: Written,
-        leaving: set[str],
-        done: Sequence[str] | None,
+        self, lineup: Lineup, written: Written, own: OwnHook | None, done: Sequence[str] | None
     ) -> None:
+        formatted = written.formatted | written.formatted_later
         steps = {
-            "check": (existing.checks, written.linted),
-            "format": (existing.formatters, written.formatted),
+            "check": (self._existing.checks, written.linted),
+            "format": (self._existing.formatters, formatted),
         }
-        formatted_now = written.formatted - written.waiting
         hook_plan = hooks.HookPlan(
-            ruff=self.ruff,
-            replaced=leaving,
-            formats=bool(written.formatted),
+            ruff=self._ruff,
+            replaced={use.tool.name for use in lineup.leaving},
+            formats=bool(formatted),
             widened=[
                 step
                 for step, (present, files) in steps.items()
                 if any(not any(hook.takes(path) for hook in present) for path in files)
             ],
-            skipped_directories=found.broken_projects,
-            own=self.wishes.own_hook,
+            skipped_directories=self._survey.broken_projects,
+            own=own,
             done=done,
-            formats_only_done=all(stages.is_done(path, done) for path in formatted_now),
+            formats_only_done=all(stages.is_done(path, done) for path in written.formatted),
         )
-        for hook_file in self.hook_files:
-            involved = any(hook.ruff_step or tool_of(hook) for hook in hook_file.hooks)
-            if hook_file is self.main or involved:
-                hooks.rewrite(hook_file, hook_plan)
-        if self.main is None:  # there is no hook to pin it
-            root = RuffConfigs(self.sandbox.read).for_directory("")
+        for hook_file in self._hook_files:
+            if hook_file is self._main or any(h.ruff_step or tool_of(h) for h in hook_file.hooks):
+                self._settings += hooks.rewrite(hook_file, hook_plan)
+        if self._main is None:  # there is no hook to pin it
+            root = RuffConfigs(self._sandbox.read).for_directory("")
             assert root is not None
-            ConfigEditor(self.sandbox, self.ruff, root.path).require_version(create=True)
+            ConfigEditor(self._sandbox, self._ruff, root.path).require_version(create=True)
 
-    def _retire(
-        self,
-        replaced: Sequence[Use],
-        leaving: Sequence[Use],
-        kept: Sequence[Use],
-        done: Sequence[str] | None,
-        links: Collection[str],
-    ) -> list[Todo]:
-        configs = RuffConfigs(self.sandbox.read)
-        for use in kept:
-            config = configs.for_directory(use.values.directory)
-            if config and not _is_narrowed(use):
-                retire.adjust(
-                    self.sandbox, self.hook_files, use, use.tool.agree(use.values, config.width)
-                )
-        for use in replaced:
-            if use.reading.remainder is not None:
-                settings = use.reading.remainder if done is None else use.tool.agree(use.values, 0)
-                retire.adjust(self.sandbox, self.hook_files, use, settings)
-        if done is not None:
-            return []
-        retire.remove_config(self.sandbox, leaving, links)
-        return dependencies.swap(self.sandbox, leaving, self.ruff.version, links)
+    def _remove(self, lineup: Lineup) -> None:
+        retire.remove_config(self._sandbox, lineup.leaving, self._survey.symlinks)
+        passes = self._main.path_filter() if self._main and "files" not in self._main.data else None
 
-    def _was_seen(self, path: str, replaced: Sequence[Use], existing: Existing) -> bool:
-        return any(path in use.files for use in replaced) or existing.lints(path)
+        def is_ours(path: str) -> bool:
+            return path not in self._survey.symlinks and not (
+                passes and "/" in path and not passes(path)
+            )
 
-    def _old_hook_fixes(
-        self, existing: Existing, written: Written, replaced: Sequence[Use]
-    ) -> Callable[[Finding], bool]:
-        """Only ruff's own hook and isort count. The other fixers ran on every commit, so what
-        ruff finds under their rules is something that they did not do.
-        """
-        same_ruff = self.pin in (None, self.ruff.version)
+        self._todos += dependencies.swap(self._sandbox, lineup.leaving, self._ruff.version, is_ours)
 
-        def fixes(finding: Finding) -> bool:
-            path, code = finding.path, finding.code
-            if any(
-                code in u.reading.rules and path in u.files
-                for u in replaced
-                if u.tool.role is Role.SORT
-            ):
-                return code.startswith("I0")
-            zone = next(d for d in ancestors(path) if d in written.old_rules)
-            config = self.committed.governing(path)
-            was_on = code in written.old_rules[zone] and not (config and config.ignores(path, code))
-            return same_ruff and was_on and existing.fixer_of(path) is not None
+    def _summary(self, lineup: Lineup, written: Written, done: Sequence[str] | None) -> Plan:
+        found = self._survey
+        sorters = with_role(lineup.replaced, Role.SORT)
+        ruffs_hook_fixes = self._existing.would_fix(self._checkout)
 
-        return fixes
+        def old_hook_fixes(finding: Finding) -> bool:
+            """The other fixers ran on every commit: what ruff finds, they would not have done."""
+            sorts = any(
+                finding.code in u.reading.rules and finding.path in u.files for u in sorters
+            )
+            return (sorts and finding.code.startswith("I0")) or ruffs_hook_fixes(finding)
+
+        had = self._existing.linted.union(*(use.files for use in lineup.replaced))
+        unreadable = {path: why for path, why in found.unreadable.items() if path in had}
+        unreadable |= {
+            f"{d}/": "its pyproject.toml is not valid TOML" for d in found.broken_projects
+        }
+        formatted = {path for path in written.formatted if stages.is_done(path, done)}
+        settings = [setting for use in lineup.replaced for setting in use.settings]
+        return Plan(
+            replaced={use.tool.name: use.version for use in lineup.replaced},
+            kept=list(dict.fromkeys(use.tool.name for use in lineup.staying)),
+            settings=list(dict.fromkeys([*settings, *self._settings, *written.settings])),
+            files=sorted(formatted | {p for p in written.linted if stages.is_done(p, done)}),
+            formatted=formatted,
+            unformatted=[
+                path for path in found.tags if found.is_walked(path) and path not in formatted
+            ],
+            old_hook_fixes=old_hook_fixes,
+            unreadable=unreadable,
+            hook_files=self._hook_files,
+            has_own_hook=own_hook.is_in(self._hook_files),
+            tracked=self._entries,
+            stages_done=done,
+            todos=self._todos,
+        )

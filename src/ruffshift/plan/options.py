@@ -1,6 +1,6 @@
 """Writing a zone's width, target version, and the options that the old tools' settings became."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,9 +34,12 @@ class Options:
     def _was(self, option: str) -> Any:
         return self.before.get(option) if self.before else None
 
-    def write_width(self, chosen: int | None, ruff_formatted: bool, checked_width: bool) -> None:
+    def write_width(
+        self, chosen: int | None, kept: Sequence[Use], ruff_formatted: bool, checked_width: bool
+    ) -> None:
         """`checked_width` says that ruff was already reporting long lines here."""
-        by_role = sorted(self.zone.leaders, key=lambda use: list(Role).index(use.tool.role))
+        uses = [*(use for use in kept if use.tool.role is Role.FORMAT), *self.zone.leaders]
+        by_role = sorted(uses, key=lambda use: list(Role).index(use.tool.role))
         old = next((use.reading.width for use in by_role if use.reading.width), None)
         inherited = self.editor.config.get(_WIDTH)
         ruffs = self._was(_WIDTH) or (DEFAULT_WIDTH if ruff_formatted else None)
@@ -56,7 +59,7 @@ class Options:
             if use.tool.role is Role.LINT and use not in linters:
                 self._mark(use, _LINT_WIDTH, unnecessary("long lines were not reported"))
 
-    def write_target(self, sandbox: Sandbox, survey: Survey, files: set[str]) -> None:
+    def write_target(self, sandbox: Sandbox, survey: Survey, files: Collection[str]) -> None:
         """Unwritten, it would be a recent Python, and ruff would rewrite code for that."""
         needs = {path: v for path, v in survey.needs_python.items() if path in files}
         told = [use.reading.python for use in self.zone.leaders if use.reading.python]

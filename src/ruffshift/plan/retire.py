@@ -1,13 +1,15 @@
 """Removing the replaced tools' config, and adjusting the tools that stay."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ruffshift.config.files import join
 from ruffshift.config.precommit import HookFile
+from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.legacy import arguments, sections
 from ruffshift.legacy.discover import Use, tool_of
 from ruffshift.legacy.sections import Section
+from ruffshift.plan.lineup import Lineup, is_narrowed
 from ruffshift.workspace.sandbox import Sandbox
 
 
@@ -22,7 +24,19 @@ def remove_config(sandbox: Sandbox, uses: Iterable[Use], links: Collection[str])
             sandbox.write(section.path, sections.removed(sandbox.text(section.path), section))
 
 
-def adjust(
+def adjust_staying(
+    sandbox: Sandbox, hook_files: Sequence[HookFile], lineup: Lineup, is_last_stage: bool
+) -> None:
+    """A tool that stays must accept the new style, and check only what ruff does not."""
+    configs = RuffConfigs(sandbox.read)
+    for use in (use for use in lineup.staying if not is_narrowed(use)):
+        config = configs.for_directory(use.values.directory)
+        assert config is not None
+        narrowing = use.reading.remainder if is_last_stage and use in lineup.replaced else None
+        _adjust(sandbox, hook_files, use, narrowing or use.tool.agree(use.values, config))
+
+
+def _adjust(
     sandbox: Sandbox, hook_files: Iterable[HookFile], use: Use, settings: Mapping[str, Any]
 ) -> None:
     """Write `settings` in the tool's config, where editors see them too."""

@@ -1,24 +1,28 @@
 """Writing ruff's config for every zone: options, rules, and scope."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ruffshift.config.files import ancestors, within
-from ruffshift.config.ruff_config import RuffConfigs
-from ruffshift.legacy.discover import Use
-from ruffshift.legacy.tool import Project, Role, Setting, approximated, lost, unnecessary
-from ruffshift.plan import rules, scope, selectors, stages
+from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
+from ruffshift.legacy.tool import Project, Role, Row, Setting, approximated, lost, unnecessary
+from ruffshift.plan import coverage, rules, scope, selectors, stages
 from ruffshift.plan.existing import Existing
+from ruffshift.plan.lineup import Lineup, with_role
 from ruffshift.plan.options import Options
 from ruffshift.plan.rules import Linter
 from ruffshift.plan.scope import Step
 from ruffshift.plan.survey import Survey
 from ruffshift.plan.zones import Zone
 from ruffshift.reformat.directives import named_codes
+from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
+
+_FIGHT = "turned off: they fight the formatter, which does their job"
 
 
 @dataclass(frozen=True)
@@ -26,16 +30,14 @@ class Choices:
     width: int | None
     select: Sequence[str]
     extend_select: Sequence[str]
-    keeps_ruffs_defaults: bool  # the hook ran a ruff whose default rules are many
-    done: Sequence[str] | None
+    done: Sequence[str] | None  # the stages so far, if more are to come
 
 
 @dataclass
 class Written:
     formatted: set[str] = field(default_factory=set)
     linted: set[str] = field(default_factory=set)
-    waiting: set[str] = field(default_factory=set)  # for a later stage to format
-    old_rules: dict[str, frozenset[str]] = field(default_factory=dict)  # by zone directory
+    formatted_later: set[str] = field(default_factory=set)  # by a later stage
     settings: list[Setting] = field(default_factory=list)
 
 
@@ -46,221 +48,161 @@ class RuffSettings:
         project: Project,
         survey: Survey,
         existing: Existing,
+        lineup: Lineup,
         choices: Choices,
-        replaced: Sequence[Use],
-        kept: Sequence[Use],
     ) -> None:
-        self.sandbox, self.project, self.ruff = sandbox, project, project.ruff
-        self.survey, self.existing, self.choices = survey, existing, choices
-        self.replaced, self.kept = replaced, kept
-        self.result = Written()
-        self._defaults = self.ruff.option_defaults()
-        self._options: dict[str, dict[str, Any]] = {}
-        self._before = RuffConfigs(sandbox.read)
-        self._ruff_lints = frozenset(filter(existing.lints, survey.tags))
-        self._ruff_formats = frozenset(filter(existing.formats, survey.tags))
+        self._sandbox, self._project, self._survey = sandbox, project, survey
+        self._existing, self._lineup, self._choices = existing, lineup, choices
+        self._select = self._expand(choices.select)
+        self._extend_select = self._expand(choices.extend_select)
+        self._options: dict[str, dict[str, Any]] = {}  # what was written, by directory
+        self._result = Written()
 
     def write(self, zones: Sequence[Zone]) -> Written:
         # Read what each zone had before writing any: a child sees its parent's changes.
-        before = {zone.directory: self._before.for_directory(zone.directory) for zone in zones}
-        for zone in zones:
-            self.result.old_rules[zone.directory] = self._ruffs_own_rules(zone)
-        for zone in zones:
-            editor = ConfigEditor(self.sandbox, self.ruff, zone.config_path)
-            self._write_zone(zone, Options(zone, editor, before[zone.directory], self._defaults))
-        unreachable = [*self.survey.unreadable, *self.survey.links]
-        unreachable += [*self.survey.foreign_directories, *self.survey.broken_projects]
+        configs = RuffConfigs(self._sandbox.read)
+        before = [configs.for_directory(zone.directory) for zone in zones]
+        ruffs_rules = [
+            self._existing.rules(config) if self._existing.linted & zone.files else frozenset()
+            for zone, config in zip(zones, before, strict=True)
+        ]
+        for zone, config, own_rules in zip(zones, before, ruffs_rules, strict=True):
+            self._write_zone(zone, config, own_rules)
         homes = {zone.directory: zone for zone in zones}
-        for zone in zones:
-            own = [
-                p
-                for p in unreachable
-                if next(d for d in ancestors(p) if d in homes) == zone.directory
-            ]
-            scope.exclude_by_name(ConfigEditor(self.sandbox, self.ruff, zone.config_path), own)
-        return self.result
+        for path in self._survey.out_of_reach:
+            zone = next(homes[directory] for directory in ancestors(path) if directory in homes)
+            scope.exclude_by_name(self._editor(zone), path)
+        return self._result
 
-    def _ruffs_own_rules(self, zone: Zone) -> frozenset[str]:
-        if self._ruff_lints.isdisjoint(zone.files):
-            return frozenset()
-        config = self._before.for_directory(zone.directory)
-        base = [f"--config=./{config.path}"] if config else ["--isolated"]
-        selects = bool(config and config.get("lint.select") is not None)
-        if not selects and not self.choices.keeps_ruffs_defaults:
-            # `--select` voids the config's `ignore` too, so that is applied again below.
-            ignored = rules.explicitly_ignored(self.project.stable_rules, config)
-            extended = config.get("lint.extend-select", []) if config else []
-            base += [f"--select={','.join([*selectors.DEFAULT, *extended])}"]
-        else:
-            ignored = frozenset()
-        found: frozenset[str] = frozenset()
-        for options in {tuple(hook.rule_options) for hook in self.existing.checks} or {()}:
-            overrides = any(option.startswith("--select=") for option in options)
-            if overrides:
-                found |= self.ruff.enabled_rules(self.sandbox.root, base[0], *options)
-            if not overrides or selects:
-                own = () if overrides else options
-                found |= self.ruff.enabled_rules(self.sandbox.root, *base, *own) - ignored
-        return found
-
-    def _write_zone(self, zone: Zone, options: Options) -> None:
-        editor = options.editor
-        formatting = self._formatting(zone)
-        linters = self._linters(zone, formatting)
-        lint = Step(
-            frozenset(path for linter in linters for path in linter.files),
-            lambda path: any(linter.takes(path) for linter in linters),
-        )
-        in_scope = formatting.files | lint.files
-        if zone.above:
-            depth = (
-                zone.directory.count("/")
-                - zone.above.directory.count("/")
-                + (not zone.above.directory)
-            )
-            editor.set("extend", "../" * depth + zone.above.config_path.rpartition("/")[2])
-        if zone.uses or not zone.directory or (in_scope and self.choices.width):
-            old_rules = self.result.old_rules[zone.directory]
-            ruff_formatted = not self._ruff_formats.isdisjoint(zone.files)
-            options.write_width(self.choices.width, ruff_formatted, "E501" in old_rules)
-        if in_scope or not zone.directory:
-            options.write_target(self.sandbox, self.survey, set(in_scope))
-        name = os.path.basename(self.sandbox.root)
-        scope.lift_default_excludes(editor, self._defaults["exclude"], in_scope, name)
-        guesses = [*(glob for use in zone.uses for glob in use.globs), *self.existing.globs]
-        scope.write(editor, zone.files, lint, formatting, self.survey, guesses)
-        if in_scope or not zone.directory:
-            self._start_select(editor)
-            options.write_carried(
-                self.sandbox, self._options[zone.above.directory] if zone.above else {}
-            )
-        self._options[zone.directory] = options.written
-        on = self._write_rules(zone, options, linters, lint, bool(formatting.files))
-        self.result.formatted |= {
-            p for p in formatting.files if not editor.config.excludes(p, "format")
-        }
-        self.result.linted |= {p for p in lint.files if not editor.config.excludes(p, "lint")}
-        if (done := self.choices.done) is not None:
-            waiting = {
-                p for p in formatting.files - self._ruff_formats if not stages.is_done(p, done)
-            }
-            self.result.waiting |= waiting
-            old = self.result.old_rules[zone.directory]
-            stages.hold_back_ruff(editor, done, waiting, formatting.files, on - old, old)
-
-    def _formatting(self, zone: Zone) -> Step:
-        """With no old formatter, ruff's gets the files that the other tools had."""
-        formatters = [use for use in self.replaced if use.tool.role is Role.FORMAT]
-        staying = [use for use in self.kept if use.tool.role is Role.FORMAT]
-        if not (formatters or staying or self.existing.formatters):
-            formatters = [use for use in self.replaced if use.tool.role is Role.SORT] or [
-                *self.replaced
-            ]
-        files = {path for use in formatters for path in use.files} | self._ruff_formats
-        files -= {path for use in staying for path in use.files} - self._ruff_formats
-
-        def takes(path: str) -> bool:
-            old = _any_takes(formatters, path) and not _any_takes(staying, path)
-            return old or self.existing.formats(path)
-
-        return Step(frozenset(files & zone.files), takes)
-
-    def _linters(self, zone: Zone, formatting: Step) -> list[Linter]:
-        """In order of rank: the per-file ignores of one do not override an earlier one."""
-        own = self.result.old_rules[zone.directory]
-        files = self._ruff_lints & zone.files
-        checkers = (
-            [Linter("ruff", own, self.existing.lints, files, self.existing.globs)] if own else []
-        )
-        others: list[Linter] = []
-        for use in (use for use in zone.uses if use.reading.rules):
-            reading, files = use.reading, use.files & zone.files
-            linter = Linter(
-                use.tool.name, reading.rules, use.takes, files, use.globs, reading.per_file_ignores
-            )
-            (checkers if use.tool.checks_everything else others).append(linter)
-
-        def anywhere(path: str) -> bool:
-            return formatting.takes(path) or _any_takes([*zone.uses, *self.kept], path)
-
-        every = formatting.files.union(
-            *(use.files & zone.files for use in [*zone.uses, *self.kept])
-        )
-        python = frozenset(path for path in every if not path.endswith(".md"))
-        guesses = [glob for use in zone.uses for glob in use.globs]
-        reach: tuple[Callable[[str], bool], frozenset[str]] = (anywhere, python)
-        if checkers:
-            linted = frozenset(path for linter in checkers for path in linter.files)
-            reach = (lambda path, had=tuple(checkers): _any_takes(had, path), linted)  # type: ignore[misc]
-        if self.choices.select or not checkers:
-            chosen = self._expand(self.choices.select or selectors.DEFAULT)
-            ignores = {p: r for linter in checkers for p, r in linter.per_file_ignores.items()}
-            checkers = [Linter("the old tools", chosen, *reach, guesses, ignores)]
-        if self.choices.select:
-            others = [linter for linter in others if "I001" in linter.rules]
-        if self.choices.extend_select:
-            extra = self._expand(self.choices.extend_select)
-            checkers.append(Linter("the old tools", extra, *reach, guesses))
-        if any("I001" in linter.rules for linter in others):  # what isort skipped stays skipped
-            for linter in (linter for linter in checkers if linter.name == "the old tools"):
-                linter.rules -= {"I001"}
-        return checkers + others
+    def _editor(self, zone: Zone) -> ConfigEditor:
+        return ConfigEditor(self._sandbox, self._project.ruff, zone.config_path)
 
     def _expand(self, chosen: Sequence[str]) -> frozenset[str]:
-        return self.ruff.enabled_rules(
-            self.sandbox.root, "--isolated", f"--select={','.join(chosen)}"
+        options = ("--isolated", f"--select={','.join(chosen)}")
+        return (
+            self._project.ruff.enabled_rules(self._sandbox.root, *options)
+            if chosen
+            else frozenset()
         )
+
+    def _write_zone(
+        self, zone: Zone, before: RuffConfig | None, ruffs_rules: frozenset[str]
+    ) -> None:
+        editor = self._editor(zone)
+        options = Options(zone, editor, before, self._project.option_defaults)
+        default = selectors.expand(selectors.DEFAULT, self._project.stable_rules)
+        chosen = (self._select, self._extend_select, default)
+        linters = coverage.linters(zone, self._lineup, self._existing, ruffs_rules, chosen)
+        lint = coverage.union(linters, zone)
+        formatting = coverage.formatting(zone, self._lineup, self._existing)
+        in_scope = formatting.files | lint.files
+        is_root = not zone.directory
+
+        if zone.above:
+            editor.set("extend", zone.path_to_above)
+        if is_root or zone.uses or (in_scope and self._choices.width):
+            kept = [use for use in self._lineup.kept if use.files & zone.files]
+            ruff_formatted = bool(self._existing.formatted & zone.files)
+            options.write_width(self._choices.width, kept, ruff_formatted, "E501" in ruffs_rules)
+        if is_root or in_scope:
+            options.write_target(self._sandbox, self._survey, in_scope)
+        self._write_scope(zone, editor, lint, formatting)
+        if is_root or in_scope:
+            self._start_select(editor)
+            options.write_carried(
+                self._sandbox, self._options[zone.above.directory] if zone.above else {}
+            )
+        self._options[zone.directory] = options.written
+
+        linted = {path for path in lint.files if not editor.config.excludes(path, "lint")}
+        formatted = {
+            path for path in formatting.files if not editor.config.excludes(path, "format")
+        }
+        if overruled := sorted(formatting.files - formatted):
+            row = lost("your ruff config excludes them, so nothing formats them now")
+            self._note(editor, "exclude", listed(overruled, most=3), row)
+        on = frozenset[str]()
+        if is_root or lint.files:
+            on = self._choose_rules(zone, options, linters, ruffs_rules, bool(formatted))
+            rules.write(editor, on, self._choices.extend_select)
+            rules.write_per_file(editor, linters, linted, on)
+            self._write_external(editor, linted)
+        self._result.linted |= linted
+        self._hold_back(zone, editor, formatted, on - ruffs_rules, ruffs_rules)
+
+    def _write_scope(self, zone: Zone, editor: ConfigEditor, lint: Step, formatting: Step) -> None:
+        defaults, name = (
+            self._project.option_defaults["exclude"],
+            os.path.basename(self._sandbox.root),
+        )
+        scope.lift_default_excludes(editor, defaults, lint.files | formatting.files, name)
+        guesses = [*(glob for use in zone.uses for glob in use.globs), *self._existing.globs]
+        scope.write(editor, zone.files, lint, formatting, self._survey, guesses)
 
     def _start_select(self, editor: ConfigEditor) -> None:
         """Unwritten, `select` means whatever the installed ruff's defaults are."""
-        if self.choices.select:
-            editor.set("lint.select", list(self.choices.select))
-        elif editor.config.get("lint.select") is None and not self.choices.keeps_ruffs_defaults:
+        if self._choices.select:
+            editor.set("lint.select", list(self._choices.select))
+        elif editor.config.get("lint.select") is None and not self._existing.ran_many_default_rules:
             editor.set("lint.select", [])
 
-    def _write_rules(
-        self, zone: Zone, options: Options, linters: Sequence[Linter], lint: Step, formats: bool
+    def _choose_rules(
+        self,
+        zone: Zone,
+        options: Options,
+        linters: Sequence[Linter],
+        ruffs_rules: frozenset[str],
+        formats: bool,
     ) -> frozenset[str]:
         editor = options.editor
-        if not lint.files and zone.directory:
-            return frozenset()
         wanted = frozenset(rule for linter in linters for rule in linter.rules)
-        typed = (
-            self._expand(self.choices.extend_select) if self.choices.extend_select else frozenset()
+        new = wanted - ruffs_rules - set(self._choices.extend_select)
+        if overruled := rules.explicitly_ignored(new, options.before):
+            self._note(
+                editor, "rules", ", ".join(sorted(overruled)), lost("your ruff config ignores them")
+            )
+        if fighting := rules.fighting(wanted, editor.config) if formats else frozenset():
+            was_asked_for = fighting & (ruffs_rules | self._select | self._extend_select)
+            row = approximated(_FIGHT) if was_asked_for else unnecessary(_FIGHT)
+            self._note(editor, "rules", ", ".join(sorted(fighting)), row)
+        other_sorter = coverage.union(with_role(self._lineup.kept, Role.SORT), zone).files
+        return (
+            wanted - overruled - fighting - ({SORT_RULE} - ruffs_rules if other_sorter else set())
         )
-        own = self.result.old_rules[zone.directory]
-        overruled = rules.explicitly_ignored(
-            wanted - own - set(self.choices.extend_select), options.before
-        )
-        fighting = rules.fighting(wanted, editor.config) if formats else frozenset()
-        kept_sorter = any(
-            use.tool.role is Role.SORT and use.files & zone.files for use in self.kept
-        )
-        on = wanted - overruled - fighting - ({"I001"} - own if kept_sorter else set())
-        rules.write(editor, on, self.choices.extend_select)
-        visible = [path for path in lint.files if not editor.config.excludes(path, "lint")]
-        rules.write_per_file(editor, linters, set(visible), on)
-        self._write_external(editor, visible)
-        for codes, row in (
-            (fighting, unnecessary("turned off: they fight the formatter, which does their job")),
-            (overruled, lost("your ruff config ignores them")),
-        ):
-            if codes:
-                listed = ", ".join(sorted(codes))
-                shown = approximated(row.note) if codes & (own | typed) else row
-                self.result.settings.append(Setting("ruff", "rules", listed, editor.path, shown))
-        return on
 
-    def _write_external(self, editor: ConfigEditor, paths: Sequence[str]) -> None:
-        texts = (self.sandbox.read(path) or b"" for path in paths)
+    def _write_external(self, editor: ConfigEditor, paths: Collection[str]) -> None:
+        texts = (self._sandbox.original(path) or b"" for path in paths)
         with_noqa = (text for text in texts if b"noqa" in text or b"NOQA" in text)
         codes = {code for text in with_noqa for code in named_codes(text.decode())}
-        for use in [*self.replaced, *self.kept]:
+        for use in self._lineup.staying:
             if within(editor.config.directory, use.values.directory):
                 codes.update(use.reading.external)
-        if codes - self.project.stable_rules:
-            rules.write_external(editor, codes, self.ruff.known_codes())
+        if codes - self._project.stable_rules:
+            rules.write_external(editor, codes, self._project.ruff.known_codes())
 
+    def _hold_back(
+        self,
+        zone: Zone,
+        editor: ConfigEditor,
+        formatted: set[str],
+        new_rules: Collection[str],
+        old_rules: Collection[str],
+    ) -> None:
+        """Keep ruff off what a kept formatter has, and what waits for a later stage."""
+        done, theirs = (
+            self._choices.done,
+            coverage.union(with_role(self._lineup.kept, Role.FORMAT), zone),
+        )
 
-def _any_takes(uses: Sequence[Use | Linter], path: str) -> bool:
-    return any(use.takes(path) for use in uses)
+        def waits(path: str) -> bool:
+            return theirs.takes(path) or not stages.is_done(path, done)
+
+        waiting = set(filter(waits, formatted - self._existing.formatted))
+        stages.hold_back_formatter(editor, waiting, formatted - waiting, waits)
+        if done is not None:
+            stages.hold_back_rules(editor, done, new_rules, old_rules)
+        self._result.formatted |= formatted - waiting
+        self._result.formatted_later |= waiting - theirs.files
+
+    def _note(self, editor: ConfigEditor, name: str, value: str, row: Row) -> None:
+        self._result.settings.append(Setting("ruff", name, value, editor.path, row))

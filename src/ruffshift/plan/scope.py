@@ -42,10 +42,9 @@ def write(
     editor.extend("extend-include", (globs.exactly(relative_to(p, directory)) for p in scripts))
 
 
-def exclude_by_name(editor: ConfigEditor, paths: Iterable[str]) -> None:
-    directory = editor.config.directory
-    shown = (path for path in sorted(paths) if not editor.config.excludes(path))
-    editor.extend("extend-exclude", (globs.exactly(relative_to(p, directory)) for p in shown))
+def exclude_by_name(editor: ConfigEditor, path: str) -> None:
+    if not editor.config.excludes(path):
+        editor.extend("extend-exclude", [globs.exactly(relative_to(path, editor.config.directory))])
 
 
 def keep_markdown_out(editor: ConfigEditor, survey: Survey) -> None:

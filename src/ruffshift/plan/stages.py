@@ -7,12 +7,13 @@ additions out first, so the last one ends where a single run would.
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from ruffshift.config import globs, toml, toml_edit
-from ruffshift.config.files import line_end, relative_to, splice, within
+from ruffshift.config.files import ancestors, line_end, relative_to, splice, within
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.model import UserError
 from ruffshift.plan import selectors
 from ruffshift.plan.cover import cover
 from ruffshift.workspace.config_editor import ConfigEditor
@@ -25,6 +26,18 @@ def done_so_far(root: RuffConfig | None) -> list[str] | None:
     """None when no staged migration is under way."""
     found = re.search(rf"# {_COMMENT}: (\[.*\])", root.text) if root else None
     return list(json.loads(found[1])) if found else None
+
+
+def done_after(
+    earlier: Sequence[str] | None, only: Sequence[str], files: Collection[str]
+) -> list[str] | None:
+    """The directories that are done after this run, or None if it is the last."""
+    for directory in only:
+        if not any(within(path, directory) for path in files):
+            raise UserError("the old tools have no file there", "Name another path.", directory)
+    every = {*(earlier or ()), *only}
+    done = sorted(path for path in every if not path or every.isdisjoint(ancestors(path)))
+    return None if not only or all(is_done(path, done) for path in files) else done
 
 
 def is_done(path: str, done: Sequence[str] | None) -> bool:
@@ -55,21 +68,26 @@ def release_config(editor: ConfigEditor) -> None:
         editor.write(text)
 
 
-def hold_back_ruff(
+def hold_back_formatter(
+    editor: ConfigEditor,
+    waiting: Collection[str],
+    others: Collection[str],
+    waits: Callable[[str], bool],
+) -> None:
+    """`waiting` are the files of this config that an old formatter still has."""
+    patterns = cover(editor.config.directory, waiting, others, waits, ())
+    editor.extend("format.exclude", patterns, _COMMENT)
+
+
+def hold_back_rules(
     editor: ConfigEditor,
     done: Sequence[str],
-    waiting: Collection[str],
-    formatted: Collection[str],
     new_rules: Collection[str],
     old_rules: Collection[str],
 ) -> None:
-    """`waiting` are the files of this config that an old formatter still has."""
     directory = editor.config.directory
     if is_done(directory, done):
         return
-    inside = [path for path in formatted if path not in waiting]
-    patterns = cover(directory, waiting, inside, lambda path: not is_done(path, done), ())
-    editor.extend("format.exclude", patterns, _COMMENT)
     here = [globs.escape(relative_to(d, directory)) for d in done if within(d, directory)]
     parts = [f"{name}{tail}" for name in here for tail in ("", "/**")]
     pattern = f"!./{{{','.join(part.replace(',', '[,]') for part in parts)}}}" if parts else "./**"

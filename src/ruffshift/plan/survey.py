@@ -27,14 +27,21 @@ class Survey:
     tags: dict[str, frozenset[str]] = field(default_factory=dict)  # pre-commit's file types
     unreadable: dict[str, str] = field(default_factory=dict)  # to the reason
     symlinks: list[str] = field(default_factory=list)
-    foreign_directories: list[str] = field(default_factory=list)  # submodules
+    foreign_directories: list[str] = field(default_factory=list)  # submodules and vendored projects
     broken_projects: list[str] = field(default_factory=list)  # directories; their TOML is invalid
     needs_python: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     @property
-    def links(self) -> list[str]:
-        """The symlinks that a bare ruff would edit through."""
-        return list(filter(self.is_walked, self.symlinks))
+    def out_of_reach(self) -> list[str]:
+        """What a bare ruff would go into, and must not. It would edit through a symlink."""
+        links = filter(self.is_walked, self.symlinks)
+        return sorted([*self.unreadable, *links, *self.foreign_directories, *self.broken_projects])
+
+    def set_aside(self, directory: str) -> None:
+        self.foreign_directories.append(directory)
+        for path in [path for path in self.tags if within(path, directory)]:
+            del self.tags[path]
+            self.unreadable.pop(path, None)
 
     def is_walked(self, path: str) -> bool:
         return path.endswith(_WALKED)
@@ -61,6 +68,7 @@ def survey(sandbox: Sandbox, entries: Mapping[str, Entry]) -> Survey:
                     path,
                 )
             found.tags[path] = tags
+    sandbox.hide(found.broken_projects)
     sandbox.make_directories(map(parent, entries))
     sandbox.load(found.tags)
     sandbox.load(path for path in entries if path.rpartition("/")[2] in (*NAMES, ".gitattributes"))

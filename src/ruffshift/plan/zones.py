@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ruffshift.config.files import ancestors, common_directory, join, parent, within
+from ruffshift.config.files import ancestors, common_directory, join, parent, relative_to, within
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.discover import Use
 
@@ -16,6 +16,12 @@ class Zone:
     files: set[str] = field(default_factory=set)
     uses: list[Use] = field(default_factory=list)  # all that have files here
     leaders: list[Use] = field(default_factory=list)  # for each tool, the one whose settings count
+
+    @property
+    def path_to_above(self) -> str:
+        assert self.above is not None
+        depth = relative_to(self.directory, self.above.directory).count("/") + 1
+        return "../" * depth + self.above.config_path.rpartition("/")[2]
 
 
 def divide(

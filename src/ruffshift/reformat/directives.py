@@ -11,7 +11,7 @@ _NOQA = r"\s*(?i:noqa)(?![\w-])"
 _COVERAGE = r"\s*(?i:pragma[:\s]?\s*no\s*(?:cover|branch))"
 _CHECKER = (
     r"\s*(?:(?:type|pyright|ty|pyrefly):\s*ignore|pytype:\s*disable|nosec|nosemgrep)\b"
-    r"|[^#\r\n]*\bpylint:\s*disable(?!-next)"
+    r"|[^#\r\n]*\b(?:pylint:\s*disable(?!-next)|isort: ?skip\b)"
 )
 _KINDS = re.compile(
     rf"#(?:(?P<{NOQA}>{_NOQA})|(?P<{COVERAGE}>{_COVERAGE})|(?P<{CHECKER}>{_CHECKER}))"

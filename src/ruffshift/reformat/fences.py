@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ruffshift.reformat.directives import FOR_NEXT_LINE
-from ruffshift.source.masked import Source
+from ruffshift.source.masked import Source, Span
 from ruffshift.source.statements import (
     Statement,
     indentation,
@@ -33,8 +33,12 @@ class Run(NamedTuple):
 def runs(
     source: Source, code: Sequence[Statement], protected: Collection[int], suite: range
 ) -> Iterator[Run]:
-    wholes = siblings(source, code, suite)
-    for is_whole, group in groupby(wholes, lambda whole: all(i in protected for i in whole)):
+    def is_fenceable(whole: range) -> bool:
+        first = code[whole.start]
+        is_case = first.is_header and source.masked.startswith("case", first.start)
+        return not is_case and all(index in protected for index in whole)
+
+    for is_whole, group in groupby(siblings(source, code, suite), is_fenceable):
         members = list(group)
         if is_whole:
             yield Run(range(members[0].start, members[-1].stop), True)
@@ -47,6 +51,21 @@ def runs(
                     yield Run(logical_line(code, index), False)
             for body in suites(code, whole):
                 yield from runs(source, code, protected, body)
+
+
+def protected(source: Source, code: Sequence[Statement]) -> set[int]:
+    """The statements that are fenced off already."""
+    found = set()
+    off_at: int | None = None  # the indent of the suite in which the formatter is off
+    for index, statement in enumerate(code):
+        above = Span(code[index - 1].end if index else 0, statement.start)
+        for comment in source.comments_in(above):
+            if source[comment].strip() in (OFF, ON):
+                off_at = statement.indent if source[comment].strip() == OFF else None
+        off_at = None if off_at is not None and statement.indent < off_at else off_at
+        if off_at is not None or source.text.endswith(SKIP, 0, source.line(statement.end - 1).end):
+            found.add(index)
+    return found
 
 
 def skip(source: Source, last: Statement) -> Edit:

@@ -1,5 +1,6 @@
 """Deciding whether a sort could change what a file's imports do."""
 
+import re
 from collections.abc import Collection
 from itertools import combinations
 
@@ -10,6 +11,11 @@ from ruffshift.source.masked import Source
 from ruffshift.source.notebooks import code_of
 from ruffshift.source.statements import statements
 
+_FENCE_POST = re.compile(
+    r"^[ \t]*#\s*(?:(?:pylint|ruff):\s*(?:dis|en)able(?!-next)|type:\s*ignore|fmt: ?o(?:n|ff))"
+    r"|isort: ?skip\b",
+    re.M,
+)
 _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
 
 
@@ -30,6 +36,8 @@ class ImportGuard:
         if _words(heads[0]) == _words(heads[1]):  # most sorts only wrap lines anew
             return None
         old, new = map(_blocks, heads)
+        if _fence_posts(heads[0], old) != _fence_posts(heads[1], new):
+            return "an import would cross a comment that turns a check on or off"
         if len(old) != len(new):
             return "the sort would regroup its imports"
         for old_block, new_block in zip(old, new, strict=True):
@@ -118,6 +126,13 @@ def deletes_import(path: str, before: str, after: str) -> bool:
         for text in (_code(path, before), _code(path, after))
     )
     return not old <= new
+
+
+def _fence_posts(text: str, blocks: list[Block]) -> list[tuple[str, set[Imported]]]:
+    """Comments whose meaning depends on their place, each with the imports above it."""
+    names = [named for block in blocks for item in block.imports for named in item.names]
+    posts = _FENCE_POST.finditer(text)
+    return [(post[0].strip(), {name for name, at in names if at < post.start()}) for post in posts]
 
 
 def _words(text: str) -> list[bytes]:

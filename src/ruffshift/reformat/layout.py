@@ -54,6 +54,10 @@ class Layout:
     def known_codes(self) -> frozenset[str]:
         return self._ruff.enabled_rules(self._sandbox.root, "--isolated", "--select=ALL")
 
+    def width(self, path: str) -> int:
+        config = self._configs.governing(path)
+        return config.width if config else DEFAULT_WIDTH
+
     def may_sort(self, path: str) -> bool:
         return path not in self.unsorted and self._sorts(path)
 
@@ -127,10 +131,7 @@ class Layout:
         source = Source(text)
         offsets = {offset for unit in stuck for offset in _commented_lines(source, unit)}
         self.kept_layout[path] += len(offsets)
-        config = self._configs.governing(path)
-        return edited(
-            text, fences.freeze(source, offsets, config.width if config else DEFAULT_WIDTH)
-        )
+        return edited(text, fences.freeze(source, offsets, self.width(path)))
 
     def _findings_without_noqa(self, files: dict[str, Displacement]) -> dict[str, list[Finding]]:
         """Ask ruff where each rule that a displaced `noqa` could mean is now reported."""

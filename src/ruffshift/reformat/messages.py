@@ -30,7 +30,9 @@ def reformat(result: Reformatted, proof: Proof, version: str, dropped_pragmas: b
     moved, kept = result.moved.total(), result.kept_layout.total()
     care = [
         f"{count(moved, 'suppression comment')} moved with their code." if moved else "",
-        f"{count(kept, 'statement')} kept their layout for a suppression's sake." if kept else "",
+        f"{count(kept, 'statement')} kept their layout so that a comment or doctest still works."
+        if kept
+        else "",
     ]
     branches = "To bring an open branch across this commit without conflicts, run on it:"
     trailer = f"{REFORMAT_TRAILER}: ruff {version} {DROPPED_PRAGMAS * dropped_pragmas}".rstrip()

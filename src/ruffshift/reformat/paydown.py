@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ruffshift.debt.attempts import LONG_LINE
 from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import Debt, by_file, tally
+from ruffshift.debt.ledger import Debt, blockers, by_file, tally
 from ruffshift.model import UNREADABLE, Finding
 from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.pipeline import Policy, reformat
@@ -35,7 +35,7 @@ class Paydown:
         self._unparked = debt.written({})
         self._unpark()
         found = ruff.check(sandbox.root, present, f"--extend-select={UNREADABLE}")
-        self.unchecked = list({f.path: f for f in reversed(found) if f.blocks_checking}.values())
+        self.unchecked = list(blockers(found).values())
         grouped = by_file(found)
         checked = set(paths) - {finding.path for finding in self.unchecked}
         self.findings = {path: grouped[path] for path in checked}
@@ -48,9 +48,10 @@ class Paydown:
 
     def write_configs(self, counts: Counts) -> list[str]:
         texts = self._debt.written(counts)
-        for path in self._unparked:
+        paths = list(self._unparked | texts)
+        for path in paths:
             self._sandbox.write(path, texts.get(path, self._debt.ledgers[path].config.text))
-        return list(self._unparked)
+        return paths
 
     def pay(self, rule: str, paths: Collection[str], counts: Counts) -> Payment:
         payment = Payment(rule, self._unsafe)
@@ -79,6 +80,9 @@ class Paydown:
     def _policy(self, rule: str, paths: Collection[str], before: Counts) -> Policy:
         originals = {path: self._sandbox.text(path) for path in paths}
         formatted = self._already_formatted(originals)
+        if rule == LONG_LINE:
+            why = "too long, and only a file in `ruff format`'s style is rewritten"
+            self.reasons |= {(path, rule): why for path in originals.keys() - formatted}
 
         def fixes(finding: Finding) -> bool:
             """The rule itself, and whatever its fix brought in."""

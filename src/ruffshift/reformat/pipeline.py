@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig, RuffConfigs, selects
+from ruffshift.config.ruff_config import RuffConfig, RuffConfigs, selects
 from ruffshift.debt.ledger import by_file
 from ruffshift.model import Finding, Progress, no_progress
-from ruffshift.reformat import directives, fences, noqa_repair, pragmas
+from ruffshift.reformat import directives, fences, fragile, noqa_repair, pragmas
 from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.layout import SORT_RULE, Layout, is_plain_python
 from ruffshift.reformat.proof import Fix, History
@@ -87,6 +87,7 @@ class _Run:
         if self.policy.from_old_style:
             progress("Translating pragmas")
             self._translate_pragmas()
+            self._protect_fragile()
         self._repair_noqa()
         if self.policy.from_old_style:
             progress("Sorting and formatting")
@@ -125,7 +126,9 @@ class _Run:
         return [
             path
             for path, text in self.texts.items()
-            if is_plain_python(path) and wanted(text)
+            if is_plain_python(path)
+            and wanted(text)
+            and (step != "format" or self.policy.formats(path))
             if not ((config := self.configs.governing(path)) and config.excludes(path, step))
         ]
 
@@ -140,10 +143,15 @@ class _Run:
             if done.wholly_unformatted:
                 self.result.wholly_unformatted.append(path)
 
+    def _protect_fragile(self) -> None:
+        for path in self._in_scope("format", fragile.suspects):
+            text, statements = fragile.protect(self.texts[path], self.layout.width(path))
+            self._set(path, text)
+            self.layout.kept_layout[path] += statements
+
     def _is_better_unmarked(self, path: str, line: str) -> bool:
         """A `fmt: skip` would make the line too long, and the formatter leaves it as it is."""
-        config = self.configs.governing(path)
-        room = (config.width if config else DEFAULT_WIDTH) - len(line)
+        room = self.layout.width(path) - len(line)
         if "\n" in line or not 0 <= room < len(f"  {fences.SKIP}"):
             return False
         code = f"{line.strip()}\n"

@@ -37,7 +37,8 @@ def translate(
     text: str, sorts_imports: bool, drop: bool, is_better_unmarked: Callable[[str], bool]
 ) -> Translation:
     """`is_better_unmarked` is asked of a decorator or header before it gets a `fmt: skip`."""
-    return _File(text, is_better_unmarked).translate(sorts_imports, drop)
+    # After a byte-order mark, ruff does not see a pragma. The formatter drops the mark anyway.
+    return _File(text.removeprefix("\ufeff"), is_better_unmarked).translate(sorts_imports, drop)
 
 
 class _File:
@@ -46,8 +47,19 @@ class _File:
         self.source = Source(text)
         self.code = statements(self.source)
         self.starts = [statement.start for statement in self.code]
-        self.pragmas = [c for c in self.source.comments if _PRAGMA.search(self.source[c])]
+        self.pragmas = list(filter(self._is_pragma, self.source.comments))
         self.replacements: dict[Span, str] = {}  # a pragma to the line that takes its place
+
+    def _is_pragma(self, comment: Span) -> bool:
+        """A `fmt: off` inside brackets is black's, and `fragile` sees to it."""
+        text = self.source[comment]
+        return bool(
+            MENTION.search(text) or (_PRAGMA.search(text) and not self._in_brackets(comment))
+        )
+
+    def _in_brackets(self, comment: Span) -> bool:
+        following = bisect_right(self.starts, comment.start)
+        return following > 0 and comment.start < self.code[following - 1].end
 
     def translate(self, sorts_imports: bool, drop: bool) -> Translation:
         result = Translation(self.source.text)
@@ -75,8 +87,8 @@ class _File:
         opening: Span | None = None
         for pragma in self.pragmas:
             following = bisect_right(self.starts, pragma.start)
-            if following and pragma.start < self.code[following - 1].end:
-                continue  # inside brackets, where yapf does not look
+            if self._in_brackets(pragma):  # yapf does not look there
+                continue
             turns_off = any(found["off"] for found in _PRAGMA.finditer(self.source[pragma]))
             if self.source.has_code(self.source.line(pragma.start)):
                 if turns_off and not opening:
@@ -130,7 +142,7 @@ class _File:
         line = source.line(pragma.start)
         if code := source.masked[line.start : line.end].rstrip():
             return line.start + len(code), line.end, "".join(f"  {c}" for c in (rest, new) if c)
-        start = line.start + source.text.startswith("\ufeff", line.start)
+        start = line.start
         indent = new.partition("#")[0] if new else source.text[start : pragma.start]
         # A lone `noqa` only silenced the pragma's own line.
         reason = indent + rest if rest and not re.fullmatch(r"# noqa[:,\sA-Z\d]*", rest) else ""

@@ -9,6 +9,7 @@ Run as a module, it compares the pairs marshalled on standard input.
 import ast
 import gc
 import marshal
+import re
 import sys
 import warnings
 from itertools import groupby
@@ -26,6 +27,7 @@ _WORST_FIRST = (DIFFERENT, NOT_COMPARED, DOCSTRINGS, SAME)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DECORATED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IGNORED_FIELDS = ("ctx", "kind", "type_comment", "type_ignores")
+_CODING = re.compile(r"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 _FIELDS: dict[type, tuple[str, ...]] = {}
 
 
@@ -41,12 +43,20 @@ def _compare_code(before: str, after: str) -> str:
     if before == after:
         return SAME
     old_text, new_text = before.removeprefix("\ufeff"), after.removeprefix("\ufeff")
+    if _declared_encoding(old_text) != _declared_encoding(new_text):
+        return DIFFERENT
     try:
         with warnings.catch_warnings(action="ignore"):
             old, new = ast.parse(old_text), ast.parse(new_text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return NOT_COMPARED
     return _Comparison(old_text, new_text).verdict(old, new)
+
+
+def _declared_encoding(text: str) -> str:
+    """A comment that moves onto the first two lines can change how Python reads the rest."""
+    declared = _CODING.match(text)
+    return re.sub(r"[-_]", "", declared[1].lower()) if declared else "utf8"
 
 
 class _Comparison:

@@ -2,9 +2,12 @@
 
 import os
 
-from ruffshift.commands.check import CheckResult, Excess
+from ruffshift.commands.check import CheckResult
+from ruffshift.debt.excess import Excess
 from ruffshift.model import Finding
 from ruffshift.wording import count
+
+_APPLIES = "Parked rules apply to new code."
 
 
 def render(result: CheckResult, output_format: str) -> tuple[str, str]:
@@ -13,10 +16,10 @@ def render(result: CheckResult, output_format: str) -> tuple[str, str]:
     findings += [(f, "its parked entry was not checked") for f in result.unchecked]
     line = _github if output_format == "github" else _concise
     messages = []
-    if result.excesses:
-        messages.append(
-            "Parked rules apply to new code. Fix it, or accept it with `ruffshift ignore`."
-        )
+    if any(excess.found > excess.allowed for excess in result.excesses):
+        messages.append(f"{_APPLIES} Fix it, or accept it with `ruffshift ignore`.")
+    elif result.excesses:  # no count is exceeded, so there is none for `ignore` to raise
+        messages.append(f"{_APPLIES} Fix it, or accept it with a `# noqa` comment.")
     if result.changed_configs:
         messages.append(_changed(result))
     out = "".join(f"{line(result.root, finding, note)}\n" for finding, note in findings)
@@ -32,10 +35,12 @@ def _note(excess: Excess) -> str:
 def _changed(result: CheckResult) -> str:
     import shlex
 
-    deeds = ["resolved the conflict by counting again"] * result.resolved_conflict
-    deeds += [f"followed {count(result.renamed, 'renamed file')}"] * bool(result.renamed)
-    if result.cleared or not deeds:
+    deeds = [f"followed {count(result.followed, 'moved file')}"] * bool(result.followed)
+    if result.resolved_conflict:
+        deeds = ["resolved the conflict by counting again"]
+    elif result.cleared > 0:
         deeds.append(f"unparked {count(result.cleared, 'violation')} that you fixed or removed")
+    deeds = deeds or ["brought the parked entries up to date"]
     paths = shlex.join(_from_here(result.root, path) for path in result.changed_configs)
     return f"ruffshift {' and '.join(deeds)}: run `git add {paths}` and commit again."
 

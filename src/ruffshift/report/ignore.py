@@ -8,10 +8,9 @@ from ruffshift.wording import count, listed
 
 def show(result: Ignored, screen: Screen) -> None:
     if not result.changed_files:
-        screen.line(
-            f"Nothing to do: ruff {result.version} finds nothing that is not parked already."
-        )
+        screen.line(f"Nothing to do: ruff {result.version} finds nothing new in the tracked files.")
         screen.unchecked(result.unchecked)
+        screen.todos(result.adopted.todos)
         return
     moved = result.old_version not in (None, result.version)
     screen.line(
@@ -29,9 +28,7 @@ def show(result: Ignored, screen: Screen) -> None:
             "Left off", f"{listed(sorted(adopted.left_off))}: they fight the formatter", "yellow"
         )
     if adopted.removed:
-        screen.row(
-            "Deselected", f"{listed(adopted.removed)}: this ruff no longer has them", "yellow"
-        )
+        screen.row("Dropped", f"{listed(adopted.removed)}: this ruff no longer has them", "yellow")
     if result.reformatted.total:
         files = count(result.reformatted.total, "file")
         screen.row(

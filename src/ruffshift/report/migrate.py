@@ -53,12 +53,7 @@ def _show_nothing(result: NothingToDo, screen: Screen) -> None:
         verb = "would become" if not result.request.writes else "is now"
         screen.line(f"{BLAME_FILE}: {dead[:7]} is not in this history, and {verb} {alive[:7]}.")
     if not result.blame_repaired:
-        why = (
-            "this repository is on ruff already"
-            if result.uses_ruff
-            else "no old tool is set up here"
-        )
-        screen.line(f"Nothing to do: {why}.")
+        screen.line(f"Nothing to do: {result.reason}.")
 
 
 def _title(result: Migrated) -> str:
@@ -79,7 +74,10 @@ def _show_results(result: Migrated, screen: Screen) -> None:
     if plan.stages_done:
         screen.row("Stage", f"{listed(plan.stages_done)}; the old hooks keep the rest")
     fates = Counter(setting.row.fate for setting in plan.settings)
-    screen.row("Settings", " · ".join(f"{fates[fate]} {fate}" for fate in Fate if fates[fate]))
+    screen.row(
+        "Settings",
+        " · ".join(f"{fates[fate]} {fate}" for fate in Fate if fates[fate]) or "none were written",
+    )
     files = f"{result.proof.total:,} of {count(len(plan.files), 'file')}"
     screen.row(
         "Reformatted", f"{files} · {proof.summary(result.proof)}" if result.proof.total else files
@@ -91,7 +89,9 @@ def _show_results(result: Migrated, screen: Screen) -> None:
     ]
     care += [f"{count(done.noqa_repaired, 'noqa spelling')} repaired"] * bool(done.noqa_repaired)
     if kept := done.kept_layout.total():
-        care.append(f"{count(kept, 'statement')} left as laid out, to keep a suppression in place")
+        care.append(
+            f"{count(kept, 'statement')} left as laid out, to keep a comment or doctest working"
+        )
     if care:
         screen.row("Kept working", " · ".join(care))
     pragmas = {"translated": done.pragmas_translated, "removed": done.pragmas_removed}
@@ -175,7 +175,11 @@ def _show_next(result: Migrated, screen: Screen) -> None:
 
 def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
     if isinstance(result, NothingToDo):
-        return {"outcome": "nothing to do", "blame_repaired": dict(result.blame_repaired)}
+        return {
+            "outcome": "nothing to do",
+            "reason": result.reason,
+            "blame_repaired": dict(result.blame_repaired),
+        }
     plan, done, check = result.plan, result.reformatted, result.verification
     outcome = (
         "verify failed"

@@ -6,7 +6,7 @@ from ruffshift.commands.unignore import Unignored
 from ruffshift.model import Finding, Todo
 from ruffshift.report import proof
 from ruffshift.report.screen import Screen
-from ruffshift.wording import count
+from ruffshift.wording import count, listed
 
 
 def show(result: Unignored, screen: Screen) -> None:
@@ -15,10 +15,13 @@ def show(result: Unignored, screen: Screen) -> None:
         verb = "Would clear" if result.dry_run else "Cleared"
         screen.line(
             (f"{verb} {count(cleared, 'violation')}", "bold"),
-            f"; {result.still_parked:,} still parked",
+            f"; {result.still_parked.total():,} still parked",
         )
     else:
-        screen.line("Nothing parked matches." if result.still_parked else "No violation is parked.")
+        rules = listed(sorted(result.still_parked), most=8)
+        screen.line(
+            f"Nothing parked matches. Parked: {rules}." if rules else "No violation is parked."
+        )
     if result.payments:
         screen.line()
     for payment in result.payments:
@@ -31,7 +34,16 @@ def show(result: Unignored, screen: Screen) -> None:
     screen.unchecked(result.unchecked)
     if result.left:
         screen.heading("Still parked")
-        screen.todos([Todo(f.path, f.row, f"{f.code} {_why(result, f)}") for f in result.left])
+        screen.todos(
+            [
+                Todo(
+                    f"{f.path}:cell {f.cell}" if f.cell else f.path,
+                    f.row,
+                    f"{f.code} {_why(result, f)}",
+                )
+                for f in result.left
+            ]
+        )
     if result.dry_run or result.next_step or result.base:
         screen.line()
     if result.dry_run:
@@ -65,6 +77,6 @@ def as_data(result: Unignored) -> dict[str, Any]:
             for f in result.left
         ],
         "unchecked": [finding.path for finding in result.unchecked],
-        "still_parked": result.still_parked,
+        "still_parked": result.still_parked.total(),
         "next": result.next_step and result.next_step.command,
     }

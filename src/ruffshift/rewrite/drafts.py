@@ -5,6 +5,7 @@ step, so that ruff starts a few times for each config, however many statements t
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -80,7 +81,7 @@ def formatted(code: str, layout: Layout) -> Job[str]:
 
 
 def new_violations(before: str, after: str, layout: Layout) -> Job[set[str]]:
-    """The codes that only the rewritten statements break, of SIM108 and the selected rules."""
+    """Of SIM108 and the selected rules, those that the rewrite breaks more often."""
     old, new = yield Question(_check_all, layout, [before, after])
     return {code for code in new - old if not code.startswith(_NOT_JUDGED)}
 
@@ -135,16 +136,16 @@ def _unframed(chunk: str, around: Frame, draft: str, layout: Layout) -> str:
     return "".join(map(placed, lines[first : last + 1])).removesuffix("\n")
 
 
-def _check_all(ruff: Ruff, root: str, layout: Layout, drafts: list[str]) -> list[set[str]]:
+def _check_all(ruff: Ruff, root: str, layout: Layout, drafts: list[str]) -> list[Counter[str]]:
     chunks = [_SEPARATOR + frame(code, layout).around(code) for code in drafts]
-    found: list[set[str]] = [set() for _ in drafts]
+    found: list[Counter[str]] = [Counter() for _ in drafts]
     # What is said of the module as a whole falls on a separator, and belongs to no draft.
-    owners: dict[int, set[str]] = {}
+    owners: dict[int, Counter[str]] = {}
     row = 1
     for codes, chunk in zip(found, chunks, strict=True):
         owners |= dict.fromkeys(range(row + 1, row + chunk.count("\n")), codes)
         row += chunk.count("\n")
     path, module = join(layout.directory, _FILE), "".join(chunks).encode()
     for finding in ruff.check_text(root, path, module, "--extend-select=SIM108", "--ignore-noqa"):
-        owners.get(finding.row, set()).add(finding.code)
+        owners.get(finding.row, Counter())[finding.code] += 1
     return found

@@ -11,15 +11,18 @@ from ruffshift.source.masked import Source
 
 _PRAGMA = re.compile(
     r"""\#\s*(?:
-        (?:noqa|nosec|nosemgrep|nosonar|nolint|noinspection|pragma|lgtm|spdx)\b
+        (?:no(?:qa|sec|semgrep|sonar|lint|inspection|cov|cover)|pragma|lgtm|spdx|skipcq|sourcery)\b
       | (?-i:type|ty|mypy|pyright|pytype|pyrefly|pylint|flake8|ruff|isort|fmt|yapf|doctest)\s*:
-      | pyre-|-\*-|vim?:|%%|///
-      | [\w-]+:\s*(?:ignore|disable|enable|skip|allow|off|on)(?:[-=\[(]|\s*$)
-      | [a-z]+(?:-[a-z]+)+\s*$
-    )""",
+      | pyre-|-\*-|vim?:|%%|///|In\[|(?-i:(?:end)?region\b)
+      # Most tools spell theirs `tool: verb`, or with a hyphen between the two.
+      | (?-i:[a-z][\w.-]*(?::\s?|-)(?:ignore|disable|enable|skip|allow|suppress|off\b|on\b))
+      | (?-i:(?:ignore|disable|skip|allow|no)-[a-z-]+)\s*$
+    )
+    | \#.*coding[:=]  # on a file's first two lines, this names its encoding
+    """,
     re.I | re.X,
 )
-_FOR_NEXT_LINE = re.compile(r"#\s*(?:pylint:\s*disable-next|pyre-|noinspection|nosemgrep)")
+_FOR_NEXT_LINE = re.compile(r"#\s*(?:pyre-|noinspection|nosemgrep|skipcq|.*[- ]next)")
 _NOQA = re.compile(r"#\s*(?i:noqa):\s*([A-Z]+\d+(?:[\s,]+[A-Z]+\d+)*)")
 
 
@@ -28,7 +31,7 @@ def is_pragma(comment: str) -> bool:
 
 
 def covers_next_line(line: str) -> bool:
-    return bool(_FOR_NEXT_LINE.match(line.lstrip()))
+    return bool(_FOR_NEXT_LINE.match(line.lstrip())) and is_pragma(line)
 
 
 def excuses_length(comment: str) -> bool:

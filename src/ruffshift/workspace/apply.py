@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -72,11 +73,24 @@ def apply(
 def recover(repo: Repo) -> None:
     """Finish undoing a run that lost its guardian too, as in a power cut."""
     directory = os.path.join(repo.git_dir, _JOURNAL)
+    _wait_until_abandoned(directory)
     if os.path.exists(os.path.join(directory, "plan.json")):
         journal = guardian.Journal(directory)
         if journal.plan["head"] == repo.resolve("HEAD"):
             journal.undo(whatever_they_hold=False)
     shutil.rmtree(directory, ignore_errors=True)
+
+
+def _wait_until_abandoned(journal: str) -> None:
+    for _ in range(20):
+        try:
+            silence = abs(time.time() - os.stat(journal).st_mtime)
+        except FileNotFoundError:
+            return
+        if silence > guardian.HEARTBEAT_SECONDS * 10:
+            return
+        time.sleep(guardian.HEARTBEAT_SECONDS)
+    raise UserError("another ruffshift is changing this repository", "Let it finish first.")
 
 
 def _prepare(

@@ -13,8 +13,13 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
+import time
 import zlib
+from contextlib import suppress
 from typing import Any
+
+HEARTBEAT_SECONDS = 0.2
 
 
 class Journal:
@@ -87,9 +92,18 @@ def checksum(content: bytes | None) -> int | None:
     return None if content is None else zlib.crc32(content) << 32 | len(content)
 
 
+def _show_signs_of_life(directory: str) -> None:
+    """So that another run can tell this journal from one that a power cut left."""
+    with suppress(OSError):
+        while True:
+            os.utime(directory)
+            time.sleep(HEARTBEAT_SECONDS)
+
+
 def main(directory: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_show_signs_of_life, args=[directory], daemon=True).start()
     journal = Journal(directory)
     kept = False
     try:
