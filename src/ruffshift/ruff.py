@@ -47,6 +47,13 @@ class Ruff(NamedTuple):
             )
         ]
 
+    def files(self, root: str) -> list[str]:
+        """What a bare `ruff check` would look at."""
+        listing = os.fsdecode(self._run(root, "check", "--no-cache", "--show-files").stdout)
+        # Each starts with the root, which tells the next name from a line break inside one.
+        names = re.split(rf"(?:^|\r?\n){re.escape(os.path.join(root, ''))}", listing.rstrip("\r\n"))
+        return [name.replace(os.sep, "/") for name in names[1:]]
+
     def check_text(self, root: str, path: str, text: bytes, *options: str) -> list[Finding]:
         arguments = (*_ALWAYS, *_READ_ONLY, *options, f"--stdin-filename=./{path}", "-")
         return _findings(root, self._run(root, "check", *arguments, stdin=text).stdout)

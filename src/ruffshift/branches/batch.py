@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ruffshift.branches.snapshot import Snapshot
 from ruffshift.debt.ledger import by_file
-from ruffshift.git.history_store import Item
+from ruffshift.git.store import Item
 from ruffshift.model import UNREADABLE, Finding, UserError
 from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat

@@ -9,9 +9,9 @@ from ruffshift.branches import violations
 from ruffshift.branches.journey import Journey
 from ruffshift.git import history
 from ruffshift.git.commits import identity
-from ruffshift.git.history_merge import Stages, merge_trees, require_recent_git
-from ruffshift.git.history_store import Store
+from ruffshift.git.merging import Stages, merge_trees, require_recent_git
 from ruffshift.git.repo import Repo
+from ruffshift.git.store import Store
 from ruffshift.model import Progress, Todo, UserError
 from ruffshift.workspace.apply import recover
 from ruffshift.workspace.write import scratch_directory

@@ -7,7 +7,7 @@ from ruffshift.branches import batch
 from ruffshift.branches.batch import Done, Job, Recipe
 from ruffshift.branches.snapshot import Snapshot
 from ruffshift.branches.texts import distance
-from ruffshift.git.history_store import Item
+from ruffshift.git.store import Item
 from ruffshift.reformat.layout import SORT_RULE
 
 _MAX_FIX_ROUNDS = 3

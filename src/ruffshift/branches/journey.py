@@ -14,7 +14,7 @@ from ruffshift.branches.replay import advance, keep_both_settings, overrule_layo
 from ruffshift.branches.restyle import restyle
 from ruffshift.branches.unformat import in_old_style
 from ruffshift.git import history
-from ruffshift.git.history_store import Store
+from ruffshift.git.store import Store
 from ruffshift.model import Progress
 
 

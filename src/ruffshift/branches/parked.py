@@ -9,8 +9,8 @@ from ruffshift.debt import conflicts
 from ruffshift.debt.entries import Counts
 from ruffshift.debt.ledger import Ledger, lowered, tally
 from ruffshift.debt.measure import Measurer
-from ruffshift.git.history_merge import merge_texts
-from ruffshift.git.history_store import Store
+from ruffshift.git.merging import merge_texts
+from ruffshift.git.store import Store
 from ruffshift.model import UserError
 
 

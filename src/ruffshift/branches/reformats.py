@@ -8,7 +8,7 @@ from ruffshift.branches.batch import Recipe
 from ruffshift.branches.snapshot import PYTHON_SUFFIXES, Snapshot, is_config
 from ruffshift.branches.texts import distance, layout_share
 from ruffshift.git.history import Commit
-from ruffshift.git.history_store import Store
+from ruffshift.git.store import Store
 from ruffshift.model import UserError
 from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.messages import DROPPED_PRAGMAS, REFORMAT_TRAILER

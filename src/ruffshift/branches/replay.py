@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ruffshift.branches import parked, series
 from ruffshift.branches.snapshot import PYTHON_SUFFIXES
 from ruffshift.branches.texts import same_characters, same_code
-from ruffshift.git.history_merge import Hunk, Merged, merge_texts, merge_trees
-from ruffshift.git.history_store import Store
+from ruffshift.git.merging import Hunk, Merged, merge_texts, merge_trees
+from ruffshift.git.store import Store
 from ruffshift.reformat.layout import is_plain_python
 
 

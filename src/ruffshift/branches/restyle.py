@@ -9,8 +9,8 @@ from ruffshift.branches.imitate import Example, Version, imitate
 from ruffshift.branches.reformats import Reformat
 from ruffshift.branches.snapshot import Snapshot
 from ruffshift.branches.texts import same_characters
-from ruffshift.git.history_merge import merge_texts
-from ruffshift.git.history_store import Item, Store
+from ruffshift.git.merging import merge_texts
+from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
 from ruffshift.reformat.proof import prove
 

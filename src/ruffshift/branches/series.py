@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
-from ruffshift.git.history_store import Item, Store
+from ruffshift.git.store import Item, Store
 
 
 def touched(store: Store, trees: Sequence[str]) -> list[str]:

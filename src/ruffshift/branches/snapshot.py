@@ -11,7 +11,7 @@ from ruffshift.config.files import disk_reader, join, parent, read_text
 from ruffshift.config.pin import HOOK_FILES, pinned_version
 from ruffshift.config.ruff_config import NAMES, RuffConfigs
 from ruffshift.debt.ledger import Debt
-from ruffshift.git.history_store import Item, Store
+from ruffshift.git.store import Item, Store
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 

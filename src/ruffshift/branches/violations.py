@@ -7,7 +7,7 @@ from ruffshift.branches.snapshot import Snapshot
 from ruffshift.debt.ledger import by_file
 from ruffshift.debt.measure import Measurer
 from ruffshift.debt.novelty import new_findings
-from ruffshift.git.history_store import Store
+from ruffshift.git.store import Store
 from ruffshift.model import Finding, Todo, UserError
 from ruffshift.reformat.layout import SORT_RULE
 

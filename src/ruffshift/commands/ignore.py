@@ -12,7 +12,7 @@ from ruffshift.debt.ledger import blockers, rule_totals
 from ruffshift.git.repo import Repo
 from ruffshift.model import UNREADABLE, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import adoption, rules
-from ruffshift.plan.survey import survey
+from ruffshift.plan.survey import load, survey
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff, obtain
@@ -51,6 +51,7 @@ def ignore(
 
         progress("Updating the config")
         found = survey(sandbox, entries)
+        load(found, sandbox, entries)
         before = park.debt_of(sandbox)
         adopted = adoption.adopt(sandbox, found, ruff, pin, selected, moves_pin=bool(ruff_version))
         parked_configs = {path: sandbox.text(path) for path in park.debt_of(sandbox).ledgers}
@@ -87,7 +88,7 @@ def ignore(
             if p in unchecked or (p not in found.tags and repo.has_file(p))
         }
         counts = park.park(
-            sandbox, ruff, (f for f in findings if f.path not in unchecked), kept, unchecked
+            sandbox, ruff, (f for f in findings if f.path not in unchecked), kept, set(paths)
         )
         changes = sandbox.changes()
     if not dry_run:

@@ -3,10 +3,10 @@
 import os
 
 from ruffshift.branches.crossing import Result, begin
+from ruffshift.git.checkout import move_branch, start_merge
 from ruffshift.git.commits import signing_options
-from ruffshift.git.history_checkout import move_branch, start_merge
-from ruffshift.git.history_merge import Merged, commit_merge, merge_commits, merge_trees
-from ruffshift.git.history_store import Store
+from ruffshift.git.merging import Merged, commit_merge, merge_commits, merge_trees
+from ruffshift.git.store import Store
 from ruffshift.model import Progress, no_progress
 
 

@@ -109,7 +109,7 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
         result = Migrated(request, plan, ruff.version, pin, base, reformatted)
 
         progress("Parking what is left")
-        counts = park.park(sandbox, ruff, reformatted.findings, {})
+        counts = park.park(sandbox, ruff, reformatted.findings, {}, set(plan.files))
         _confirm_scope(sandbox, ruff, plan)
         result.parked, result.parked_files = rule_totals(counts), len(counts)
         result.config_files = sorted(sandbox.changes(but=reformatted.histories))

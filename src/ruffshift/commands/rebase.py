@@ -4,10 +4,10 @@ from ruffshift.branches import series
 from ruffshift.branches.crossing import Result, begin
 from ruffshift.branches.line import straightened
 from ruffshift.branches.replay import replay
+from ruffshift.git.checkout import move_branch, start_rebase
 from ruffshift.git.commits import signing_options
 from ruffshift.git.history import cherry_picked
-from ruffshift.git.history_checkout import move_branch, start_rebase
-from ruffshift.git.history_merge import copy_commit, stand_in
+from ruffshift.git.merging import copy_commit, stand_in
 from ruffshift.model import Progress, no_progress
 
 

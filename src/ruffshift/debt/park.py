@@ -30,10 +30,14 @@ def park(
     ruff: Ruff,
     findings: Iterable[Finding],
     kept: Counts,
-    unchecked: Collection[str] = (),
+    settled: Collection[str] = (),
 ) -> Counts:
-    """Park `findings`, beside the `kept` entries. Files in `unchecked` are known not to parse."""
-    counts = kept | tally(_require_checkable(findings))
+    """Park `findings`, beside the `kept` entries.
+
+    Ruff has just said all that it will about the `settled` files, unless they get an entry.
+    """
+    found = tally(_require_checkable(findings))
+    counts = kept | found
 
     def enabled(config: RuffConfig) -> frozenset[str]:
         return ruff.enabled_rules(sandbox.root, f"--config=./{config.path}")
@@ -41,10 +45,9 @@ def park(
     for _ in range(_MAX_ROUNDS):
         counts = guarded(counts, RuffConfigs(sandbox.read), enabled)
         store(sandbox, counts)
-        # A fresh run on the whole tree, as a user's would be. It also sees the configs themselves.
-        left = _require_checkable(
-            f for f in ruff.check(sandbox.root, ["."]) if f.path not in unchecked
-        )
+        # A fresh run, over what a user's would find. It also sees the configs themselves.
+        walked = (path for path in ruff.files(sandbox.root) if path not in settled or path in found)
+        left = _require_checkable(ruff.check(sandbox.root, walked))
         if not left:
             return {path: rules for path, rules in counts.items() if rules}
         for path, rules in tally(left).items():

@@ -24,6 +24,16 @@ def signing_options(repo: Repo) -> list[str]:
     return ["-S"] if repo.line("config", "--type=bool", "commit.gpgSign") == "true" else []
 
 
+def objects_apart(repo: Repo, scratch: str) -> dict[str, str]:
+    """An environment in which git writes new objects to `scratch`, and not to the repository."""
+    real = repo.line("rev-parse", "--path-format=absolute", "--git-path", "objects")
+    objects = os.path.join(scratch, "objects")
+    os.makedirs(os.path.join(objects, "info"))
+    with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:
+        alternates.write(os.fsencode(f"{real}\n"))
+    return {"GIT_OBJECT_DIRECTORY": objects}
+
+
 class CommitBuilder:
     """Stacks commits on HEAD from the files in `work_tree`. No ref moves and no hook runs.
 
@@ -40,12 +50,7 @@ class CommitBuilder:
             "GIT_INDEX_FILE": os.path.join(scratch, "index"),
         }
         if throwaway:
-            real = repo.line("rev-parse", "--path-format=absolute", "--git-path", "objects")
-            objects = os.path.join(scratch, "objects")
-            os.makedirs(os.path.join(objects, "info"))
-            with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:
-                alternates.write(os.fsencode(f"{real}\n"))
-            self._env["GIT_OBJECT_DIRECTORY"] = objects
+            self._env |= objects_apart(repo, scratch)
         self._git("read-tree", self.base)
 
     def stage(self, paths: Collection[str]) -> None:

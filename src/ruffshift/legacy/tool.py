@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fnmatch import translate
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from ruffshift.config.files import Reader, ancestors
+from ruffshift.config.files import Reader
 from ruffshift.config.precommit import Hook
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
@@ -197,10 +197,11 @@ def fnmatcher(patterns: Iterable[str], by_name: bool = False) -> Callable[[str],
     """Whether a path, or a directory above it, matches a shell pattern whose `*` crosses `/`."""
     regex = re.compile("|".join(translate(p.rstrip("/")) for p in patterns) or "(?!)")
 
+    @cache
     def matches(path: str) -> bool:
-        candidates = [path, *ancestors(path)[:-1]]
-        names = [candidate.rpartition("/")[2] for candidate in candidates] if by_name else []
-        return any(map(regex.match, candidates + names))
+        directory, _, name = path.rpartition("/")
+        own = regex.match(path) or (by_name and regex.match(name))
+        return bool(own or (directory and matches(directory)))
 
     return matches
 

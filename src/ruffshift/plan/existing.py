@@ -15,6 +15,7 @@ from ruffshift.plan import hook_arguments, rules, selectors
 from ruffshift.ruff import release
 
 HOOK_TYPES = {"types_or": ["python", "pyi", "jupyter"]}
+_FEW = 10  # files; past it, one run over them all is quicker than one for each
 _MANY_DEFAULT_RULES = (0, 16)
 
 
@@ -116,17 +117,20 @@ class Existing:
 
     def would_fix(self, root: str) -> Callable[[Finding], bool]:
         """Whether a hook would have fixed that rule in that file, as the file is in `root`."""
+        hooks = self.checks if self._pin in (None, self._project.ruff.version) else []
         fixable: set[tuple[str, str]] = set()
-        unasked = list(self.checks) if self._pin in (None, self._project.ruff.version) else []
+        asked: set[str] = set()
 
         def would(finding: Finding) -> bool:
-            while unasked:
-                hook = unasked.pop()
-                paths = (
-                    path for path in self.linted if hook.takes(path) and self._fixes(hook, path)
-                )
-                found = self._project.ruff.check(root, paths, *hook.words(hook_arguments.DECIDING))
-                fixable.update((each.path, each.code) for each in found if each.fix == "safe")
+            if finding.path not in asked:
+                paths = self.linted - asked if len(asked) > _FEW else self.linted & {finding.path}
+                asked.update(paths, [finding.path])
+                for hook in hooks:
+                    own = (path for path in paths if hook.takes(path) and self._fixes(hook, path))
+                    found = self._project.ruff.check(
+                        root, own, *hook.words(hook_arguments.DECIDING)
+                    )
+                    fixable.update((each.path, each.code) for each in found if each.fix == "safe")
             return (finding.path, finding.code) in fixable
 
         return would

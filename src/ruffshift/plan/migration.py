@@ -26,7 +26,7 @@ from ruffshift.plan.existing import Existing
 from ruffshift.plan.lineup import Lineup, line_up, with_role
 from ruffshift.plan.own_hook import OwnHook
 from ruffshift.plan.ruff_settings import Choices, RuffSettings, Written
-from ruffshift.plan.survey import check_syntax, survey
+from ruffshift.plan.survey import check_syntax, load, survey
 from ruffshift.ruff import Ruff
 from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
@@ -127,7 +127,8 @@ class Planner:
         for hook_file in self._hook_files:
             stages.release_hooks(hook_file)
         with ThreadPoolExecutor(1) as background:
-            parsing = background.submit(check_syntax, self._survey, self._sandbox, self._ruff)
+            parsing = background.submit(check_syntax, self._survey, self._checkout, self._ruff)
+            load(self._survey, self._sandbox, self._entries)
             by_name = not (uses_ruff or self._existing.hooks)
             uses = discover(self._project, self._main, self._survey.tags, by_name)
             parsing.result()

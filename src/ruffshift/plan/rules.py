@@ -104,6 +104,8 @@ def select_typed(editor: ConfigEditor, typed: Sequence[str]) -> None:
 
 def write(editor: ConfigEditor, wanted: frozenset[str], typed: Sequence[str] = ()) -> None:
     """Make `wanted` the rules that are on. `typed` are selectors to write as they are."""
+    if not typed and editor.enabled() - DORMANT == wanted - DORMANT:
+        return
     universe = editor.enabled("--select=ALL")
     default = selectors.expand(selectors.DEFAULT, universe)
     beyond_default = selectors.expand(["E", "F"], wanted) - default

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -48,7 +48,6 @@ class Survey:
 
 
 def survey(sandbox: Sandbox, entries: Mapping[str, Entry]) -> Survey:
-    """Also loads those files, and the configs, into the sandbox."""
     found = Survey()
     for path in entries:
         if parent(path) and path.endswith("/pyproject.toml") and not _is_toml(sandbox, path):
@@ -69,20 +68,24 @@ def survey(sandbox: Sandbox, entries: Mapping[str, Entry]) -> Survey:
                 )
             found.tags[path] = tags
     sandbox.hide(found.broken_projects)
-    sandbox.make_directories(map(parent, entries))
-    sandbox.load(found.tags)
-    sandbox.load(path for path in entries if path.rpartition("/")[2] in (*NAMES, ".gitattributes"))
     return found
 
 
-def check_syntax(found: Survey, sandbox: Sandbox, ruff: Ruff) -> None:
+def load(found: Survey, sandbox: Sandbox, entries: Collection[str]) -> None:
+    """Put the surveyed files in the sandbox, with the configs and all directories."""
+    sandbox.make_directories(map(parent, entries))
+    sandbox.load(found.tags)
+    sandbox.load(path for path in entries if path.rpartition("/")[2] in (*NAMES, ".gitattributes"))
+
+
+def check_syntax(found: Survey, root: str, ruff: Ruff) -> None:
     """Parse everything for the oldest Python: ruff then says what each file needs."""
     target = "--target-version=py{}{}".format(*OLDEST_TARGET)
     # Before 0.12, only preview reports syntax that is too new.
     preview = [] if ruff.at_least("0.12.0") else ["--preview"]
     options = ("--isolated", "--no-force-exclude", f"--select={UNREADABLE}", target, *preview)
     paths = (path for path, tags in found.tags.items() if "markdown" not in tags)
-    for finding in ruff.check(sandbox.root, paths, *options):
+    for finding in ruff.check(root, paths, *options):
         if added := re.search(r"added in Python 3\.(\d+)", finding.message):
             needed = max(found.needs_python.get(finding.path, OLDEST_TARGET), (3, int(added[1])))
             found.needs_python[finding.path] = needed

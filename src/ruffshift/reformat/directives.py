@@ -11,14 +11,15 @@ _NOQA = r"\s*(?i:noqa)(?![\w-])"
 _COVERAGE = r"\s*(?i:pragma[:\s]?\s*no\s*(?:cover|branch))"
 _CHECKER = (
     r"\s*(?:(?:type|pyright|ty|pyrefly):\s*ignore|pytype:\s*disable|nosec|nosemgrep)\b"
-    r"|[^#\r\n]*\b(?:pylint:\s*disable(?!-next)|isort: ?skip\b)"
+    r"|(?=[^#\r\n:]*+:)[^#\r\n]*\b(?:pylint:\s*disable(?!-next)|isort: ?skip\b)"
 )
 _KINDS = re.compile(
     rf"#(?:(?P<{NOQA}>{_NOQA})|(?P<{COVERAGE}>{_COVERAGE})|(?P<{CHECKER}>{_CHECKER}))"
 )
 # These stand on a line of their own, and cover the next one.
-FOR_NEXT_LINE = re.compile(r"#\s*(?:pylint:\s*disable-next|pyre-(?:fixme|ignore))")
-ANY = re.compile(f"{_KINDS.pattern}|{FOR_NEXT_LINE.pattern}")
+_NEXT_LINE = r"\s*(?:pylint:\s*disable-next|pyre-(?:fixme|ignore))"
+FOR_NEXT_LINE = re.compile(f"#{_NEXT_LINE}")
+ANY = re.compile(f"#(?:{_NOQA}|{_COVERAGE}|{_CHECKER}|{_NEXT_LINE})")
 _CODES = re.compile(r"#\s*(?i:noqa)\s*:\s*((?:[A-Z]+\d+[,\s]*)*[A-Z]+\d+)")
 
 

@@ -1,7 +1,9 @@
 """The steps that every command takes to change Python files, in a sandbox."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -133,7 +135,7 @@ class _Run:
         ]
 
     def _translate_pragmas(self) -> None:
-        for path in self._in_scope("format", lambda text: "yapf:" in text.lower()):
+        for path in self._in_scope("format", pragmas.suspects):
             unmarked = partial(self._is_better_unmarked, path)
             drop = self.policy.drop_pragmas
             done = pragmas.translate(self.texts[path], self._sorts(path), drop, unmarked)
@@ -216,16 +218,22 @@ class _Run:
         return True
 
     def _shorten(self, paths: Iterable[str]) -> set[str]:
+        shorten, policy = self.policy.shorten, self.policy
+        if shorten is None:
+            return set()
+        rows = {
+            path: [f.row for f in self.findings[path] if f.code == "E501" and policy.fixes(f)]
+            for path in paths
+            if is_plain_python(path) and policy.formats(path)
+        }
+        long = [path for path in rows if rows[path]]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # it mostly waits for ruff
+            results = list(pool.map(lambda p: shorten(p, self.texts[p], rows[p]), long))
         touched = set()
-        for path in filter(is_plain_python, paths):
-            rows = [f.row for f in self.findings[path] if f.code == "E501" and self.policy.fixes(f)]
-            if not rows or not self.policy.shorten or not self.policy.formats(path):
-                continue
-            before = self.texts[path]
-            after, same_tree = self.policy.shorten(path, before, rows)
-            if after != before:
+        for path, (after, same_tree) in zip(long, results, strict=True):
+            if after != self.texts[path]:
+                self.fixes[path].append(Fix("E501", self.texts[path], after, not same_tree))
                 self._set(path, after)
-                self.fixes[path].append(Fix("E501", before, after, may_change_tree=not same_tree))
                 touched.add(path)
         return touched
 

@@ -33,6 +33,10 @@ class _Region(NamedTuple):
     is_trailing: bool = False
 
 
+def suspects(text: str) -> bool:
+    return "apf:" in text or "APF:" in text
+
+
 def translate(
     text: str, sorts_imports: bool, drop: bool, is_better_unmarked: Callable[[str], bool]
 ) -> Translation:

@@ -14,6 +14,8 @@ from ruffshift.reformat import trees
 
 _BYTES_WORTH_A_PROCESS = 300_000
 _BYTES_PER_PROCESS = 24_000_000  # bounds memory on a huge repository
+# Else glibc hands each tree's memory back to the system, only to ask for it again.
+_KEEP_FREED_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(2**27))
 DOCSTRING_CODE = "docstring-code-format"
 
 Pair = tuple[str, str, str]  # path, before, after
@@ -94,16 +96,22 @@ def _compare_all(pairs: list[Pair]) -> list[str]:
         return [trees.compare(*pair) for pair in pairs]
     workers = min(os.cpu_count() or 1, 8)
     shares = workers * (1 + size // (workers * _BYTES_PER_PROCESS))
-    verdicts = [""] * len(pairs)
+    found = [""] * len(pairs)
     with ThreadPoolExecutor(workers) as pool:
         results = pool.map(_compare_apart, (pairs[n::shares] for n in range(shares)))
         for n, result in enumerate(results):
-            verdicts[n::shares] = result
-    return verdicts
+            found[n::shares] = result
+    return found
 
 
 def _compare_apart(pairs: list[Pair]) -> list[str]:
     # -P keeps the user's directory off the import path.
     command = [sys.executable, "-P", "-m", trees.__name__]
-    done = subprocess.run(command, input=marshal.dumps(pairs), capture_output=True, check=True)
+    done = subprocess.run(
+        command,
+        env=os.environ | _KEEP_FREED_MEMORY,
+        input=marshal.dumps(pairs),
+        capture_output=True,
+        check=True,
+    )
     return list(marshal.loads(done.stdout))

@@ -39,8 +39,8 @@ class Displacement:
 
     def __init__(self, before: str, after: str) -> None:
         self.units: list[Unit] = []
-        still_there = Counter(line for line, _ in _marked_lines(after))
         marked = list(_marked_lines(before))
+        still_there = Counter(line for line, _ in _marked_lines(after if marked else ""))
         lost = Counter(line for line, _ in marked) - still_there
         # A sort can split a bracketed import and leave its first line as it was.
         self._offsets = [at for line, at in marked if line in lost or "import(#" in line]

@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from ruffshift.git.history_store import Item, Store
 from ruffshift.git.repo import Repo, split_paths
+from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
 
 _OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`

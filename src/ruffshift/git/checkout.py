@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from tempfile import TemporaryFile
 
-from ruffshift.git.history_merge import Merged
-from ruffshift.git.history_store import Store
+from ruffshift.git.merging import Merged
 from ruffshift.git.repo import Repo, join_paths
+from ruffshift.git.store import Store
 from ruffshift.model import UserError
 
 

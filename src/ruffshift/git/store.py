@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from ruffshift.git.commits import objects_apart
 from ruffshift.git.repo import Repo, split_paths
 from ruffshift.model import UserError
 
@@ -47,14 +48,7 @@ class Store:
     @contextmanager
     def open(cls, repo: Repo, scratch: str, throwaway: bool) -> Iterator["Store"]:
         """With `throwaway`, new objects go to `scratch` and the repository is not written to."""
-        env = {}
-        if throwaway:
-            real = repo.line("rev-parse", "--path-format=absolute", "--git-path", "objects")
-            env["GIT_OBJECT_DIRECTORY"] = objects = os.path.join(scratch, "objects")
-            os.makedirs(os.path.join(objects, "info"))
-            with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:
-                alternates.write(os.fsencode(f"{real}\n"))
-        store = cls(repo, scratch, env)
+        store = cls(repo, scratch, objects_apart(repo, scratch) if throwaway else {})
         try:
             yield store
         finally:
