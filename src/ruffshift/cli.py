@@ -2,8 +2,9 @@
 
 import signal
 import sys
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -263,12 +264,8 @@ def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
     UPSTREAM is by default the remote's default branch.
     """
     from ruffshift.commands.rebase import rebase
-    from ruffshift.report.branches import show
 
-    with progress_bar(5) as progress:
-        result = rebase(upstream, dry_run, progress)
-    show(result, Screen())
-    raise typer.Exit(result.exit_code)
+    _cross(rebase, upstream, dry_run)
 
 
 @app.command(epilog=_examples("merge", "merge upstream/main --dry-run"))
@@ -278,9 +275,14 @@ def merge(upstream: Upstream = None, dry_run: DryRun = False) -> None:
     UPSTREAM is by default the remote's default branch.
     """
     from ruffshift.commands.merge import merge
+
+    _cross(merge, upstream, dry_run)
+
+
+def _cross(command: Callable[..., Any], upstream: str | None, dry_run: bool) -> None:
     from ruffshift.report.branches import show
 
     with progress_bar(5) as progress:
-        result = merge(upstream, dry_run, progress)
+        result = command(upstream, dry_run, progress)
     show(result, Screen())
     raise typer.Exit(result.exit_code)

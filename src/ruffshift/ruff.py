@@ -139,7 +139,7 @@ class Ruff(NamedTuple):
 
 
 def installed() -> Ruff:
-    from ruff import find_ruff_bin  # type: ignore[import-untyped]
+    from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
     binary = find_ruff_bin()
     shown = subprocess.run([binary, "--version"], capture_output=True, text=True, check=True)

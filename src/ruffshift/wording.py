@@ -1,10 +1,15 @@
 """Small pieces of English that reports and commit messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
+def tallied(counts: Mapping[str, int]) -> str:
+    """`3 carried · 1 lost`, without what is zero."""
+    return " · ".join(f"{number:,} {what}" for what, number in counts.items() if number)
 
 
 def listed(items: Sequence[str], most: int | None = None) -> str:

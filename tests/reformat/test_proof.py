@@ -59,7 +59,7 @@ def test_what_a_formatter_and_a_sorter_may_change(before, after):
 def test_planted_changes_are_caught(before, after):
     assert trees.compare("m.py", before, after) != trees.SAME
     with pytest.raises(UserError, match=r"m\.py: .* nothing explains"):
-        prove({"m.py": History(before, [], after)})
+        prove({"m.py": History(before.encode(), [], after)})
 
 
 @settings(max_examples=150)
@@ -82,17 +82,17 @@ def test_any_planted_change_in_real_code_is_caught(code, random):
 
 def test_a_change_is_put_down_to_the_fix_that_made_it():
     fixes = [Fix("W291", "x = a ", "x = a", False), Fix("UP001", "x = a", "x = b", True)]
-    assert prove({"m.py": History("x  = a", fixes, "x = (b)")}).changed == {"m.py": ["UP001"]}
+    assert prove({"m.py": History(b"x  = a", fixes, "x = (b)")}).changed == {"m.py": ["UP001"]}
     with pytest.raises(UserError, match="formatting"):
-        prove({"m.py": History("x  = a", fixes, "x = c")})
+        prove({"m.py": History(b"x  = a", fixes, "x = c")})
     with pytest.raises(UserError, match="the fix for W291"):
-        prove({"m.py": History("a", [Fix("W291", "a", "b", False)], "b")})
+        prove({"m.py": History(b"a", [Fix("W291", "a", "b", False)], "b")})
 
 
 def test_a_large_set_is_compared_in_other_processes_in_order():
     code = "x = 1\n" * 20_000
-    histories = {f"{n}.py": History(code, [], code.replace(" = ", "=")) for n in range(4)}
-    histories["2.py"] = History(code, [Fix("X1", code, "y", True)], "y")
+    histories = {f"{n}.py": History(code.encode(), [], code.replace(" = ", "=")) for n in range(4)}
+    histories["2.py"] = History(code.encode(), [Fix("X1", code, "y", True)], "y")
     proof = prove(histories)
     assert (proof.same, proof.changed) == (["0.py", "1.py", "3.py"], {"2.py": ["X1"]})
 

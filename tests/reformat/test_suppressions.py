@@ -232,3 +232,9 @@ def test_every_comment_still_covers_its_names(pipeline, code):
         # Mypy reads it only at the start of a comment.
         assert not names(code, comment) or not re.search(f"  #.*{re.escape(comment)}", text)
     assert text.count("why") == code.count("why")
+
+
+def test_a_table_with_thousands_of_suppressed_lines(pipeline):
+    rows = "".join(f"  f(n{n}, '{LONG} {LONG}'),  # noqa: E501, F821\n" for n in range(2000))
+    text, result = pipeline(f"table = [\n{rows}]\n", ["E", "F"])
+    assert (text.count("noqa: E501"), codes(result)) == (2000, [])

@@ -12,12 +12,13 @@ from ruffshift.debt.ledger import blockers, rule_totals
 from ruffshift.git.repo import Repo
 from ruffshift.model import UNREADABLE, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import adoption, rules
-from ruffshift.plan.survey import load, survey
+from ruffshift.plan.survey import Survey, load, survey
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff, obtain
 from ruffshift.workspace.apply import apply, recover
 from ruffshift.workspace.checkout import sandbox_of
+from ruffshift.workspace.sandbox import Sandbox
 
 
 @dataclass
@@ -58,42 +59,28 @@ def ignore(
         park.store(sandbox, {})
 
         progress("Checking")
-        configs = RuffConfigs(sandbox.read)
-        paths = [
-            p
-            for p in found.tags
-            if not p.endswith(".md") and configs.governing(p) and sandbox.read(p)
-        ]
-        if not paths:
-            raise UserError(
-                "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."
-            )
+        paths = _governed(sandbox, found)
         findings = ruff.check(sandbox.root, paths, f"--extend-select={UNREADABLE}")
         unchecked = blockers(findings)
+        findings = [finding for finding in findings if finding.path not in unchecked]
 
-        proof = Proof()
-        if restyled := [path for path in paths if adopted.restyles(path) and path not in unchecked]:
-            progress("Formatting in the new version's style")
-            policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
-            result = reformat(sandbox, ruff, restyled, policy)
-            proof = prove(result.histories)
-            findings = [f for f in findings if not adopted.restyles(f.path)] + result.findings
+        progress("Formatting in this version's style")
+        restyled = [path for path in paths if adopted.restyles(path) and path not in unchecked]
+        policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
+        reformatted = reformat(sandbox, ruff, restyled, policy)
+        proof = prove(reformatted.histories)
+        findings = [f for f in findings if not adopted.restyles(f.path)] + reformatted.findings
 
         progress("Parking")
         for path, text in parked_configs.items():  # so that entries which stay keep their lines
             sandbox.write(path, text)
-        kept = {
-            p: c
-            for p, c in before.counts.items()
-            if p in unchecked or (p not in found.tags and repo.has_file(p))
-        }
-        counts = park.park(
-            sandbox, ruff, (f for f in findings if f.path not in unchecked), kept, set(paths)
-        )
+        uncounted = (p for p in before.counts if p in unchecked or p not in found.tags)
+        kept = {path: before.counts[path] for path in uncounted if repo.has_file(path)}
+        counts = park.park(sandbox, ruff, findings, kept, set(paths))
         changes = sandbox.changes()
     if not dry_run:
         apply(repo, changes)
-    adopted.todos += _untracked(repo, ruff, entries) if not dry_run else []
+        adopted.todos += _untracked(repo, ruff, entries)
     totals = rule_totals(counts)
     return Ignored(
         dry_run=dry_run,
@@ -106,6 +93,16 @@ def ignore(
         reformatted=proof,
         unchecked=list(unchecked.values()),
         changed_files=sorted(changes),
+    )
+
+
+def _governed(sandbox: Sandbox, found: Survey) -> list[str]:
+    configs = RuffConfigs(sandbox.read)
+    python = (path for path in found.tags if not path.endswith(".md"))
+    if paths := [p for p in python if configs.governing(p) and sandbox.original(p) is not None]:
+        return paths
+    raise UserError(
+        "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."
     )
 
 

@@ -11,19 +11,30 @@ from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
 _RUNS = re.compile(
-    r"\.(sh|bash|zsh|bat|cmd|ps1|mk|ya?ml|toml|cfg|ini)$|(^|/)(GNUmakefile|Makefile|justfile|Justfile"
-    r"|Jenkinsfile|Dockerfile[\w.-]*|noxfile\.py|tasks\.py|dodo\.py|setup\.py|package\.json)$"
+    r"\.(sh|bash|zsh|bat|cmd|ps1|mk|ya?ml|toml|cfg|ini)$"
+    r"|(^|/)(GNUmakefile|Makefile|[Jj]ustfile|Jenkinsfile|Dockerfile[\w.-]*|package\.json)$"
+    r"|(^|/)(noxfile|tasks|dodo|setup)\.py$"
     r"|(^|/)(scripts?|bin|tools|\.githooks)/[^./]+$"
 )
 _EDITOR = re.compile(
     r"(^|/)\.(vscode|devcontainer|idea|vim|zed)/|\.code-workspace$|devcontainer\.json$"
 )
 _PROSE = re.compile(r"\.(md|rst)$|(^|/)(CONTRIBUTING|HACKING|README|MANIFEST\.in)$", re.I)
-_HISTORY = re.compile(r"change(s|log)|history|news|release|whatsnew|\.lock$|-lock\.", re.I)
-_INSTALLS = re.compile(
-    r"\b(install|add|deps|\w*require\w*)\b|^\W*[\w-]+(\[\w+\])?\s*([<>=~]=.*|[^\w.]*)$"
+_HISTORY = re.compile(r"(change(s|log)|history|news|release|whatsnew).*\.(md|rst)$|-lock\.", re.I)
+
+# What stands before a tool's name.
+_NOT_THE_TOOL = re.compile(r"ruff|profile")  # as in `tool.ruff.lint.isort` and `profile = black`
+_HOOK_ID = re.compile(r"pre-commit run\b|SKIP[=:]")
+_LABEL = re.compile(r"^\W*(name|description|echo|id)\b|^\[|#")
+_OPENS_A_WORD = re.compile(r"""(^|[\s"'`(=:@/\[])$""")
+_OPENS_A_COMMAND = re.compile(
+    r"(psf/|ambv/|`|-m |run |install .*|^\s*[-@$]?\s*|run: |=\s*|run\(\W)$"
 )
+
+_INSTALLS = re.compile(r"\b(install|add|deps|\w*require\w*)\b")
+_LONE_REQUIREMENT = re.compile(r"\W*[\w-]+(\[\w+\])?\s*([<>=~]=.*|[^\w.]*)")
 _ONLY_CHECKS = re.compile(r"""--(check|diff)|[\s"']-[a-z]*[cd]\b""")
+_EDITOR_SETTING = '"editor.defaultFormatter": "charliermarsh.ruff"'
 _MAX_BYTES = 1_000_000
 
 
@@ -50,53 +61,39 @@ def find(sandbox: Sandbox, replaced: Collection[str], ruff: Ruff) -> list[Todo]:
 def _judge(
     path: str, row: int, line: str, found: re.Match[str], tool: Tool, ruff: Ruff
 ) -> Iterator[Todo]:
-    name = tool.name
+    name, is_prose = tool.name, _PROSE.search(path)
     before, after = line[: found.start()], line[found.end() :]
-    if "ruff" in before or (
-        re.search(rf"{name}(\]|\.|-\w| skipped| and .* skipped)", line) and path.endswith(".toml")
+    # In TOML, comments and keys are mostly ruff's own, which names its rules after the old tools.
+    is_ruffs = path.endswith(".toml") and ("#" in before or re.match(r"[\].]|-\w", after))
+    if (
+        is_ruffs
+        or _NOT_THE_TOOL.search(before)
+        or (name == "black" and _is_a_colour(before, after))
     ):
-        return  # ruff's own sections and rule families are named after the old tools
-    in_command = bool(
-        re.search(r"""(^|[\s"'`(=:@/\[])$""", before) and re.match(r"""$|[\s"'`,)]""", after)
-    )
-    if "profile" in before or (name == "black" and not _is_the_formatter(before, after, line)):
         return
+    is_a_word = _OPENS_A_WORD.search(before) and re.match(r"""$|[\s"'`,)]""", after)
+    is_listed = _LONE_REQUIREMENT.fullmatch(line) and not path.endswith((".sh", "Makefile"))
     if _EDITOR.search(path):
-        yield Todo(
-            path,
-            row,
-            f"sets up {name} in an editor",
-            '"editor.defaultFormatter": "charliermarsh.ruff"',
-        )
-    elif re.search(r"pre-commit run\b|SKIP[=:]", before):
+        yield Todo(path, row, f"sets up {name} in an editor", _EDITOR_SETTING)
+    elif _HOOK_ID.search(before):
         hook = "ruff-format" if tool.role is Role.FORMAT else check_id(ruff)
-        yield Todo(path, row, f"names the {name} hook", hook, urgent=not _PROSE.search(path))
-    elif (
-        _PROSE.search(path)
-        or "#" in before
-        or re.match(r"\W*(name|description|echo|id)\b|\[", before)
-    ):
-        if not path.endswith(".toml") or "#" not in before:
-            yield Todo(path, row, f"mentions {name}", _command(tool, line))
-    elif _INSTALLS.search(line) and (before.strip() or after.strip() or not path.endswith(".sh")):
-        yield Todo(path, row, f"still installs {name}", f"ruff=={ruff.version}")
-    elif in_command or "uses:" in before:
-        yield Todo(path, row, f"still runs {name}", _command(tool, line), urgent=True)
-    else:
+        yield Todo(path, row, f"names the {name} hook", hook, urgent=not is_prose)
+    elif is_prose or _LABEL.search(before):
         yield Todo(path, row, f"mentions {name}", _command(tool, line))
+    elif is_listed or _INSTALLS.search(line):
+        yield Todo(path, row, f"still installs {name}", f"ruff=={ruff.version}")
+    else:
+        runs = bool(is_a_word or "uses:" in before)
+        verb = "still runs" if runs else "mentions"
+        yield Todo(path, row, f"{verb} {name}", _command(tool, line), urgent=runs)
 
 
-def _is_the_formatter(before: str, after: str, line: str) -> bool:
-    """`black` is also a colour."""
-    return bool(
-        (
-            re.search(
-                r"(psf/|ambv/|`|-m |run |install .*|^\s*[-@$]?\s*|run: |=\s*|run\(\W)$", before
-            )
-            and not re.match(r"[\s-](?!src|test)[a-z]+ [a-z]+ [a-z]+", after)
-        )
-        or re.match(r"\W*(--|==|>=)|\s+\.(\s|$)", after)
-        or re.search(r"format|lint|isort|flake8|code.?style|pre-commit", line, re.I)
+def _is_a_colour(before: str, after: str) -> bool:
+    starts_a_sentence = re.match(r"[\s-](?!src|test)[a-z]+ [a-z]+ [a-z]+", after)
+    has_arguments = re.match(r"\W*(--|==|>=)|\s+\.(\s|$)", after)
+    on_topic = re.search(r"format|lint|isort|flake8|code.?style|pre-commit", before + after, re.I)
+    return not (
+        has_arguments or on_topic or (_OPENS_A_COMMAND.search(before) and not starts_a_sentence)
     )
 
 

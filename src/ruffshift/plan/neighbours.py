@@ -106,9 +106,9 @@ def respelled_markers(
 
 
 def _was_respelled(marker: str, history: History) -> bool:
-    if marker not in history.original or history.original.count(marker) <= history.final.count(
+    if marker.encode() not in history.content or history.original.count(
         marker
-    ):
+    ) <= history.final.count(marker):
         return False
     source = Source(history.original)
     return any(source[comment].startswith(marker) for comment in source.comments)

@@ -63,7 +63,7 @@ def survey(sandbox: Sandbox, entries: Mapping[str, Entry]) -> Survey:
             if entry.hidden and "markdown" not in tags:
                 raise UserError(
                     "git is told not to look at it (a sparse checkout, or assume-unchanged)",
-                    "Migrate in a full, plain checkout.",
+                    "Run this in a full, plain checkout.",
                     path,
                 )
             found.tags[path] = tags

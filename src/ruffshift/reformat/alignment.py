@@ -5,7 +5,7 @@ quotes. So names, numbers and strings, the *atoms*, pair off by position. Import
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -40,11 +40,12 @@ class Unit:
 
 def units(old: Source, new: Source, offsets: list[int]) -> Iterator[Unit]:
     """The units that hold the given offsets of `old`."""
+    offsets = sorted(offsets)
     old_parts, new_parts = stretches(old), stretches(new)
     if len(old_parts) != len(new_parts):  # as when a blank first line goes
         old_parts, new_parts = [Span(0, len(old.text))], [Span(0, len(new.text))]
     for before, after in zip(old_parts, new_parts, strict=True):
-        if inside := [offset for offset in offsets if before.start <= offset < before.end]:
+        if inside := offsets[bisect_left(offsets, before.start) : bisect_left(offsets, before.end)]:
             yield from _units(old, new, statements(old, before), statements(new, after), inside)
 
 
@@ -58,7 +59,7 @@ def _units(
     block_of = {i.statement: n for n, block in enumerate(old_blocks) for i in block.imports}
     starts = [statement.start for statement in old_all]
     done_until = -1
-    for offset in sorted(offsets):
+    for offset in offsets:
         index = bisect_right(starts, offset) - 1
         if offset <= done_until or index < 0:
             continue

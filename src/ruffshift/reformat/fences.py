@@ -92,10 +92,11 @@ def freeze(source: Source, offsets: Collection[int], width: int) -> list[Edit]:
     """Edits that keep the layout of the logical lines which start at `offsets`."""
     code = statements(source)
     edits = []
+    wholes = _whole_statements(source, code, range(len(code)))
     for index in (index for index, statement in enumerate(code) if statement.start in offsets):
         line = logical_line(code, index)
         first, last = code[line.start], code[line[-1]]
-        whole = _whole_statement(source, code, index)
+        whole = wholes[index]
         end = source.line(last.end - 1)
         comment = source.comment_on(end)
         # Ruff's E501 does not count a comment that starts with a checker's directive.
@@ -109,11 +110,11 @@ def freeze(source: Source, offsets: Collection[int], width: int) -> list[Edit]:
     return list(dict.fromkeys(edits))
 
 
-def _whole_statement(source: Source, code: Sequence[Statement], index: int) -> range:
-    suite = range(len(code))
-    while True:
-        whole = next(whole for whole in siblings(source, code, suite) if index in whole)
-        body = next((body for body in suites(code, whole) if index in body), None)
-        if body is None:
-            return whole
-        suite = body
+def _whole_statements(source: Source, code: Sequence[Statement], suite: range) -> dict[int, range]:
+    """For each statement or header, the smallest whole statement that it is a part of."""
+    found: dict[int, range] = {}
+    for whole in siblings(source, code, suite):
+        found |= dict.fromkeys(whole, whole)
+        for body in suites(code, whole):
+            found |= _whole_statements(source, code, body)
+    return found

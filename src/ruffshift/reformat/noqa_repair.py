@@ -26,10 +26,12 @@ class Repaired(NamedTuple):
 
 def suspects(text: str) -> bool:
     """Whether `text` has a `noqa` that ruff would misread, or one that may be inside a string."""
+    doubles = singles = position = 0
     for match in _AS_FLAKE8_READS.finditer(text):
-        before = match.start()
-        in_string = text.count('"""', 0, before) % 2 or text.count("'''", 0, before) % 2
-        if in_string or not _AS_RUFF_READS.match(text, before):
+        doubles += text.count('"""', position, match.start())
+        singles += text.count("'''", position, match.start())
+        position = match.start()
+        if doubles % 2 or singles % 2 or not _AS_RUFF_READS.match(text, position):
             return True
     return False
 

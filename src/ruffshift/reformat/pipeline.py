@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-from ruffshift.config.ruff_config import RuffConfig, RuffConfigs, selects
+from ruffshift.config.ruff_config import RuffConfigs, selects
 from ruffshift.debt.ledger import by_file
 from ruffshift.model import Finding, Progress, no_progress
 from ruffshift.reformat import directives, fences, fragile, noqa_repair, pragmas
@@ -22,6 +22,7 @@ _KEEP_THE_TREE = (
     *("COM812", "COM819", "D201", "D202", "D204", "D211", "E1", "E2", "E3", "E502", "E703"),
     *("ISC001", "Q", "RUF100", "RUF101", "UP009", "UP025", "UP034", "UP039", "W2", "W3", "W605"),
 )
+_FILES_AT_ONCE = 2500  # bounds the memory that a huge repository takes
 _MAX_FIX_ROUNDS = 6  # past it two steps are undoing each other, and what is left is parked
 
 Rewriter = Callable[[str, str, Collection[int]], tuple[str, bool]]
@@ -77,8 +78,8 @@ class _Run:
         self.sandbox, self.ruff, self.policy = sandbox, ruff, policy
         self.configs = RuffConfigs(sandbox.read)
         self.layout = Layout(sandbox, ruff, self.configs, self._sorts, policy.formats)
-        self.originals = {path: sandbox.text(path) for path in paths}
-        self.texts = dict(self.originals)
+        self.originals = {path: sandbox.snapshot(path) for path in paths}
+        self.texts = {path: content.decode() for path, content in self.originals.items()}
         self.fixes: dict[str, list[Fix]] = defaultdict(list)
         self.findings: dict[str, list[Finding]] = {}
         self.refused: set[tuple[str, str]] = set()  # a file, and a rule whose fix it does not get
@@ -91,13 +92,8 @@ class _Run:
             self._translate_pragmas()
             self._protect_fragile()
         self._repair_noqa()
-        if self.policy.from_old_style:
-            progress("Sorting and formatting")
-            self._lay_out(self.texts)
-        else:
-            self._lay_out(
-                [path for path, text in self.texts.items() if text != self.originals[path]]
-            )
+        progress("Sorting and formatting")
+        self._lay_out(self.texts if self.policy.from_old_style else self._changed())
         progress("Checking and fixing")
         self._check(self.texts)
         touched: Collection[str] = self.texts
@@ -168,8 +164,14 @@ class _Run:
             self._set(path, done.text)
             self.result.noqa_repaired += done.repairs
 
+    def _changed(self) -> list[str]:
+        return [path for path, text in self.texts.items() if text.encode() != self.originals[path]]
+
     def _lay_out(self, paths: Iterable[str]) -> None:
-        self.texts |= self.layout.settle({path: self.texts[path] for path in paths})
+        pending = list(paths)
+        for start in range(0, len(pending), _FILES_AT_ONCE):
+            batch = pending[start : start + _FILES_AT_ONCE]
+            self.texts |= self.layout.settle({path: self.texts[path] for path in batch})
 
     def _check(self, paths: Collection[str]) -> None:
         checkable = [path for path in paths if not path.endswith(".md")]
@@ -239,16 +241,14 @@ class _Run:
 
     def _summary(self) -> Reformatted:
         result = self.result
-        for path, text in self.texts.items():
-            if text != self.originals[path]:
-                docstring_code = _formats_docstring_code(self.configs.governing(path))
-                history = History(self.originals[path], self.fixes[path], text, docstring_code)
-                result.histories[path] = history
+        for path in self._changed():
+            config = self.configs.governing(path)
+            docstring_code = bool(config and config.get("format.docstring-code-format"))
+            history = History(
+                self.originals[path], self.fixes[path], self.texts[path], docstring_code
+            )
+            result.histories[path] = history
         result.findings = [finding for found in self.findings.values() for finding in found]
         result.moved, result.kept_layout = self.layout.moved, +self.layout.kept_layout
         result.unsorted = self.layout.unsorted
         return result
-
-
-def _formats_docstring_code(config: RuffConfig | None) -> bool:
-    return bool(config and config.get("format.docstring-code-format"))

@@ -13,7 +13,7 @@ from ruffshift.model import UserError
 from ruffshift.reformat import trees
 
 _BYTES_WORTH_A_PROCESS = 300_000
-_BYTES_PER_PROCESS = 24_000_000  # bounds memory on a huge repository
+_BYTES_PER_PROCESS = 10_000_000  # bounds memory on a huge repository
 # Else glibc hands each tree's memory back to the system, only to ask for it again.
 _KEEP_FREED_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(2**27))
 DOCSTRING_CODE = "docstring-code-format"
@@ -31,10 +31,14 @@ class Fix(NamedTuple):
 
 
 class History(NamedTuple):
-    original: str
+    content: bytes  # at the start; shared with the sandbox, so that a large tree is held once less
     fixes: Sequence[Fix]
     final: str
     formats_docstring_code: bool = False
+
+    @property
+    def original(self) -> str:
+        return self.content.decode()
 
 
 @dataclass
@@ -51,8 +55,8 @@ class Proof:
 def prove(histories: Mapping[str, History]) -> Proof:
     """Raises UserError for a difference that no fix explains."""
     proof = Proof()
-    pairs = [(path, h.original, h.final) for path, h in histories.items() if h.original != h.final]
-    for (path, _, _), verdict in zip(pairs, _compare_all(pairs), strict=True):
+    paths = [path for path, history in histories.items() if history.original != history.final]
+    for path, verdict in zip(paths, _compare_all(paths, histories), strict=True):
         if verdict == trees.SAME:
             proof.same.append(path)
         elif verdict == trees.NOT_COMPARED:
@@ -90,18 +94,21 @@ def _unexplained(path: str, step: str) -> UserError:
     )
 
 
-def _compare_all(pairs: list[Pair]) -> list[str]:
-    size = sum(len(before) for _, before, _ in pairs)
+def _compare_all(paths: list[str], histories: Mapping[str, History]) -> list[str]:
+    def pairs(share: list[str]) -> list[Pair]:
+        return [(path, histories[path].original, histories[path].final) for path in share]
+
+    size = sum(len(histories[path].content) for path in paths)
     if size < _BYTES_WORTH_A_PROCESS:
-        return [trees.compare(*pair) for pair in pairs]
+        return [trees.compare(*pair) for pair in pairs(paths)]
     workers = min(os.cpu_count() or 1, 8)
     shares = workers * (1 + size // (workers * _BYTES_PER_PROCESS))
-    found = [""] * len(pairs)
+    verdicts = [""] * len(paths)
     with ThreadPoolExecutor(workers) as pool:
-        results = pool.map(_compare_apart, (pairs[n::shares] for n in range(shares)))
+        results = pool.map(lambda n: _compare_apart(pairs(paths[n::shares])), range(shares))
         for n, result in enumerate(results):
-            found[n::shares] = result
-    return found
+            verdicts[n::shares] = result
+    return verdicts
 
 
 def _compare_apart(pairs: list[Pair]) -> list[str]:

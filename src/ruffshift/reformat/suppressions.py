@@ -1,19 +1,20 @@
 """Putting suppression comments back on the code that they covered."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from ruffshift.model import Finding
 from ruffshift.reformat import directives
 from ruffshift.reformat.alignment import Unit, units
 from ruffshift.reformat.directives import CHECKER, COVERAGE, NOQA, Directive
+from ruffshift.reformat.line_map import LINE_LENGTH, LineMap
 from ruffshift.source.masked import Source, Span, edited
 
-_LINE_LENGTH = "E501"
-_WHOLE_LINE_RULES = (_LINE_LENGTH, "W505")
 _LAYOUT_RULE = re.compile(r"[EW]\d+")
 
 
@@ -70,12 +71,16 @@ class Displacement:
         """`findings` are ruff's for `after`, with every `noqa` ignored."""
         placement = Placement(self.new.text)
         edits = []
-        located = [(self.new.offset(f.row, f.column), f.code) for f in findings]
+        located = sorted((self.new.offset(f.row, f.column), f.code) for f in findings)
+        displaced = {self.old.line(at) for at in self._offsets if at >= 0}
         for unit in self.units:
-            inside = [f for f in located if unit.new_lines.start <= f[0] <= unit.new_lines.end]
+            start, end = unit.new_lines
+            inside = located[
+                bisect_left(located, (start, "")) : bisect_left(located, (end + 1, ""))
+            ]
             repair = _UnitRepair(self.old, self.new, unit, inside, known_codes)
             try:
-                unit_edits = repair.edits(self._offsets)
+                unit_edits = repair.edits(displaced)
             except _Unknowable:
                 placement.unknowable.append(unit)
                 continue
@@ -97,11 +102,15 @@ class _UnitRepair:
         known_codes: Collection[str],
     ) -> None:
         self.old, self.new, self.unit = old, new, unit
-        self.findings = findings
+        self.map = LineMap(old, new, unit)
+        self.findings: dict[Span, list[tuple[int, str]]] = defaultdict(list)  # by old line
+        for offset, code in findings:
+            for line in self.map.covering(offset, code):
+                self.findings[line].append((offset, code))
         self.known_codes = known_codes
         self.moved: Counter[str] = Counter()
 
-    def edits(self, displaced: list[int]) -> list[tuple[int, int, str]]:
+    def edits(self, displaced: Collection[Span]) -> list[tuple[int, int, str]]:
         if not self.unit.links:
             raise _Unknowable
         self._require_next_line_comments_hold()
@@ -120,8 +129,7 @@ class _UnitRepair:
             current = None if self.unit.old_imports else now[index]
             # The formatter's spelling, which has its space after the `#`.
             directive = current.directive if current else _respelled(placed.directive)
-            intact = not any(placed.line.start <= at <= placed.line.end for at in displaced)
-            if current and intact:
+            if current and placed.line not in displaced:
                 targets = [current]
             else:
                 targets = self._targets(_Placed(directive, placed.line), current)
@@ -136,16 +144,16 @@ class _UnitRepair:
 
     def _targets(self, placed: _Placed, current: _Placed | None) -> list[_Placed]:
         directive, line = placed
-        holders = self._new_lines_of(line)
+        holders = self.map.new_lines(line)
         if not holders:  # a closing bracket, or a comment line inside brackets
-            return [current or _Placed(directive, self._closing_line(line))]
+            return [current or _Placed(directive, self.map.closing_line(line))]
         if directive.kind == COVERAGE:
             return [_Placed(directive, at) for at in self._coverage_lines(holders, current)]
         if not (directive.kind == CHECKER or self._names_a_plugin(directive)):
             return self._noqa_targets(placed, holders, current)
         # Mypy and pylint report an import on its first line. Pyright reports on the name's.
         if "pyright" not in directive.text:
-            holders = self._import_heads(line) or holders
+            holders = self.map.import_heads(line) or holders
         if len(holders) > 1:
             raise _Unknowable
         return [_Placed(directive, holders[0])]
@@ -167,15 +175,15 @@ class _UnitRepair:
     ) -> list[_Placed]:
         noqa = placed.directive
         needed: dict[Span, list[str]] = defaultdict(list)
-        for offset, code in self.findings:
-            if (code in noqa.codes or not noqa.codes) and self._covered(placed.line, offset, code):
-                needed[self._line_for(placed.line, offset, code)].append(code)
+        for offset, code in self.findings[placed.line]:
+            if code in noqa.codes or not noqa.codes:
+                needed[self.map.line_for_noqa(placed.line, offset, code)].append(code)
         used = {code for codes in needed.values() for code in codes}
         # A code with no finding stays with its code, unless the long line itself is gone.
-        idle = [code for code in noqa.codes if code not in used and code != _LINE_LENGTH]
+        idle = [code for code in noqa.codes if code not in used and code != LINE_LENGTH]
         if idle or not (noqa.codes or needed):
             stays = [current.line] if current and current.line in holders else []
-            for line in [*needed, *stays][:1] or self._import_heads(placed.line) or holders[:1]:
+            for line in [*needed, *stays][:1] or self.map.import_heads(placed.line) or holders[:1]:
                 needed[line] += idle
         if not needed and noqa.prose:
             return [
@@ -186,56 +194,12 @@ class _UnitRepair:
             for line, codes in needed.items()
         ]
 
-    def _covered(self, line: Span, offset: int, code: str) -> bool:
-        """Whether a `noqa` on the old `line` covered what is now reported at `offset`."""
-        here = self.new.line(offset)
-        if code in _WHOLE_LINE_RULES:
-            return here in self._new_lines_of(line)
-        on_line = [new for _, new in self.unit.links if here.start <= new <= here.end]
-        # A finding can start on a bracket or an operator; the nearest atom stands for it.
-        atom = min(on_line, key=lambda new: (new < offset, abs(new - offset)), default=None)
-        if atom is None:
-            atom = min((new for _, new in self.unit.links if new >= offset), default=None)
-        reach = self._reach(line)
-        return any(new == atom and reach.start <= old <= reach.end for old, new in self.unit.links)
-
-    def _reach(self, line: Span) -> Span:
-        """A `noqa` on an import's first line covers the names on its other lines too."""
-        heads = (item.statement for item in self.unit.old_imports)
-        ends = [head.end for head in heads if line.start <= head.start <= line.end]
-        return Span(line.start, max([line.end, *ends]))
-
-    def _line_for(self, line: Span, offset: int, code: str) -> Span:
-        """One comment on an import's first line, rather than one on each of its names."""
-        reach = self._reach(line)
-        covered = {new for old, new in self.unit.links if reach.start <= old <= reach.end}
-        for statement, names in self.unit.new_imports:
-            holds = statement.start <= offset < statement.end
-            if holds and code == "F401" and names[1:] and all(at in covered for _, at in names):
-                return self.new.line(statement.start)
-        return self.new.line(offset)
-
-    def _new_lines_of(self, line: Span) -> list[Span]:
-        links = self.unit.links
-        return sorted({self.new.line(new) for old, new in links if line.start <= old <= line.end})
-
-    def _import_heads(self, line: Span) -> list[Span]:
-        starts = {item.statement.start for item in self.unit.old_imports}
-        heads = (new for old, new in self.unit.links if old in starts and line[0] <= old <= line[1])
-        return sorted({self.new.line(head) for head in heads})
-
-    def _closing_line(self, line: Span) -> Span:
-        """The last line of the import that the old closing bracket on `line` became."""
-        atom = max(link for link in self.unit.links if link[0] <= line.end)[1]
-        return self.new.line(min(s.end for s in self.unit.new if s.end > atom) - 1)
-
     def _require_next_line_comments_hold(self) -> None:
-        above = self.old.line(max(self.unit.old_lines.start - 1, 0)).start
-        for comment in directives.FOR_NEXT_LINE.finditer(
-            self.old.text, above, self.unit.old_lines[1]
-        ):
+        start, end = self.unit.old_lines
+        above = self.old.line(max(start - 1, 0)).start
+        for comment in directives.FOR_NEXT_LINE.finditer(self.old.text, above, end):
             line = self.old.line(self.old.text.find("\n", comment.start()) + 1)
-            if len(self._import_heads(line) or self._new_lines_of(line)) > 1:
+            if len(self.map.import_heads(line) or self.map.new_lines(line)) > 1:
                 raise _Unknowable
 
     def _rewrite(
@@ -244,7 +208,8 @@ class _UnitRepair:
         comment = self.new.comment_on(line)
         prose = directives.split(self.new[comment])[0] if comment else ""
         wanted = list(dict.fromkeys(wanted))
-        if present == wanted and (len(wanted) < 2 or self._were_one_comment(wanted)):
+        # Directives that the formatter brought together may need merging, though none moves.
+        if present == wanted and (len(wanted) < 2 or tuple(wanted) in self._old_comments):
             return None
         # Mypy reads only the first `type: ignore` of a line.
         if sum(directive.text.startswith("# type:") for directive in wanted) > 1:
@@ -258,10 +223,10 @@ class _UnitRepair:
         assert comment is not None
         return (*comment, text) if text else (line.start, line.end + len(self.new.newline), "")
 
-    def _were_one_comment(self, together: list[Directive]) -> bool:
-        """If not, the formatter joined their lines, and they may need merging."""
+    @cached_property
+    def _old_comments(self) -> set[tuple[Directive, ...]]:
         comments = (self.old[comment] for comment in self.old.comments_in(self.unit.old_lines))
-        return any(list(map(_respelled, directives.split(c)[1])) == together for c in comments)
+        return {tuple(map(_respelled, directives.split(comment)[1])) for comment in comments}
 
 
 def _respelled(directive: Directive) -> Directive:

@@ -11,9 +11,11 @@ from ruffshift.legacy.tool import Fate, Setting
 from ruffshift.model import Todo
 from ruffshift.plan.own_hook import OwnHook
 from ruffshift.reformat.directives import CHECKER, COVERAGE, NOQA
+from ruffshift.reformat.pipeline import Reformatted
 from ruffshift.report import proof
 from ruffshift.report.screen import Screen
-from ruffshift.wording import count, listed
+from ruffshift.wording import count, listed, tallied
+from ruffshift.workspace.verify import Verification
 
 _KINDS = {NOQA: "noqa", CHECKER: "checker", COVERAGE: "coverage"}
 BRANCH_COMMAND = "ruffshift rebase"
@@ -50,7 +52,7 @@ def show(result: Migrated | NothingToDo, screen: Screen) -> None:
 
 def _show_nothing(result: NothingToDo, screen: Screen) -> None:
     for dead, alive in result.blame_repaired.items():
-        verb = "would become" if not result.request.writes else "is now"
+        verb = "is now" if result.request.writes else "would become"
         screen.line(f"{BLAME_FILE}: {dead[:7]} is not in this history, and {verb} {alive[:7]}.")
     if not result.blame_repaired:
         screen.line(f"Nothing to do: {result.reason}.")
@@ -71,55 +73,41 @@ def _title(result: Migrated) -> str:
 
 def _show_results(result: Migrated, screen: Screen) -> None:
     plan, done = result.plan, result.reformatted
-    if plan.stages_done:
-        screen.row("Stage", f"{listed(plan.stages_done)}; the old hooks keep the rest")
     fates = Counter(setting.row.fate for setting in plan.settings)
-    screen.row(
-        "Settings",
-        " · ".join(f"{fates[fate]} {fate}" for fate in Fate if fates[fate]) or "none were written",
-    )
     files = f"{result.proof.total:,} of {count(len(plan.files), 'file')}"
-    screen.row(
-        "Reformatted", f"{files} · {proof.summary(result.proof)}" if result.proof.total else files
-    )
-    care = [
-        f"{count(done.moved[kind], f'{name} comment')} moved"
-        for kind, name in _KINDS.items()
-        if done.moved[kind]
-    ]
-    care += [f"{count(done.noqa_repaired, 'noqa spelling')} repaired"] * bool(done.noqa_repaired)
-    if kept := done.kept_layout.total():
-        care.append(
-            f"{count(kept, 'statement')} left as laid out, to keep a comment or doctest working"
-        )
-    if care:
-        screen.row("Kept working", " · ".join(care))
-    pragmas = {"translated": done.pragmas_translated, "removed": done.pragmas_removed}
-    if any(pragmas.values()):
-        screen.row(
-            "Pragmas", " · ".join(f"{number} {what}" for what, number in pragmas.items() if number)
-        )
     rules = listed([f"{code} {number:,}" for code, number in result.parked.most_common()], most=5)
     parked = f"{count(result.parked.total(), 'violation')} in {count(result.parked_files, 'file')}"
-    screen.row("Parked", f"{parked} ({rules})" if result.parked else "nothing")
-    if plan.kept:
-        screen.row("Stays", listed(plan.kept))
-    if check := result.verification:
-        failed = (
-            "passes now, and failed before"
-            if check.passed_after
-            else "fails, as it did before, so it shows nothing"
-        )
-        outcome = "passes before and after" if check.passed_before else failed
-        screen.row(
-            "Verified", f"`{check.command}` {outcome}", "green" if check.passed_after else "yellow"
-        )
-    screen.row("Config", ", ".join(result.config_files))
-    if result.commits:
-        screen.row(
-            "Committed",
-            " · ".join(f"{commit[:7]} {what}" for what, commit in result.commits.items()),
-        )
+    pragmas = {"translated": done.pragmas_translated, "removed": done.pragmas_removed}
+    rows = {
+        "Stage": plan.stages_done and f"{listed(plan.stages_done)}; the old hooks keep the rest",
+        "Settings": tallied({fate: fates[fate] for fate in Fate}) or "none were written",
+        "Reformatted": f"{files} · {proof.summary(result.proof)}" if result.proof.total else files,
+        "Kept working": _care(done),
+        "Pragmas": tallied(pragmas),
+        "Parked": f"{parked} ({rules})" if result.parked else "nothing",
+        "Stays": listed(plan.kept),
+        "Verified": result.verification and _verdict(result.verification),
+        "Config": ", ".join(result.config_files),
+        "Committed": " · ".join(f"{oid[:7]} {what}" for what, oid in result.commits.items()),
+    }
+    for label, text in rows.items():
+        if text:
+            screen.row(label, str(text))
+
+
+def _care(done: Reformatted) -> str:
+    deeds = [(done.moved[kind], f"{name} comment", "moved") for kind, name in _KINDS.items()]
+    deeds.append((done.noqa_repaired, "noqa spelling", "repaired"))
+    deeds.append((done.kept_layout.total(), "statement", "kept the old layout"))
+    return " · ".join(f"{count(number, noun)} {verb}" for number, noun, verb in deeds if number)
+
+
+def _verdict(check: Verification) -> str:
+    if check.passed_before:
+        return f"`{check.command}` passes before and after"
+    if check.passed_after:
+        return f"`{check.command}` passes now, and failed before"
+    return f"nothing: `{check.command}` fails, as it did before"
 
 
 def _show_settings(settings: list[Setting], screen: Screen) -> None:
@@ -181,15 +169,9 @@ def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
             "blame_repaired": dict(result.blame_repaired),
         }
     plan, done, check = result.plan, result.reformatted, result.verification
-    outcome = (
-        "verify failed"
-        if result.exit_code
-        else "dry run"
-        if not result.request.writes
-        else "migrated"
-    )
+    outcome = "migrated" if result.request.writes else "dry run"
     return {
-        "outcome": outcome,
+        "outcome": "verify failed" if result.exit_code else outcome,
         "replaced": plan.replaced,
         "kept": plan.kept,
         "ruff": {"version": result.ruff_version, "previous_pin": result.old_pin},

@@ -4,6 +4,7 @@ from typing import Any
 
 from ruffshift.model import Todo
 from ruffshift.reformat.proof import Proof
+from ruffshift.wording import tallied
 
 
 def summary(proof: Proof) -> str:
@@ -18,7 +19,7 @@ def summary(proof: Proof) -> str:
         "changed by a fix": len(proof.changed),
         "not compared": len(proof.not_compared),
     }
-    return " · ".join(f"{number:,} {what}" for what, number in parts.items() if number)
+    return tallied(parts)
 
 
 def exceptions(proof: Proof) -> list[Todo]:

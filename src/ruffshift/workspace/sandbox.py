@@ -106,6 +106,11 @@ class Sandbox:
         """The tree as it now is, whether or not `path` was loaded."""
         return self._disk(path) if path in self._originals else self._source(path)
 
+    def snapshot(self, path: str) -> bytes:
+        """Like `read`, and takes no memory of its own while the file is unchanged."""
+        content, original = self.read(path) or b"", self.original(path)
+        return original if original == content and original else content
+
     def text(self, path: str) -> str:
         return (self.read(path) or b"").decode()
 
