@@ -153,7 +153,7 @@ def migrate(
         if isinstance(result, command.Migrated) and result.patch:
             sys.stdout.buffer.write(result.patch)
             sys.stdout.flush()
-        report.show(result, Screen(stderr=diff))
+        report.publish(result, sys.stderr if diff else sys.stdout)
     raise typer.Exit(result.exit_code)
 
 

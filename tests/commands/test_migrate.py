@@ -249,3 +249,10 @@ def test_after_a_squash_merge_status_notices_the_dead_hash_and_migrate_repairs_i
     assert squash[:7] in old.ruffshift("migrate").stdout
     assert old.git("show", "HEAD:.git-blame-ignore-revs").split()[-1] == squash
     assert old.json("status")["dead_blame_revisions"] == []
+
+
+def test_what_a_terminal_has_no_room_for_is_saved(old):
+    old.commit({"CONTRIBUTING.md": "Run yapf.\n" * 30})
+    shown = old.ruffshift("migrate", env={"FORCE_COLOR": "1"}).stdout
+    assert (shown.count("CONTRIBUTING.md"), "ruffshift-report.txt" in shown) == (8, True)
+    assert old.read(".git/ruffshift-report.txt").count("CONTRIBUTING.md") == 30

@@ -63,6 +63,7 @@ class Migrated:
     plan: Plan
     ruff_version: str
     old_pin: str | None
+    git_dir: str
     base: str
     reformatted: Reformatted
     proof: Proof = field(default_factory=Proof)
@@ -106,7 +107,7 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
 
         reformatted = reformat(sandbox, ruff, plan.files, _policy(plan, request), progress)
         proof = background.submit(prove, reformatted.histories)
-        result = Migrated(request, plan, ruff.version, pin, base, reformatted)
+        result = Migrated(request, plan, ruff.version, pin, repo.git_dir, base, reformatted)
 
         progress("Parking what is left")
         counts = park.park(sandbox, ruff, reformatted.findings, {}, set(plan.files))

@@ -43,6 +43,7 @@ class Unignored:
     left: list[Finding] = field(default_factory=list)
     reasons: dict[tuple[str, str], str] = field(default_factory=dict)  # by path and rule
     unchecked: list[Finding] = field(default_factory=list)
+    cleared: int = 0  # a fix can clear another rule's violation too
     still_parked: Counter[str] = field(default_factory=Counter)
     next_step: outlook.Step | None = None
     base: str | None = None
@@ -95,6 +96,7 @@ def unignore(request: Request, progress: Progress = no_progress) -> Unignored:
     result.left = [finding for finding in left_over if finding.path in listed]
     result.reasons, result.unchecked = paydown.reasons, paydown.unchecked
     result.still_parked = rule_totals(counts)
+    result.cleared = rule_totals(debt.counts).total() - result.still_parked.total()
     if not request.dry_run:
         tried = (f for f in result.left if f.code in workable.get(f.path, ()))
         attempts.record(tried, request.unsafe)

@@ -1,8 +1,10 @@
 """What `migrate` did: one screen, results first, then what is left for a person."""
 
+import os
 import shlex
 from collections import Counter
-from typing import Any
+from contextlib import suppress
+from typing import Any, TextIO
 
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.commands.migrate import Migrated, NothingToDo
@@ -18,10 +20,22 @@ from ruffshift.wording import count, listed, tallied
 from ruffshift.workspace.verify import Verification
 
 _KINDS = {NOQA: "noqa", CHECKER: "checker", COVERAGE: "coverage"}
+_SAVED_REPORT = "ruffshift-report.txt"
 BRANCH_COMMAND = "ruffshift rebase"
 
 
-def show(result: Migrated | NothingToDo, screen: Screen) -> None:
+def publish(result: Migrated | NothingToDo, stream: TextIO) -> None:
+    """A migration runs once, so what a terminal has no room for is saved."""
+    screen = Screen(stream)
+    if isinstance(result, Migrated) and result.request.writes and not result.exit_code:
+        path = os.path.join(result.git_dir, _SAVED_REPORT)
+        with suppress(OSError), open(path, "w", encoding="utf-8", errors="replace") as file:
+            _show(result, Screen(file))
+            screen = Screen(stream, f"all are in {path}")
+    _show(result, screen)
+
+
+def _show(result: Migrated | NothingToDo, screen: Screen) -> None:
     if isinstance(result, NothingToDo):
         _show_nothing(result, screen)
         return

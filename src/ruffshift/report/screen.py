@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TextIO
 
 from ruffshift.model import Finding, Progress, Todo, no_progress
 from ruffshift.wording import count
@@ -17,10 +18,15 @@ _ON_A_TERMINAL = 8  # rows of a list; a pipe gets them all
 class Screen:
     """Rich is loaded only for a terminal: it takes longer to import than `status` does to run."""
 
-    def __init__(self, stderr: bool = False) -> None:
-        self._stream = sys.stderr if stderr else sys.stdout
+    def __init__(
+        self, stream: TextIO | None = None, the_rest: str = "--json or a pipe shows them all"
+    ) -> None:
+        """`the_rest` says where to find what a terminal has no room for."""
+        self._stream = stream or sys.stdout
+        self._the_rest = the_rest
         self._console = None
-        if self._stream.isatty() or os.environ.get("FORCE_COLOR"):
+        is_standard = self._stream in (sys.stdout, sys.stderr)
+        if is_standard and (self._stream.isatty() or os.environ.get("FORCE_COLOR")):
             from rich.console import Console
 
             self._console = Console(file=self._stream, highlight=False, soft_wrap=True)
@@ -84,7 +90,7 @@ class Screen:
 
     def more(self, hidden: int) -> None:
         if hidden > 0:
-            self.line((f"  … and {hidden:,} more; --json or a pipe shows them all", "dim"))
+            self.line((f"  … and {hidden:,} more; {self._the_rest}", "dim"))
 
     def unchecked(self, findings: Iterable[Finding]) -> None:
         if todos := [Todo(f.path, f.row, f.message, urgent=True) for f in findings]:

@@ -10,7 +10,7 @@ from ruffshift.wording import count, listed
 
 
 def show(result: Unignored, screen: Screen) -> None:
-    cleared = sum(payment.cleared for payment in result.payments)
+    cleared = result.cleared
     if cleared or result.left or result.unchecked:
         verb = "Would clear" if result.dry_run else "Cleared"
         screen.line(
@@ -61,6 +61,7 @@ def _why(result: Unignored, finding: Finding) -> str:
 def as_data(result: Unignored) -> dict[str, Any]:
     return {
         "dry_run": result.dry_run,
+        "cleared": result.cleared,
         "rules": [
             {
                 "code": payment.rule,
