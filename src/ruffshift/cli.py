@@ -49,6 +49,8 @@ def run(arguments: list[str]) -> int:
     try:
         app(arguments, prog_name="ruffshift")
     except SystemExit as stop:
+        if stop.code == hook.REFUSED and "--json" in arguments:  # typer has said why
+            print_json({"error": "invalid command line", "exit_code": hook.REFUSED})
         return int(stop.code or 0)
     return 0
 

@@ -40,7 +40,6 @@ class Finding(NamedTuple):
     row: int
     column: int
     message: str
-    noqa_row: int
     fix: str | None = None  # "safe" or "unsafe"
     cell: int | None = None
 

@@ -220,7 +220,6 @@ def _findings(root: str, output: bytes) -> list[Finding]:
                 row=place["row"],
                 column=place["column"],
                 message=item["message"],
-                noqa_row=item["noqa_row"] or place["row"],
                 fix=fix if fix in ("safe", "unsafe") else None,
                 cell=item["cell"],
             )

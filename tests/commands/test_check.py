@@ -278,3 +278,14 @@ def test_many_edited_files_are_compared_at_once(in_debt):
         project.ruffshift("check", expect=1).stdout
         == "p/m5.py:2:10: F821 Undefined name `fresh` (new)\n"
     )
+
+
+def test_a_swap_on_the_next_line(in_debt):
+    in_debt({"a.py": "l = 1\n"}).write({"a.py": "k = 1\nO = 2\n"}).ruffshift("check", expect=1)
+
+
+def test_a_mark_that_lost_its_colon_still_counts(parked):
+    parked.write(
+        {"pyproject.toml": parked.read("pyproject.toml").replace("ruffshift:", "ruffshift")}
+    )
+    parked.write({"a.py": f"{TWO}third = fresh\n"}).ruffshift("check", expect=1)

@@ -158,6 +158,11 @@ def test_autocrlf_keeps_crlf_on_disk_and_lf_in_git(old, tmp_path):
         ({".style.yapf": "[style]\nbased_on_style = chromium\n"}, "based_on_style"),
         ({"setup.cfg": b"# caf\xe9\n[isort]\n"}, "setup.cfg:1: is not UTF-8"),
         ({"setup.cfg": b"[isort]\rprofile = black\r"}, "setup.cfg: ends a line with a bare CR"),
+        ({".git-blame-ignore-revs": b"# caf\xe9\n"}, ".git-blame-ignore-revs:1: is not UTF-8"),
+        ({"ruff.toml": "# ruffshift-stage: [oops]\n"}, "ruff.toml:1: its list of stages"),
+        ({".style.yapf": "[style]\nindent_width = 0\n"}, "came from .style.yapf"),
+        ({"ruff.toml": 'extend-exclude = ["*.py"]\n'}, "excludes every file"),
+        (hooks("yapf", hook("ruff", rev="0.12")), ".pre-commit-config.yaml: the ruff hook's rev"),
         ({"app.py": None}, "no tracked Python file"),
     ],
 )
@@ -256,3 +261,20 @@ def test_what_a_terminal_has_no_room_for_is_saved(old):
     shown = old.ruffshift("migrate", env={"FORCE_COLOR": "1"}).stdout
     assert (shown.count("CONTRIBUTING.md"), "ruffshift-report.txt" in shown) == (8, True)
     assert old.read(".git/ruffshift-report.txt").count("CONTRIBUTING.md") == 30
+
+
+def test_an_edit_by_the_users_check_is_not_staged(old):
+    edit = "import os; os.path.exists('pyproject.toml') and open('app.py', 'a').write('y = 2')"
+    old.ruffshift("migrate", "--verify", python(edit))
+    assert (old.git("diff", "--name-only"), old.git("diff", "--cached")) == ("app.py", "")
+
+
+def test_a_symlinked_config_is_named_and_a_second_run_has_nothing_to_do(old):
+    (old.path / ".flake8").symlink_to("shared.cfg")
+    report = old.commit({"shared.cfg": "[flake8]\nmax-line-length = 120\n"}).migrate()
+    assert report["todos"][0]["path"] == ".flake8"
+    assert old.json("migrate")["outcome"] == "nothing to do"
+
+
+def test_a_bad_option_under_json_is_one_document(old):
+    assert old.json("migrate", "--line-length", "3", expect=2)["exit_code"] == 2

@@ -41,6 +41,8 @@ SETTINGS = [
     "extra_standard_library = requests",
     "lines_between_types = 1",
     "length_sort = true",
+    'import_heading_stdlib = The "std"',
+    "add_imports = from __future__ import division,from __future__ import annotations",
 ]
 
 

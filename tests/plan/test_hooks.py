@@ -1,5 +1,6 @@
 """The pre-commit file: only our lines change."""
 
+import json
 import textwrap
 import tomllib
 
@@ -200,12 +201,10 @@ def test_with_no_url_the_lines_are_printed_and_not_written(project):
         "uv run --group dev yapf -i",
         "bash -c 'yapf -i \"$@\"' --",
         "env A=1 .venv/bin/yapf -i",
-        "tools/fmt.sh",
     ],
 )
 def test_spellings_of_a_local_hook(project, entry):
-    name = "yapf" if entry.endswith(".sh") else "style"
-    local = {"id": name, "entry": entry, "types": ["python"], "exclude": "^gen/"}
+    local = {"id": "style", "entry": entry, "types": ["python"], "exclude": "^gen/"}
     project.write({"gen/b.py": CODE["app.py"]})
     assert ids(
         migrated(project, yaml.safe_dump({"repos": [{"repo": "local", "hooks": [local]}]}))
@@ -239,3 +238,27 @@ def test_a_required_version_that_rules_out_the_installed_ruff(project):
     assert "--ruff-version" in project.refusal("migrate")
     project.migrate("--ruff-version", OLDEST)
     assert project.settings("ruff.toml")["required-version"] == ">=0.4,<0.12"
+
+
+@pytest.mark.parametrize(
+    "local",
+    [
+        {"id": "lint", "entry": 'bash -c "flake8 . && mypy ."'},
+        {"id": "flake8", "entry": "./lint.sh"},
+    ],
+)
+def test_a_hook_that_may_run_more_than_an_old_tool_is_never_removed(project, local):
+    entry = f"  - repo: local\n    hooks:\n      - {json.dumps(local)}\n"
+    project.commit(hooks("yapf", entry) | CODE)
+    assert "--keep flake8" in project.refusal("migrate")
+    project.migrate("--keep", "flake8")
+    assert entry in project.read(NAME)
+
+
+@pytest.mark.parametrize("config", ["cfg/r.toml", "\"lint.select=['T20']\""])
+def test_a_hooks_own_config_moves_to_where_a_bare_ruff_reads(project, config):
+    entry = hook("ruff", f"args: [--config, {config}]", rev=f"v{NEWEST}")
+    project.commit(
+        hooks("yapf", entry) | {"cfg/r.toml": '[lint]\nselect = ["T20"]\n', "a.py": "print(1)\n"}
+    )
+    assert project.migrate()["parked"]["rules"] == {"T201": 1}

@@ -220,3 +220,27 @@ def test_files_that_ruffs_own_exclude_takes_from_the_formatter_are_named(project
     assert [(s["value"], s["fate"]) for s in settings if s["name"] == "exclude"] == [
         ("gen/a.py", "lost")
     ]
+
+
+@pytest.mark.parametrize("config", ["[tool.black]\nline-length = 100\n", "[tool.ruff]\n"])
+@pytest.mark.parametrize(
+    "setup",
+    [
+        hooks(hook("black", "files: ^backend/")),
+        hooks("black", "isort", "flake8", top="files: ^backend/\n"),
+    ],
+)
+def test_a_project_in_a_subdirectory(project, pre_commit, setup, config):
+    files = {
+        "backend/pyproject.toml": config,
+        "backend/m.py": f"import os\n{UNTIDY}",
+        "scripts/x.py": UNTIDY,
+    }
+    project.commit(setup | files).migrate()
+    pre_commit.assert_green(project)
+    assert (project.read("backend/m.py"), project.read("scripts/x.py")) == (
+        f"import os\n\n{TIDY}",
+        UNTIDY,
+    )
+    assert project.parked() == {"backend/m.py": {"F401": 1}}
+    assert "m.py" in project.ruff("check", "--show-files").stdout

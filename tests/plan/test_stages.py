@@ -10,6 +10,8 @@ FILES = {f"{directory}/m.py": OLD for directory in ("a", "b/one", "b/two")} | {"
 SETUPS = {
     "new to ruff": hooks(hook("yapf", "exclude: ^gen/"), "isort", "flake8")
     | {"gen/m.py": OLD, "s.pyi": OLD, "setup.cfg": "[flake8]\nmax-line-length = 90\n"},
+    "nested configs": hooks("yapf", "isort", "flake8")
+    | {"a/ruff.toml": "line-length = 70\n", "b/.style.yapf": "[style]\nindent_width = 2\n"},
     "ruff lints already": hooks("yapf", "isort", hook("ruff", rev=f"v{NEWEST}"))
     | {"ruff.toml": 'lint.select = ["E9"]\n', "b/two/ruff.toml": 'lint.select = ["E7"]\n'},
 }
@@ -24,6 +26,10 @@ def test_stages_end_where_one_run_does(tmp_path, setup):
         done.append(directory)
         moved = {path for path in FILES if path.startswith(tuple(done))}
         assert {path for path in FILES if staged.read(path) != OLD} == moved
+        waiting = {"later/new.py": "import sys\nimport os\n"}
+        staged.write(waiting).ruff("check", "--fix", "later")
+        assert staged.read("later/new.py") == waiting["later/new.py"]
+        staged.write({"later/new.py": None})
         config = yaml.safe_load(staged.read(".pre-commit-config.yaml"))
         every = {hook["id"]: hook for repo in config["repos"] for hook in repo["hooks"]}
         assert {path for path in FILES if re.search(every["yapf"]["exclude"], path)} == moved

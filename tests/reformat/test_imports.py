@@ -162,3 +162,14 @@ def test_a_fix_that_the_old_ruff_hook_would_not_have_made(project, pre_commit, a
     project.commit(hooks("yapf", *entries) | files | {"a.py": "import os\n"}).migrate()
     pre_commit.assert_green(project)
     assert project.read("a.py") == "import os\n"
+
+
+def test_a_submodule_that_would_hide_a_name_of_its_package(project):
+    files = {
+        "p/__init__.py": "from .util import helper\nfrom .core import util\n",
+        "p/core.py": "def util():\n    return 1\n",
+        "p/util.py": "helper = 2\n",
+        "q/__init__.py": "from .z import z\nfrom .a import a\n",
+    }
+    assert list(project.commit(YAPF_AND_ISORT | files).migrate()["unsorted"]) == ["p/__init__.py"]
+    assert project.python("import p; print(p.util())") == "1"

@@ -238,3 +238,12 @@ def test_a_table_with_thousands_of_suppressed_lines(pipeline):
     rows = "".join(f"  f(n{n}, '{LONG} {LONG}'),  # noqa: E501, F821\n" for n in range(2000))
     text, result = pipeline(f"table = [\n{rows}]\n", ["E", "F"])
     assert (text.count("noqa: E501"), codes(result)) == (2000, [])
+
+
+def test_a_noqa_that_flake8_did_not_honour_is_not_made_to_work(pipeline):
+    text, result = pipeline("import io  # noqa: f401\n")
+    assert (text, codes(result)) == ("import io  # noqa: f401\n", ["F401"])
+
+
+def test_flake8s_other_spelling_for_a_whole_file(pipeline):
+    assert codes(pipeline("# flake8=noqa\nimport io\n")[1]) == []

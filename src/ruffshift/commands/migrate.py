@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
-from ruffshift.config.files import insert_lines
+from ruffshift.config.files import insert_lines, read_text
 from ruffshift.config.pin import HOOK_FILES, pinned_version
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import outlook, park
@@ -114,6 +114,8 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
         _confirm_scope(sandbox, ruff, plan)
         result.parked, result.parked_files = rule_totals(counts), len(counts)
         result.config_files = sorted(sandbox.changes(but=reformatted.histories))
+        if not (result.config_files or reformatted.histories):
+            return NothingToDo(request, "this repository is on ruff already", {})
         result.todos = leftovers.find(sandbox, ruff, plan, reformatted.histories)
 
         progress("Comparing syntax trees")
@@ -161,7 +163,8 @@ def _wishes(repo: Repo, request: Request) -> Wishes:
 def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
     repairs = blame.repairs(repo) if BLAME_FILE in sandbox.listing else {}
     for dead, alive in repairs.items():
-        sandbox.write(BLAME_FILE, sandbox.text(BLAME_FILE).replace(dead, alive))
+        listed = sandbox.read(BLAME_FILE) or b""
+        sandbox.write(BLAME_FILE, listed.replace(dead.encode(), alive.encode()))
     return repairs
 
 
@@ -223,7 +226,7 @@ def _commit(repo: Repo, sandbox: Sandbox, result: Migrated, proof: Future[Proof]
                 result.reformatted, result.proof, result.ruff_version, request.drop_pragmas
             )
             result.commits["reformat"] = builder.commit(message, request.signoff)
-            listed = sandbox.text(BLAME_FILE)
+            listed = read_text(sandbox.read, BLAME_FILE) or ""
             entry = "\n" * bool(listed) + f"# Reformat with ruff\n{builder.tip}\n"
             sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
             builder.stage([BLAME_FILE])

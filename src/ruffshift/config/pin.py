@@ -65,7 +65,7 @@ def _hook_version(path: str, text: str) -> str:
     hook_file = HookFile(path, text)
     for hook in hook_file.hooks:
         if hook.ruff_step and (version := hook_file.version(hook)):
-            return version
+            return version if re.fullmatch(r"\d+\.\d+\.\d+", version) else _UNKNOWN
         if hook.ruff_step and not hook.is_local:
             return _UNKNOWN
     return ""

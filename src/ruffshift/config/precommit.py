@@ -44,25 +44,14 @@ class Hook:
         return self.url == "local"
 
     @property
+    def commands(self) -> list[list[str]]:
+        """What the `entry` runs, each from the program's own name on."""
+        return _commands(str(self.settings.get("entry", "")))
+
+    @property
     def command(self) -> list[str]:
-        """The `entry`, from the program's own name on."""
-        try:
-            words = shlex.split(str(self.settings.get("entry", "")))
-            while words:
-                name = re.sub(r".*/|[@=]=?\d.*", "", words[0])
-                if (
-                    name in ("bash", "sh")
-                    and words[1:2] == ["-c"]
-                    and not _COMPOUND.search(words[2])
-                ):
-                    words = [word for word in shlex.split(words[2]) if not word.startswith("$")]
-                elif re.fullmatch(_LAUNCHERS, name) or re.match(r"-|\w+=(?!=)", words[0]):
-                    del words[: 2 if words[0] in _LAUNCHER_OPTIONS else 1]
-                else:
-                    return [name, *words[1:]]
-        except (ValueError, IndexError):
-            pass
-        return []
+        """The one thing that it runs, if it is one."""
+        return [] if self.commands[1:] else next(iter(self.commands), [])
 
     def arguments(self, default: Collection[str] = ()) -> list[str]:
         return [*self.command[1:], *map(str, self.settings.get("args", default))]
@@ -75,6 +64,22 @@ class Hook:
                 return None
             return "format" if "format" in self.arguments()[:1] else "check"
         return "check" if self.id in RUFF_CHECK_IDS else {"ruff-format": "format"}.get(self.id)
+
+
+def _commands(line: str) -> list[list[str]]:
+    try:
+        words = shlex.split(line)
+    except ValueError:
+        return []
+    while words:
+        name = re.sub(r".*/|[@=]=?\d.*", "", words[0])
+        if name in ("bash", "sh") and words[2:] and re.fullmatch(r"-\w*c", words[1]):
+            parts = _COMPOUND.split(re.sub(r'"?\$[@*\d]"?', "", words[2]))
+            return [command for part in parts for command in _commands(part)]
+        if not (re.fullmatch(_LAUNCHERS, name) or re.match(r"-|\w+=(?!=)", words[0])):
+            return [[name, *words[1:]]]
+        del words[: 2 if words[0] in _LAUNCHER_OPTIONS else 1]
+    return []
 
 
 class HookFile:
@@ -111,7 +116,8 @@ class HookFile:
         """The release that a hook pins: a tag, a frozen hash's comment, or a local requirement."""
         if hook.is_local:
             needs = " ".join(map(str, hook.settings.get("additional_dependencies", [])))
-            found = re.search(rf"\b{re.escape(hook.command[0])}\s*==\s*([\d.]+)", needs)
+            name = next(iter(hook.command), hook.id)
+            found = re.search(rf"\b{re.escape(name)}\s*==\s*([\d.]+)", needs)
         else:
             found = re.fullmatch(r"v?(\d+\.\d[\w.]*)", hook.rev) or re.search(
                 rf"{re.escape(hook.rev)}\W*#\s*(?:frozen:\s*)?v?(\d+\.\d[\w.]*)", self.text

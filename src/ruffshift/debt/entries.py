@@ -10,7 +10,7 @@ from ruffshift.config.files import common_directory
 Counts = dict[str, dict[str, int]]
 """Path, then rule, to the number of violations that the file may have."""
 
-MARK = re.compile(r"#[ \t]*ruffshift[ \t]*:([^#\r\n]*)", re.I)
+MARK = re.compile(r"#[ \t]*ruffshift[ \t]*(?::|(?=[A-Z]+\d+[ \t]*=))([^#\r\n]*)", re.I)
 _COUNT = re.compile(r"[\s,]*([A-Za-z][\w-]*)\s*=\s*(\d+(?:\s*,\s*\d+)*)(?![^\s,])")
 _KEY_PIECE = re.compile(r"\[(.)\]|\\(.)|(.)", re.S)
 

@@ -9,6 +9,7 @@ from ruffshift.model import Finding
 # For these the name is the offence. For other rules it only says where, and may be renamed.
 _ABOUT_A_NAME = ("F4", "F81", "F82", "TID", "UP035")
 _ALIKE = 0.6
+_NEAR = 5
 
 
 class _Seen(NamedTuple):
@@ -48,7 +49,14 @@ def new_findings(
         new_places |= {i + 1: (number, (i - new_start) * step) for i in range(new_start, new_stop)}
 
     def is_an_edit(a: _Seen, b: _Seen) -> bool:
-        return SequenceMatcher(None, a.line, b.line, autojunk=False).ratio() >= _ALIKE
+        """Of the lines near it that the edit wrote, `b` is the most like `a`, and like enough."""
+
+        def likeness(line: bytes) -> float:
+            return SequenceMatcher(None, a.line, line, autojunk=False).ratio()
+
+        near = range(b.finding.row - _NEAR, b.finding.row + _NEAR)
+        rivals = (new_lines[row - 1] for row in near if b.place and new_places.get(row) == b.place)
+        return likeness(b.line) >= max([_ALIKE, *map(likeness, rivals)])
 
     was, now = _seen(old, old_lines, old_places), _seen(found, new_lines, new_places)
     was, now = _unmatched(was, now, lambda seen: (seen.text, seen.place))

@@ -28,6 +28,7 @@ class Use:
 
     tool: Tool
     hook: Hook | None
+    hook_path: str | None
     version: str | None
     config: list[Section]  # the sections that it reads
     values: Values
@@ -54,9 +55,20 @@ def _shown(value: object) -> str:
 
 def tool_of(hook: Hook) -> Tool | None:
     """Mirrors and forks keep a hook's id. A local one is known by what it runs, else by its id."""
-    names = [] if hook.ruff_step else [*(hook.command[:1] if hook.is_local else []), hook.id]
+    names = (
+        []
+        if hook.ruff_step
+        else [*(command[0] for command in hook.commands if hook.is_local), hook.id]
+    )
     found = (tool for name in names for tool in TOOLS if name in (tool.name, *tool.other_names))
     return next(found, None)
+
+
+def is_opaque(hook: Hook) -> bool:
+    """It runs an old tool from a script, or among other commands."""
+    tool = tool_of(hook)
+    program = next(iter(hook.command), None)
+    return bool(tool and hook.is_local and program not in (tool.name, *tool.other_names))
 
 
 def file_filter(
@@ -119,7 +131,10 @@ class _Finder:
     ) -> None:
         self.project, self.tool, self.hook_file, self.hook = project, tool, hook_file, hook
         self.tags = tags
-        parsed = arguments.parse(hook.arguments() if hook else [], tool.switches, tool.aliases)
+        readable = hook and not is_opaque(hook)
+        parsed = arguments.parse(
+            hook.arguments() if hook and readable else [], tool.switches, tool.aliases
+        )
         self.arguments = arguments.settings(parsed)
         named = [join("", argument.value) for argument in parsed if argument.name is None]
         self.is_walking = not hook or hook.settings.get("pass_filenames") is False
@@ -200,6 +215,7 @@ class _Finder:
         return Use(
             tool=self.tool,
             hook=self.hook,
+            hook_path=self.hook_file.path if self.hook_file else None,
             version=self.hook_file.version(self.hook) if self.hook and self.hook_file else None,
             config=config,
             values=values,

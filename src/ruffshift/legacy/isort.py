@@ -116,7 +116,8 @@ def _read(values: Values) -> Reading:
     _read_skips(values, reading)
     if "src_paths" in values.given:
         reading.options["src"] = reading.source_roots
-    if added := values.words("add_imports", separators="\n"):
+    one_each = "\n" if isinstance(values.given.get("add_imports"), list) else "[,\n]"
+    if added := values.words("add_imports", separators=one_each):
         reading.rules |= {"I002"}
         for path in (path for path in values.project.listing if path.endswith((".py", ".pyi"))):
             if _ADD_NO_IMPORTS.search(values.project.read(path) or b""):

@@ -114,7 +114,7 @@ class Values:
     def text(self, name: str, default: str = "") -> str:
         value = self.given.get(name, default)
         value = value[-1] if isinstance(value, list) and value else value
-        return str(value).strip().strip("\"'")
+        return _unquoted(str(value))
 
     def number(self, name: str) -> int:
         if not re.fullmatch(r"-?\d+", self.text(name)):
@@ -133,7 +133,7 @@ class Values:
         values = (self.given.get(name, []) for name in names)
         items = (item for v in values for item in (v if isinstance(v, list) else [v]))
         parts = (part for item in items for part in re.split(separators, str(item)))
-        return [word for part in parts if (word := part.strip().strip("\"'"))]
+        return [word for part in parts if (word := _unquoted(part))]
 
     def regex(self, name: str) -> re.Pattern[str]:
         pattern = str(self.given[name])
@@ -149,6 +149,10 @@ class Values:
     def invalid(self, name: str, expected: str) -> UserError:
         cause = f"{name} is {self.given[name]!r}, which is not {expected}"
         return UserError(cause, "Correct it, and try again.", self.origins[name])
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip())
 
 
 @dataclass

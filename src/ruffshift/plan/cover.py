@@ -1,6 +1,7 @@
 """Spelling a set of files as a few patterns that also hold for files added later."""
 
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from ruffshift.config import globs
 from ruffshift.config.files import ancestors, join, relative_to, within
@@ -9,12 +10,17 @@ _KINDS = ("*.pyi", "*.ipynb", "*.md")
 _NEW_FILE = "a_new_file"
 
 
+class Hints(NamedTuple):
+    guesses: Iterable[str]  # patterns, from the root, that may say it best
+    nested: Iterable[str]  # directories with a config and files of their own, not to be covered
+
+
 def cover(
     directory: str,
     outside: Collection[str],
     inside: Collection[str],
     is_outside: Callable[[str], bool],
-    guesses: Iterable[str],
+    hints: Hints,
 ) -> list[str]:
     """Patterns, for a config in `directory`, that match all of `outside` and none of `inside`.
 
@@ -22,20 +28,21 @@ def cover(
     """
     left = {relative_to(path, directory) for path in outside}
     kept = [relative_to(path, directory) for path in inside]
-    occupied = {folder for path in kept for folder in ancestors(path)}
+    nested = [f"{relative_to(other, directory)}/{_NEW_FILE}" for other in hints.nested]
+    occupied = {folder for path in [*kept, *nested] for folder in ancestors(path)}
     patterns = []
 
     def take(pattern: str) -> None:
         matches = globs.matcher([pattern])
         matched = set(filter(matches, left))
-        if matched and not any(map(matches, kept)):
+        if matched and not any(map(matches, [*kept, *nested])):
             patterns.append(pattern)
             left.difference_update(matched)
 
     for kind in _KINDS:
         if is_outside(join(directory, kind.replace("*", _NEW_FILE))):
             take(kind)
-    for guess in dict.fromkeys(rebased(guess, directory) for guess in guesses):
+    for guess in dict.fromkeys(rebased(guess, directory) for guess in hints.guesses):
         sample = guess and guess.removeprefix("**/").replace("**", "*.py").replace("*", _NEW_FILE)
         if guess and sample and left and is_outside(join(directory, sample)):
             take(guess)

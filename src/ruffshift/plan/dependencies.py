@@ -69,7 +69,10 @@ def swap(
             sandbox.write(listing.path, after)
             changed |= {listing.path} if after != before else set()
     staying = _staying(sandbox, listings, {use.tool.name for use in leaving}, doomed | imported)
-    return [*staying, *_stale_locks(sandbox, changed)]
+    return [
+        *staying,
+        *_stale_locks(sandbox, changed, {use.tool.name for use in leaving} - needed - imported),
+    ]
 
 
 def _staying(
@@ -203,20 +206,24 @@ def _may_repin(requirement: str, name: str, version: str) -> bool:
     )
 
 
-def _stale_locks(sandbox: Sandbox, changed: Collection[str]) -> Iterator[Todo]:
+def _stale_locks(
+    sandbox: Sandbox, changed: Collection[str], gone: Collection[str]
+) -> Iterator[Todo]:
     for path in sorted(changed):
         if path.endswith(("pyproject.toml", "Pipfile")):
             for name, command in _LOCKS.items():
                 if (lock := join(parent(path), name)) in sandbox.listing:
                     yield Todo(lock, None, "is out of date", command, urgent=True)
     for path in (p for p in sandbox.listing if p.endswith(".txt") and _REQUIREMENTS_FILE.search(p)):
-        head = (sandbox.read(path) or b"")[:2000].decode(errors="replace")
+        text = (sandbox.read(path) or b"").decode(errors="replace")
+        head = text[:2000]
         recorded = re.search(
             r"^#\s+((?:uv pip compile|uv export|pip-compile)\b[^\r\n]*)", head, re.M
         )
         sources = (source.rpartition("/")[2] for source in changed)
         is_stale = f"{path[:-4]}.in" in changed or any(name in head for name in sources)
-        if _COMPILED.search(head) and is_stale:
+        pins_old_tool = any(name in gone for name in re.findall(r"(?m)^[\w-]+", text))
+        if _COMPILED.search(head) and (is_stale or pins_old_tool):
             yield Todo(
                 path, None, "is out of date", recorded[1] if recorded else "pip-compile", True
             )

@@ -101,7 +101,7 @@ def _set_all(root: ConfigEditor, data: dict[str, Any], table: str = "") -> None:
     for key, value in data.items():
         if isinstance(value, dict) and "." not in key:
             _set_all(root, value, f"{table}.{key}".lstrip("."))
-        elif table:
+        elif "per-file" in table or "." in key:  # a pattern or a module, not an option
             root.set_entry(table, key, value)
         else:
-            root.set(key, value)
+            root.set(f"{table}.{key}".lstrip("."), value)

@@ -9,7 +9,7 @@ from ruffshift.config.files import read_text
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.precommit import RUFF_URL, Hook, HookFile
 from ruffshift.legacy import arguments
-from ruffshift.legacy.discover import tool_of
+from ruffshift.legacy.discover import is_opaque, tool_of
 from ruffshift.legacy.tool import Role, Setting, lost
 from ruffshift.plan import hook_arguments, own_hook, stages
 from ruffshift.plan.own_hook import OwnHook
@@ -89,7 +89,7 @@ def check_id(ruff: Ruff) -> str:
 
 def _is_replaced(hook: Hook, plan: HookPlan) -> bool:
     tool = tool_of(hook)
-    return tool is not None and tool.name in plan.replaced
+    return tool is not None and tool.name in plan.replaced and not is_opaque(hook)
 
 
 def _add_ruff(hook_file: HookFile, plan: HookPlan, old: Sequence[Hook]) -> None:

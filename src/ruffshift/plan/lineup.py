@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ruffshift.debt.ledger import UNUSED_NOQA
 from ruffshift.legacy import TOOLS
-from ruffshift.legacy.discover import Use
+from ruffshift.legacy.discover import Use, is_opaque
 from ruffshift.legacy.tool import Role, lost, unnecessary
 from ruffshift.model import UserError
 
@@ -56,7 +56,20 @@ def line_up(uses: Sequence[Use], keep: Sequence[str], ruff_formats: bool) -> Lin
             use = replace(use, files=frozenset(), takes=lambda path: False)
         (lineup.kept if use.tool.name in names or is_narrowed(use) else lineup.replaced).append(use)
     _spare_noqa_comments(lineup)
+    _require_plain_hooks(lineup)
     return lineup
+
+
+def _require_plain_hooks(lineup: Lineup) -> None:
+    """Removing any other kind could drop a check, and its files and settings cannot be read."""
+    for use in lineup.replaced:
+        if use.hook and is_opaque(use.hook):
+            name = use.tool.name
+            raise UserError(
+                f"the {use.hook.id} hook runs {name} from a script, or among other commands",
+                f"Give {name} a hook whose entry runs it alone, or pass --keep {name}.",
+                use.hook_path,
+            )
 
 
 def _spare_noqa_comments(lineup: Lineup) -> None:

@@ -113,7 +113,20 @@ class Planner:
         writer = RuffSettings(
             self._sandbox, self._project, self._survey, self._existing, lineup, choices
         )
-        written = writer.write(all_zones)
+        try:
+            written = writer.write(all_zones)
+        except UserError as error:
+            # Ruff rejects a value in a config that the user has not seen yet.
+            sources = {section.path for use in lineup.replaced for section in use.config}
+            if error.path or not sources:
+                raise
+            way_out = (
+                f"If the value is not in your ruff config, it came from {listed(sorted(sources))}."
+            )
+            raise UserError(error.cause, f"{way_out} Correct it there.") from None
+        if not (written.linted or written.formatted):
+            cause = "ruff's config excludes every file that the old tools had"
+            raise UserError(cause, "Correct its `exclude`.", all_zones[0].config_path)
         self._write_hooks(lineup, written, wishes.own_hook, done)
         retire.adjust_staying(self._sandbox, self._hook_files, lineup, is_last_stage=done is None)
         if done is None:
@@ -218,7 +231,7 @@ class Planner:
             ConfigEditor(self._sandbox, self._ruff, root.path).require_version(create=True)
 
     def _remove(self, lineup: Lineup) -> None:
-        retire.remove_config(self._sandbox, lineup.leaving, self._survey.symlinks)
+        self._todos += retire.remove_config(self._sandbox, lineup.leaving, self._survey.symlinks)
         passes = self._main.path_filter() if self._main and "files" not in self._main.data else None
 
         def is_ours(path: str) -> bool:

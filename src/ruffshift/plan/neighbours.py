@@ -75,7 +75,11 @@ def pylint_conflicts(
 
 def _pylint_fix(name: str, value: str, config: RuffConfig) -> str | None:
     indent = config.get("indent-width", 4)
-    if name == "max-line-length" and value.isdigit() and int(value) < config.width:
+    if (
+        name == "max-line-length"
+        and value.strip("\"'").isdigit()
+        and int(value.strip("\"'")) < config.width
+    ):
         return f"{name} = {config.width}"
     tabs = config.get("format.indent-style") == "tab"
     unit = "\\t" if tabs else " " * indent

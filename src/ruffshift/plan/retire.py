@@ -9,11 +9,12 @@ from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.legacy import arguments, sections
 from ruffshift.legacy.discover import Use, tool_of
 from ruffshift.legacy.sections import Section
+from ruffshift.model import Todo
 from ruffshift.plan.lineup import Lineup, is_narrowed
 from ruffshift.workspace.sandbox import Sandbox
 
 
-def remove_config(sandbox: Sandbox, uses: Iterable[Use], links: Collection[str]) -> None:
+def remove_config(sandbox: Sandbox, uses: Iterable[Use], links: Collection[str]) -> list[Todo]:
     """A section in a symlinked file stays: the file belongs to something else."""
     found: dict[Section, None] = {}
     for use in uses:
@@ -22,6 +23,8 @@ def remove_config(sandbox: Sandbox, uses: Iterable[Use], links: Collection[str])
     for section in found:
         if not section.place.shared and section.path not in links and sandbox.read(section.path):
             sandbox.write(section.path, sections.removed(sandbox.text(section.path), section))
+    advice = "is a symbolic link, so its old settings are still there; remove them"
+    return [Todo(section.path, None, advice) for section in found if section.path in links]
 
 
 def adjust_staying(

@@ -9,6 +9,7 @@ from ruffshift.config.files import ancestors, within
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
 from ruffshift.legacy.tool import Project, Role, Row, Setting, approximated, lost, unnecessary
 from ruffshift.plan import coverage, rules, scope, selectors, stages
+from ruffshift.plan.cover import Hints
 from ruffshift.plan.existing import Existing
 from ruffshift.plan.lineup import Lineup, with_role
 from ruffshift.plan.options import Options
@@ -56,6 +57,7 @@ class RuffSettings:
         self._select = self._expand(choices.select)
         self._extend_select = self._expand(choices.extend_select)
         self._options: dict[str, dict[str, Any]] = {}  # what was written, by directory
+        self._busy: list[str] = []  # the zones that have files for ruff
         self._result = Written()
 
     def write(self, zones: Sequence[Zone]) -> Written:
@@ -66,6 +68,7 @@ class RuffSettings:
             self._existing.rules(config) if self._existing.linted & zone.files else frozenset()
             for zone, config in zip(zones, before, strict=True)
         ]
+        self._busy = [z.directory for z in zones if z.uses or self._ruff_had(z)]
         for zone, config, own_rules in zip(zones, before, ruffs_rules, strict=True):
             self._write_zone(zone, config, own_rules)
         homes = {zone.directory: zone for zone in zones}
@@ -73,6 +76,12 @@ class RuffSettings:
             zone = next(homes[directory] for directory in ancestors(path) if directory in homes)
             scope.exclude_by_name(self._editor(zone), path)
         return self._result
+
+    def _ruff_had(self, zone: Zone) -> bool:
+        return not (self._existing.linted | self._existing.formatted).isdisjoint(zone.files)
+
+    def _nested(self, zone: Zone) -> list[str]:
+        return [d for d in self._busy if d != zone.directory and within(d, zone.directory)]
 
     def _editor(self, zone: Zone) -> ConfigEditor:
         return ConfigEditor(self._sandbox, self._project.ruff, zone.config_path)
@@ -125,7 +134,7 @@ class RuffSettings:
         if is_root or lint.files:
             on = self._choose_rules(zone, options, linters, ruffs_rules, bool(formatted))
             rules.write(editor, on, self._choices.extend_select)
-            rules.write_per_file(editor, linters, linted, on)
+            rules.write_per_file(editor, linters, linted, on, self._nested(zone))
             self._write_external(editor, linted)
         self._result.linted |= linted
         self._hold_back(zone, editor, formatted, on - ruffs_rules, ruffs_rules)
@@ -137,7 +146,9 @@ class RuffSettings:
         )
         scope.lift_default_excludes(editor, defaults, lint.files | formatting.files, name)
         guesses = [*(glob for use in zone.uses for glob in use.globs), *self._existing.globs]
-        scope.write(editor, zone.files, lint, formatting, self._survey, guesses)
+        scope.write(
+            editor, zone.files, lint, formatting, self._survey, Hints(guesses, self._nested(zone))
+        )
 
     def _start_select(self, editor: ConfigEditor) -> None:
         """Unwritten, `select` means whatever the installed ruff's defaults are."""
@@ -156,12 +167,13 @@ class RuffSettings:
     ) -> frozenset[str]:
         editor = options.editor
         wanted = frozenset(rule for linter in linters for rule in linter.rules)
-        new = wanted - ruffs_rules - set(self._choices.extend_select)
+        fighting = rules.fighting(wanted, editor.config) if formats else frozenset()
+        new = wanted - ruffs_rules - fighting - set(self._choices.extend_select)
         if overruled := rules.explicitly_ignored(new, options.before):
             self._note(
                 editor, "rules", ", ".join(sorted(overruled)), lost("your ruff config ignores them")
             )
-        if fighting := rules.fighting(wanted, editor.config) if formats else frozenset():
+        if fighting:
             was_asked_for = fighting & (ruffs_rules | self._select | self._extend_select)
             row = approximated(_FIGHT) if was_asked_for else unnecessary(_FIGHT)
             self._note(editor, "rules", ", ".join(sorted(fighting)), row)
@@ -198,9 +210,10 @@ class RuffSettings:
             return theirs.takes(path) or not stages.is_done(path, done)
 
         waiting = set(filter(waits, formatted - self._existing.formatted))
-        stages.hold_back_formatter(editor, waiting, formatted - waiting, waits)
+        stages.hold_back_formatter(editor, waiting, formatted - waiting, waits, self._nested(zone))
         if done is not None:
-            stages.hold_back_rules(editor, done, new_rules, old_rules)
+            held = stages.held_rules(self._existing.configs.for_directory(zone.directory))
+            stages.hold_back_rules(editor, done, new_rules, old_rules, held)
         self._result.formatted |= formatted - waiting
         self._result.formatted_later |= waiting - theirs.files
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
 from ruffshift.plan import selectors
-from ruffshift.plan.cover import cover, rebased
+from ruffshift.plan.cover import Hints, cover, rebased
 from ruffshift.plan.selectors import DORMANT
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.config_editor import ConfigEditor
@@ -123,7 +123,11 @@ def write(editor: ConfigEditor, wanted: frozenset[str], typed: Sequence[str] = (
 
 
 def write_per_file(
-    editor: ConfigEditor, linters: Sequence[Linter], linted: Collection[str], on: frozenset[str]
+    editor: ConfigEditor,
+    linters: Sequence[Linter],
+    linted: Collection[str],
+    on: frozenset[str],
+    nested: Sequence[str],
 ) -> None:
     """Turn each rule off for the files that nothing asked it for."""
     directory = editor.config.directory
@@ -138,7 +142,9 @@ def write_per_file(
         inside = {path for linter in group for path in linter.files if path in linted}
         outside = [path for path in linted if path not in inside]
         guesses = (guess for linter in group for guess in linter.guesses)
-        for pattern in cover(directory, outside, inside, _taken_by_none(group), guesses):
+        for pattern in cover(
+            directory, outside, inside, _taken_by_none(group), Hints(guesses, nested)
+        ):
             ignores[pattern] |= rules
             reasons[pattern] |= dict.fromkeys(linter.name for linter in group)
     for index, linter in enumerate(linters):

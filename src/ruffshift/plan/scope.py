@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ruffshift.config import globs
 from ruffshift.config.files import relative_to, within
-from ruffshift.plan.cover import cover
+from ruffshift.plan.cover import Hints, cover
 from ruffshift.plan.survey import Survey
 from ruffshift.workspace.config_editor import ConfigEditor
 
@@ -27,15 +27,15 @@ def write(
     lint: Step,
     formatting: Step,
     survey: Survey,
-    guesses: Sequence[str],
+    hints: Hints,
 ) -> None:
     directory = editor.config.directory
     either = Step(lint.files | formatting.files, lambda p: lint.takes(p) or formatting.takes(p))
     walked = [path for path in files if survey.is_walked(path) or path in either.files]
-    _exclude(editor, None, walked, either, guesses)
+    _exclude(editor, None, walked, either, hints)
     in_scope = [path for path in walked if path in either.files]
-    _exclude(editor, "lint", [path for path in in_scope if not path.endswith(".md")], lint, guesses)
-    _exclude(editor, "format", in_scope, formatting, guesses)
+    _exclude(editor, "lint", [path for path in in_scope if not path.endswith(".md")], lint, hints)
+    _exclude(editor, "format", in_scope, formatting, hints)
     scripts = (
         p for p in sorted(in_scope) if not (survey.is_walked(p) or editor.config.includes(p))
     )
@@ -76,7 +76,7 @@ def _exclude(
     step: str | None,
     files: Collection[str],
     scope: Step,
-    guesses: Sequence[str],
+    hints: Hints,
 ) -> None:
     config = editor.config
     option = f"{step}.exclude" if step else "extend-exclude"
@@ -87,5 +87,5 @@ def _exclude(
     if missed:
         inside = [path for path in files if path in scope.files]
         wanted = outside if replaces else missed
-        patterns = cover(config.directory, wanted, inside, lambda p: not scope.takes(p), guesses)
+        patterns = cover(config.directory, wanted, inside, lambda p: not scope.takes(p), hints)
         editor.extend(option, patterns)

@@ -10,12 +10,12 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from ruffshift.config import globs, toml, toml_edit
-from ruffshift.config.files import ancestors, line_end, relative_to, splice, within
+from ruffshift.config.files import ancestors, line_end, relative_to, row_of, splice, within
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
 from ruffshift.plan import selectors
-from ruffshift.plan.cover import cover
+from ruffshift.plan.cover import Hints, cover
 from ruffshift.workspace.config_editor import ConfigEditor
 
 _COMMENT = "ruffshift-stage"
@@ -24,8 +24,32 @@ _REGEX_MARK = "(?#ruffshift-stage)"
 
 def done_so_far(root: RuffConfig | None) -> list[str] | None:
     """None when no staged migration is under way."""
-    found = re.search(rf"# {_COMMENT}: (\[.*\])", root.text) if root else None
-    return list(json.loads(found[1])) if found else None
+    found = re.search(rf"# {_COMMENT}: (.*)", root.text) if root else None
+    if not (root and found):
+        return None
+    try:
+        return [directory + "" for directory in json.loads(found[1])]
+    except (ValueError, TypeError):
+        where = f"{root.path}:{row_of(root.text, found.start())}"
+        raise UserError(
+            "its list of stages is damaged", "Restore that line from git.", where
+        ) from None
+
+
+def held_rules(config: RuffConfig | None) -> list[str]:
+    """What an earlier stage kept from the rest. By now they look like the team's own rules."""
+    lists = ((link, s) for link in (config.chain if config else ()) for s in _marked(link))
+    return [
+        rule
+        for link, s in lists
+        if s.key[-1] != "exclude"
+        for rule in toml.lookup(link.document, s.key)
+    ]
+
+
+def _marked(config: RuffConfig) -> list[toml.Statement]:
+    found = toml.statements(config.text)
+    return [statement for statement in found if any(_COMMENT in c for c in statement.comments)]
 
 
 def done_after(
@@ -45,11 +69,7 @@ def is_done(path: str, done: Sequence[str] | None) -> bool:
 
 
 def release_config(editor: ConfigEditor) -> None:
-    while marked := [
-        statement
-        for statement in toml.statements(editor.config.text)
-        if any(_COMMENT in comment for comment in statement.comments)
-    ]:
+    while marked := _marked(editor.config):
         text, key = editor.config.text, marked[0].key
         spans = toml_edit.array_items(text, marked[0]) if key[-1] == "exclude" else []
         ours = [
@@ -73,9 +93,10 @@ def hold_back_formatter(
     waiting: Collection[str],
     others: Collection[str],
     waits: Callable[[str], bool],
+    nested: Sequence[str],
 ) -> None:
     """`waiting` are the files of this config that an old formatter still has."""
-    patterns = cover(editor.config.directory, waiting, others, waits, ())
+    patterns = cover(editor.config.directory, waiting, others, waits, Hints((), nested))
     editor.extend("format.exclude", patterns, _COMMENT)
 
 
@@ -84,6 +105,7 @@ def hold_back_rules(
     done: Sequence[str],
     new_rules: Collection[str],
     old_rules: Collection[str],
+    held: Sequence[str],
 ) -> None:
     directory = editor.config.directory
     if is_done(directory, done):
@@ -92,6 +114,7 @@ def hold_back_rules(
     parts = [f"{name}{tail}" for name in here for tail in ("", "/**")]
     pattern = f"!./{{{','.join(part.replace(',', '[,]') for part in parts)}}}" if parts else "./**"
     rules = selectors.spell_exactly(new_rules, old_rules) if old_rules else ["ALL"]
+    rules = ["ALL"] if "ALL" in held else list(dict.fromkeys([*held, *rules]))
     editor.ignore_in(pattern, rules, f"{_COMMENT}: {json.dumps(list(done))}")
 
 

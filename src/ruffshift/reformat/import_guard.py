@@ -45,7 +45,8 @@ class ImportGuard:
             if was == now:
                 continue
             cycle = self._reorders_cycle if old_block.at_import_time else None
-            if reason := imports.rebinding(was, now) or (cycle and cycle(path, was, now)):
+            reason = imports.rebinding(was, now) or _hides_behind_submodule(path, was, now)
+            if reason := reason or (cycle and cycle(path, was, now)):
                 return reason
         return None
 
@@ -117,6 +118,28 @@ class ImportGuard:
                     if file in self._listing:
                         return file
         return None
+
+
+def _hides_behind_submodule(path: str, was: list[Imported], now: list[Imported]) -> str | None:
+    """In a package's `__init__`, the first import of `.util` also binds the name `util`."""
+    if not path.endswith("/__init__.py"):
+        return None
+    own = re.compile(rf"(?:\.|(?:.*\.)?{re.escape(path.split('/')[-2])}\.)(\w+)")
+
+    def bound_last(order: list[Imported]) -> dict[str, bool]:
+        is_module: dict[str, bool] = {}
+        loaded = set()
+        for name in order:
+            if (submodule := own.match(name.module)) and submodule[1] not in loaded:
+                loaded.add(submodule[1])
+                is_module[submodule[1]] = True
+            is_module[name.binds] = name.module == "." and not name.alias
+        return is_module
+
+    before, after = bound_last(was), bound_last(now)
+    return next(
+        (f"another `{name}` would win" for name in before if before[name] != after[name]), None
+    )
 
 
 def deletes_import(path: str, before: str, after: str) -> bool:

@@ -14,7 +14,7 @@ class LineMap:
     """Indexed both ways, since a table of data can be one statement of thousands of lines."""
 
     def __init__(self, old: Source, new: Source, unit: Unit) -> None:
-        self._old, self._new, self._unit = old, new, unit
+        self._new, self._unit = new, unit
         self._went_to: dict[Span, set[Span]] = defaultdict(set)
         self._heads: dict[Span, set[Span]] = defaultdict(set)
         self._line_came_from: dict[Span, set[Span]] = defaultdict(set)

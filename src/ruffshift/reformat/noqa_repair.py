@@ -11,11 +11,12 @@ from ruffshift.reformat.directives import NOQA, Directive
 from ruffshift.source.masked import Source, Span, edited
 
 # Flake8 stops reading where the codes stop, and takes a code for a prefix.
-_AS_FLAKE8_READS = re.compile(r"# (?i:noqa)(?::\s?((?:[A-Z]+\d+[,\s]*)*[A-Z]+\d+))?")
+_AS_FLAKE8_READS = re.compile(r"# noqa(?::\s?((?:[A-Z]+\d+[,\s]*)*[A-Z]+\d+))?", re.I)
 _AS_RUFF_READS = re.compile(
     r"# (?i:noqa)(?:\s*:\s*(?:[A-Z]+\d{3,4}[,\s]*)+(?<=[,\s\d])(?![^\s#,])|\s*:\s*"
     r"(?:[A-Z]+\d{3,4}[,\s]+)+(?![A-Z]+\d)|(?!\s*:)(?![^\s#]))"
 )
+_WHOLE_FILE = re.compile(r"# flake8=\s*(?i:noqa)")
 _BARE_NUMBERS = re.compile(r"\s*:\s*(\d{3}(?:[,\s]+\d{3})*)")
 
 
@@ -33,7 +34,7 @@ def suspects(text: str) -> bool:
         position = match.start()
         if doubles % 2 or singles % 2 or not _AS_RUFF_READS.match(text, position):
             return True
-    return False
+    return "# flake8=" in text
 
 
 def repair(text: str, findings: Sequence[Finding], known_codes: Collection[str]) -> Repaired:
@@ -55,12 +56,16 @@ def repair(text: str, findings: Sequence[Finding], known_codes: Collection[str])
 def _respell(
     source: Source, comment: Span, reported: list[str], known_codes: Collection[str]
 ) -> Iterator[tuple[int, int, str]]:
+    if whole_file := _WHOLE_FILE.match(source.text, *comment):
+        yield whole_file.start(), whole_file.end(), "# flake8: noqa"
     match = _AS_FLAKE8_READS.search(source.text, *comment)
     if not match or _AS_RUFF_READS.match(source.text, match.start(), comment.end):
         return
     if not source.has_code(source.line(comment.start)) or source.text[match.end() :][:1].isalpha():
         return
     rest = source.text[match.end() : comment.end]
+    if match[1] and not match[1].isupper():  # it named no real code, and hid nothing
+        return
     codes = []
     for prefix in re.findall(r"[A-Z]+\d+", match[1] or ""):
         whole = re.search(r"\d{3}", prefix)
@@ -92,7 +97,7 @@ def _lift_out_of_strings(
             source.text, line.start, comment[0] if comment else line[1]
         )
         if inside and "\n" in source[line]:
-            prefixes = tuple(re.findall(r"[A-Z]+\d+", inside[1] or "")) or ("",)
+            prefixes = tuple(re.findall(r"\w+", inside[1] or "")) or ("",)
             if finding.code.startswith(prefixes) and finding.code not in needed[line]:
                 needed[line].append(finding.code)
     for line, codes in needed.items():

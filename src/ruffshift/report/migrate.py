@@ -45,7 +45,7 @@ def _show(result: Migrated | NothingToDo, screen: Screen) -> None:
             f"`{result.verification.command}` passed before the migration and fails after it."
         )
         screen.line(
-            "Nothing was changed. To look into it, run again with --no-commit and no --verify."
+            "The migration was not applied. To look into it, use --no-commit without --verify."
         )
         _show_list(screen, "This may be why", [todo for todo in result.todos if todo.urgent])
         return

@@ -56,7 +56,9 @@ class Journal:
             elif os.path.exists(path):
                 os.remove(path)
         if self.plan["commit"]:
-            self._git("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", check=False)
+            paths = os.fsencode("".join(f"{path}\0" for path in self.plan["files"]))
+            from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            self._git("reset", "-q", *from_input, stdin=paths, check=False)
 
     def discard(self) -> None:
         os.remove(os.path.join(self.directory, "plan.json"))
@@ -70,14 +72,22 @@ class Journal:
         ]
 
     def _update_index(self) -> None:
-        self._git("update-index", "--add", "--remove", "-z", "--stdin")
+        """From the commit, not from the files: the user's check may have edited one."""
+        listing = self._git("diff-tree", "-r", "-z", self.plan["head"], self.plan["commit"])
+        fields = listing.split(b"\0")[:-1]
+        changes = (
+            (record.split(), path) for record, path in zip(fields[::2], fields[1::2], strict=True)
+        )
+        entries = b"".join(b"%b %b\t%b\0" % (r[1], r[3], path) for r, path in changes)
+        self._git("update-index", "-z", "--index-info", stdin=entries)
+        self._git("update-index", "-q", "--refresh", check=False)
 
-    def _git(self, *arguments: str, check: bool = True) -> None:
-        paths = os.fsencode("".join(f"{path}\0" for path in self.plan["files"]))
+    def _git(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
         command = ["git", "--literal-pathspecs", *arguments]
-        done = subprocess.run(command, cwd=self.plan["root"], input=paths, capture_output=True)
+        done = subprocess.run(command, cwd=self.plan["root"], input=stdin, capture_output=True)
         if done.returncode and check:
             raise OSError(done.stderr.decode(errors="replace").strip())
+        return done.stdout
 
 
 def read(path: str) -> bytes | None:
