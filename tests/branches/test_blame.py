@@ -32,3 +32,12 @@ def test_a_dead_hash_is_traced_to_the_commit_that_took_its_place(shop, how, tmp_
 def test_a_dead_hash_that_is_not_about_ruff_is_left_alone(shop):
     edit(shop.write({BLAME_FILE: f"# New licence header\n{'1' * 40}\n"}), "first", "later")
     assert dead_revisions(repo(shop.path)) == []
+
+
+def test_a_later_commit_that_only_speaks_of_a_format_is_not_the_heir(shop):
+    shop.ruff("format", ".")
+    heir = shop.commit(message="Apply ruff").git("rev-parse", "HEAD")
+    edit(shop, 'max(items, default="first")', "format(today)", message="Fix the date format")
+    shop.commit({BLAME_FILE: f"# ruff\n{'1' * 40}\n"})
+
+    assert repairs(repo(shop.path)) == {"1" * 40: heir}

@@ -80,3 +80,15 @@ def test_merged_settings_hold_every_change_of_both_sides(base, ours, theirs):
             changes = {ours.get(key), theirs.get(key)} - {base.get(key)}
             assert merged.get(key) in (changes or {base.get(key)})
             assert len(changes - {None}) < 2
+
+
+def test_a_key_that_both_sides_add_is_named_as_the_cause(shop, command):
+    on(shop, "main").commit({"ruff.toml": "line-length = 79\n"})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "'first'", "'mine'")
+    edit(shop, "line-length", 'extend-exclude = ["x"]\nline-length', "ruff.toml")
+    head = on(migrate(shop), "topic").git("rev-parse", "HEAD")
+
+    assert "both sides add the same key" in shop.ruffshift(command, "main", expect=2).stderr
+
+    assert shop.git("rev-parse", "HEAD") == head

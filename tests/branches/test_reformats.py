@@ -110,3 +110,29 @@ def test_without_a_reformat_nothing_is_restyled(shop, command):
     assert f"a plain {command}" in cross(shop, command)
 
     assert changed_lines(shop)[::2] == ["+x = 'a'", "+               default='mine')"]
+
+
+def test_upstreams_unused_imports_go_and_the_branchs_own_stay(shop, command):
+    on(shop, "main").commit({"old.py": "import json\nimport os\n\nx = 'a' + os.sep\n"})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "import json\n", "import json\nimport plugin  # registers\n", "old.py")
+    on(shop, "main").write({"ruff.toml": 'lint.select = ["F"]\n', **RUFF_HOOKS})
+    shop.ruff("check", "--fix", ".")
+    shop.ruff("format", ".")
+
+    assert "`plugin` imported but unused" in cross(shop.commit(message="Use ruff"), command)
+
+    assert changed_lines(shop) == ["+import plugin  # registers"]
+
+
+def test_upstreams_unguarded_sort_does_not_extend_to_the_branchs_imports(shop):
+    old = "from math import sqrt\nfrom cmath import sqrt\n"
+    own = "from pickle import load\nfrom json import load\n"
+    on(shop, "main").commit({"roots.py": old})
+    on(shop, "topic").git("merge", "-q", "main")
+    shop.commit({"roots.py": old + own})
+    on(shop, "main").write({"ruff.toml": 'lint.select = ["I"]\n'}).ruff("check", "--fix", ".")
+
+    assert "Do not let the hook sort" in cross(shop.commit(message="Sort with ruff"), "merge")
+
+    assert shop.read("roots.py") == old + own

@@ -11,10 +11,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ruffshift.branches.snapshot import Snapshot
+from ruffshift.config.files import ancestors
 from ruffshift.debt.ledger import by_file
 from ruffshift.git.store import Item
 from ruffshift.model import UNREADABLE, Finding, UserError
-from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.reformat.import_guard import UNUSED_IMPORT, ImportGuard
+from ruffshift.reformat.layout import SORT_RULE, is_plain_python
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
 from ruffshift.reformat.proof import History
 from ruffshift.workspace.sandbox import Sandbox
@@ -30,7 +32,7 @@ class Recipe(NamedTuple):
     sorts_regardless: bool = False  # even where the import guard objects
     formats: bool = True
     fixes: frozenset[str] = frozenset()  # beyond those that keep the syntax tree
-    deletes_imports: frozenset[str] = frozenset()  # those of them that may
+    spared_imports: frozenset[str] = frozenset()  # by what ruff says of each
 
 
 class Job(NamedTuple):
@@ -45,15 +47,20 @@ class Done:
     findings: list[Finding] = field(default_factory=list)
     history: History | None = None
     unsorted: str | None = None  # the reason
+    overruled: frozenset[str] = frozenset()  # the import guard's objections
 
 
 def run(style: Snapshot, jobs: Iterable[Job]) -> dict[Job, Done]:
     """A version that is not UTF-8, or does not parse, is left out of the result."""
     copies: Counter[str] = Counter()
     placed = {}
-    for job in dict.fromkeys(jobs):
-        placed[f"{copies[job.path]}/{style.name}/{job.path}"] = job
-        copies[job.path] += 1
+    distinct = dict.fromkeys(jobs)
+    paths = {job.path for job in distinct}
+    for job in distinct:
+        # A file cannot share a copy with a directory that took its name.
+        spot = next((above for above in ancestors(job.path)[::-1] if above in paths), job.path)
+        placed[f"{copies[spot]}/{style.name}/{job.path}"] = job
+        copies[spot] += 1
     if not placed:
         return {}
     trees = _Copies(style, placed, max(copies.values()))
@@ -80,14 +87,14 @@ def _reformat(
 ) -> dict[Job, Done]:
     recipes = {place: job.recipe for place, job in placed.items()}
     policy = Policy(
-        fixes=lambda f: keeps_the_tree(f) or f.code in recipes[f.path].fixes,
-        deletes_imports=lambda f: f.code in recipes[f.path].deletes_imports,
+        fixes=lambda f: keeps_the_tree(f) or _is_wanted(f, recipes[f.path]),
+        deletes_imports=lambda f: _is_wanted(f, recipes[f.path]),
         sorts=lambda place: recipes[place].sorts,
         formats=lambda place: recipes[place].formats,
         drop_pragmas=drop_pragmas,
     )
     unguarded = [place for place, recipe in recipes.items() if recipe.sorts_regardless]
-    style.ruff.fix(sandbox.root, unguarded, f"--select={SORT_RULE}")
+    overruled = _sort_regardless(sandbox, style, unguarded)
     result = reformat(sandbox, style.ruff, placed, policy)
     findings = by_file(result.findings)
     return {
@@ -96,8 +103,33 @@ def _reformat(
             findings[place],
             result.histories.get(place),
             result.unsorted.get(place),
+            overruled.get(place, frozenset()),
         )
         for place, job in placed.items()
+    }
+
+
+def _is_wanted(finding: Finding, recipe: Recipe) -> bool:
+    if finding.code == UNUSED_IMPORT and recipe.spared_imports:
+        spared = finding.message in recipe.spared_imports
+        # A notebook's rows count from each cell, so its imports cannot be shielded one by one.
+        if spared or not is_plain_python(finding.path):
+            return False
+    return finding.code in recipe.fixes
+
+
+def _sort_regardless(
+    sandbox: Sandbox, style: Snapshot, places: Collection[str]
+) -> dict[str, frozenset[str]]:
+    """Returns what the import guard has against each sort."""
+    if not places:
+        return {}
+    before = {place: sandbox.text(place) for place in places}
+    style.ruff.fix(sandbox.root, places, f"--select={SORT_RULE}")
+    guard = ImportGuard(style.listing, style.read)
+    return {
+        place: frozenset(guard.objections(_path(place), text, sandbox.text(place)))
+        for place, text in before.items()
     }
 
 

@@ -11,6 +11,7 @@ BLAME_FILE = ".git-blame-ignore-revs"
 _ENTRY = re.compile(r"((?:^[ \t]*#.*\n)*)^[ \t]*([0-9a-f]{40}|[0-9a-f]{64})\b(.*)", re.M | re.I)
 _RUFF = re.compile(r"\bruff", re.I)
 _FORMATS = re.compile(r"\bruff|format", re.I)
+_SAMPLE, _SOME_LAYOUT = 8, 0.2
 _LOOK_BACK = 50  # commits between a reformat and the one that lists it
 
 
@@ -38,14 +39,29 @@ def _heir(repo: Repo, oid: str, comment: str) -> str | None:
     if not commits:
         return None
     listing, subject = commits[0], history.subject_of(repo, oid)
-    edits = [commit for commit in commits if _edits_python(commit)]
+    edits = [commit for commit in commits if _python_edits(commit)]
     # A rebase keeps the subject, and a squash holds the reformat and its listing in one commit.
     heirs = [commit for commit in edits if commit.subject == subject]
-    heirs += [commit for commit in edits if commit is listing or _FORMATS.search(commit.message)]
+    named = [commit for commit in edits if commit is listing or _FORMATS.search(commit.message)]
+    shares = {commit.oid: _layout_share(repo, commit) for commit in named} if not heirs else {}
+    heirs += sorted(
+        (commit for commit in named if shares.get(commit.oid, 0) >= _SOME_LAYOUT),
+        key=lambda commit: -shares[commit.oid] * len(_python_edits(commit)),
+    )
     if heirs and _RUFF.search(f"{comment} {subject} {listing.message} {heirs[0].message}"):
         return heirs[0].oid
     return None
 
 
-def _edits_python(commit: Commit) -> bool:
-    return any(path.endswith((".py", ".pyi", ".ipynb")) for path in commit.edits)
+def _layout_share(repo: Repo, commit: Commit) -> float:
+    """A message alone would also point to "Fix the date format", and hide that from blame."""
+    from ruffshift.branches.texts import layout_share  # `status` seldom gets here
+
+    edits = _python_edits(commit)
+    sample = edits[:: len(edits) // _SAMPLE + 1]
+    blobs = [blob or b"" for blob in repo.blobs([oid for edit in sample for oid in edit])]
+    return sum(map(layout_share, blobs[::2], blobs[1::2])) / len(sample)
+
+
+def _python_edits(commit: Commit) -> list[tuple[str, str]]:
+    return [edit for path, edit in commit.edits.items() if path.endswith((".py", ".pyi", ".ipynb"))]

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from ruffshift.branches import violations
 from ruffshift.branches.journey import Journey
+from ruffshift.branches.snapshot import Snapshot, is_config
+from ruffshift.config import toml
+from ruffshift.config.files import read_text
 from ruffshift.git import history
 from ruffshift.git.commits import identity
 from ruffshift.git.merging import Stages, merge_trees, require_recent_git
@@ -64,6 +67,7 @@ class Crossing(NamedTuple):
         ]
         upstream = store.tree_of(self.goal)
         if tree:
+            _require_valid_configs(store, tree, upstream)
             journey.progress("Checking the branch's own code")
             result.violations = violations.in_branch(store, upstream, tree, journey.unsorted)
             return
@@ -73,6 +77,13 @@ class Crossing(NamedTuple):
         for later in carried[1:]:
             found |= merge_trees(store, carried[0], upstream, later).conflicts
         result.conflicts = [Todo(p, None, _kind(set(found[p])), urgent=True) for p in sorted(found)]
+
+
+def _require_valid_configs(store: Store, tree: str, upstream: str) -> None:
+    read = Snapshot(store, tree).read
+    for path in filter(is_config, store.differences(upstream, tree)):
+        if path.endswith(".toml") and store.item(upstream, path):  # a new one was not merged
+            toml.parse(read_text(read, path) or "", path)
 
 
 def _kind(stages: set[int]) -> str:
@@ -108,7 +119,15 @@ def begin(
     branch = history.current_branch(repo) or "HEAD"
     result = Result(operation, branch, name, not upstream, head, dry_run, bases == [goal])
     with scratch_directory() as scratch, Store.open(repo, scratch, dry_run) as store:
-        yield Crossing(Journey(store, progress), goal, bases, result)
+        try:
+            yield Crossing(Journey(store, progress, operation == "merge"), goal, bases, result)
+        except toml.InvalidError as error:
+            # Git merges two additions of one key without a conflict, and no file on disk shows it.
+            raise UserError(
+                f"with the changes of {name} merged in, it {error.cause}",
+                "If both sides add the same key, take yours out, commit, and add it back later.",
+                error.path,
+            ) from None
 
 
 def _default_upstream(repo: Repo, operation: str) -> str:

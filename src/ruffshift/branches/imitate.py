@@ -8,6 +8,7 @@ from ruffshift.branches.batch import Done, Job, Recipe
 from ruffshift.branches.snapshot import Snapshot
 from ruffshift.branches.texts import distance
 from ruffshift.git.store import Item
+from ruffshift.reformat.import_guard import UNUSED_IMPORT
 from ruffshift.reformat.layout import SORT_RULE
 
 _MAX_FIX_ROUNDS = 3
@@ -47,9 +48,15 @@ def imitate(
     for version, job in jobs.items():
         if recipe := recipes.get(version.origin):
             # An import that only the branch leaves unused may be there for its side effect.
-            upstreams = {(f.code, f.message) for f in done[trials[version.origin]].findings}
-            own = {f.code for f in done[job].findings if (f.code, f.message) not in upstreams}
-            jobs[version] = job._replace(recipe=recipe._replace(deletes_imports=recipe.fixes - own))
+            own = _unused_imports(done[job]) - _unused_imports(done[trials[version.origin]])
+            jobs[version] = job._replace(recipe=recipe._replace(spared_imports=own))
+    done |= batch.run(style, (job for job in jobs.values() if job not in done))
+    for version, job in jobs.items():
+        # Upstream answered for the sort of its own imports, and not for that of the branch's.
+        if done[job].overruled:
+            trial = trials[version.origin]._replace(recipe=recipes[version.origin])
+            if not done[job].overruled <= done[trial].overruled:
+                jobs[version] = job._replace(recipe=job.recipe._replace(sorts_regardless=False))
     done |= batch.run(style, (job for job in jobs.values() if job not in done))
     return {version: done[job] for version, job in jobs.items()}
 
@@ -69,8 +76,7 @@ def _with_fixes(
         for path in spared:
             job = trials[path]
             rules = job.recipe.fixes | (_fixable(done[job]) - spared[path])
-            recipe = job.recipe._replace(fixes=rules, deletes_imports=rules)
-            trials[path] = job._replace(recipe=recipe)
+            trials[path] = job._replace(recipe=job.recipe._replace(fixes=rules))
         done |= batch.run(style, (job for job in trials.values() if job not in done))
     return trials
 
@@ -99,6 +105,10 @@ def _with_layout(
 
 def _fixable(result: Done) -> set[str]:
     return {finding.code for finding in result.findings if finding.fix == "safe"} - {SORT_RULE}
+
+
+def _unused_imports(result: Done) -> frozenset[str]:
+    return frozenset(f.message for f in result.findings if f.code == UNUSED_IMPORT)
 
 
 def _off_by(style: Snapshot, result: Done, example: Example) -> int:

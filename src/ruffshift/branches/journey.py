@@ -6,6 +6,7 @@ base and its own versions are restyled, so that only its own changes are left to
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from ruffshift.branches import parked, reformats, series
@@ -14,6 +15,7 @@ from ruffshift.branches.replay import advance, keep_both_settings, overrule_layo
 from ruffshift.branches.restyle import restyle
 from ruffshift.branches.unformat import in_old_style
 from ruffshift.git import history
+from ruffshift.git.merging import stand_in
 from ruffshift.git.store import Store
 from ruffshift.model import Progress
 
@@ -28,10 +30,12 @@ class _Stage(NamedTuple):
 class Journey:
     store: Store
     progress: Progress
+    as_merge: bool
     crossed: dict[str, Reformat] = field(default_factory=dict)
     restyled: set[str] = field(default_factory=set)
     unsorted: dict[str, str] = field(default_factory=dict)  # to the reason
     only_layout: set[int] = field(default_factory=set)  # the changes that restyling left empty
+    landed: set[int] = field(default_factory=set)  # those that upstream has in the new style
 
     def carry(
         self, trees: Sequence[str], start: str, goal: str, taken: Collection[int] = ()
@@ -48,12 +52,13 @@ class Journey:
         found = reformats.find(store, commits, touched)
         stages: list[_Stage] = []
         whole = set(range(len(trees))).difference(taken)
+        move = partial(advance, store, as_merge=self.as_merge)
         for commit in commits:
             reformat = found.get(commit.oid)
             shares_config = reformats.changes_set_up(commit) and touched.intersection(commit.paths)
             if not commit.parents or not (reformat or shares_config):
                 continue
-            trees = advance(store, trees, store.tree_of(commit.parents[0]), whole=whole)
+            trees = move(trees, store.tree_of(commit.parents[0]), whole=whole)
             resolvers = [keep_both_settings]
             if reformat:
                 # New files wait for the style that stays: an earlier one would leave its commas.
@@ -62,10 +67,12 @@ class Journey:
                 old, trees = trees, self._restyle(trees, reformat, is_final)
                 stages.append(_Stage(reformat, old, trees[0]))
                 resolvers.append(overrule_layout)
-            trees = advance(store, trees, commit.tree, *resolvers, whole=whole)
+                if not self.as_merge:
+                    self.landed |= _landed(store, trees, commit.oid, goal)
+            trees = move(trees, commit.tree, *resolvers, whole=whole)
         self.progress("Merging")
         upstream = store.tree_of(goal)
-        trees = advance(store, trees, upstream)
+        trees = move(trees, upstream)
         for stage in stages:
             trees = _retry_in_old_style(store, trees, upstream, stage)
         return parked.follow_files(store, trees)
@@ -78,6 +85,15 @@ class Journey:
         self.unsorted |= unsorted
         self.only_layout |= series.empty_changes(new) - series.empty_changes(old)
         return new
+
+
+def _landed(store: Store, trees: Sequence[str], reformat: str, goal: str) -> set[int]:
+    """The restyled changes whose patch upstream got after the reformat, as a stacked branch's."""
+    line = [stand_in(store, trees[0], reformat)]
+    for tree in trees[1:]:
+        line.append(stand_in(store, tree, line[-1]))
+    picked = history.cherry_picked(store.repo, line[-1], goal, store.env)
+    return {n for n, oid in enumerate(line[1:]) if oid in picked} - series.empty_changes(trees)
 
 
 def _retry_in_old_style(

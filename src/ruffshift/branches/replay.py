@@ -56,13 +56,25 @@ def overrule_layout(conflict: Conflict) -> bytes | None:
     return None
 
 
-def pick(store: Store, before: str, after: str, onto: str, resolvers: Sequence[Resolver]) -> Merged:
-    """Apply to the tree `onto` the change from `before` to `after`."""
-    merged = merge_trees(store, before, onto, after)
+def pick(
+    store: Store,
+    before: str,
+    after: str,
+    onto: str,
+    resolvers: Sequence[Resolver],
+    as_merge: bool = False,
+) -> Merged:
+    """Apply to the tree `onto` the change from `before` to `after`.
+
+    To a merge driver, "ours" is upstream in a rebase, and the branch in a merge.
+    """
+    merged = merge_trees(store, before, *((after, onto) if as_merge else (onto, after)))
     resolved = {}
     for path, stages in merged.conflicts.items():
         if len(stages) == 3 and all(item.is_file for item in stages.values()):
-            texts = (store.read(stages[stage].oid) for stage in (1, 2, 3))
+            texts = (
+                store.read(stages[stage].oid) for stage in ((1, 3, 2) if as_merge else (1, 2, 3))
+            )
             conflict = Conflict(store, merged.tree, path, *texts)
             answers = (resolver(conflict) for resolver in resolvers)
             if (answer := next((text for text in answers if text is not None), None)) is not None:
@@ -81,10 +93,18 @@ def force(store: Store, before: str, after: str, onto: str) -> str:
     return store.edited(merged.tree, {p: stages.get(3) for p, stages in merged.conflicts.items()})
 
 
-def replay(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) -> Iterator[Merged]:
+def replay(
+    store: Store,
+    trees: Sequence[str],
+    onto: str,
+    *resolvers: Resolver,
+    skipped: Container[int] = (),
+    as_merge: bool = False,
+) -> Iterator[Merged]:
     """Each change in turn, up to and including the first that conflicts."""
-    for before, after in pairwise(trees):
-        merged = pick(store, before, after, onto, [recount, *resolvers])
+    for n, (before, after) in enumerate(pairwise(trees)):
+        wanted = before if n in skipped else after
+        merged = pick(store, before, wanted, onto, [recount, *resolvers], as_merge)
         yield merged
         if not merged.is_clean:
             return
@@ -92,7 +112,12 @@ def replay(store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver) 
 
 
 def advance(
-    store: Store, trees: Sequence[str], onto: str, *resolvers: Resolver, whole: Container[int] = ()
+    store: Store,
+    trees: Sequence[str],
+    onto: str,
+    *resolvers: Resolver,
+    whole: Container[int] = (),
+    as_merge: bool = False,
 ) -> list[str]:
     """The same changes on a base that is `onto`, but for the files that conflict.
 
@@ -103,7 +128,7 @@ def advance(
     held: set[str] = set()
     while True:
         moved = [series.taking(store, onto, trees[0], held)]
-        for n, merged in enumerate(replay(store, trees, moved[0], *resolvers)):
+        for n, merged in enumerate(replay(store, trees, moved[0], *resolvers, as_merge=as_merge)):
             stuck = set(merged.conflicts)
             if merged.is_clean and n in whole:
                 change, applied = (trees[n], trees[n + 1]), (moved[-1], merged.tree)

@@ -7,7 +7,7 @@ from ruffshift.branches import parked, series
 from ruffshift.branches.batch import Done
 from ruffshift.branches.imitate import Example, Version, imitate
 from ruffshift.branches.reformats import Reformat
-from ruffshift.branches.snapshot import Snapshot
+from ruffshift.branches.snapshot import Snapshot, is_config
 from ruffshift.branches.texts import same_characters
 from ruffshift.git.merging import merge_texts
 from ruffshift.git.store import Item, Store
@@ -43,7 +43,8 @@ def restyle(store: Store, trees: Sequence[str], reformat: Reformat, new_files: b
         if was.is_file and now.is_file
     }
     wanted = {path for path in origins if store.item(before, path)}
-    wanted |= set(reformat.style.hook_takes("format", origins - wanted if new_files else ()))
+    added = origins - wanted if new_files else set()
+    wanted |= set(reformat.style.hook_takes("format", added - _set_aside(store, trees, added)))
     versions = [version for version in versions if version.origin in wanted]
 
     style = _with_branch_files(reformat.style, versions)
@@ -59,6 +60,15 @@ def restyle(store: Store, trees: Sequence[str], reformat: Reformat, new_files: b
         {version.path for version in per_tree[-1] if version in done},
         {v.path: reason for v in per_tree[-1] if v in done and (reason := done[v].unsorted)},
     )
+
+
+def _set_aside(store: Store, trees: Sequence[str], paths: set[str]) -> set[str]:
+    """Those that the branch itself excluded from formatting, as it would vendored code."""
+    changed = store.differences(trees[0], trees[-1])
+    if not paths or not any(is_config(path) or path == ".yapfignore" for path in changed):
+        return set()
+    was, now = (Snapshot(store, trees[n]).keeps_from_formatter(paths) for n in (0, -1))
+    return now - was
 
 
 def _with_branch_files(style: Snapshot, versions: Sequence[Version]) -> Snapshot:

@@ -15,6 +15,19 @@ def empty_changes(trees: Sequence[str]) -> set[int]:
     return {n for n, (before, after) in enumerate(pairwise(trees)) if before == after}
 
 
+def free_of_the_rest(store: Store, trees: Sequence[str], numbers: Collection[int]) -> set[int]:
+    """Those changes that follow no other on their files: one may bring back what that undid."""
+    free = set()
+    taken_up: set[str] = set()
+    for n, pair in enumerate(pairwise(trees)):
+        paths = store.differences(*pair)
+        if n in numbers and taken_up.isdisjoint(paths):
+            free.add(n)
+        else:
+            taken_up.update(paths)
+    return free
+
+
 def taking(store: Store, tree: str, source: str, paths: Iterable[str]) -> str:
     """`tree`, with `paths` as they are in the tree `source`."""
     return store.edited(tree, {path: store.item(source, path) for path in paths})

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 from contextlib import AbstractContextManager
+from fnmatch import fnmatch
 from functools import cache, cached_property
 
 from ruffshift import ruff as ruffs
@@ -83,6 +84,31 @@ class Snapshot:
         files = [HookFile(path, text) for path, text in self.hook_files.items()]
         filters = [f.path_filter(hook) for f in files for hook in f.hooks if hook.ruff_step == step]
         return [path for path in paths if not filters or any(takes(path) for takes in filters)]
+
+    def keeps_from_formatter(self, paths: Collection[str]) -> set[str]:
+        """Those that the hooks, ruff's config or yapf's ignore lists leave out."""
+        from ruffshift.config.precommit import HookFile
+        from ruffshift.legacy.yapf import ignored_patterns
+
+        files = [HookFile(path, text) for path, text in self.hook_files.items()]
+        filters = [
+            file.path_filter(hook)
+            for file in files
+            for hook in file.hooks
+            if hook.ruff_step == "format" or hook.id == "yapf"
+        ]
+        ignored = ignored_patterns(self.read)[1]
+        return {
+            path
+            for path in paths
+            if (filters and not any(takes(path) for takes in filters))
+            or any(
+                fnmatch(path, f"{pattern.rstrip('/')}{end}")
+                for pattern in ignored
+                for end in ("", "/*")
+            )
+            or ((config := self.configs.governing(path)) and config.excludes(path, "format"))
+        }
 
     def is_executable(self, path: str) -> bool:
         item = self.store.item(self.tree, path)

@@ -18,16 +18,18 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
         if result.up_to_date:
             return result
         line = straightened(journey, result.head, goal)
-        picked = cherry_picked(repo, result.head, goal)
+        picked = cherry_picked(repo, result.head, goal, store.env)
         taken = [n for n, commit in enumerate(line.commits) if commit.oid in picked]
         carried = journey.carry(line.trees, line.base, goal, taken)
         trees = [store.tree_of(goal)]
-        trees += [merged.tree for merged in replay(store, carried, trees[0]) if merged.is_clean]
+        skipped = series.free_of_the_rest(store, line.trees, journey.landed.union(taken))
+        replayed = replay(store, carried, trees[0], skipped=skipped)
+        trees += [merged.tree for merged in replayed if merged.is_clean]
         stop = len(trees) < len(carried)
         crossing.review(carried, None if stop else trees[-1])
 
         # As in git, a commit goes if upstream has made its change already.
-        emptied = series.empty_changes(carried) | series.empty_changes(trees)
+        emptied = series.empty_changes(carried) | series.empty_changes(trees) | skipped
         dropped = emptied - series.empty_changes(line.trees) - journey.only_layout
         kept = {n: commit for n, commit in enumerate(line.commits) if n not in dropped}
         applied = len(trees) - 1
@@ -47,9 +49,8 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
             return result
         # Git gets the rest already in the new style, so `--continue` meets only true conflicts.
         picks = []
-        parent = stand_in(store, carried[applied])
         for n in (n for n in kept if n >= applied):
-            parent = copy_commit(store, kept[n].oid, carried[n + 1], parent)
-            picks.append((parent, kept[n].subject))
+            copy = copy_commit(store, kept[n].oid, carried[n + 1], stand_in(store, carried[n]))
+            picks.append((copy, kept[n].subject))
         start_rebase(store, result.head, tip, picks)
         return result

@@ -37,6 +37,10 @@ class Statement(NamedTuple):
         return self.value_start == self.value_end
 
 
+class InvalidError(UserError):
+    pass
+
+
 @lru_cache(maxsize=16)
 def parse(text: str, path: str) -> Table:
     """The result is shared between callers: change only a `copied` one."""
@@ -46,7 +50,7 @@ def parse(text: str, path: str) -> Table:
         conflicted = re.search(r"^<{7} ", text, re.M)
         conflict = "Resolve its merge conflict; `ruffshift check` does, among parked entries."
         way_out = conflict if conflicted else "Correct it, and try again."
-        raise UserError(f"is not valid TOML: {error}", way_out, path) from None
+        raise InvalidError(f"is not valid TOML: {error}", way_out, path) from None
     except RecursionError:
         raise too_deep(path) from None
     level: list[Any] = [data]

@@ -1,7 +1,7 @@
 """Questions about commits, branches and remotes."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ruffshift.git.repo import Repo, split_paths
@@ -55,11 +55,11 @@ def up_to_mention(repo: Repo, text: str, path: str, most: int) -> list[Commit]:
     return log(repo, f"-{most}", "--first-parent", found[0].oid, "--") if found else []
 
 
-def cherry_picked(repo: Repo, head: str, upstream: str) -> set[str]:
+def cherry_picked(repo: Repo, head: str, upstream: str, env: Mapping[str, str]) -> set[str]:
     """The commits of `head` whose patch upstream has too."""
     options = ("--cherry-mark", "--right-only", "--no-merges")
-    marked = repo.run("rev-list", *options, f"{upstream}...{head}", "--").decode().split()
-    return {oid[1:] for oid in marked if oid.startswith("=")}
+    marked = repo.run("rev-list", *options, f"{upstream}...{head}", "--", env=env)
+    return {oid[1:] for oid in marked.decode().split() if oid.startswith("=")}
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from ruffshift.config import toml
-from ruffshift.config.files import BOM, read_text
+from ruffshift.config.files import BOM, Reader, read_text
 from ruffshift.legacy.tool import (
     HOW_IT_RUNS,
     SCOPE,
@@ -55,15 +55,19 @@ def _take_style_argument(values: Values) -> None:
 
 
 def _take_ignore_files(values: Values) -> None:
-    """Yapf reads both, and only in the directory that it runs from."""
-    read = values.project.read
+    origin, patterns = ignored_patterns(values.project.read)
+    if patterns:
+        values.update({"ignore_patterns": patterns}, origin)
+
+
+def ignored_patterns(read: Reader) -> tuple[str, list[str]]:
+    """A file that lists them, and the patterns of both. Yapf reads only those where it runs."""
     lines = (read_text(read, ".yapfignore") or "").removeprefix(BOM).splitlines()
     patterns = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
     origin = ".yapfignore" if patterns else "pyproject.toml"
     pyproject = toml.parse(read_text(read, "pyproject.toml") or "", "pyproject.toml")
     patterns += toml.lookup(pyproject, ("tool", "yapfignore", "ignore_patterns"), [])
-    if patterns:
-        values.update({"ignore_patterns": [p.removeprefix("./") for p in patterns]}, origin)
+    return origin, [pattern.removeprefix("./") for pattern in patterns]
 
 
 YAPF = Tool(

@@ -1,7 +1,7 @@
 """Deciding whether a sort could change what a file's imports do."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 from ruffshift.config.files import Reader, ancestors, join, parent
@@ -16,6 +16,8 @@ _FENCE_POST = re.compile(
     r"|isort: ?skip\b",
     re.M,
 )
+UNUSED_IMPORT = "F401"
+SHIELD = f"# noqa: {UNUSED_IMPORT} for one run "
 _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
 
 
@@ -30,47 +32,51 @@ class ImportGuard:
 
     def objection(self, path: str, before: str, after: str) -> str | None:
         """Why the sort from `before` to `after` must not be applied, if it must not."""
+        return next(self.objections(path, before, after), None)
+
+    def objections(self, path: str, before: str, after: str) -> Iterator[str]:
         before, after = _code(path, before), _code(path, after)
         unchanged = _common_tail(before, after)
         heads = [text[: len(text) - unchanged] for text in (before, after)]
         if _words(heads[0]) == _words(heads[1]):  # most sorts only wrap lines anew
-            return None
+            return
         old, new = map(_blocks, heads)
         if _fence_posts(heads[0], old) != _fence_posts(heads[1], new):
-            return "an import would cross a comment that turns a check on or off"
+            yield "an import would cross a comment that turns a check on or off"
         if len(old) != len(new):
-            return "the sort would regroup its imports"
+            yield "the sort would regroup its imports"
+            return
         for old_block, new_block in zip(old, new, strict=True):
             was, now = old_block.names, new_block.names
             if was == now:
                 continue
-            cycle = self._reorders_cycle if old_block.at_import_time else None
-            reason = imports.rebinding(was, now) or _hides_behind_submodule(path, was, now)
-            if reason := reason or (cycle and cycle(path, was, now)):
-                return reason
-        return None
+            yield from imports.rebindings(was, now)
+            yield from _hidden_behind_submodules(path, was, now)
+            if old_block.at_import_time:
+                yield from self._reordered_cycles(path, was, now)
 
-    def _reorders_cycle(self, path: str, was: list[Imported], now: list[Imported]) -> str | None:
+    def _reordered_cycles(
+        self, path: str, was: list[Imported], now: list[Imported]
+    ) -> Iterator[str]:
         old_order, new_order = (
             list(dict.fromkeys(self._file(path, name) or name.module for name in names))
             for names in (was, now)
         )
         if old_order == new_order:
-            return None
+            return
         rank = {module: index for index, module in enumerate(new_order)}
         for first, second in combinations(old_order, 2):
             if rank.get(first, -1) < rank.get(second, len(rank)) or second not in self._listing:
                 continue
             # `second` would now run before `first`.
             if path in self._reached(second, path):
-                return f"{second} imports it back, and would run sooner"
+                yield f"{second} imports it back, and would run sooner"
             if first not in self._listing:
                 continue
             if path in self._reached(first, path):
-                return f"{first} imports it back, and would run later"
+                yield f"{first} imports it back, and would run later"
             if first in self._reached(second, path) and second in self._reached(first, path):
-                return f"{first} and {second} import each other, and would swap"
-        return None
+                yield f"{first} and {second} import each other, and would swap"
 
     def _reached(self, start: str, importer: str) -> set[str]:
         """The files that importing `start` runs, while the importer's packages are under way."""
@@ -120,10 +126,10 @@ class ImportGuard:
         return None
 
 
-def _hides_behind_submodule(path: str, was: list[Imported], now: list[Imported]) -> str | None:
+def _hidden_behind_submodules(path: str, was: list[Imported], now: list[Imported]) -> list[str]:
     """In a package's `__init__`, the first import of `.util` also binds the name `util`."""
     if not path.endswith("/__init__.py"):
-        return None
+        return []
     own = re.compile(rf"(?:\.|(?:.*\.)?{re.escape(path.split('/')[-2])}\.)(\w+)")
 
     def bound_last(order: list[Imported]) -> dict[str, bool]:
@@ -137,9 +143,7 @@ def _hides_behind_submodule(path: str, was: list[Imported], now: list[Imported])
         return is_module
 
     before, after = bound_last(was), bound_last(now)
-    return next(
-        (f"another `{name}` would win" for name in before if before[name] != after[name]), None
-    )
+    return [f"another `{name}` would win" for name in before if before[name] != after[name]]
 
 
 def deletes_import(path: str, before: str, after: str) -> bool:
@@ -149,6 +153,14 @@ def deletes_import(path: str, before: str, after: str) -> bool:
         for text in (_code(path, before), _code(path, after))
     )
     return not old <= new
+
+
+def shielded(text: str, rows: Collection[int]) -> str:
+    """With `SHIELD` on those rows of imports, so that ruff's fix leaves them in."""
+    return "\n".join(
+        re.sub(r"(?=[#\r])|$", SHIELD, line, count=1) if row in rows else line
+        for row, line in enumerate(text.split("\n"), 1)
+    )
 
 
 def _fence_posts(text: str, blocks: list[Block]) -> list[tuple[str, set[Imported]]]:

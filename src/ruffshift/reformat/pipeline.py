@@ -11,7 +11,7 @@ from ruffshift.config.ruff_config import RuffConfigs, selects
 from ruffshift.debt.ledger import by_file
 from ruffshift.model import Finding, Progress, no_progress
 from ruffshift.reformat import directives, fences, fragile, noqa_repair, pragmas
-from ruffshift.reformat.import_guard import deletes_import
+from ruffshift.reformat.import_guard import SHIELD, UNUSED_IMPORT, deletes_import, shielded
 from ruffshift.reformat.layout import SORT_RULE, Layout, is_plain_python
 from ruffshift.reformat.proof import Fix, History
 from ruffshift.ruff import Ruff
@@ -188,6 +188,8 @@ class _Run:
             elif self._may_fix(finding):
                 wanted[finding.code][finding.path] = finding
         for rule, findings in sorted(wanted.items()):
+            for path in findings if rule == UNUSED_IMPORT else ():
+                self._shield_spared_imports(path)
             self.ruff.fix(
                 self.sandbox.root, findings, f"--fixable={rule}", unsafe=self.policy.unsafe
             )
@@ -201,9 +203,21 @@ class _Run:
         refused = (finding.path, finding.code) in self.refused
         return available and not refused and self.policy.fixes(finding)
 
+    def _shield_spared_imports(self, path: str) -> None:
+        found = [f for f in self.findings[path] if f.code == UNUSED_IMPORT]
+        spared = {(f.code, f.message) for f in found if not self.policy.fixes(f)}
+        if spared:
+            # Asked anew, as the fix of another rule may have moved the rows.
+            now = self.ruff.check(self.sandbox.root, [path])
+            rows = {f.row for f in now if (f.code, f.message) in spared}
+            self.sandbox.write(path, shielded(self.texts[path], rows))
+
     def _accept_fix(self, finding: Finding) -> bool:
         path, rule = finding.path, finding.code
         before, after = self.texts[path], self.sandbox.text(path)
+        if SHIELD in after:
+            after = after.replace(SHIELD, "")
+            self.sandbox.write(path, after)
         deletes = deletes_import(path, before, after)
         loses_comment = len(directives.ANY.findall(after)) < len(directives.ANY.findall(before))
         if (

@@ -15,7 +15,7 @@ import warnings
 from itertools import groupby
 from typing import Any
 
-from ruffshift.source.imports import Imported, rebinding
+from ruffshift.source.imports import Imported, rebindings
 from ruffshift.source.notebooks import code_of
 
 SAME = "same"
@@ -106,7 +106,7 @@ class _Comparison:
             if type(a) is not type(b):
                 return False
             if type(a) is list:
-                if set(a) != set(b) or rebinding(a, b):
+                if set(a) != set(b) or any(rebindings(a, b)):
                     return False
             elif self._same_text(a, b):
                 continue

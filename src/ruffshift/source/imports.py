@@ -78,16 +78,16 @@ def _names(
         yield name, match.start()
 
 
-def rebinding(before: Sequence[Imported], after: Sequence[Imported]) -> str | None:
-    """Why two orders of the same imports may bind a name differently, if they may."""
+def rebindings(before: Sequence[Imported], after: Sequence[Imported]) -> Iterator[str]:
+    """Each reason why two orders of the same imports may bind a name differently."""
     winners = {name.binds: name.value for name in after}
     for bound, value in {name.binds: name.value for name in before}.items():
         if bound != "*" and winners.get(bound) != value:
-            return f"another `{bound}` would win"
+            yield f"another `{bound}` would win"
     for star in (name for name in before if name.name == "*"):
-        if _after(star, before) != _after(star, after):
-            return f"an import would cross `from {star.module} import *`"
-    return None
+        crossing = _after(star, before) ^ _after(star, after)
+        for bound in sorted(name.module if name.name == "*" else name.binds for name in crossing):
+            yield f"`{bound}` would cross `from {star.module} import *`"
 
 
 def _after(star: Imported, order: Sequence[Imported]) -> set[Imported]:

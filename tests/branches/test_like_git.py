@@ -1,0 +1,75 @@
+"""What git would do for a branch if there had been no reformat."""
+
+import pytest
+
+from tests.branches.story import (
+    CART,
+    changed_lines,
+    cross,
+    edit,
+    migrate,
+    on,
+    ruffshift,
+    subjects,
+    swapped,
+)
+
+
+def test_a_merge_driver_sees_the_branch_as_ours_in_a_merge(shop):
+    shop.git("config", "merge.ours.driver", "true")
+    on(shop, "main").commit({".gitattributes": "host merge=ours\n", "host": "base\n"})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop.commit({"host": "branch\n"}), "'first'", "'mine'")
+    migrate(on(shop, "main").commit({"host": "main\n"}))
+
+    cross(shop, "merge")
+
+    assert shop.read("host") == "branch\n"
+
+
+def test_stacked_branches(shop):
+    edit(edit(on(shop, "lower"), "'second'", "'one'"), "'one'", "'two'")
+    shop.git("branch", "-f", "topic")
+    edit(on(shop, "topic"), "'first'", "'mine'")
+    ruffshift(on(migrate(shop), "lower"), "rebase", "main")
+
+    assert "already upstream" in ruffshift(on(shop, "topic"), "rebase", "lower")
+
+    assert subjects(shop) == ["Use 'one'", "Use 'two'", "Use 'mine'"]
+    assert changed_lines(shop, "lower", "topic") == swapped("first", "mine")
+
+
+def test_a_change_that_upstream_has_is_kept_where_it_undoes_a_revert(shop):
+    edit(edit(edit(shop, "'first'", "'mine'"), "'mine'", "'first'"), "'first'", "'mine'")
+    edit(migrate(shop), '"first"', '"mine"')
+
+    cross(shop, "rebase")
+
+    assert changed_lines(shop) == []
+
+
+@pytest.mark.parametrize("place", ["hooks", "ruff"])
+def test_new_files_that_the_branch_excludes_are_left_alone(shop, command, place):
+    on(shop, "main").commit({"ruff.toml": "line-length = 79\n"})
+    on(shop, "topic").git("merge", "-q", "main")
+    name, line = {
+        "hooks": (".pre-commit-config.yaml", "exclude: ^vendor/\n"),
+        "ruff": ("ruff.toml", 'exclude = ["vendor"]\n'),
+    }[place]
+    shop.commit({name: line + shop.read(name), "vendor/lib.py": CART, "own.py": CART})
+
+    cross(migrate(shop), command)
+
+    assert shop.read("vendor/lib.py") == CART != shop.read("own.py")
+
+
+def test_a_script_that_became_a_directory(shop, command):
+    script = "#!/usr/bin/env python\nprint('tool')\n"
+    (on(shop, "main").write({"tool": script}).path / "tool").chmod(0o755)
+    on(shop.commit(), "topic").git("merge", "-q", "main")
+    shop.git("rm", "-q", "tool")
+    shop.commit({"tool/__main__.py": script})
+
+    cross(migrate(shop), command)
+
+    assert shop.read("tool/__main__.py") == script.replace("'", '"')
