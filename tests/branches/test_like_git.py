@@ -73,3 +73,32 @@ def test_a_script_that_became_a_directory(shop, command):
     cross(migrate(shop), command)
 
     assert shop.read("tool/__main__.py") == script.replace("'", '"')
+
+
+def spread_out(shop):
+    """Each side edits one end of a call that the reformat puts on one line."""
+    call = "def fifth():\n    return max('a',\n               'b',\n               'c')\n"
+    on(shop, "main").commit({"shop/cart.py": f"{CART}\n\n{call}"})
+    on(shop, "topic").git("merge", "-q", "main")
+    return edit(migrate(edit(shop, "'a'", "'mine'")), '"c"', '"theirs"')
+
+
+@pytest.mark.parametrize("side", ["main", "topic"])
+def test_edits_that_the_reformat_joined_merge_in_a_renamed_file(shop, command, side):
+    on(spread_out(shop), side).git("mv", "shop/cart.py", "shop/basket.py")
+
+    cross(shop.commit(), command)
+
+    assert 'max("mine", "b", "theirs")' in shop.read("shop/basket.py")
+    assert not shop.git("ls-files", "shop/cart.py")
+
+
+def test_edits_that_the_reformat_joined_merge_beside_a_true_conflict(shop, command):
+    edit(spread_out(shop), '"first"', '"yours"')
+    edit(on(shop, "topic"), "'first'", "'ours'")
+
+    cross(shop, command, expect=1)
+
+    text = shop.read("shop/cart.py")
+    assert text.count("<<<<<<<") == 1
+    assert all(word in text for word in ('"yours"', '"ours"', 'max("mine", "b", "theirs")'))

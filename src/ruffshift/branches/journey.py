@@ -7,23 +7,16 @@ base and its own versions are restyled, so that only its own changes are left to
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
 
 from ruffshift.branches import parked, reformats, series
 from ruffshift.branches.reformats import Reformat
 from ruffshift.branches.replay import advance, keep_both_settings, overrule_layout
 from ruffshift.branches.restyle import restyle
-from ruffshift.branches.unformat import in_old_style
+from ruffshift.branches.retry import Stage, retry_in_old_style
 from ruffshift.git import history
 from ruffshift.git.merging import stand_in
 from ruffshift.git.store import Store
 from ruffshift.model import Progress
-
-
-class _Stage(NamedTuple):
-    reformat: Reformat
-    old_trees: Sequence[str]
-    new_base: str
 
 
 @dataclass
@@ -50,7 +43,7 @@ class Journey:
         touched = set(series.touched(store, trees))
         commits = history.first_parents(store.repo, goal, start) if touched else []
         found = reformats.find(store, commits, touched)
-        stages: list[_Stage] = []
+        stages: list[Stage] = []
         whole = set(range(len(trees))).difference(taken)
         move = partial(advance, store, as_merge=self.as_merge)
         for commit in commits:
@@ -65,7 +58,7 @@ class Journey:
                 del found[commit.oid]
                 is_final = not any(later.recipe.formats for later in found.values())
                 old, trees = trees, self._restyle(trees, reformat, is_final)
-                stages.append(_Stage(reformat, old, trees[0]))
+                stages.append(Stage(reformat, old, trees[0]))
                 resolvers.append(overrule_layout)
                 if not self.as_merge:
                     self.landed |= _landed(store, trees, commit.oid, goal)
@@ -74,7 +67,7 @@ class Journey:
         upstream = store.tree_of(goal)
         trees = move(trees, upstream)
         for stage in stages:
-            trees = _retry_in_old_style(store, trees, upstream, stage)
+            trees = retry_in_old_style(store, trees, upstream, stage)
         return parked.follow_files(store, trees)
 
     def _restyle(self, old: Sequence[str], reformat: Reformat, new_files: bool) -> list[str]:
@@ -94,33 +87,3 @@ def _landed(store: Store, trees: Sequence[str], reformat: str, goal: str) -> set
         line.append(stand_in(store, tree, line[-1]))
     picked = history.cherry_picked(store.repo, line[-1], goal, store.env)
     return {n for n, oid in enumerate(line[1:]) if oid in picked} - series.empty_changes(trees)
-
-
-def _retry_in_old_style(
-    store: Store, trees: Sequence[str], upstream: str, stage: _Stage
-) -> Sequence[str]:
-    """Two edits that were lines apart can share a line once the reformat has joined them.
-
-    So for each file that still conflicts, upstream's later edits are put in the old style too.
-    """
-    old_base = stage.old_trees[0]
-    unformatted = {}
-    for path in store.differences(trees[0], upstream):
-        old, formatted, later = (
-            store.content(t, path) for t in (old_base, stage.new_base, upstream)
-        )
-        lasts = all(store.item(tree, path) for tree in (*stage.old_trees, *trees))
-        if not (lasts and old and formatted and later) or old == formatted:
-            continue
-        if text := in_old_style(old, formatted, later):
-            unformatted[path] = text
-    if not unformatted:
-        return trees
-    retried = [series.taking(store, old_base, tree, unformatted) for tree in stage.old_trees]
-    retried = advance(store, retried, store.rewritten(old_base, unformatted))
-    retried = restyle(store, retried, stage.reformat, new_files=False).trees
-    retried = advance(store, retried, upstream, overrule_layout)
-    settled = unformatted.keys() - store.differences(retried[0], upstream)
-    return [
-        series.taking(store, tree, new, settled) for tree, new in zip(trees, retried, strict=True)
-    ]

@@ -133,7 +133,7 @@ def advance(
             if merged.is_clean and n in whole:
                 change, applied = (trees[n], trees[n + 1]), (moved[-1], merged.tree)
                 stuck = series.absorbed(store, change, applied, merged.resolved)
-            more = _with_other_names(store, stuck, [onto, *trees]) - held if stuck else set()
+            more = with_other_names(store, stuck, [onto, *trees]) - held if stuck else set()
             if more or not merged.is_clean:
                 break
             moved.append(merged.tree)
@@ -144,7 +144,7 @@ def advance(
         held |= more
 
 
-def _with_other_names(store: Store, paths: Collection[str], trees: Sequence[str]) -> set[str]:
+def with_other_names(store: Store, paths: Collection[str], trees: Sequence[str]) -> set[str]:
     renames = [set(pair) for step in pairwise(trees) for pair in store.renames(*step).items()]
     names = set(paths)
     while more := {name for pair in renames if pair & names for name in pair} - names:
