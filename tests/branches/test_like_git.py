@@ -102,3 +102,15 @@ def test_edits_that_the_reformat_joined_merge_beside_a_true_conflict(shop, comma
     text = shop.read("shop/cart.py")
     assert text.count("<<<<<<<") == 1
     assert all(word in text for word in ('"yours"', '"ours"', 'max("mine", "b", "theirs")'))
+
+
+def test_edits_to_imports_that_the_sort_made_neighbours(shop, command):
+    old = "import sys\nimport io\nimport json\nimport abc\n"
+    on(shop, "main").commit({"uses.py": old})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "import json\n", "import math\nimport json\n", "uses.py")
+    edit(migrate(shop), "import sys\n", "", "uses.py", "Drop sys")
+
+    cross(shop, command)
+
+    assert shop.read("uses.py") == "import abc\nimport io\nimport json\nimport math\n"

@@ -2,6 +2,7 @@
 
 import io
 import tokenize
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
@@ -37,8 +38,17 @@ def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
         if kind == "equal"
         for index in range(first, stop)
     }
+    # The sort moves imports, which a diff takes for new ones.
+    old_imports, imports = _imports(was), _imports(base)
+    for words, indexes in imports.items():
+        places |= zip(indexes, (was[n] for n in old_imports.get(words, ())), strict=False)
     edits = []
     for kind, first, stop, new_first, new_stop in _opcodes(base, now, str):
+        gone = [run for run in imports.values() if first <= run.start and run.stop <= stop]
+        if kind == "delete" and sum(map(len, gone)) == stop - first:
+            spans = ((places.get(run[0]), places.get(run[-1])) for run in gone)
+            edits += [(one.start, last.end, "") for one, last in spans if one and last]
+            continue
         # A replacement leaves the space before it alone: that may be a line break of the old style.
         anchor = first if kind == "replace" else first - 1
         if kind == "equal" or anchor not in places or stop - 1 not in places:
@@ -48,7 +58,20 @@ def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
         else:
             start, new_start = places[anchor].end, now[new_first - 1].end
         edits.append((start, places[stop - 1].end, texts[2][new_start : now[new_stop - 1].end]))
+    edits = [edit for edit in edits if edit[0] <= edit[1]]  # else it spans imports that swapped
     return edited(texts[0], edits)[1:].encode()
+
+
+def _statements(tokens: Sequence[_Token]) -> list[range]:
+    cuts = [0, *(n for n, token in enumerate(tokens) if token.text.isspace()), len(tokens)]
+    return [range(*pair) for pair in pairwise(cuts)]
+
+
+def _imports(tokens: Sequence[_Token]) -> dict[tuple[str, ...], range]:
+    """By their words, those that stand only once."""
+    runs = [(tuple(tokens[n].text for n in run), run) for run in _statements(tokens)]
+    counts = Counter(words for words, _ in runs)
+    return {w: run for w, run in runs if w[1:2] in (("import",), ("from",)) and counts[w] == 1}
 
 
 def _respelled(text: str) -> str:
@@ -83,9 +106,7 @@ def _opcodes(
 ) -> Iterator[tuple[str, int, int, int, int]]:
     """Whole statements are matched first: token by token, a long file would take minutes."""
     a, b = ([key(token.text) for token in side] for side in (one, other))
-    a_cuts, b_cuts = (
-        [0, *(n for n, word in enumerate(side) if word.isspace()), len(side)] for side in (a, b)
-    )
+    a_cuts, b_cuts = ([*(run.start for run in _statements(s)), len(s)] for s in (one, other))
     a_statements, b_statements = (
         [tuple(side[start:stop]) for start, stop in pairwise(cuts)]
         for side, cuts in ((a, a_cuts), (b, b_cuts))
