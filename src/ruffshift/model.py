@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 SYNTAX_ERROR = "invalid-syntax"
 UNREADABLE = "E902"
+PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 STYLES = ("auto", "if-else", "hoist")  # of `ternaries`; the first is the default
 
 Progress = Callable[[str], None]

@@ -90,6 +90,9 @@ class Ruff(NamedTuple):
         listing = shown.partition("linter.rules.enabled = [")[2].partition("]")[0]
         return frozenset(re.findall(r"\(([A-Z]+\d+)\),", listing))
 
+    def stable_rules(self, root: str) -> frozenset[str]:
+        return self.enabled_rules(root, "--isolated", "--select=ALL")
+
     def linters(self) -> dict[str, str]:
         """The prefix of each family of rules, by the name of the tool that it comes from."""
         linters = json.loads(self._run(None, "linter", "--output-format=json").stdout)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else f'{noun}s'}"
 
 
 def tallied(counts: Mapping[str, int]) -> str:

@@ -41,16 +41,21 @@ def _heir(repo: Repo, oid: str, comment: str) -> str | None:
     listing, subject = commits[0], history.subject_of(repo, oid)
     edits = [commit for commit in commits if _python_edits(commit)]
     # A rebase keeps the subject, and a squash holds the reformat and its listing in one commit.
-    heirs = [commit for commit in edits if commit.subject == subject]
-    named = [commit for commit in edits if commit is listing or _FORMATS.search(commit.message)]
-    shares = {commit.oid: _layout_share(repo, commit) for commit in named} if not heirs else {}
-    heirs += sorted(
-        (commit for commit in named if shares.get(commit.oid, 0) >= _SOME_LAYOUT),
-        key=lambda commit: -shares[commit.oid] * len(_python_edits(commit)),
+    heir = next((commit for commit in edits if commit.subject == subject), None) or _most_layout(
+        repo, [commit for commit in edits if commit is listing or _FORMATS.search(commit.message)]
     )
-    if heirs and _RUFF.search(f"{comment} {subject} {listing.message} {heirs[0].message}"):
-        return heirs[0].oid
+    if heir and _RUFF.search(f"{comment} {subject} {listing.message} {heir.message}"):
+        return heir.oid
     return None
+
+
+def _most_layout(repo: Repo, commits: list[Commit]) -> Commit | None:
+    shares = {commit.oid: _layout_share(repo, commit) for commit in commits}
+    return max(
+        (commit for commit in commits if shares[commit.oid] >= _SOME_LAYOUT),
+        key=lambda commit: shares[commit.oid] * len(_python_edits(commit)),
+        default=None,
+    )
 
 
 def _layout_share(repo: Repo, commit: Commit) -> float:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.branches.batch import Recipe
-from ruffshift.branches.snapshot import PYTHON_SUFFIXES, Snapshot, is_config
+from ruffshift.branches.snapshot import Snapshot, is_config
 from ruffshift.branches.texts import distance, layout_share
 from ruffshift.git.history import Commit
 from ruffshift.git.store import Store
-from ruffshift.model import UserError
+from ruffshift.model import PYTHON_SUFFIXES, UserError
 from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.messages import DROPPED_PRAGMAS, REFORMAT_TRAILER
 

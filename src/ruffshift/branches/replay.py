@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ruffshift.branches import parked, series
-from ruffshift.branches.snapshot import PYTHON_SUFFIXES
 from ruffshift.branches.texts import same_characters, same_code
 from ruffshift.git.merging import Hunk, Merged, merge_texts, merge_trees
 from ruffshift.git.store import Store
+from ruffshift.model import PYTHON_SUFFIXES
 from ruffshift.reformat.layout import is_plain_python
 
 

@@ -64,8 +64,8 @@ def restyle(store: Store, trees: Sequence[str], reformat: Reformat, new_files: b
 
 def _set_aside(store: Store, trees: Sequence[str], paths: set[str]) -> set[str]:
     """Those that the branch itself excluded from formatting, as it would vendored code."""
-    changed = store.differences(trees[0], trees[-1])
-    if not paths or not any(is_config(path) or path == ".yapfignore" for path in changed):
+    changed = store.differences(trees[0], trees[-1]) if paths else {}
+    if not any(is_config(path) or path == ".yapfignore" for path in changed):
         return set()
     was, now = (Snapshot(store, trees[n]).keeps_from_formatter(paths) for n in (0, -1))
     return now - was

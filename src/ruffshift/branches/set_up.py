@@ -2,12 +2,13 @@
 
 import configparser
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any
 
-import yaml
+from ruffshift.config import toml, yaml_edit
+from ruffshift.model import UserError
 
 _Edit = tuple[int, int, tuple[str, ...]]  # lines of the base, and what replaces them
 _Fact = tuple[str, ...]  # the keys that lead to a value, and the value
@@ -37,14 +38,14 @@ def merged(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     return None
 
 
-_UNPARSABLE = (ValueError, RecursionError, configparser.Error, yaml.YAMLError)
+_UNPARSABLE = (ValueError, UserError, configparser.Error)
 
 
 def _parser(name: str, path: str) -> Callable[[str], Any] | None:
     if name.endswith(".toml"):
-        return tomllib.loads
+        return partial(toml.parse, path=path)
     if name.startswith(".pre-commit-config"):
-        return yaml.safe_load
+        return partial(yaml_edit.parse, path=path)
     if name.endswith((".cfg", ".ini", ".flake8")):
         return _ini
     if re.search(r"(requirements|constraints).*\.(txt|in)$|\.git-blame-ignore-revs$", path):

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
-from fnmatch import fnmatch
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from ruffshift import ruff as ruffs
 from ruffshift.config.files import disk_reader, join, parent, read_text
@@ -13,10 +13,13 @@ from ruffshift.config.pin import HOOK_FILES, pinned_version
 from ruffshift.config.ruff_config import NAMES, RuffConfigs
 from ruffshift.debt.ledger import Debt
 from ruffshift.git.store import Item, Store
+from ruffshift.model import PYTHON_SUFFIXES
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
-PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
+if TYPE_CHECKING:
+    from ruffshift.config.precommit import Hook
+
 _SHEBANG = re.compile(rb"#![^\n]*\bpython")
 _obtain = cache(ruffs.obtain)
 
@@ -77,38 +80,30 @@ class Snapshot:
 
     def hook_takes(self, step: str, paths: Collection[str]) -> list[str]:
         """Those that the hook for `check` or `format` gets. With no such hook, all of them."""
+        return self._taken_by(lambda hook: hook.ruff_step == step, paths)
+
+    def keeps_from_formatter(self, paths: Collection[str]) -> set[str]:
+        """Those that the hooks, ruff's config or yapf's ignore lists leave out."""
+        from ruffshift.legacy.tool import fnmatcher
+        from ruffshift.legacy.yapf import ignored_patterns
+
+        taken = self._taken_by(lambda hook: hook.ruff_step == "format" or hook.id == "yapf", paths)
+        is_ignored = fnmatcher(ignored_patterns(self.read)[1])
+        return set(paths).difference(taken) | {
+            path
+            for path in taken
+            if is_ignored(path)
+            or ((config := self.configs.governing(path)) and config.excludes(path, "format"))
+        }
+
+    def _taken_by(self, is_wanted: Callable[["Hook"], bool], paths: Collection[str]) -> list[str]:
         if not paths:
             return []
         from ruffshift.config.precommit import HookFile
 
         files = [HookFile(path, text) for path, text in self.hook_files.items()]
-        filters = [f.path_filter(hook) for f in files for hook in f.hooks if hook.ruff_step == step]
+        filters = [f.path_filter(hook) for f in files for hook in f.hooks if is_wanted(hook)]
         return [path for path in paths if not filters or any(takes(path) for takes in filters)]
-
-    def keeps_from_formatter(self, paths: Collection[str]) -> set[str]:
-        """Those that the hooks, ruff's config or yapf's ignore lists leave out."""
-        from ruffshift.config.precommit import HookFile
-        from ruffshift.legacy.yapf import ignored_patterns
-
-        files = [HookFile(path, text) for path, text in self.hook_files.items()]
-        filters = [
-            file.path_filter(hook)
-            for file in files
-            for hook in file.hooks
-            if hook.ruff_step == "format" or hook.id == "yapf"
-        ]
-        ignored = ignored_patterns(self.read)[1]
-        return {
-            path
-            for path in paths
-            if (filters and not any(takes(path) for takes in filters))
-            or any(
-                fnmatch(path, f"{pattern.rstrip('/')}{end}")
-                for pattern in ignored
-                for end in ("", "/*")
-            )
-            or ((config := self.configs.governing(path)) and config.excludes(path, "format"))
-        }
 
     def is_executable(self, path: str) -> bool:
         item = self.store.item(self.tree, path)

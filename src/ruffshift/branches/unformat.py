@@ -44,6 +44,8 @@ def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
         places |= zip(indexes, (was[n] for n in old_imports.get(words, ())), strict=False)
     edits = []
     for kind, first, stop, new_first, new_stop in _opcodes(base, now, str):
+        if kind == "equal":
+            continue
         gone = [run for run in imports.values() if first <= run.start and run.stop <= stop]
         if kind == "delete" and sum(map(len, gone)) == stop - first:
             spans = ((places.get(run[0]), places.get(run[-1])) for run in gone)
@@ -51,7 +53,7 @@ def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
             continue
         # A replacement leaves the space before it alone: that may be a line break of the old style.
         anchor = first if kind == "replace" else first - 1
-        if kind == "equal" or anchor not in places or stop - 1 not in places:
+        if anchor not in places or stop - 1 not in places:
             continue
         if kind == "replace":
             start, new_start = places[anchor].start, now[new_first].start

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.config import globs
-from ruffshift.config.files import BOM, ancestors, disk_reader
+from ruffshift.config.files import BOM, ancestors, disk_reader, from_here
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.model import STYLES, SYNTAX_ERROR, Todo, UserError
 from ruffshift.rewrite.candidates import candidates, may_have_candidates
@@ -54,9 +54,9 @@ def ternaries(paths: Sequence[str], style: str, write: bool) -> TernariesResult:
             if file := _with_candidates(root, path, configs, style):
                 files.append(file)
         except UnicodeDecodeError:
-            unread.append(Todo(_shown(root, path), None, "skipped: it is not UTF-8"))
+            unread.append(Todo(from_here(root, path), None, "skipped: it is not UTF-8"))
         except OSError as error:
-            unread.append(Todo(_shown(root, path), None, f"skipped: {error.strerror}"))
+            unread.append(Todo(from_here(root, path), None, f"skipped: {error.strerror}"))
     changes, left = _fit(root, files, configs, style, write) if files else ([], [])
     if write:
         _write(changes)
@@ -72,10 +72,7 @@ def _located(path: str) -> str:
 def _project_root() -> str:
     from ruffshift.git.repo import Repo
 
-    try:
-        return Repo.find().root
-    except UserError:
-        return os.getcwd()
+    return Repo.find_or_plain().root
 
 
 def _configs_above(places: list[str]) -> tuple[str, RuffConfigs]:
@@ -88,10 +85,6 @@ def _configs_above(places: list[str]) -> tuple[str, RuffConfigs]:
         if directory == os.path.dirname(directory):
             return common, RuffConfigs(disk_reader(common))
         directory = os.path.dirname(directory)
-
-
-def _shown(root: str, path: str) -> str:
-    return os.path.relpath(os.path.join(root, path)).replace(os.sep, "/")
 
 
 def _python_files(root: str, place: str) -> list[str]:
@@ -158,14 +151,14 @@ def _fit(
     findings = ruff.check(root, [file.path for file in files], "--select=E902", newest)
     broken = {found.path: found.row for found in reversed(findings) if found.code == SYNTAX_ERROR}
     left = [
-        Todo(_shown(root, p), row, "skipped: it has a syntax error") for p, row in broken.items()
+        Todo(from_here(root, p), row, "skipped: it has a syntax error") for p, row in broken.items()
     ]
     files = [file for file in files if file.path not in broken]
 
     changes = []
     results = fit_files(ruff, root, [(file.source, file.layout) for file in files], style)
     for (path, mark, source, _), fitted in zip(files, results, strict=True):
-        shown = _shown(root, path)
+        shown = from_here(root, path)
         if fitted.rewritten:
             changes.append(Change(shown, mark + source.text, mark + fitted.text, fitted.rewritten))
         for old_row, new_row, reason in fitted.unfit:

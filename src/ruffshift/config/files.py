@@ -102,6 +102,11 @@ def ancestors(path: str) -> list[str]:
     return found
 
 
+def from_here(root: str, path: str) -> str:
+    """A path from the root, as the user would type it in the current directory."""
+    return os.path.relpath(os.path.join(root, path)).replace(os.sep, "/")
+
+
 def common_directory(paths: Collection[str]) -> str:
     return next(d for d in ancestors(min(paths)) if all(within(path, d) for path in paths))
 

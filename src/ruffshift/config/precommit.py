@@ -53,8 +53,13 @@ class Hook:
         """The one thing that it runs, if it is one."""
         return [] if self.commands[1:] else next(iter(self.commands), [])
 
-    def arguments(self, default: Collection[str] = ()) -> list[str]:
-        return [*self.command[1:], *map(str, self.settings.get("args", default))]
+    @property
+    def args(self) -> list[str]:
+        return [str(word) for word in self.settings.get("args", [])]
+
+    def arguments(self) -> list[str]:
+        """Those in its `entry`, and then its `args`."""
+        return [*self.command[1:], *self.args]
 
     @property
     def ruff_step(self) -> str | None:
@@ -161,7 +166,7 @@ class HookFile:
     def set_arguments(self, hook: Hook, words: list[str]) -> None:
         """Word by word where it can be, so that the others keep their quotes and comments."""
         place = (*hook.place, "args")
-        old = [str(word) for word in hook.settings.get("args", [])]
+        old = hook.args
         if not words:
             return self.unset(hook, "args", []) if old else None
         text = self.text

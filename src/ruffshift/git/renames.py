@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from ruffshift.git.repo import Repo, join_paths, split_paths
+from ruffshift.model import PYTHON_SUFFIXES
 
 _MAX_HISTORY_LOOKUPS = 100  # each walks the history; one commit usually explains many files
-_PYTHON = (".py", ".pyi", ".pyw", ".ipynb")
 
 
 def successors(repo: Repo, gone: Collection[str], bases: Sequence[str]) -> dict[str, str]:
@@ -49,9 +49,8 @@ def _index_with_new_files(repo: Repo) -> Iterator[dict[str, str]]:
     untracked = split_paths(repo.run("ls-files", "-z", "--others", "--exclude-standard"))
     index = os.environ.get("GIT_INDEX_FILE") or os.path.join(repo.git_dir, "index")
     index = os.path.join(repo.root, index)
-    if not (new := [path for path in untracked if path.endswith(_PYTHON)]) or not os.path.exists(
-        index
-    ):
+    new = [path for path in untracked if path.endswith(PYTHON_SUFFIXES)]
+    if not new or not os.path.exists(index):
         yield {}
         return
     import shutil

@@ -91,7 +91,7 @@ class Project:
 
     @cached_property
     def stable_rules(self) -> frozenset[str]:
-        return self.ruff.enabled_rules(self.root, "--isolated", "--select=ALL")
+        return self.ruff.stable_rules(self.root)
 
 
 @dataclass

@@ -42,7 +42,7 @@ def adopt(
     sandbox.load_with_context([config.path for config in configs])
     formats = _formatted(sandbox, hook_files, found)
     if moves_pin:
-        stable = ruff.enabled_rules(sandbox.root, "--isolated", "--select=ALL")
+        stable = ruff.stable_rules(sandbox.root)
         for path in dict.fromkeys(link.path for config in configs for link in config.chain):
             editor = ConfigEditor(sandbox, ruff, path)
             editor.require_version(create=not hooked and path == configs[0].path)

@@ -45,7 +45,7 @@ def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
     dropped = []
     for hook in hook_file.hooks:
         if hook.ruff_step and hook_file.version(hook) not in (None, ruff.version):
-            words = [str(word) for word in hook.settings.get("args", [])]
+            words = hook.args
             parsed = hook_arguments.parse(words)
             flags = {a.name: words[a.words.start].partition("=")[0] for a in parsed if a.name}
             gone = [name for name, flag in flags.items() if not ruff.has_flag(hook.ruff_step, flag)]
@@ -137,7 +137,7 @@ def _local_twin(hook: Hook, step: str) -> dict[str, Any]:
 
 
 def _adjust(hook_file: HookFile, hook: Hook, plan: HookPlan) -> None:
-    listed = [str(word) for word in hook.settings.get("args", [])]
+    listed = hook.args
     words = arguments.without(listed, hook_arguments.parse(listed), hook_arguments.MOVED)
     given = {argument.name for argument in hook_arguments.parse(hook.arguments())}
     if hook.ruff_step == "check" and given.isdisjoint(["fix", "no_fix", "diff"]):

@@ -39,7 +39,6 @@ _MAX_BYTES = 1_000_000
 
 
 def find(sandbox: Sandbox, replaced: Collection[str], ruff: Ruff) -> list[Todo]:
-    """Those that will now fail come first."""
     tools = {tool.name: tool for tool in TOOLS if tool.name in replaced}
     if not tools:
         return []
@@ -55,7 +54,7 @@ def find(sandbox: Sandbox, replaced: Collection[str], ruff: Ruff) -> list[Todo]:
             for row, line in enumerate(content.decode(errors="replace").split("\n"), 1):
                 if found := pattern.search(line):
                     todos += _judge(path, row, line, found, tools[found[1].lower()], ruff)
-    return sorted(todos, key=lambda todo: not todo.urgent)
+    return todos
 
 
 def _judge(

@@ -56,7 +56,7 @@ def _adjust(
     # An argument of the same name would override it.
     for hook_file in hook_files:
         for hook in (hook for hook in hook_file.hooks if tool_of(hook) is tool):
-            words = [str(word) for word in hook.settings.get("args", [])]
+            words = hook.args
             parsed = arguments.parse(words, tool.switches, tool.aliases)
             if (rest := arguments.without(words, parsed, settings)) != words:
                 hook_file.set_arguments(hook, rest)

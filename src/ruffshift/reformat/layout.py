@@ -52,7 +52,7 @@ class Layout:
 
     @cached_property
     def known_codes(self) -> frozenset[str]:
-        return self._ruff.enabled_rules(self._sandbox.root, "--isolated", "--select=ALL")
+        return self._ruff.stable_rules(self._sandbox.root)
 
     def width(self, path: str) -> int:
         config = self._configs.governing(path)

@@ -1,8 +1,7 @@
 """What the `check` hook found, as plain text: the hook cannot afford to load rich."""
 
-import os
-
 from ruffshift.commands.check import CheckResult
+from ruffshift.config.files import from_here
 from ruffshift.debt.excess import Excess
 from ruffshift.model import Finding
 from ruffshift.wording import count
@@ -41,17 +40,13 @@ def _changed(result: CheckResult) -> str:
     elif result.cleared > 0:
         deeds.append(f"unparked {count(result.cleared, 'violation')} that you fixed or removed")
     deeds = deeds or ["brought the parked entries up to date"]
-    paths = shlex.join(_from_here(result.root, path) for path in result.changed_configs)
+    paths = shlex.join(from_here(result.root, path) for path in result.changed_configs)
     return f"ruffshift {' and '.join(deeds)}: run `git add {paths}` and commit again."
-
-
-def _from_here(root: str, path: str) -> str:
-    return os.path.relpath(os.path.join(root, path)).replace(os.sep, "/")
 
 
 def _concise(root: str, finding: Finding, note: str) -> str:
     cell = f"cell {finding.cell}:" if finding.cell else ""
-    place = f"{_from_here(root, finding.path)}:{cell}{finding.row}:{finding.column}"
+    place = f"{from_here(root, finding.path)}:{cell}{finding.row}:{finding.column}"
     return f"{place}: {finding.code} {finding.message} ({note})"
 
 
