@@ -3,7 +3,7 @@
 import sys
 
 from ruffshift.legacy import TOOLS
-from ruffshift.legacy.tool import Row, Tool
+from ruffshift.legacy.tool import Outcome, Tool
 
 INTRODUCTION = """\
 # Settings reference
@@ -25,7 +25,7 @@ for `_`. A hook's arguments override the config.
 
 
 def section(tool: Tool) -> str:
-    names: dict[Row, list[str]] = {}
+    names: dict[Outcome, list[str]] = {}
     for name, row in tool.table.items():
         names.setdefault(row, []).append(f"`{name}`")
     names.setdefault(tool.otherwise, []).append("any other")

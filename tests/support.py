@@ -153,7 +153,7 @@ class Project:
 
     def parked(self):
         """Path, then rule, to its count."""
-        from ruffshift.config.files import disk_reader
+        from ruffshift.config.reading import disk_reader
         from ruffshift.config.ruff_config import RuffConfigs
         from ruffshift.debt.ledger import Debt
 

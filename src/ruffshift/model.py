@@ -3,13 +3,20 @@
 These are named tuples because importing dataclasses would cost the hook a fifth of its time.
 """
 
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 SYNTAX_ERROR = "invalid-syntax"
 UNREADABLE = "E902"
-PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
+LONG_LINE = "E501"
+SORT_RULE = "I001"
+UNUSED_IMPORT = "F401"
+UNUSED_NOQA = "RUF100"
 STYLES = ("auto", "if-else", "hoist")  # of `ternaries`; the first is the default
+
+Counts = dict[str, dict[str, int]]
+"""Path, then rule, to a number of violations."""
 
 Progress = Callable[[str], None]
 """Told the name of each step as it starts."""
@@ -58,3 +65,23 @@ class Todo(NamedTuple):
     text: str
     paste: str | None = None
     urgent: bool = False  # it fails until someone acts
+
+
+def tally(findings: Iterable[Finding]) -> Counts:
+    counts: Counts = {}
+    for (path, code), count in sorted(Counter((f.path, f.code) for f in findings).items()):
+        counts.setdefault(path, {})[code] = count
+    return counts
+
+
+def by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """A file with none gives an empty list."""
+    grouped = defaultdict(list)
+    for finding in findings:
+        grouped[finding.path].append(finding)
+    return grouped
+
+
+def blockers(findings: Sequence[Finding]) -> dict[str, Finding]:
+    """For each file that ruff could not check, the first reason."""
+    return {finding.path: finding for finding in reversed(findings) if finding.blocks_checking}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ruffshift.branches import set_up
+from ruffshift.branches import config_merge
 from tests.branches.story import assert_settled, cross, edit, migrate, on
 from tests.support import hook
 
@@ -65,7 +65,7 @@ def test_settings_added_where_the_migration_adds_its_own(shop, command):
 
 def test_a_setting_added_to_a_deleted_table_does_not_slide_into_another():
     base = b"[a]\nx = 1\n[b]\ny = 2\n"
-    assert set_up.merged("pyproject.toml", base, b"[a]\nx = 1\n", base + b"z = 3\n") is None
+    assert config_merge.merged("pyproject.toml", base, b"[a]\nx = 1\n", base + b"z = 3\n") is None
 
 
 SETTINGS = st.dictionaries(st.sampled_from("abcde"), st.integers(0, 2))
@@ -74,7 +74,7 @@ SETTINGS = st.dictionaries(st.sampled_from("abcde"), st.integers(0, 2))
 @given(SETTINGS, SETTINGS, SETTINGS)
 def test_merged_settings_hold_every_change_of_both_sides(base, ours, theirs):
     texts = ("".join(f"{k} = {v}\n" for k, v in s.items()).encode() for s in (base, ours, theirs))
-    if (text := set_up.merged("ruff.toml", *texts)) is not None:
+    if (text := config_merge.merged("ruff.toml", *texts)) is not None:
         merged = tomllib.loads(text.decode())
         for key in "abcde":
             changes = {ours.get(key), theirs.get(key)} - {base.get(key)}

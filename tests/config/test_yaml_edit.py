@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ruffshift.config import yaml_edit
-from ruffshift.config.files import MAX_BYTES, read_text
 from ruffshift.config.precommit import HookFile
+from ruffshift.config.reading import MAX_BYTES, read_text
 from ruffshift.model import UserError
 
 TEXT = st.text("ab1 :#'\"[]{},*&é|-\\\n", max_size=8)

@@ -1,8 +1,8 @@
 import pytest
 
 from ruffshift import ruff
-from ruffshift.config.files import disk_reader
 from ruffshift.config.precommit import HookFile
+from ruffshift.config.reading import disk_reader
 from ruffshift.legacy.discover import discover
 from ruffshift.legacy.tool import Project
 

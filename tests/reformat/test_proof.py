@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ruffshift.model import UserError
-from ruffshift.reformat import trees
+from ruffshift.reformat import ast_compare
 from ruffshift.reformat.proof import Fix, History, prove
 from tests.support import ROOT, YAPF_AND_ISORT
 
@@ -31,7 +31,7 @@ SAMPLES = [
     ],
 )
 def test_what_a_formatter_and_a_sorter_may_change(before, after):
-    assert trees.compare("m.py", before, after) == trees.SAME
+    assert ast_compare.compare("m.py", before, after) == ast_compare.SAME
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_what_a_formatter_and_a_sorter_may_change(before, after):
     ],
 )
 def test_planted_changes_are_caught(before, after):
-    assert trees.compare("m.py", before, after) != trees.SAME
+    assert ast_compare.compare("m.py", before, after) != ast_compare.SAME
     with pytest.raises(UserError, match=r"m\.py: .* nothing explains"):
         prove({"m.py": History(before.encode(), [], after)})
 
@@ -66,7 +66,7 @@ def test_planted_changes_are_caught(before, after):
 @given(st.sampled_from(SAMPLES), st.randoms())
 def test_any_planted_change_in_real_code_is_caught(code, random):
     tree = ast.parse(code)
-    assert trees.compare("m.py", code, ast.unparse(tree)) == trees.SAME
+    assert ast_compare.compare("m.py", code, ast.unparse(tree)) == ast_compare.SAME
     changes = {
         ast.Name: lambda node: setattr(node, "id", f"{node.id}_"),
         ast.Constant: lambda node: setattr(node, "value", f"{node.value}!"),
@@ -77,7 +77,7 @@ def test_any_planted_change_in_real_code_is_caught(code, random):
     }
     node = random.choice([node for node in ast.walk(tree) if type(node) in changes])
     changes[type(node)](node)
-    assert trees.compare("m.py", code, ast.unparse(tree)) != trees.SAME
+    assert ast_compare.compare("m.py", code, ast.unparse(tree)) != ast_compare.SAME
 
 
 def test_a_change_is_put_down_to_the_fix_that_made_it():

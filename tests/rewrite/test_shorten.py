@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from ruffshift.rewrite.shorten import shorten
+from ruffshift.rewrite.long_lines.shorten import shorten
 from tests.rewrite.tools import FIXTURES, Project, installed
 
 WORDS = "the parcel leaves the warehouse today " * 3

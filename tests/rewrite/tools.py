@@ -4,12 +4,12 @@ from functools import cache
 from pathlib import Path
 
 from ruffshift import ruff
-from ruffshift.config.files import disk_reader
+from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
-from ruffshift.rewrite.files import fit_files
-from ruffshift.rewrite.layout import Layout
-from ruffshift.rewrite.shorten import shorten
-from ruffshift.source.masked import Source
+from ruffshift.rewrite.long_lines.shorten import shorten
+from ruffshift.rewrite.ternaries.fit import fit_files
+from ruffshift.rewrite.width import LineWidth
+from ruffshift.source.source import Source
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 installed = cache(ruff.installed)
@@ -22,7 +22,7 @@ class Project:
         self.config = RuffConfigs(disk_reader(self.root)).governing("a.py")
 
     def fit_all(self, texts, style="auto"):
-        layout = Layout.of(self.config)
+        layout = LineWidth.of(self.config)
         return fit_files(installed(), self.root, [(Source(t), layout) for t in texts], style)
 
     def fit(self, text, style="auto"):

@@ -13,7 +13,7 @@ import typing
 import pytest
 
 from ruffshift.source import imports
-from ruffshift.source.masked import Source
+from ruffshift.source.source import Source
 from ruffshift.source.statements import statements
 
 MODULES = [argparse, ast, asyncio.tasks, dataclasses, textwrap, tokenize, typing]

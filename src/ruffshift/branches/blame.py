@@ -2,7 +2,7 @@
 
 import re
 
-from ruffshift.config.files import disk_reader
+from ruffshift.config.reading import disk_reader
 from ruffshift.git import history
 from ruffshift.git.history import Commit
 from ruffshift.git.repo import Repo
@@ -60,7 +60,7 @@ def _most_layout(repo: Repo, commits: list[Commit]) -> Commit | None:
 
 def _layout_share(repo: Repo, commit: Commit) -> float:
     """A message alone would also point to "Fix the date format", and hide that from blame."""
-    from ruffshift.branches.texts import layout_share  # `status` seldom gets here
+    from ruffshift.branches.similarity import layout_share  # `status` seldom gets here
 
     edits = _python_edits(commit)
     sample = edits[:: len(edits) // _SAMPLE + 1]

@@ -9,7 +9,7 @@ from ruffshift.branches import violations
 from ruffshift.branches.journey import Journey
 from ruffshift.branches.snapshot import Snapshot, is_config
 from ruffshift.config import toml
-from ruffshift.config.files import read_text
+from ruffshift.config.reading import read_text
 from ruffshift.git import history
 from ruffshift.git.commits import identity
 from ruffshift.git.merging import Stages, merge_trees, require_recent_git

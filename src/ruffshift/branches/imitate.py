@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ruffshift.branches import batch
-from ruffshift.branches.batch import Done, Job, Recipe
+from ruffshift.branches import restyle_batch
+from ruffshift.branches.restyle_batch import Done, Job, Recipe
+from ruffshift.branches.similarity import distance
 from ruffshift.branches.snapshot import Snapshot
-from ruffshift.branches.texts import distance
 from ruffshift.git.store import Item
-from ruffshift.reformat.import_guard import UNUSED_IMPORT
-from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.model import SORT_RULE, UNUSED_IMPORT
 
 _MAX_FIX_ROUNDS = 3
 
@@ -33,7 +32,7 @@ def imitate(
     """Restyle in the usual way, then again wherever that does not give what upstream has."""
     trials = {path: Job(path, example.before, usual) for path, example in examples.items()}
     jobs = {version: Job(version.path, version.item, usual) for version in versions}
-    done = batch.run(style, [*trials.values(), *jobs.values()])
+    done = restyle_batch.run(style, [*trials.values(), *jobs.values()])
     missed = {
         path: example
         for path, example in examples.items()
@@ -50,14 +49,14 @@ def imitate(
             # An import that only the branch leaves unused may be there for its side effect.
             own = _unused_imports(done[job]) - _unused_imports(done[trials[version.origin]])
             jobs[version] = job._replace(recipe=recipe._replace(spared_imports=own))
-    done |= batch.run(style, (job for job in jobs.values() if job not in done))
+    done |= restyle_batch.run(style, (job for job in jobs.values() if job not in done))
     for version, job in jobs.items():
         # Upstream answered for the sort of its own imports, and not for that of the branch's.
         if done[job].overruled:
             trial = trials[version.origin]._replace(recipe=recipes[version.origin])
             if not done[job].overruled <= done[trial].overruled:
                 jobs[version] = job._replace(recipe=job.recipe._replace(sorts_regardless=False))
-    done |= batch.run(style, (job for job in jobs.values() if job not in done))
+    done |= restyle_batch.run(style, (job for job in jobs.values() if job not in done))
     return {version: done[job] for version, job in jobs.items()}
 
 
@@ -70,14 +69,16 @@ def _with_fixes(
         for path, job in trials.items()
         if _fixable(done[job])
     }
-    spared = {job.path: _fixable(left) for job, left in batch.run(style, afters.values()).items()}
+    spared = {
+        job.path: _fixable(left) for job, left in restyle_batch.run(style, afters.values()).items()
+    }
     trials = dict(trials)
     for _ in range(_MAX_FIX_ROUNDS):  # one fix can call for another, as by leaving an import unused
         for path in spared:
             job = trials[path]
             rules = job.recipe.fixes | (_fixable(done[job]) - spared[path])
             trials[path] = job._replace(recipe=job.recipe._replace(fixes=rules))
-        done |= batch.run(style, (job for job in trials.values() if job not in done))
+        done |= restyle_batch.run(style, (job for job in trials.values() if job not in done))
     return trials
 
 
@@ -96,7 +97,9 @@ def _with_layout(
             if b"yapf:" in style.store.read(job.item.oid):
                 ways += [way._replace(drops_pragmas=not way.drops_pragmas) for way in ways]
         choices[path] = [job._replace(recipe=way) for way in ways]
-    done |= batch.run(style, (job for jobs in choices.values() for job in jobs if job not in done))
+    done |= restyle_batch.run(
+        style, (job for jobs in choices.values() for job in jobs if job not in done)
+    )
     return {
         path: min(jobs, key=lambda job: _off_by(style, done[job], examples[job.path])).recipe
         for path, jobs in choices.items()

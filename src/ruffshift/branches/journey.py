@@ -14,7 +14,7 @@ from ruffshift.branches.replay import advance, keep_both_settings, overrule_layo
 from ruffshift.branches.restyle import restyle
 from ruffshift.branches.retry import Stage, retry_in_old_style
 from ruffshift.git import history
-from ruffshift.git.merging import stand_in
+from ruffshift.git.merging import temporary_commit
 from ruffshift.git.store import Store
 from ruffshift.model import Progress
 
@@ -82,8 +82,8 @@ class Journey:
 
 def _landed(store: Store, trees: Sequence[str], reformat: str, goal: str) -> set[int]:
     """The restyled changes whose patch upstream got after the reformat, as a stacked branch's."""
-    line = [stand_in(store, trees[0], reformat)]
+    line = [temporary_commit(store, trees[0], reformat)]
     for tree in trees[1:]:
-        line.append(stand_in(store, tree, line[-1]))
+        line.append(temporary_commit(store, tree, line[-1]))
     picked = history.cherry_picked(store.repo, line[-1], goal, store.env)
     return {n for n, oid in enumerate(line[1:]) if oid in picked} - series.empty_changes(trees)

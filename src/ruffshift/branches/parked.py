@@ -6,12 +6,11 @@ from ruffshift.branches import series
 from ruffshift.branches.snapshot import Snapshot
 from ruffshift.config.ruff_config import NAMES, RuffConfig
 from ruffshift.debt import conflicts
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import Ledger, lowered, tally
+from ruffshift.debt.ledger import Ledger, clamp_to_found
 from ruffshift.debt.measure import Measurer
 from ruffshift.git.merging import merge_texts
 from ruffshift.git.store import Store
-from ruffshift.model import UserError
+from ruffshift.model import Counts, UserError, tally
 
 
 def inherited(store: Store, tree: str, old_names: Mapping[str, str]) -> str:
@@ -73,7 +72,7 @@ def _counted(snapshot: Snapshot, allowed: Counts) -> Counts:
                 findings = measurer.findings(present)
     found, unchecked = tally(findings), {f.path for f in findings if f.blocks_checking}
     return {
-        path: rules if path in unchecked else lowered(rules, found.get(path, {}))
+        path: rules if path in unchecked else clamp_to_found(rules, found.get(path, {}))
         for path, rules in allowed.items()
     }
 

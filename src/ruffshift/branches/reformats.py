@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.branches.batch import Recipe
+from ruffshift.branches.restyle_batch import Recipe
+from ruffshift.branches.similarity import distance, layout_share
 from ruffshift.branches.snapshot import Snapshot, is_config
-from ruffshift.branches.texts import distance, layout_share
+from ruffshift.commit_messages import DROPPED_PRAGMAS, REFORMAT_TRAILER
 from ruffshift.git.history import Commit
 from ruffshift.git.store import Store
-from ruffshift.model import PYTHON_SUFFIXES, UserError
-from ruffshift.reformat.layout import SORT_RULE
-from ruffshift.reformat.messages import DROPPED_PRAGMAS, REFORMAT_TRAILER
+from ruffshift.model import SORT_RULE, UserError
+from ruffshift.paths import PYTHON_SUFFIXES
 
 # A squash merge leaves the trailer in the middle of its message, perhaps indented.
 _TRAILER = re.compile(rf"^\W*{REFORMAT_TRAILER}: ruff (\d+\.\d+\.\d+)(.*)", re.M)

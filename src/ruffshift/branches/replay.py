@@ -5,11 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ruffshift.branches import parked, series
-from ruffshift.branches.texts import same_characters, same_code
+from ruffshift.branches.similarity import same_characters, same_code
 from ruffshift.git.merging import Hunk, Merged, merge_texts, merge_trees
 from ruffshift.git.store import Store
-from ruffshift.model import PYTHON_SUFFIXES
-from ruffshift.reformat.layout import is_plain_python
+from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
 
 
 class Conflict(NamedTuple):
@@ -34,9 +33,9 @@ def recount(conflict: Conflict) -> bytes | None:
 
 
 def keep_both_settings(conflict: Conflict) -> bytes | None:
-    from ruffshift.branches import set_up  # it loads a YAML parser
+    from ruffshift.branches import config_merge  # it loads a YAML parser
 
-    return set_up.merged(conflict.path, conflict.base, conflict.upstream, conflict.branch)
+    return config_merge.merged(conflict.path, conflict.base, conflict.upstream, conflict.branch)
 
 
 def prefer_branch(conflict: Conflict) -> bytes:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.branches import parked, series
-from ruffshift.branches.batch import Done
 from ruffshift.branches.imitate import Example, Version, imitate
 from ruffshift.branches.reformats import Reformat
+from ruffshift.branches.restyle_batch import Done
+from ruffshift.branches.similarity import same_characters
 from ruffshift.branches.snapshot import Snapshot, is_config
-from ruffshift.branches.texts import same_characters
 from ruffshift.git.merging import merge_texts
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError

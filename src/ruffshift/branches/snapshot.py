@@ -8,12 +8,12 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ruffshift import ruff as ruffs
-from ruffshift.config.files import disk_reader, join, parent, read_text
 from ruffshift.config.pin import HOOK_FILES, pinned_version
+from ruffshift.config.reading import disk_reader, read_text
 from ruffshift.config.ruff_config import NAMES, RuffConfigs
 from ruffshift.debt.ledger import Debt
 from ruffshift.git.store import Item, Store
-from ruffshift.model import PYTHON_SUFFIXES
+from ruffshift.paths import PYTHON_SUFFIXES, join, parent
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 

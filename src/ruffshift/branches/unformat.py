@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from ruffshift.branches.texts import squeezed
-from ruffshift.source.masked import edited
+from ruffshift.branches.similarity import squeezed
+from ruffshift.text import apply_edits
 
 _SKIPPED = (tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
 
@@ -61,7 +61,7 @@ def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
             start, new_start = places[anchor].end, now[new_first - 1].end
         edits.append((start, places[stop - 1].end, texts[2][new_start : now[new_stop - 1].end]))
     edits = [edit for edit in edits if edit[0] <= edit[1]]  # else it spans imports that swapped
-    return edited(texts[0], edits)[1:].encode()
+    return apply_edits(texts[0], edits)[1:].encode()
 
 
 def _statements(tokens: Sequence[_Token]) -> list[range]:

@@ -4,12 +4,10 @@ import re
 from collections.abc import Mapping
 
 from ruffshift.branches.snapshot import Snapshot
-from ruffshift.debt.ledger import by_file
 from ruffshift.debt.measure import Measurer
 from ruffshift.debt.novelty import new_findings
 from ruffshift.git.store import Store
-from ruffshift.model import Finding, Todo, UserError
-from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.model import SORT_RULE, Finding, Todo, UserError, by_file
 
 _OUR_HOOK = re.compile(r"\bruffshift(?!-stage)")
 

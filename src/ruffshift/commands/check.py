@@ -4,17 +4,17 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from ruffshift.config.files import Reader, ancestors, disk_reader, read_text
 from ruffshift.config.pin import pinned_version
+from ruffshift.config.reading import Reader, disk_reader, read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import conflicts, moves
-from ruffshift.debt.entries import Counts
 from ruffshift.debt.excess import Excess, Judge
-from ruffshift.debt.ledger import Debt, blockers, lowered, rule_totals, tally
+from ruffshift.debt.ledger import Debt, clamp_to_found, rule_totals
 from ruffshift.debt.measure import Measurer
 from ruffshift.debt.noqa_guard import guarded
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding, UserError
+from ruffshift.model import Counts, Finding, UserError, blockers, tally
+from ruffshift.paths import ancestors
 from ruffshift.ruff import obtain
 from ruffshift.workspace.write import replace_file
 
@@ -36,7 +36,11 @@ class CheckResult(NamedTuple):
 def check(files: Sequence[str], base: str | None) -> CheckResult:
     repo = Repo.find_or_plain()
     given = {repo.relative(file): file for file in files}
-    config_paths = {*repo.named(NAMES), *NAMES, *(path for path in given if path.endswith(NAMES))}
+    config_paths = {
+        *repo.files_named(NAMES),
+        *NAMES,
+        *(path for path in given if path.endswith(NAMES)),
+    }
     read, merged = _reader_past_conflicts(repo.root, config_paths)
     debt = Debt.in_tree(read, config_paths)
     for path, typed in given.items():
@@ -64,7 +68,9 @@ def check(files: Sequence[str], base: str | None) -> CheckResult:
             parked = [f for f in findings if f.code in counts[f.path] and f.path not in unchecked]
             judge = Judge(repo, measurer, bases, followed)
             found = tally(parked)
-            counts |= {p: lowered(counts[p], found.get(p, {})) for p in paths if p not in unchecked}
+            counts |= {
+                p: clamp_to_found(counts[p], found.get(p, {})) for p in paths if p not in unchecked
+            }
             for excess in judge.excesses(parked):
                 is_accepted = judge.is_sum_of_two_sides(excess)
                 counts[excess.path][excess.code] = excess.found if is_accepted else excess.allowed
@@ -107,7 +113,7 @@ def _bases(repo: Repo, chosen: str | None) -> list[str]:
     if chosen and commit is None:
         raise UserError(f"--base {chosen}: no such commit", "Fetch it, or leave the option out.")
     if commit:
-        return [repo.line("merge-base", commit, "HEAD") or commit]
+        return [repo.output_or_none("merge-base", commit, "HEAD") or commit]
     operation = repo.operation()
     incoming = operation and repo.resolve(f"{operation.upper().replace('-', '_')}_HEAD")
     return ["HEAD", incoming] if incoming else ["HEAD"]

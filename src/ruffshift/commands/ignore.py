@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from ruffshift.config.pin import pinned_version
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
-from ruffshift.debt.ledger import blockers, rule_totals
+from ruffshift.debt.ledger import rule_totals
 from ruffshift.git.repo import Repo
-from ruffshift.model import UNREADABLE, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.model import UNREADABLE, Finding, Progress, Todo, UserError, blockers, no_progress
 from ruffshift.plan import adoption, rules
 from ruffshift.plan.survey import Survey, load, survey
 from ruffshift.reformat.pipeline import Policy, reformat

@@ -6,24 +6,24 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from ruffshift import commit_messages
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
-from ruffshift.config.files import insert_lines, read_text
 from ruffshift.config.pin import HOOK_FILES, pinned_version
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import outlook, park
 from ruffshift.debt.attempts import Attempts
 from ruffshift.debt.ledger import rule_totals
 from ruffshift.git.commits import CommitBuilder, identity
-from ruffshift.git.repo import Entry, Repo
-from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
+from ruffshift.git.repo import IndexEntry, Repo
+from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import leftovers, own_hook
 from ruffshift.plan.migration import Plan, Planner, Wishes
-from ruffshift.reformat import messages
-from ruffshift.reformat.layout import SORT_RULE
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
+from ruffshift.text import insert_lines
 from ruffshift.workspace.apply import Change, NewHead, apply, recover
 from ruffshift.workspace.checkout import sandbox_of
 from ruffshift.workspace.sandbox import Sandbox
@@ -73,7 +73,7 @@ class Migrated:
     commits: dict[str, str] = field(default_factory=dict)  # by what each holds
     todos: list[Todo] = field(default_factory=list)
     verification: Verification | None = None
-    next_step: outlook.Step | None = None
+    next_step: outlook.NextCommand | None = None
     patch: bytes | None = None
 
     @property
@@ -129,7 +129,7 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
     return result
 
 
-def _require_ready(repo: Repo, request: Request) -> tuple[str, dict[str, Entry]]:
+def _require_ready(repo: Repo, request: Request) -> tuple[str, dict[str, IndexEntry]]:
     if request.writes:
         recover(repo)
     base = repo.head()
@@ -175,7 +175,7 @@ def _write_repair(repo: Repo, sandbox: Sandbox, request: Request) -> None:
         with scratch_directory() as scratch:
             builder = CommitBuilder(repo, sandbox.root, scratch)
             builder.stage(changes)
-            builder.commit(messages.blame_repair(), request.signoff)
+            builder.commit(commit_messages.blame_repair(), request.signoff)
             new_head = NewHead(builder.base, builder.tip, "ruffshift migrate")
     if request.writes:
         apply(repo, changes, new_head)
@@ -212,7 +212,7 @@ def _commit(repo: Repo, sandbox: Sandbox, result: Migrated, proof: Future[Proof]
         builder = CommitBuilder(repo, sandbox.root, scratch, throwaway=request.diff)
         builder.stage(result.config_files)
         if request.commits:
-            message = messages.config(
+            message = commit_messages.config(
                 plan.replaced, result.ruff_version, result.parked, plan.stages_done
             )
             result.commits["config"] = builder.commit(message, request.signoff)
@@ -222,7 +222,7 @@ def _commit(repo: Repo, sandbox: Sandbox, result: Migrated, proof: Future[Proof]
             result.patch = builder.patch()
             return None
         if code:
-            message = messages.reformat(
+            message = commit_messages.reformat(
                 result.reformatted, result.proof, result.ruff_version, request.drop_pragmas
             )
             result.commits["reformat"] = builder.commit(message, request.signoff)
@@ -230,7 +230,9 @@ def _commit(repo: Repo, sandbox: Sandbox, result: Migrated, proof: Future[Proof]
             entry = "\n" * bool(listed) + f"# Reformat with ruff\n{builder.tip}\n"
             sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
             builder.stage([BLAME_FILE])
-            result.commits["blame-ignore"] = builder.commit(messages.blame(), request.signoff)
+            result.commits["blame-ignore"] = builder.commit(
+                commit_messages.blame(), request.signoff
+            )
         return NewHead(result.base, builder.tip, "ruffshift migrate")
 
 
@@ -250,7 +252,7 @@ def _write(
         apply(repo, changes, new_head)
 
 
-def _next_step(repo: Repo, result: Migrated) -> outlook.Step | None:
+def _next_step(repo: Repo, result: Migrated) -> outlook.NextCommand | None:
     attempts, left = Attempts(repo), result.reformatted.findings
     is_written = result.request.writes and not result.exit_code
     attempts.record((finding for finding in left if finding.code == SORT_RULE), False, is_written)

@@ -7,7 +7,7 @@ from ruffshift.branches.replay import replay
 from ruffshift.git.checkout import move_branch, start_rebase
 from ruffshift.git.commits import signing_options
 from ruffshift.git.history import cherry_picked
-from ruffshift.git.merging import copy_commit, stand_in
+from ruffshift.git.merging import copy_commit, temporary_commit
 from ruffshift.model import Progress, no_progress
 
 
@@ -50,7 +50,9 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
         # Git gets the rest already in the new style, so `--continue` meets only true conflicts.
         picks = []
         for n in (n for n in kept if n >= applied):
-            copy = copy_commit(store, kept[n].oid, carried[n + 1], stand_in(store, carried[n]))
+            copy = copy_commit(
+                store, kept[n].oid, carried[n + 1], temporary_commit(store, carried[n])
+            )
             picks.append((copy, kept[n].subject))
         start_rebase(store, result.head, tip, picks)
         return result

@@ -4,16 +4,16 @@ from collections import Counter
 from typing import NamedTuple
 
 from ruffshift.branches.blame import dead_revisions
-from ruffshift.config.files import disk_reader
 from ruffshift.config.pin import pinned_version
+from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import moves
 from ruffshift.debt.attempts import Attempts
-from ruffshift.debt.ledger import Debt, blockers, tally
+from ruffshift.debt.ledger import Debt
 from ruffshift.debt.measure import Measurer
-from ruffshift.debt.outlook import RuleDebt, Step, by_rule, next_step
+from ruffshift.debt.outlook import NextCommand, RuleDebt, by_rule, next_step
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding
+from ruffshift.model import Finding, blockers, tally
 from ruffshift.ruff import obtain
 
 _FEW_DIRECTORIES = 3
@@ -37,13 +37,13 @@ class Status(NamedTuple):
     over: list[Drift]
     unchecked: list[str]
     dead_blame_revisions: list[str]
-    next_step: Step | None
+    next_step: NextCommand | None
 
 
 def status() -> Status:
     repo = Repo.find()
     read = disk_reader(repo.root)
-    debt = Debt.in_tree(read, [*repo.named(NAMES), *NAMES])
+    debt = Debt.in_tree(read, [*repo.files_named(NAMES), *NAMES])
     counts, origins, _ = moves.follow(repo, debt)
     paths = list(filter(repo.has_file, counts))
     findings: list[Finding] = []
@@ -65,12 +65,12 @@ def status() -> Status:
     dead = dead_revisions(repo)
     step = next_step(rules)
     if dead:
-        step = Step("ruffshift migrate", "repairs .git-blame-ignore-revs")
+        step = NextCommand("ruffshift migrate", "repairs .git-blame-ignore-revs")
     elif origins:
-        step = Step("ruffshift check", "moves the entries of renamed files")
+        step = NextCommand("ruffshift check", "moves the entries of renamed files")
     elif over or stale or unchecked:
         effect = "shows what is wrong" if over or unchecked else "drops the stale entries"
-        step = Step("ruffshift check", effect)
+        step = NextCommand("ruffshift check", effect)
     directories = _by_directory(parked)
     return Status(len(parked), len(found), rules, directories, stale, over, unchecked, dead, step)
 

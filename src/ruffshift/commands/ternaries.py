@@ -8,17 +8,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.config import globs
-from ruffshift.config.files import BOM, ancestors, disk_reader, from_here
+from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.model import STYLES, SYNTAX_ERROR, Todo, UserError
-from ruffshift.rewrite.candidates import candidates, may_have_candidates
-from ruffshift.rewrite.layout import Layout
-from ruffshift.source.masked import Source
+from ruffshift.paths import ancestors, from_here
+from ruffshift.rewrite.ternaries.find import candidates, may_have_candidates
+from ruffshift.rewrite.width import LineWidth
+from ruffshift.source.source import Source
+from ruffshift.text import BOM
 
 _SUFFIXES = (".py", ".pyw")
 
 
-class Change(NamedTuple):
+class RewrittenFile(NamedTuple):
     path: str  # from the current directory
     before: str
     after: str
@@ -26,7 +28,7 @@ class Change(NamedTuple):
 
 
 class TernariesResult(NamedTuple):
-    changes: list[Change]
+    changes: list[RewrittenFile]
     left: list[Todo]  # ternaries with no safe rewrite, and files that could not be read
     written: bool
 
@@ -40,7 +42,7 @@ class _File(NamedTuple):
     path: str  # from the root
     mark: str  # the byte-order mark, if there is one
     source: Source
-    layout: Layout
+    layout: LineWidth
 
 
 def ternaries(paths: Sequence[str], style: str, write: bool) -> TernariesResult:
@@ -127,7 +129,7 @@ def _with_candidates(root: str, path: str, configs: RuffConfigs, style: str) -> 
         is_own = config and config.directory == directory
         if config and is_own and (config.excludes(path, "format") or config.excludes(path, "lint")):
             return None
-    layout = Layout.of(configs.governing(path))
+    layout = LineWidth.of(configs.governing(path))
     with open(os.path.join(root, path), "rb") as file:
         text = file.read().decode()
     if not may_have_candidates(text, layout, style):
@@ -139,9 +141,9 @@ def _with_candidates(root: str, path: str, configs: RuffConfigs, style: str) -> 
 
 def _fit(
     root: str, files: list[_File], configs: RuffConfigs, style: str, write: bool
-) -> tuple[list[Change], list[Todo]]:
+) -> tuple[list[RewrittenFile], list[Todo]]:
     from ruffshift.config.pin import pinned_ruff
-    from ruffshift.rewrite.files import fit_files
+    from ruffshift.rewrite.ternaries.fit import fit_files
 
     ruff = pinned_ruff(_project_root())
     by_default = globs.tree_matcher(ruff.option_defaults()["exclude"])
@@ -160,7 +162,9 @@ def _fit(
     for (path, mark, source, _), fitted in zip(files, results, strict=True):
         shown = from_here(root, path)
         if fitted.rewritten:
-            changes.append(Change(shown, mark + source.text, mark + fitted.text, fitted.rewritten))
+            changes.append(
+                RewrittenFile(shown, mark + source.text, mark + fitted.text, fitted.rewritten)
+            )
         for old_row, new_row, reason in fitted.unfit:
             left.append(Todo(shown, new_row if write else old_row, f"left as it is: {reason}"))
     return changes, left
@@ -173,7 +177,7 @@ def _is_excluded_by_default(
     return not (config and config.get("exclude") is not None) and matches(file.path)
 
 
-def _write(changes: list[Change]) -> None:
+def _write(changes: list[RewrittenFile]) -> None:
     from ruffshift.workspace.write import replace_file
 
     for change in changes:

@@ -5,19 +5,18 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from ruffshift.config.files import within
+from ruffshift import commit_messages
 from ruffshift.config.pin import pinned_ruff
 from ruffshift.config.ruff_config import selects
 from ruffshift.debt import moves, outlook, park
-from ruffshift.debt.attempts import BY_HAND, LONG_LINE, SAFE, Attempts
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import lowered, rule_totals, tally
+from ruffshift.debt.attempts import BY_HAND, SAFE, Attempts
+from ruffshift.debt.ledger import clamp_to_found, rule_totals
 from ruffshift.debt.measure import Measurer
+from ruffshift.debt.pay import Paydown, Payment
 from ruffshift.git.commits import CommitBuilder, identity
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding, Progress, UserError, no_progress
-from ruffshift.reformat import messages
-from ruffshift.reformat.paydown import Paydown, Payment
+from ruffshift.model import LONG_LINE, Counts, Finding, Progress, UserError, no_progress, tally
+from ruffshift.paths import within
 from ruffshift.workspace.apply import NewHead, apply, recover
 from ruffshift.workspace.checkout import sandbox_of
 from ruffshift.workspace.sandbox import Sandbox
@@ -45,7 +44,7 @@ class Unignored:
     unchecked: list[Finding] = field(default_factory=list)
     cleared: int = 0  # a fix can clear another rule's violation too
     still_parked: Counter[str] = field(default_factory=Counter)
-    next_step: outlook.Step | None = None
+    next_step: outlook.NextCommand | None = None
     base: str | None = None
 
 
@@ -83,7 +82,7 @@ def unignore(request: Request, progress: Progress = no_progress) -> Unignored:
             result.payments.append(payment)
             if builder:
                 builder.stage([*payment.files, *paydown.write_configs(counts)])
-                result.commits[rule] = builder.commit(messages.payment(payment, left))
+                result.commits[rule] = builder.commit(commit_messages.payment(payment, left))
 
         paydown.write_configs(counts)
         recounted = [p for p in counts | debt.counts if counts.get(p) != debt.counts.get(p)]
@@ -116,7 +115,7 @@ def _in_order(chosen: dict[str, set[str]]) -> list[str]:
 def _inherited(repo: Repo, measurer: Measurer, counts: Counts, paydown: Paydown) -> Counts:
     """What looks stale may only have moved to a new file."""
     found = tally(finding for findings in paydown.findings.values() for finding in findings)
-    now = {path: lowered(counts[path], found.get(path, {})) for path in paydown.findings}
+    now = {path: clamp_to_found(counts[path], found.get(path, {})) for path in paydown.findings}
     return moves.inherited(repo, measurer, counts, counts | now)
 
 
@@ -165,7 +164,7 @@ def _settled(counts: Counts, chosen: dict[str, set[str]], rule: str, paydown: Pa
         kept = (
             {} if path in paydown.changed else {r: n for r, n in counts[path].items() if r != rule}
         )
-        settled[path] = lowered(counts[path], found | kept)
+        settled[path] = clamp_to_found(counts[path], found | kept)
     return {path: rules for path, rules in settled.items() if rules}
 
 

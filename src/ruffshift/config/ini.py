@@ -3,8 +3,8 @@
 import configparser
 import re
 
-from ruffshift.config.files import BOM, insert_lines, line_end, line_start, remove_block, splice
 from ruffshift.model import UserError
+from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, splice
 
 _HEADER = re.compile(rf"^{BOM}?\[([^\r\n]+)\]", re.M)
 

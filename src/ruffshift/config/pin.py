@@ -5,7 +5,7 @@ import re
 import zlib
 
 from ruffshift import ruff
-from ruffshift.config.files import Reader, disk_reader, read_text
+from ruffshift.config.reading import Reader, disk_reader, read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.model import UserError
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from ruffshift.config import globs, toml_arrays, yaml_edit
+from ruffshift.config import globs, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
 
@@ -90,7 +90,7 @@ def _commands(line: str) -> list[list[str]]:
 class HookFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self._editor = toml_arrays if path.endswith(".toml") else yaml_edit
+        self._editor = prek_edit if path.endswith(".toml") else yaml_edit
         self._load(text)
 
     def _load(self, text: str) -> None:

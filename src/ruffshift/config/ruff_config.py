@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from ruffshift.config import globs, toml
-from ruffshift.config.files import Reader, join, parent, read_text, relative_to
+from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.toml import Key, Table
 from ruffshift.model import UserError
+from ruffshift.paths import join, parent, relative_to
 
 NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")  # the first one present wins
 IGNORE_TABLES = ("per-file-ignores", "extend-per-file-ignores")

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ruffshift.config.files import BOM, MAX_DEPTH, too_deep
+from ruffshift.config.reading import MAX_DEPTH, too_deep
 from ruffshift.model import UserError
+from ruffshift.text import BOM
 
 Key = tuple[str, ...]
 Table = dict[str, Any]
@@ -21,7 +22,7 @@ _START = rf"(?:\s|{BOM}|#[^\n]*)*+(?:(\[\[?[ \t]*({_KEY})[ \t]*\]\]?)|({_KEY})[ 
 _VALUE_PIECE = rf"""{_STRING}|#[^\r\n]*|[\[\]{{}},\n]|[^\s\[\]{{}},#"']+"""
 
 
-class Statement(NamedTuple):
+class TomlEntry(NamedTuple):
     """A table header, or a key with its value."""
 
     key: Key  # from the top of the document
@@ -77,7 +78,7 @@ def lookup(data: Any, key: Sequence[str], default: Any = None) -> Any:
 
 
 @lru_cache(maxsize=16)
-def statements(text: str) -> Sequence[Statement]:
+def statements(text: str) -> Sequence[TomlEntry]:
     """The statements of a valid document, in order."""
     found = []
     table: Key = ()
@@ -100,7 +101,7 @@ def statements(text: str) -> Sequence[Statement]:
             else:
                 value_end = piece.end()
         start = match.start(1 if match[1] else 3)
-        found.append(Statement(key, table, start, match.end(), value_end, position, (*comments,)))
+        found.append(TomlEntry(key, table, start, match.end(), value_end, position, (*comments,)))
     return found
 
 

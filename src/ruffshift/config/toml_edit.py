@@ -10,16 +10,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from ruffshift.config import toml
-from ruffshift.config.files import (
-    BOM,
-    insert_lines,
-    line_end,
-    line_start,
-    remove_block,
-    splice,
-)
-from ruffshift.config.toml import Key, Statement, Table
+from ruffshift.config.toml import Key, Table, TomlEntry
 from ruffshift.model import UserError
+from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, splice
 
 _ONE_LINE_WIDTH = 88
 
@@ -163,7 +156,7 @@ def add_lines(text: str, path: str, table: Key, lines: Sequence[str]) -> str:
     return insert_lines(text, _end_of_nearest_relative(text, everything, table), gap + block)
 
 
-def array_items(text: str, array: Statement) -> list[tuple[int, int]]:
+def array_items(text: str, array: TomlEntry) -> list[tuple[int, int]]:
     """The span of each item."""
     spans: list[tuple[int, int]] = []
     open_item = False
@@ -176,7 +169,7 @@ def array_items(text: str, array: Statement) -> list[tuple[int, int]]:
     return spans
 
 
-def _end_of_nearest_relative(text: str, everything: Sequence[Statement], table: Key) -> int:
+def _end_of_nearest_relative(text: str, everything: Sequence[TomlEntry], table: Key) -> int:
     """Where a new table goes: after the last one that shares the most of its name."""
     for length in range(len(table) - 1, 1, -1):
         relatives = [s for s in everything if s.table[:length] == table[:length]]
@@ -190,7 +183,7 @@ def _value_text(text: str, key: Key) -> str:
     return text[own.value_start : own.value_end] if own else ""
 
 
-def _find(text: str, key: Key) -> Statement | None:
+def _find(text: str, key: Key) -> TomlEntry | None:
     return next((s for s in toml.statements(text) if s.key == key and not s.is_header), None)
 
 

@@ -11,17 +11,9 @@ from typing import Any
 
 import yaml
 
-from ruffshift.config.files import (
-    BOM,
-    MAX_DEPTH,
-    insert_lines,
-    line_end,
-    line_start,
-    remove_block,
-    splice,
-    too_deep,
-)
+from ruffshift.config.reading import MAX_DEPTH, too_deep
 from ruffshift.model import UserError
+from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, splice
 
 MAX_VALUES = 100_000  # with every alias expanded
 Place = tuple[str | int, ...]

@@ -9,13 +9,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from ruffshift.config.files import disk_reader
+from ruffshift.config.reading import disk_reader
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding
+from ruffshift.model import LONG_LINE, Finding
 
 # Ruff calls these fixes safe, but they delete an import, which may be there for its side effect.
 _DELETE_IMPORTS = ("F401", "F811", "UP010", "UP029")
-LONG_LINE = "E501"
 SAFE, UNSAFE, BY_HAND = "safe", "unsafe", "by hand"
 _NOTE = "ruffshift-tried"
 

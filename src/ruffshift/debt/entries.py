@@ -5,10 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.config import globs, toml
-from ruffshift.config.files import common_directory
-
-Counts = dict[str, dict[str, int]]
-"""Path, then rule, to the number of violations that the file may have."""
+from ruffshift.model import Counts
+from ruffshift.paths import common_directory
 
 MARK = re.compile(r"#[ \t]*ruffshift[ \t]*(?::|(?=[A-Z]+\d+[ \t]*=))([^#\r\n]*)", re.I)
 _COUNT = re.compile(r"[\s,]*([A-Za-z][\w-]*)\s*=\s*(\d+(?:\s*,\s*\d+)*)(?![^\s,])")
@@ -19,7 +17,7 @@ class Damaged(ValueError):
     """Says what is wrong with an entry."""
 
 
-class Entry(NamedTuple):
+class ParkedEntry(NamedTuple):
     counts: Counts  # paths are relative to the config; every file has the same rules
 
     @property
@@ -46,7 +44,7 @@ class Entry(NamedTuple):
         return f"{toml.render(key)} = {toml.render(self.rules)}  {self.mark()}  {remark}".rstrip()
 
 
-def parse(key: str, listed: object, mark: str) -> Entry:
+def parse(key: str, listed: object, mark: str) -> ParkedEntry:
     """The list says which rules are parked, and the mark how many of each."""
     files = _files(key)
     counted: dict[str, list[int]] = {}
@@ -69,7 +67,7 @@ def parse(key: str, listed: object, mark: str) -> Entry:
             raise Damaged(
                 f"it names {len(files)} file(s) but has {len(counts)} count(s) for {rule}"
             )
-    return Entry(
+    return ParkedEntry(
         {
             file: {rule: counts[index] for rule, counts in counted.items()}
             for index, file in enumerate(files)
@@ -98,11 +96,11 @@ def _files(key: str) -> list[str]:
     return [head + name + tail for name in names or [""]]
 
 
-def one_per_file(counts: Counts) -> list[Entry]:
-    return [Entry({path: counts[path]}) for path in sorted(counts)]
+def one_per_file(counts: Counts) -> list[ParkedEntry]:
+    return [ParkedEntry({path: counts[path]}) for path in sorted(counts)]
 
 
-def grouped(counts: Mapping[str, Mapping[str, int]], size: int) -> list[Entry]:
+def grouped(counts: Mapping[str, Mapping[str, int]], size: int) -> list[ParkedEntry]:
     """Few keys for many files: each rule's files in runs of `size`."""
     by_rule: dict[str, list[str]] = {}
     for path in sorted(counts):
@@ -113,6 +111,6 @@ def grouped(counts: Mapping[str, Mapping[str, int]], size: int) -> list[Entry]:
         for start in range(0, len(paths), size):
             groups.setdefault(tuple(paths[start : start + size]), []).append(rule)
     return [
-        Entry({path: {rule: counts[path][rule] for rule in rules} for path in paths})
+        ParkedEntry({path: {rule: counts[path][rule] for rule in rules} for path in paths})
         for paths, rules in groups.items()
     ]

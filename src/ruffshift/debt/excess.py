@@ -5,15 +5,14 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ruffshift.config.files import disk_reader
+from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import Debt, by_file, tally
+from ruffshift.debt.ledger import Debt
 from ruffshift.debt.measure import Measurer
 from ruffshift.debt.moves import Followed
 from ruffshift.debt.novelty import new_findings
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding, UserError
+from ruffshift.model import Counts, Finding, UserError, by_file, tally
 
 _MANY_FILES = 50  # past it, asking git which ones changed beats reading each
 
@@ -98,6 +97,6 @@ class Judge:
     def _read_parked_at(self, commit: str) -> Counts:
         read = cache(lambda path: self._repo.files_at(commit, [path])[path])
         try:
-            return Debt.in_tree(read, [*self._repo.named(NAMES), *NAMES]).counts
+            return Debt.in_tree(read, [*self._repo.files_named(NAMES), *NAMES]).counts
         except UserError:
             return {}

@@ -2,34 +2,27 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ruffshift.config import toml, toml_edit
-from ruffshift.config.files import (
-    Reader,
-    join,
-    line_start,
-    newline_of,
-    relative_to,
-    row_of,
-)
+from ruffshift.config.reading import Reader
 from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig, RuffConfigs
-from ruffshift.config.toml import Statement
+from ruffshift.config.toml import TomlEntry
 from ruffshift.debt import entries
-from ruffshift.debt.entries import MARK, Counts, Damaged, Entry
-from ruffshift.model import Finding, UserError
-from ruffshift.source.masked import edited
+from ruffshift.debt.entries import MARK, Damaged, ParkedEntry
+from ruffshift.model import UNUSED_NOQA, Counts, UserError
+from ruffshift.paths import join, relative_to
+from ruffshift.text import apply_edits, line_start, newline_of, row_of
 
-UNUSED_NOQA = "RUF100"  # the one rule whose count may be zero: see noqa_guard
 # Ruff tries every key on every file, so past this many keys the files are grouped.
 MAX_SINGLE_KEYS = 300
 _GROUP_SIZE = 50
 
 
 class _Line(NamedTuple):
-    statement: Statement
-    entry: Entry
+    statement: TomlEntry
+    entry: ParkedEntry
 
 
 class Ledger:
@@ -87,7 +80,7 @@ class Ledger:
         taken = set(toml.lookup(config.document, config.ignore_table, {}))
         taken.update(line.statement.key[-1] for line in self.lines)
         edits = []
-        kept: list[Statement] = []
+        kept: list[TomlEntry] = []
         for line in self.lines:
             entry = None if regroup else _updated(line.entry, wanted, taken)
             if entry is None:
@@ -108,8 +101,8 @@ class Ledger:
     def _with_added(
         self,
         edits: list[tuple[int, int, str]],
-        added: list[Entry],
-        kept: list[Statement],
+        added: list[ParkedEntry],
+        kept: list[TomlEntry],
         taken: set[str],
     ) -> str:
         """Each new line goes in order among the others, so two branches seldom add at one place."""
@@ -124,10 +117,10 @@ class Ledger:
                 edits.append((at, at, indent + entry.line(key) + newline_of(config.text)))
             else:
                 last.append(entry.line(key))
-        text = edited(config.text, edits)
+        text = apply_edits(config.text, edits)
         return toml_edit.add_lines(text, config.path, table, last) if last else text
 
-    def _edit(self, line: _Line, entry: Entry | None) -> tuple[int, int, str]:
+    def _edit(self, line: _Line, entry: ParkedEntry | None) -> tuple[int, int, str]:
         text, statement = self.config.text, line.statement
         if entry is None:
             return line_start(text, statement.start), statement.end, ""
@@ -151,12 +144,12 @@ class Ledger:
         toml_edit.require_data(after.unparked(), self.unparked(), self.config.path)
 
 
-def _updated(entry: Entry, wanted: Counts, taken: set[str]) -> Entry | None:
+def _updated(entry: ParkedEntry, wanted: Counts, taken: set[str]) -> ParkedEntry | None:
     """What is left of `entry`. Takes the counts that it now holds out of `wanted`."""
     if len(entry.counts) == 1:
         (path,) = entry.counts
         rules = wanted.pop(path, None)
-        return Entry({path: rules}) if rules else None
+        return ParkedEntry({path: rules}) if rules else None
     rules = {
         rule: 0 for rule in entry.rules if any(rule in wanted.get(p, ()) for p in entry.counts)
     }
@@ -164,12 +157,12 @@ def _updated(entry: Entry, wanted: Counts, taken: set[str]) -> Entry | None:
         path for path in entry.counts if rules and rules.keys() <= wanted.get(path, {}).keys()
     ]
     # Fewer files could spell a key that is in use; they then get lines of their own.
-    probe = Entry(dict.fromkeys(members, rules))
+    probe = ParkedEntry(dict.fromkeys(members, rules))
     if not members or (
         len(members) < len(entry.counts) and (not members[1:] or probe.key() in taken)
     ):
         return None
-    return Entry({path: {rule: wanted[path].pop(rule) for rule in rules} for path in members})
+    return ParkedEntry({path: {rule: wanted[path].pop(rule) for rule in rules} for path in members})
 
 
 class Debt:
@@ -217,26 +210,6 @@ class Debt:
         return next(holders, governing.path)
 
 
-def tally(findings: Iterable[Finding]) -> Counts:
-    counts: Counts = {}
-    for (path, code), count in sorted(Counter((f.path, f.code) for f in findings).items()):
-        counts.setdefault(path, {})[code] = count
-    return counts
-
-
-def by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    """A file with none gives an empty list."""
-    grouped = defaultdict(list)
-    for finding in findings:
-        grouped[finding.path].append(finding)
-    return grouped
-
-
-def blockers(findings: Sequence[Finding]) -> dict[str, Finding]:
-    """For each file that ruff could not check, the first reason."""
-    return {finding.path: finding for finding in reversed(findings) if finding.blocks_checking}
-
-
 def rule_totals(counts: Counts) -> Counter[str]:
     totals: Counter[str] = Counter()
     for rules in counts.values():
@@ -244,7 +217,7 @@ def rule_totals(counts: Counts) -> Counter[str]:
     return +totals
 
 
-def lowered(allowed: dict[str, int], found: dict[str, int]) -> dict[str, int]:
+def clamp_to_found(allowed: dict[str, int], found: dict[str, int]) -> dict[str, int]:
     """One file's counts, brought down to what was found. None goes up."""
     counts = {rule: min(count, found.get(rule, 0)) for rule, count in allowed.items()}
     if not any(counts.values()):

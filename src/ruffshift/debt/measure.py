@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from ruffshift.config import globs, toml
-from ruffshift.config.files import ancestors, disk_reader, join, parent, read_text, relative_to
+from ruffshift.config.reading import disk_reader, read_text
 from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig
 from ruffshift.debt.ledger import Debt
 from ruffshift.model import UNREADABLE, Finding
+from ruffshift.paths import ancestors, join, parent, relative_to
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.write import scratch_directory
 

@@ -6,11 +6,11 @@ An entry that is dropped too soon lets ruff's `--fix` loose on what it parked.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import Debt, lowered, tally
+from ruffshift.debt.ledger import Debt, clamp_to_found
 from ruffshift.debt.measure import Measurer
 from ruffshift.git import renames
 from ruffshift.git.repo import Repo
+from ruffshift.model import Counts, tally
 
 
 class Followed(NamedTuple):
@@ -49,7 +49,7 @@ def inherited(
     sources = {new: old for new, old in copies.items() if old in freed and new not in before}
     heirs = {}
     for new, found in tally(measurer.findings(sources)).items():
-        heirs[new] = lowered(freed[sources[new]], found)
+        heirs[new] = clamp_to_found(freed[sources[new]], found)
         for rule, count in heirs[new].items():
             freed[sources[new]][rule] -= count
     return {path: rules for path, rules in heirs.items() if rules}

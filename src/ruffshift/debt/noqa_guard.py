@@ -8,8 +8,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs, selects
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import UNUSED_NOQA
+from ruffshift.model import UNUSED_NOQA, Counts
 
 
 def guarded(

@@ -17,7 +17,7 @@ class RuleDebt(NamedTuple):
     by_hand: int
 
 
-class Step(NamedTuple):
+class NextCommand(NamedTuple):
     command: str
     effect: str
 
@@ -37,13 +37,13 @@ def by_rule(findings: Iterable[Finding], attempts: Attempts) -> list[RuleDebt]:
     return sorted(rules, key=lambda rule: (-rule.violations, rule.code))
 
 
-def next_step(rules: list[RuleDebt]) -> Step | None:
+def next_step(rules: list[RuleDebt]) -> NextCommand | None:
     if not rules:
         return None
     best = max(rules, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations))
     command = f"ruffshift unignore --rule {best.code}"
     if best.safe:
-        return Step(command, f"clears up to {best.safe}")
+        return NextCommand(command, f"clears up to {best.safe}")
     if best.unsafe:
-        return Step(f"{command} --unsafe-fixes", f"clears up to {best.unsafe}")
-    return Step(command, f"lists {best.violations} to fix by hand")
+        return NextCommand(f"{command} --unsafe-fixes", f"clears up to {best.unsafe}")
+    return NextCommand(command, f"lists {best.violations} to fix by hand")

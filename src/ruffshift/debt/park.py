@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterable
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import Debt, tally
+from ruffshift.debt.ledger import Debt
 from ruffshift.debt.noqa_guard import guarded
-from ruffshift.model import Finding, UserError
+from ruffshift.model import Counts, Finding, UserError, tally
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox

@@ -64,7 +64,7 @@ def _require_room(repo: Repo, head: str, target: str) -> None:
     """Refuse if the user committed or edited meanwhile, or has an untracked file in the way."""
     if repo.head() != head:
         raise UserError("the branch moved while ruffshift was working", "Run the command again.")
-    repo.attempt("update-index", "-q", "--refresh")
+    repo.run_unchecked("update-index", "-q", "--refresh")
     repo.run("read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", head, target)
 
 

@@ -10,7 +10,7 @@ from ruffshift.model import UserError
 def identity(repo: Repo) -> str:
     """The committer as `Name <email>`."""
     for role in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"):
-        ident = repo.line("var", role)
+        ident = repo.output_or_none("var", role)
         if ident is None:
             raise UserError(
                 "git does not know who you are, so it cannot commit",
@@ -21,12 +21,14 @@ def identity(repo: Repo) -> str:
 
 def signing_options(repo: Repo) -> list[str]:
     """`git commit-tree` does not read `commit.gpgSign` by itself."""
-    return ["-S"] if repo.line("config", "--type=bool", "commit.gpgSign") == "true" else []
+    return (
+        ["-S"] if repo.output_or_none("config", "--type=bool", "commit.gpgSign") == "true" else []
+    )
 
 
 def objects_apart(repo: Repo, scratch: str) -> dict[str, str]:
     """An environment in which git writes new objects to `scratch`, and not to the repository."""
-    real = repo.line("rev-parse", "--path-format=absolute", "--git-path", "objects")
+    real = repo.output_or_none("rev-parse", "--path-format=absolute", "--git-path", "objects")
     objects = os.path.join(scratch, "objects")
     os.makedirs(os.path.join(objects, "info"))
     with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:

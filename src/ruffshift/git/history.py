@@ -63,7 +63,7 @@ def cherry_picked(repo: Repo, head: str, upstream: str, env: Mapping[str, str]) 
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
-    return (repo.line("merge-base", "--all", one, other) or "").split()
+    return (repo.output_or_none("merge-base", "--all", one, other) or "").split()
 
 
 def outside_head(repo: Repo, oids: Collection[str]) -> list[str]:
@@ -79,15 +79,18 @@ def subject_of(repo: Repo, oid: str) -> str | None:
 
 def _known(repo: Repo, *selection: str) -> str:
     # With `--missing`, a partial clone does not ask its remote for what it lacks.
-    return repo.line("rev-list", "--ignore-missing", "--missing=allow-any", *selection, "--") or ""
+    return (
+        repo.output_or_none("rev-list", "--ignore-missing", "--missing=allow-any", *selection, "--")
+        or ""
+    )
 
 
 def is_shallow(repo: Repo) -> bool:
-    return repo.line("rev-parse", "--is-shallow-repository") == "true"
+    return repo.output_or_none("rev-parse", "--is-shallow-repository") == "true"
 
 
 def current_branch(repo: Repo) -> str | None:
-    return repo.line("symbolic-ref", "-q", "--short", "HEAD")
+    return repo.output_or_none("symbolic-ref", "-q", "--short", "HEAD")
 
 
 def remotes(repo: Repo) -> list[str]:
@@ -96,6 +99,6 @@ def remotes(repo: Repo) -> list[str]:
 
 def default_branch(repo: Repo, remote: str) -> str | None:
     """As far as this clone knows: `git remote add` does not record it."""
-    recorded = repo.line("symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")
+    recorded = repo.output_or_none("symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")
     names = (recorded, f"{remote}/main", f"{remote}/master")
     return next((name for name in names if name and repo.resolve(name)), None)

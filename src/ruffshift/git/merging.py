@@ -42,13 +42,15 @@ def merge_trees(store: Store, base: str, ours: str, theirs: str) -> Merged:
     if base in (ours, theirs) or ours == theirs:
         return Merged(theirs if base == ours else ours, {}, True)
     # Before git 2.40, the only way to name the base is to make it the parent of both sides.
-    root = stand_in(store, base)
-    return merge_commits(store, stand_in(store, ours, root), stand_in(store, theirs, root))
+    root = temporary_commit(store, base)
+    return merge_commits(
+        store, temporary_commit(store, ours, root), temporary_commit(store, theirs, root)
+    )
 
 
 def merge_commits(store: Store, ours: str, theirs: str) -> Merged:
     options = ("--write-tree", "-z", "--no-messages", "--allow-unrelated-histories")
-    done = store.repo.attempt("merge-tree", *options, ours, theirs, env=store.env)
+    done = store.repo.run_unchecked("merge-tree", *options, ours, theirs, env=store.env)
     if done.returncode not in (0, 1) or not done.stdout:
         raise UserError(
             f"git could not merge:\n{done.stderr.decode(errors='replace').strip()}",
@@ -70,7 +72,7 @@ def merge_texts(store: Store, base: bytes, ours: bytes, theirs: bytes) -> list[H
         with open(path, "wb") as file:
             file.write(content)
     options = ("--stdout", "--diff3", f"--marker-size={_MARKER_SIZE}")
-    done = store.repo.attempt("merge-file", *options, *files)
+    done = store.repo.run_unchecked("merge-file", *options, *files)
     if not 0 <= done.returncode < 128:
         return None
     markers = (b"<", rb"\|", b"=", b">")
@@ -83,7 +85,7 @@ def merge_texts(store: Store, base: bytes, ours: bytes, theirs: bytes) -> list[H
     return hunks
 
 
-def stand_in(store: Store, tree: str, parent: str | None = None) -> str:
+def temporary_commit(store: Store, tree: str, parent: str | None = None) -> str:
     """A commit that only gives a tree a place in history. It ends up on no branch."""
     signature = "ruffshift <ruffshift> 1 +0000"
     parents = [f"parent {parent}"] if parent else []

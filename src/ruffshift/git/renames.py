@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from ruffshift.git.repo import Repo, join_paths, split_paths
-from ruffshift.model import PYTHON_SUFFIXES
+from ruffshift.paths import PYTHON_SUFFIXES
 
 _MAX_HISTORY_LOOKUPS = 100  # each walks the history; one commit usually explains many files
 
@@ -18,7 +18,9 @@ def successors(repo: Repo, gone: Collection[str], bases: Sequence[str]) -> dict[
     while lost := {path for path in found.values() if not repo.has_file(path)} - asked:
         asked |= lost
         unknown = sorted(lost - steps.keys())[:_MAX_HISTORY_LOOKUPS]
-        for commit in {repo.line("log", "-1", "--format=%H", "--", path) for path in unknown}:
+        for commit in {
+            repo.output_or_none("log", "-1", "--format=%H", "--", path) for path in unknown
+        }:
             if commit and repo.resolve(f"{commit}^"):
                 pairs = _pairs(repo, {}, "--find-renames", f"{commit}^", commit)
                 steps = {old: new for _, old, new in pairs} | steps

@@ -17,7 +17,7 @@ _OPERATIONS = {
 }
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     """A path in the index."""
 
     mode: str
@@ -49,7 +49,7 @@ class Repo(NamedTuple):
     def find(cls, start: str = ".") -> "Repo":
         if not os.path.isdir(start):
             raise UserError("there is no such directory", "Name a git repository.", start)
-        done = cls(start, "").attempt("rev-parse", "--show-toplevel", "--absolute-git-dir")
+        done = cls(start, "").run_unchecked("rev-parse", "--show-toplevel", "--absolute-git-dir")
         if done.returncode:
             raise UserError(
                 f"not inside a git work tree ({done.stderr.decode(errors='replace').strip()})",
@@ -67,7 +67,7 @@ class Repo(NamedTuple):
         except UserError:
             return cls(os.path.realpath("."), "")
 
-    def attempt(
+    def run_unchecked(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> "subprocess.CompletedProcess[bytes]":
         # Without optional locks, `git status` does not rewrite the index behind a dry run.
@@ -86,7 +86,7 @@ class Repo(NamedTuple):
     def run(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> bytes:
-        done = self.attempt(*arguments, stdin=stdin, env=env)
+        done = self.run_unchecked(*arguments, stdin=stdin, env=env)
         if done.returncode:
             raise UserError(
                 f"git stopped:\n{done.stderr.decode(errors='replace').strip()}",
@@ -94,13 +94,13 @@ class Repo(NamedTuple):
             )
         return done.stdout
 
-    def line(self, *arguments: str) -> str | None:
+    def output_or_none(self, *arguments: str) -> str | None:
         """One line of output, or None if git says no."""
-        done = self.attempt(*arguments)
+        done = self.run_unchecked(*arguments)
         return None if done.returncode else os.fsdecode(done.stdout).strip()
 
     def resolve(self, revision: str) -> str | None:
-        return self.line(
+        return self.output_or_none(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
         )
 
@@ -110,12 +110,12 @@ class Repo(NamedTuple):
             raise UserError("the repository has no commit yet", "Commit your files first.")
         return head
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, IndexEntry]:
         entries = {}
         for record in split_paths(self.run("ls-files", "-z", "--stage", "-v")):
             details, path = record.split("\t", 1)
             tag, mode, blob, _ = details.split()
-            entries[path] = Entry(mode, blob, hidden=tag == "S" or tag.islower())
+            entries[path] = IndexEntry(mode, blob, hidden=tag == "S" or tag.islower())
         return entries
 
     def files(self, *globs: str) -> list[str]:
@@ -124,7 +124,7 @@ class Repo(NamedTuple):
         listing = self.run(*arguments, env=_GLOBS)
         return list(dict.fromkeys(split_paths(listing)))
 
-    def named(self, names: Sequence[str]) -> list[str]:
+    def files_named(self, names: Sequence[str]) -> list[str]:
         """The tracked files with one of these names. Outside git, all such files."""
         if not self.git_dir:
             tree = ((top[len(self.root) + 1 :], files) for top, _, files in os.walk(self.root))
@@ -173,14 +173,14 @@ class Repo(NamedTuple):
         path = os.path.join(directory, os.path.basename(self.root))
         self.run("clone", "-q", "--shared", "--no-checkout", self.root, path)
         clone = Repo.find(path)
-        autocrlf = f"core.autocrlf={self.line('config', 'core.autocrlf') or 'false'}"
+        autocrlf = f"core.autocrlf={self.output_or_none('config', 'core.autocrlf') or 'false'}"
         clone.run(
             "-c", autocrlf, "-c", f"core.hooksPath={os.devnull}", "checkout", "-q", self.head()
         )
         return clone
 
     def remote_head(self, url: str) -> str | None:
-        done = self.attempt("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})
+        done = self.run_unchecked("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})
         return next(iter(done.stdout.decode().split()), None)
 
     def operation(self) -> str | None:

@@ -7,7 +7,7 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     approximated,
     as_globs,
     carried,
@@ -24,7 +24,7 @@ _OTHER_FLAGS = (
 )
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     values.assume({"remove_all_unused_imports": False})
     excluded = [pattern.removeprefix("./") for pattern in values.words("exclude")]
     reading = Reading(

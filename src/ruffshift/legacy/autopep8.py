@@ -7,7 +7,7 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     as_globs,
     carried,
     each,
@@ -18,7 +18,7 @@ from ruffshift.legacy.tool import (
 _RUNNING_FLAGS = "in_place diff recursive verbose exit_code"
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     values.assume({"max_line_length": 79, "indent_size": 4})
     excluded = [pattern.removeprefix("./") for pattern in values.words("exclude")]
     return Reading(

@@ -1,7 +1,6 @@
 """black, and its hook for notebooks."""
 
 from ruffshift.config import globs
-from ruffshift.config.files import relative_to
 from ruffshift.legacy.tool import (
     HOW_IT_RUNS,
     SCOPE,
@@ -9,19 +8,20 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     carried,
     each,
     lost,
     python_version,
 )
+from ruffshift.paths import relative_to
 
 _RUNNING_FLAGS = "check diff color quiet verbose fast safe no_cache"
 _STYLE_FLAGS = "skip_string_normalization skip_magic_trailing_comma preview unstable"
 _EXCLUDES = ("exclude", "extend_exclude", "force_exclude")
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     values.assume({"line_length": 88})
     excludes = [values.regex(name) for name in _EXCLUDES if values.given.get(name)]
     include = values.regex("include") if values.given.get("include") and not values.hook else None

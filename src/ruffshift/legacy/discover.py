@@ -8,12 +8,12 @@ from functools import cache
 from identify.identify import tags_from_filename
 
 from ruffshift.config import globs
-from ruffshift.config.files import join, parent, within
 from ruffshift.config.precommit import Hook, HookFile, takes_type
 from ruffshift.legacy import TOOLS, arguments, sections
 from ruffshift.legacy.sections import Section
-from ruffshift.legacy.tool import Project, Reading, Setting, Tool, Values, unnecessary
+from ruffshift.legacy.tool import Project, Reading, Setting, Tool, ToolSettings, unnecessary
 from ruffshift.model import UserError
+from ruffshift.paths import join, parent, within
 
 Tags = Mapping[str, Collection[str]]
 """The files that ruff could handle, each with its pre-commit file types."""
@@ -31,7 +31,7 @@ class Use:
     hook_path: str | None
     version: str | None
     config: list[Section]  # the sections that it reads
-    values: Values
+    values: ToolSettings
     reading: Reading
     takes: Callable[[str], bool]  # also answers for a file that does not exist yet
     files: frozenset[str]
@@ -196,7 +196,7 @@ class _Finder:
     ) -> Use:
         present = self._named_config() if directory is None else self._sections(directory)
         config = [section for section in present if section.path == present[0].path]
-        values = Values(self.project, config[0].directory if config else "", self.hook)
+        values = ToolSettings(self.project, config[0].directory if config else "", self.hook)
         if any(not within(path, values.directory) for path in paths):
             values.directory = ""  # a config kept in a folder of its own speaks of the root
         for section in config:

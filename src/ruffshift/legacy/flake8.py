@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ruffshift.config import ini
-from ruffshift.config.files import join, read_text
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy import flake8_plugins, pydocstyle
 from ruffshift.legacy.flake8_plugins import Plugins
@@ -15,7 +15,7 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     approximated,
     as_globs,
     carried,
@@ -23,6 +23,7 @@ from ruffshift.legacy.tool import (
     fnmatcher,
     unnecessary,
 )
+from ruffshift.paths import join
 
 _FILES = ("setup.cfg", "tox.ini", ".flake8")
 _DEFAULT_IGNORE = ["E121", "E123", "E126", "E226", "E24", "E704", "W503", "W504"]
@@ -43,11 +44,11 @@ _LIST_OPTIONS = {
 }
 
 
-def _codes(values: Values, *names: str) -> list[str]:
+def _codes(values: ToolSettings, *names: str) -> list[str]:
     return [code.upper() for code in values.words(*names, separators=r"[,\s]")]
 
 
-def is_reported(values: Values, code: str) -> bool:
+def is_reported(values: ToolSettings, code: str) -> bool:
     """Flake8's decision: what is written beats a default, and then the longer prefix wins."""
 
     def rank(written: list[str], defaults: list[str]) -> tuple[int, int]:
@@ -61,7 +62,7 @@ def is_reported(values: Values, code: str) -> bool:
     return selected > rank(_codes(values, "ignore", "extend_ignore"), unwritten)
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     hook = values.hook
     listed = hook.settings.get("additional_dependencies", []) if hook else []
     from_environment = not hook or (hook.is_local and not listed)
@@ -90,11 +91,11 @@ def _read(values: Values) -> Reading:
     return reading
 
 
-def _rooted(values: Values, pattern: str) -> str:
+def _rooted(values: ToolSettings, pattern: str) -> str:
     return join(values.directory, pattern) if "/" in pattern.rstrip("/") else pattern
 
 
-def _add_local_plugins(values: Values, plugins: Plugins) -> None:
+def _add_local_plugins(values: ToolSettings, plugins: Plugins) -> None:
     for path in {origin for origin in values.origins.values() if not origin.endswith(".toml")}:
         text = read_text(values.project.read, path) or ""
         if ini.has_section(text, "flake8:local-plugins"):
@@ -102,7 +103,7 @@ def _add_local_plugins(values: Values, plugins: Plugins) -> None:
             plugins.foreign |= {code: code for code in re.findall(r"(\w+)\s*=", listed)}
 
 
-def _read_rule_options(values: Values, reading: Reading) -> None:
+def _read_rule_options(values: ToolSettings, reading: Reading) -> None:
     options = reading.options
     for name, option, rule in (
         ("max_complexity", "lint.mccabe.max-complexity", "C901"),
@@ -131,7 +132,7 @@ def _read_rule_options(values: Values, reading: Reading) -> None:
         options[pydocstyle.CONVENTION] = values.text("docstring_convention").lower()
 
 
-def _read_banned_imports(values: Values, reading: Reading) -> None:
+def _read_banned_imports(values: ToolSettings, reading: Reading) -> None:
     relative = values.text("ban_relative_imports", "false").lower()
     if relative == "false":
         reading.rules -= {"TID252"}
@@ -143,7 +144,7 @@ def _read_banned_imports(values: Values, reading: Reading) -> None:
         reading.options[_BANNED] = banned
 
 
-def _read_per_file_ignores(values: Values, plugins: Plugins, reading: Reading) -> None:
+def _read_per_file_ignores(values: ToolSettings, plugins: Plugins, reading: Reading) -> None:
     text = "\n".join(values.words("per_file_ignores", separators="\n"))
     patterns: list[str] = []
     in_codes = False
@@ -161,7 +162,7 @@ def _read_per_file_ignores(values: Values, plugins: Plugins, reading: Reading) -
             in_codes = False
 
 
-def _narrow(values: Values, plugins: Plugins, reading: Reading) -> None:
+def _narrow(values: ToolSettings, plugins: Plugins, reading: Reading) -> None:
     """Account for the codes that ruff lacks, and keep flake8 for the plugins that give them."""
     taken = sorted({re.sub(r"(\d)\d*", r"\1", code) for code in plugins.codes.values()})
     taken = sorted({*taken, "E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5"})
@@ -196,7 +197,7 @@ def _narrow(values: Values, plugins: Plugins, reading: Reading) -> None:
             reading.rows[name] = approximated(f"no ruff rule is on for {', '.join(gone)}")
 
 
-def _agree(values: Values, config: RuffConfig) -> dict[str, Any]:
+def _agree(values: ToolSettings, config: RuffConfig) -> dict[str, Any]:
     # The formatter cannot shorten every line, so the width is left to ruff.
     ignored = _codes(values, "extend_ignore")
     settings: dict[str, Any] = {"extend_ignore": list(dict.fromkeys(ignored + _AT_ODDS))}

@@ -8,7 +8,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from ruffshift.config.ruff_config import selects
-from ruffshift.legacy.tool import Project, Row, approximated, unnecessary
+from ruffshift.legacy.tool import Outcome, Project, approximated, unnecessary
 
 _CORE = ("E", "W", "F", "C90")
 # Where ruff's name for a plugin is not the package's.
@@ -64,7 +64,7 @@ _LOOKS_LIKE_A_PLUGIN = re.compile(r"flake8-.*|.*-flake8|pep8-naming")
 class Plugins:
     codes: dict[str, str] = field(default_factory=dict)  # ruff's to flake8's, core included
     foreign: dict[str, str | None] = field(default_factory=dict)  # to their codes, if known
-    rows: dict[str, Row] = field(default_factory=dict)
+    rows: dict[str, Outcome] = field(default_factory=dict)
 
 
 def among(names: Iterable[str]) -> list[str]:

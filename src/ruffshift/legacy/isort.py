@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from ruffshift.config import globs
-from ruffshift.config.files import ancestors, join, relative_to
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.tool import (
     HOW_IT_RUNS,
@@ -13,7 +12,7 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     approximated,
     as_globs,
     carried,
@@ -23,6 +22,7 @@ from ruffshift.legacy.tool import (
     python_version,
     unnecessary,
 )
+from ruffshift.paths import ancestors, join, relative_to
 
 _BLACK = {"line_length": 88, "split_on_trailing_comma": True}
 _SINGLE = {"force_single_line": True, "force_sort_within_sections": True, "lexicographical": True}
@@ -98,7 +98,7 @@ def _section(name: str) -> str:
     return _SECTIONS.get(name.upper(), name.lower())
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     if profile := values.text("profile").lower():
         if profile not in PROFILES:
             raise values.invalid("profile", f"one of {', '.join(PROFILES)}")
@@ -130,7 +130,7 @@ def _read(values: Values) -> Reading:
     return reading
 
 
-def _read_order(values: Values, reading: Reading) -> None:
+def _read_order(values: ToolSettings, reading: Reading) -> None:
     options = reading.options
     options |= {_option(n): values.flag(n) for n in _FLAGS.split() if n in values.given}
     options |= {_option(n): values.words(n) for n in _LISTS.split() if values.words(n)}
@@ -151,7 +151,7 @@ def _read_order(values: Values, reading: Reading) -> None:
         options.pop(_option("single_line_exclusions"), None)
 
 
-def _read_sections(values: Values, reading: Reading) -> None:
+def _read_sections(values: ToolSettings, reading: Reading) -> None:
     options = reading.options
     order = [_section(name) for name in values.words("sections")]
     for name in order:
@@ -175,7 +175,7 @@ def _read_sections(values: Values, reading: Reading) -> None:
             reading.rows[name] = lost("this ruff has no `import-heading`; a newer one does")
 
 
-def _blank_lines(values: Values) -> dict[str, int]:
+def _blank_lines(values: ToolSettings) -> dict[str, int]:
     """The nearest counts that the formatter allows. With others, it fights the sorter."""
     limits = {"lines_after_imports": (-1, 1, 2), "lines_between_types": (0, 1)}
     wanted = {name: values.number(name) for name in limits if name in values.given}
@@ -185,14 +185,14 @@ def _blank_lines(values: Values) -> dict[str, int]:
     }
 
 
-def _read_blank_lines(values: Values, reading: Reading) -> None:
+def _read_blank_lines(values: ToolSettings, reading: Reading) -> None:
     for name, count in _blank_lines(values).items():
         reading.options[_option(name)] = count
         if count != values.number(name):
             reading.rows[name] = approximated(f"the formatter allows {count}", _option(name))
 
 
-def _read_skips(values: Values, reading: Reading) -> None:
+def _read_skips(values: ToolSettings, reading: Reading) -> None:
     hook = values.hook
     filters = hook is None or values.flag("filter_files") or "args" not in hook.settings
     defaults = _DEFAULT_SKIPS if filters and "skip" not in values.given else []
@@ -217,7 +217,7 @@ def _read_skips(values: Values, reading: Reading) -> None:
     reading.skip_globs = [join(values.directory, g) if "/" in g else g for g in guesses]
 
 
-def _agree(values: Values, config: RuffConfig) -> dict[str, Any]:
+def _agree(values: ToolSettings, config: RuffConfig) -> dict[str, Any]:
     wrapping = dict.fromkeys(_WRAPPING_FLAGS.replace(" balanced_wrapping", "").split(), True)
     like_ruff: dict[str, Any] = {
         "multi_line_output": 3,

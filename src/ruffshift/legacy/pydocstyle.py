@@ -8,7 +8,7 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     carried,
     each,
     lost,
@@ -19,7 +19,7 @@ _INI_FILES = (".pydocstyle", ".pydocstyle.ini", ".pydocstylerc", ".pydocstylerc.
 _RUNNING_FLAGS = "explain source debug verbose count"
 
 
-def convention_rules(values: Values, name: str) -> frozenset[str]:
+def convention_rules(values: ToolSettings, name: str) -> frozenset[str]:
     """The D rules of the convention that the setting `name` gives."""
     convention = values.text(name).lower()
     if convention not in ("pep257", "numpy", "google"):
@@ -28,7 +28,7 @@ def convention_rules(values: Values, name: str) -> frozenset[str]:
     return values.project.ruff.enabled_rules(values.project.root, *options)
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     every = {rule for rule in values.project.stable_rules if selects("D", rule)}
 
     def named(name: str) -> set[str]:

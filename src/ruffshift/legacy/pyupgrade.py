@@ -6,7 +6,7 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     approximated,
     carried,
     python_version,
@@ -30,7 +30,7 @@ _KEPT_BY = {
 }
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     values.assume({"rewrites": "all"})
     told = filter(None, (python_version(name) for name in values.given if name.startswith("py")))
     python = max(told, default=None)

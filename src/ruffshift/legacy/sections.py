@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruffshift.config import ini, toml, toml_edit
-from ruffshift.config.files import BOM, Reader, join, parent, read_text
+from ruffshift.config.reading import Reader, read_text
 from ruffshift.legacy.tool import Place, Tool
 from ruffshift.model import UserError
+from ruffshift.paths import join, parent
+from ruffshift.text import BOM
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from fnmatch import translate
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from ruffshift.config.files import Reader
 from ruffshift.config.precommit import Hook
+from ruffshift.config.reading import Reader
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
 from ruffshift.ruff import Ruff
@@ -29,7 +29,7 @@ class Role(StrEnum):
     TOUCH_UP = "touch-up"  # does a part of a formatter's job, and would fight ruff over it
 
 
-class Row(NamedTuple):
+class Outcome(NamedTuple):
     """What becomes of one setting."""
 
     fate: Fate
@@ -42,26 +42,26 @@ class Setting(NamedTuple):
     name: str
     value: str
     origin: str
-    row: Row
+    row: Outcome
 
 
-def carried(option: str | None, note: str = "") -> Row:
-    return Row(Fate.CARRIED, note, option)
+def carried(option: str | None, note: str = "") -> Outcome:
+    return Outcome(Fate.CARRIED, note, option)
 
 
-def approximated(note: str, option: str | None = None) -> Row:
-    return Row(Fate.APPROXIMATED, note, option)
+def approximated(note: str, option: str | None = None) -> Outcome:
+    return Outcome(Fate.APPROXIMATED, note, option)
 
 
-def unnecessary(note: str) -> Row:
-    return Row(Fate.UNNECESSARY, note)
+def unnecessary(note: str) -> Outcome:
+    return Outcome(Fate.UNNECESSARY, note)
 
 
-def lost(note: str) -> Row:
-    return Row(Fate.LOST, note)
+def lost(note: str) -> Outcome:
+    return Outcome(Fate.LOST, note)
 
 
-def each(names: str, row: Row) -> dict[str, Row]:
+def each(names: str, row: Outcome) -> dict[str, Outcome]:
     return dict.fromkeys(names.split(), row)
 
 
@@ -95,7 +95,7 @@ class Project:
 
 
 @dataclass
-class Values:
+class ToolSettings:
     """A tool's settings for some files: its config, overlaid with its hook's arguments."""
 
     project: Project
@@ -167,7 +167,7 @@ class Reading:
     skips: Callable[[str], object] = lambda path: False
     skip_globs: list[str] = field(default_factory=list)  # guesses at `skips`; they get checked
     source_roots: list[str] = field(default_factory=list)  # where first-party modules are
-    rows: dict[str, Row] = field(default_factory=dict)  # fates that depend on the value
+    rows: dict[str, Outcome] = field(default_factory=dict)  # fates that depend on the value
     packages: list[str] = field(default_factory=list)  # plugins that go when it goes
     external: list[str] = field(default_factory=list)  # codes that stay with the old tool
     remainder: dict[str, Any] | None = None  # settings that narrow it to what ruff cannot do
@@ -177,9 +177,9 @@ class Reading:
 class Tool:
     name: str
     role: Role
-    read: Callable[[Values], Reading]
-    table: Mapping[str, Row] = field(default_factory=dict)
-    otherwise: Row = field(default=lost("ruff has no such setting"))
+    read: Callable[[ToolSettings], Reading]
+    table: Mapping[str, Outcome] = field(default_factory=dict)
+    otherwise: Outcome = field(default=lost("ruff has no such setting"))
     places: tuple[Place, ...] = ()  # in the order in which it looks
     extra_places: tuple[Place, ...] = ()  # read by `read` itself, and removed with the rest
     checks_everything: bool = False  # a general linter: with one, ruff needs no default rules
@@ -190,9 +190,9 @@ class Tool:
     switches: Collection[str] = ()  # arguments that take no value
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
     # Settings under which it agrees with ruff's formatter under a config, if it is kept.
-    agree: Callable[[Values, RuffConfig], dict[str, Any]] = lambda values, config: {}
+    agree: Callable[[ToolSettings, RuffConfig], dict[str, Any]] = lambda values, config: {}
 
-    def row(self, name: str) -> Row:
+    def row(self, name: str) -> Outcome:
         families = (row for key, row in self.table.items() if re.fullmatch(translate(key), name))
         return self.table.get(name) or next(families, self.otherwise)
 

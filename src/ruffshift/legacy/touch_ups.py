@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from ruffshift.legacy.tool import HOW_IT_RUNS, Reading, Role, Tool, Values, carried
+from ruffshift.legacy.tool import HOW_IT_RUNS, Reading, Role, Tool, ToolSettings, carried
 
 
 def _retired(name: str, role: Role, why: str, reading: Callable[[], Reading] = Reading) -> Tool:
-    def read(values: Values) -> Reading:
+    def read(values: ToolSettings) -> Reading:
         values.assume({"hook": "retired"})
         return reading()
 

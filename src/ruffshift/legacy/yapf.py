@@ -3,7 +3,7 @@
 import re
 
 from ruffshift.config import toml
-from ruffshift.config.files import BOM, Reader, read_text
+from ruffshift.config.reading import Reader, read_text
 from ruffshift.legacy.tool import (
     HOW_IT_RUNS,
     SCOPE,
@@ -11,19 +11,20 @@ from ruffshift.legacy.tool import (
     Reading,
     Role,
     Tool,
-    Values,
+    ToolSettings,
     as_globs,
     carried,
     each,
     fnmatcher,
     lost,
 )
+from ruffshift.text import BOM
 
 _BASE_STYLES = {"pep8": (79, 4), "google": (80, 4), "facebook": (80, 4), "yapf": (80, 2)}
 _SWITCHES = "in_place diff quiet recursive parallel verbose print_modified no_local_style"
 
 
-def _read(values: Values) -> Reading:
+def _read(values: ToolSettings) -> Reading:
     _take_style_argument(values)
     base = values.text("based_on_style", "pep8").lower()
     if base not in _BASE_STYLES:
@@ -43,7 +44,7 @@ def _read(values: Values) -> Reading:
     )
 
 
-def _take_style_argument(values: Values) -> None:
+def _take_style_argument(values: ToolSettings) -> None:
     style = values.text("style")
     if style.startswith("{"):
         pairs = re.findall(r"""(\w+)\s*[:=]\s*("[^"]*"|'[^']*'|\w+)""", style)
@@ -54,7 +55,7 @@ def _take_style_argument(values: Values) -> None:
         raise values.invalid("style", "a style or a file")
 
 
-def _take_ignore_files(values: Values) -> None:
+def _take_ignore_files(values: ToolSettings) -> None:
     origin, patterns = ignored_patterns(values.project.read)
     if patterns:
         values.update({"ignore_patterns": patterns}, origin)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from ruffshift.config import globs
-from ruffshift.config.files import ancestors, join, relative_to, within
+from ruffshift.paths import ancestors, join, relative_to, within
 
 _KINDS = ("*.pyi", "*.ipynb", "*.md")
 _NEW_FILE = "a_new_file"

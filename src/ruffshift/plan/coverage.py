@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from ruffshift.legacy.discover import Use
 from ruffshift.legacy.tool import Role
+from ruffshift.model import SORT_RULE
 from ruffshift.plan.existing import Existing
 from ruffshift.plan.lineup import Lineup, with_role
 from ruffshift.plan.rules import Linter
-from ruffshift.plan.scope import Step
+from ruffshift.plan.scope import FileSet
 from ruffshift.plan.zones import Zone
-from ruffshift.reformat.layout import SORT_RULE
 
 
-def formatting(zone: Zone, lineup: Lineup, existing: Existing) -> Step:
+def formatting(zone: Zone, lineup: Lineup, existing: Existing) -> FileSet:
     """With no old formatter, ruff's gets the files that the other tools had.
 
     A kept formatter's files count too. They are held back, as a later stage's are.
@@ -21,7 +21,7 @@ def formatting(zone: Zone, lineup: Lineup, existing: Existing) -> Step:
     formatters = with_role([*lineup.replaced, *lineup.kept], Role.FORMAT)
     if not (formatters or existing.formatters):
         formatters = with_role(lineup.replaced, Role.SORT) or lineup.replaced
-    return union([*formatters, Step(existing.formatted, existing.formats)], zone)
+    return union([*formatters, FileSet(existing.formatted, existing.formats)], zone)
 
 
 def linters(
@@ -55,11 +55,11 @@ def linters(
     return [*general, *([asked] if asked.rules else []), *(sorters if select else special)]
 
 
-def union(parts: Sequence[Use | Linter | Step], zone: Zone) -> Step:
+def union(parts: Sequence[Use | Linter | FileSet], zone: Zone) -> FileSet:
     def takes(path: str) -> bool:
         return any(part.takes(path) for part in parts)
 
-    return Step(frozenset(path for part in parts for path in part.files & zone.files), takes)
+    return FileSet(frozenset(path for part in parts for path in part.files & zone.files), takes)
 
 
 def _linter(use: Use, zone: Zone) -> Linter:

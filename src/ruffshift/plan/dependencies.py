@@ -7,18 +7,11 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from ruffshift.config import toml, toml_edit
-from ruffshift.config.files import (
-    BOM,
-    join,
-    line_end,
-    line_start,
-    parent,
-    read_text,
-    row_of,
-    splice,
-)
+from ruffshift.config.reading import read_text
 from ruffshift.legacy.discover import Use
 from ruffshift.model import Todo, UserError
+from ruffshift.paths import join, parent
+from ruffshift.text import BOM, line_end, line_start, row_of, splice
 from ruffshift.workspace.sandbox import Sandbox
 
 _REQUIREMENTS_FILE = re.compile(r"(^|/)[^/]*(requirements|reqs)[^/]*(/[^/]+)?\.(txt|in|pip)$", re.I)

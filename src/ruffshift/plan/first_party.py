@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ruffshift.config import globs
-from ruffshift.config.files import ancestors, join, relative_to, within
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.tool import Reading
+from ruffshift.paths import ancestors, join, relative_to, within
 from ruffshift.workspace.sandbox import Sandbox
 
 _FIRST, _THIRD = "lint.isort.known-first-party", "lint.isort.known-third-party"

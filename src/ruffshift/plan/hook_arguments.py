@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruffshift.config import toml
-from ruffshift.config.files import Reader, join, parent, read_text
 from ruffshift.config.precommit import Hook
+from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy import arguments
 from ruffshift.legacy.arguments import Argument
 from ruffshift.model import Todo, UserError
+from ruffshift.paths import join, parent
 from ruffshift.workspace.config_editor import ConfigEditor
 
 _SWITCHES = (

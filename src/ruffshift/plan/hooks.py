@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ruffshift.config.files import read_text
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.precommit import RUFF_URL, Hook, HookFile
+from ruffshift.config.reading import read_text
 from ruffshift.legacy import arguments
 from ruffshift.legacy.discover import is_opaque, tool_of
 from ruffshift.legacy.tool import Role, Setting, lost

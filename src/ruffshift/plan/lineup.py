@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ruffshift.debt.ledger import UNUSED_NOQA
 from ruffshift.legacy import TOOLS
 from ruffshift.legacy.discover import Use, is_opaque
 from ruffshift.legacy.tool import Role, lost, unnecessary
-from ruffshift.model import UserError
+from ruffshift.model import UNUSED_NOQA, UserError
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
-from ruffshift.git.repo import Entry
+from ruffshift.git.repo import IndexEntry
 from ruffshift.legacy.discover import discover, tool_of
 from ruffshift.legacy.tool import Project, Role, Setting, approximated, lost
 from ruffshift.model import Finding, Todo, UserError
@@ -68,7 +68,7 @@ class Planner:
         self,
         sandbox: Sandbox,
         checkout: str,
-        entries: Mapping[str, Entry],
+        entries: Mapping[str, IndexEntry],
         ruff: Ruff,
         pin: str | None,
     ) -> None:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from ruffshift.config.files import join, row_of
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.tool import Row, Setting, approximated, carried
+from ruffshift.legacy.tool import Outcome, Setting, approximated, carried
 from ruffshift.model import Todo
+from ruffshift.paths import join
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
-from ruffshift.source.masked import Source
+from ruffshift.source.source import Source
+from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
 
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
@@ -31,7 +32,7 @@ def make_hooks_agree(sandbox: Sandbox, hook_file: HookFile) -> Iterator[Setting]
         yield Setting(hook.id, "hook", "kept", hook_file.path, row)
 
 
-def _adjust_docformatter(sandbox: Sandbox, hook_file: HookFile, hook: Hook) -> Row:
+def _adjust_docformatter(sandbox: Sandbox, hook_file: HookFile, hook: Hook) -> Outcome:
     """Without --black, it removes the space that ruff puts before a docstring's opening quote."""
     if release(hook_file.version(hook) or "1.7.0") < release("1.7.0"):
         return approximated(

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruffshift.config import globs, toml
-from ruffshift.config.files import relative_to
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.legacy import tool
 from ruffshift.legacy.discover import Use
 from ruffshift.legacy.tool import Role, approximated, unnecessary
+from ruffshift.paths import relative_to
 from ruffshift.plan import first_party, python_version
 from ruffshift.plan.survey import OLDEST_TARGET, Survey
 from ruffshift.plan.zones import Zone
@@ -122,7 +122,7 @@ class Options:
         if value != actual and value is not None:
             self._mark(use, option, approximated(f"{option} is {toml.render(actual)}", option))
 
-    def _mark(self, use: Use, option: str, row: tool.Row) -> None:
+    def _mark(self, use: Use, option: str, row: tool.Outcome) -> None:
         for name in use.values.given:
             if use.tool.row(name).option == option:
                 use.reading.rows[name] = row

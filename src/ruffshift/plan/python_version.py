@@ -5,7 +5,8 @@ import re
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from ruffshift.config import toml
-from ruffshift.config.files import Reader, ancestors, join, read_text
+from ruffshift.config.reading import Reader, read_text
+from ruffshift.paths import ancestors, join
 from ruffshift.plan.survey import OLDEST_TARGET
 
 Version = tuple[int, int]

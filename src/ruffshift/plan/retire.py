@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from ruffshift.config.files import join
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.legacy import arguments, sections
 from ruffshift.legacy.discover import Use, tool_of
 from ruffshift.legacy.sections import Section
 from ruffshift.model import Todo
+from ruffshift.paths import join
 from ruffshift.plan.lineup import Lineup, is_narrowed
 from ruffshift.workspace.sandbox import Sandbox
 

@@ -5,20 +5,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruffshift.config.files import ancestors, within
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
-from ruffshift.legacy.tool import Project, Role, Row, Setting, approximated, lost, unnecessary
+from ruffshift.legacy.tool import Outcome, Project, Role, Setting, approximated, lost, unnecessary
+from ruffshift.model import SORT_RULE
+from ruffshift.paths import ancestors, within
 from ruffshift.plan import coverage, rules, scope, selectors, stages
 from ruffshift.plan.cover import Hints
 from ruffshift.plan.existing import Existing
 from ruffshift.plan.lineup import Lineup, with_role
 from ruffshift.plan.options import Options
 from ruffshift.plan.rules import Linter
-from ruffshift.plan.scope import Step
+from ruffshift.plan.scope import FileSet
 from ruffshift.plan.survey import Survey
 from ruffshift.plan.zones import Zone
-from ruffshift.reformat.directives import named_codes
-from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.source.directives import named_codes
 from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
@@ -139,7 +139,9 @@ class RuffSettings:
         self._result.linted |= linted
         self._hold_back(zone, editor, formatted, on - ruffs_rules, ruffs_rules)
 
-    def _write_scope(self, zone: Zone, editor: ConfigEditor, lint: Step, formatting: Step) -> None:
+    def _write_scope(
+        self, zone: Zone, editor: ConfigEditor, lint: FileSet, formatting: FileSet
+    ) -> None:
         defaults, name = (
             self._project.option_defaults["exclude"],
             os.path.basename(self._sandbox.root),
@@ -217,5 +219,5 @@ class RuffSettings:
         self._result.formatted |= formatted - waiting
         self._result.formatted_later |= waiting - theirs.files
 
-    def _note(self, editor: ConfigEditor, name: str, value: str, row: Row) -> None:
+    def _note(self, editor: ConfigEditor, name: str, value: str, row: Outcome) -> None:
         self._result.settings.append(Setting("ruff", name, value, editor.path, row))

@@ -7,14 +7,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ruffshift.config import globs
-from ruffshift.config.files import relative_to, within
+from ruffshift.paths import relative_to, within
 from ruffshift.plan.cover import Hints, cover
 from ruffshift.plan.survey import Survey
 from ruffshift.workspace.config_editor import ConfigEditor
 
 
 @dataclass(frozen=True)
-class Step:
+class FileSet:
     """The files of one of ruff's two steps."""
 
     files: frozenset[str]
@@ -24,13 +24,13 @@ class Step:
 def write(
     editor: ConfigEditor,
     files: Collection[str],
-    lint: Step,
-    formatting: Step,
+    lint: FileSet,
+    formatting: FileSet,
     survey: Survey,
     hints: Hints,
 ) -> None:
     directory = editor.config.directory
-    either = Step(lint.files | formatting.files, lambda p: lint.takes(p) or formatting.takes(p))
+    either = FileSet(lint.files | formatting.files, lambda p: lint.takes(p) or formatting.takes(p))
     walked = [path for path in files if survey.is_walked(path) or path in either.files]
     _exclude(editor, None, walked, either, hints)
     in_scope = [path for path in walked if path in either.files]
@@ -75,7 +75,7 @@ def _exclude(
     editor: ConfigEditor,
     step: str | None,
     files: Collection[str],
-    scope: Step,
+    scope: FileSet,
     hints: Hints,
 ) -> None:
     config = editor.config

@@ -10,12 +10,13 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from ruffshift.config import globs, toml, toml_edit
-from ruffshift.config.files import ancestors, line_end, relative_to, row_of, splice, within
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
+from ruffshift.paths import ancestors, relative_to, within
 from ruffshift.plan import selectors
 from ruffshift.plan.cover import Hints, cover
+from ruffshift.text import line_end, row_of, splice
 from ruffshift.workspace.config_editor import ConfigEditor
 
 _COMMENT = "ruffshift-stage"
@@ -47,7 +48,7 @@ def held_rules(config: RuffConfig | None) -> list[str]:
     ]
 
 
-def _marked(config: RuffConfig) -> list[toml.Statement]:
+def _marked(config: RuffConfig) -> list[toml.TomlEntry]:
     found = toml.statements(config.text)
     return [statement for statement in found if any(_COMMENT in c for c in statement.comments)]
 

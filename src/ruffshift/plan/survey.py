@@ -9,10 +9,11 @@ from functools import cache
 from identify import identify
 
 from ruffshift.config import toml
-from ruffshift.config.files import parent, read_text, within
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.git.repo import Entry
+from ruffshift.git.repo import IndexEntry
 from ruffshift.model import UNREADABLE, UserError
+from ruffshift.paths import parent, within
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -47,7 +48,7 @@ class Survey:
         return path.endswith(_WALKED)
 
 
-def survey(sandbox: Sandbox, entries: Mapping[str, Entry]) -> Survey:
+def survey(sandbox: Sandbox, entries: Mapping[str, IndexEntry]) -> Survey:
     found = Survey()
     for path in entries:
         if parent(path) and path.endswith("/pyproject.toml") and not _is_toml(sandbox, path):
@@ -109,7 +110,7 @@ def _is_template(sandbox: Sandbox, path: str) -> bool:
     return bool(re.search(rb"\{\{|\{%|\$\{|<%", path.encode() + (sandbox.read(path) or b"")))
 
 
-def _tags(sandbox: Sandbox, path: str, entry: Entry) -> frozenset[str]:
+def _tags(sandbox: Sandbox, path: str, entry: IndexEntry) -> frozenset[str]:
     """As pre-commit tags it: by name, else by the shebang of an executable."""
     is_executable = entry.mode == "100755"
     name = path.rpartition("/")[2]

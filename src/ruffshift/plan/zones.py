@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ruffshift.config.files import ancestors, common_directory, join, parent, relative_to, within
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.discover import Use
+from ruffshift.paths import ancestors, common_directory, join, parent, relative_to, within
 
 
 @dataclass

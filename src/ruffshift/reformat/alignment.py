@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from ruffshift.source import imports
 from ruffshift.source.imports import Block, Import
-from ruffshift.source.masked import Source, Span
+from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import Statement, lines_of, logical_line, statements, stretches
 
 _STRING = re.compile(r'[rbfutRBFUT]{0,2}"+')
@@ -25,7 +25,7 @@ _JOINING_WORDS = frozenset(["and", "as", "else", "for", "if", "in", "is", "or"])
 
 
 @dataclass
-class Unit:
+class AlignedStatement:
     """A logical line, or a block of imports, in both versions."""
 
     old: list[Statement]
@@ -38,7 +38,7 @@ class Unit:
     new_imports: list[Import] = field(default_factory=list)
 
 
-def units(old: Source, new: Source, offsets: list[int]) -> Iterator[Unit]:
+def units(old: Source, new: Source, offsets: list[int]) -> Iterator[AlignedStatement]:
     """The units that hold the given offsets of `old`."""
     offsets = sorted(offsets)
     old_parts, new_parts = stretches(old), stretches(new)
@@ -51,7 +51,7 @@ def units(old: Source, new: Source, offsets: list[int]) -> Iterator[Unit]:
 
 def _units(
     old: Source, new: Source, old_all: list[Statement], new_all: list[Statement], offsets: list[int]
-) -> Iterator[Unit]:
+) -> Iterator[AlignedStatement]:
     old_blocks, new_blocks = imports.blocks(old, old_all), imports.blocks(new, new_all)
     old_code, new_code = _without(old_all, old_blocks), _without(new_all, new_blocks)
     paired = len(old_code) == len(new_code) and len(old_blocks) == len(new_blocks)
@@ -69,11 +69,13 @@ def _units(
         if number is not None and paired:
             unit = _import_unit(old, new, old_blocks[number], new_blocks[number])
         elif partners and (partnered := [partners[s] for s in line if s in partners]):
-            unit = Unit(line, partnered, old_lines, lines_of(new, partnered[0], partnered[-1]))
+            unit = AlignedStatement(
+                line, partnered, old_lines, lines_of(new, partnered[0], partnered[-1])
+            )
             if len(partnered) == len(line):
                 unit.links = _links(old, new, line, partnered)
         else:
-            unit = Unit(line, [], old_lines, Span(0, 0))
+            unit = AlignedStatement(line, [], old_lines, Span(0, 0))
         done_until = unit.old_lines.end
         yield unit
 
@@ -111,7 +113,7 @@ def _atoms(source: Source, group: list[Statement]) -> list[list[int]]:
     ]
 
 
-def _import_unit(old: Source, new: Source, before: Block, after: Block) -> Unit:
+def _import_unit(old: Source, new: Source, before: Block, after: Block) -> AlignedStatement:
     was, now = ([item.statement for item in block.imports] for block in (before, after))
     places = defaultdict(list)
     for item in after.imports:
@@ -125,4 +127,6 @@ def _import_unit(old: Source, new: Source, before: Block, after: Block) -> Unit:
         for link in ((item.statement.start, new_start), (offset, new_offset))
     }
     old_lines, new_lines = lines_of(old, was[0], was[-1]), lines_of(new, now[0], now[-1])
-    return Unit(was, now, old_lines, new_lines, sorted(links), before.imports, after.imports)
+    return AlignedStatement(
+        was, now, old_lines, new_lines, sorted(links), before.imports, after.imports
+    )

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ruffshift.reformat.directives import FOR_NEXT_LINE
-from ruffshift.source.masked import Source, Span
+from ruffshift.source.directives import FOR_NEXT_LINE
+from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import (
     Statement,
     indentation,

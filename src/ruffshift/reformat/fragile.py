@@ -3,8 +3,9 @@
 import re
 
 from ruffshift.reformat import fences
-from ruffshift.source.masked import Source, edited
+from ruffshift.source.source import Source
 from ruffshift.source.statements import logical_line, statements
+from ruffshift.text import apply_edits
 
 # Black honours this inside brackets. Ruff does only between statements.
 _OFF = re.compile(r"#\s*fmt: ?off\b")
@@ -32,4 +33,4 @@ def protect(text: str, width: int) -> tuple[str, int]:
         if any(statement.start < offset < statement.end for offset in inside)
         or not docstrings.isdisjoint((statement.start, statement.start + 1))
     }
-    return edited(text, fences.freeze(source, starts, width)), len(starts)
+    return apply_edits(text, fences.freeze(source, starts, width)), len(starts)

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import combinations
 
-from ruffshift.config.files import Reader, ancestors, join, parent
+from ruffshift.config.reading import Reader
+from ruffshift.model import UNUSED_IMPORT
+from ruffshift.paths import ancestors, join, parent
 from ruffshift.source import imports
 from ruffshift.source.imports import Block, Imported
-from ruffshift.source.masked import Source
 from ruffshift.source.notebooks import code_of
+from ruffshift.source.source import Source
 from ruffshift.source.statements import statements
 
 _FENCE_POST = re.compile(
@@ -16,7 +18,6 @@ _FENCE_POST = re.compile(
     r"|isort: ?skip\b",
     re.M,
 )
-UNUSED_IMPORT = "F401"
 SHIELD = f"# noqa: {UNUSED_IMPORT} for one run "
 _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
 

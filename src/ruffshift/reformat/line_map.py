@@ -3,17 +3,17 @@
 from bisect import bisect_left
 from collections import defaultdict
 
-from ruffshift.reformat.alignment import Unit
-from ruffshift.source.masked import Source, Span
+from ruffshift.model import LONG_LINE
+from ruffshift.reformat.alignment import AlignedStatement
+from ruffshift.source.source import Source, Span
 
-LINE_LENGTH = "E501"
-_WHOLE_LINE_RULES = (LINE_LENGTH, "W505")
+_WHOLE_LINE_RULES = (LONG_LINE, "W505")
 
 
 class LineMap:
     """Indexed both ways, since a table of data can be one statement of thousands of lines."""
 
-    def __init__(self, old: Source, new: Source, unit: Unit) -> None:
+    def __init__(self, old: Source, new: Source, unit: AlignedStatement) -> None:
         self._new, self._unit = new, unit
         self._went_to: dict[Span, set[Span]] = defaultdict(set)
         self._heads: dict[Span, set[Span]] = defaultdict(set)

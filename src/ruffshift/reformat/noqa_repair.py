@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.model import Finding
-from ruffshift.reformat import directives
-from ruffshift.reformat.directives import NOQA, Directive
-from ruffshift.source.masked import Source, Span, edited
+from ruffshift.source import directives
+from ruffshift.source.directives import NOQA, Directive
+from ruffshift.source.source import Source, Span
+from ruffshift.text import apply_edits
 
 # Flake8 stops reading where the codes stop, and takes a code for a prefix.
 _AS_FLAKE8_READS = re.compile(r"# noqa(?::\s?((?:[A-Z]+\d+[,\s]*)*[A-Z]+\d+))?", re.I)
@@ -48,9 +49,9 @@ def repair(text: str, findings: Sequence[Finding], known_codes: Collection[str])
         for comment in source.comments
         for edit in _respell(source, comment, reported[source.line(comment.start)], known_codes)
     ]
-    text = edited(text, edits)
+    text = apply_edits(text, edits)
     added = list(_lift_out_of_strings(Source(text), findings))
-    return Repaired(edited(text, added), len(edits) + len(added))
+    return Repaired(apply_edits(text, added), len(edits) + len(added))
 
 
 def _respell(

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ruffshift.config.ruff_config import RuffConfigs, selects
-from ruffshift.debt.ledger import by_file
-from ruffshift.model import Finding, Progress, no_progress
-from ruffshift.reformat import directives, fences, fragile, noqa_repair, pragmas
-from ruffshift.reformat.import_guard import SHIELD, UNUSED_IMPORT, deletes_import, shielded
-from ruffshift.reformat.layout import SORT_RULE, Layout, is_plain_python
+from ruffshift.model import SORT_RULE, UNUSED_IMPORT, Finding, Progress, by_file, no_progress
+from ruffshift.paths import is_plain_python
+from ruffshift.reformat import fences, fragile, noqa_repair, yapf_pragmas
+from ruffshift.reformat.import_guard import SHIELD, deletes_import, shielded
 from ruffshift.reformat.proof import Fix, History
+from ruffshift.reformat.settle import Settler
 from ruffshift.ruff import Ruff
+from ruffshift.source import directives
 from ruffshift.workspace.sandbox import Sandbox
 
 # Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
@@ -42,7 +43,7 @@ class Policy:
     unsafe: bool = False
     sorts: Callable[[str], bool] = lambda path: True
     formats: Callable[[str], bool] = lambda path: True
-    from_old_style: bool = True  # lay out every file, not only those that get a fix
+    format_every_file: bool = True  # lay out every file, not only those that get a fix
     drop_pragmas: bool = False
     shorten: Rewriter | None = None
 
@@ -77,7 +78,7 @@ class _Run:
     ) -> None:
         self.sandbox, self.ruff, self.policy = sandbox, ruff, policy
         self.configs = RuffConfigs(sandbox.read)
-        self.layout = Layout(sandbox, ruff, self.configs, self._sorts, policy.formats)
+        self.layout = Settler(sandbox, ruff, self.configs, self._sorts, policy.formats)
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.texts = {path: content.decode() for path, content in self.originals.items()}
         self.fixes: dict[str, list[Fix]] = defaultdict(list)
@@ -87,13 +88,13 @@ class _Run:
         self.result = Reformatted()
 
     def run(self, progress: Progress) -> Reformatted:
-        if self.policy.from_old_style:
+        if self.policy.format_every_file:
             progress("Translating pragmas")
             self._translate_pragmas()
             self._protect_fragile()
         self._repair_noqa()
         progress("Sorting and formatting")
-        self._lay_out(self.texts if self.policy.from_old_style else self._changed())
+        self._lay_out(self.texts if self.policy.format_every_file else self._changed())
         progress("Checking and fixing")
         self._check(self.texts)
         touched: Collection[str] = self.texts
@@ -131,10 +132,10 @@ class _Run:
         ]
 
     def _translate_pragmas(self) -> None:
-        for path in self._in_scope("format", pragmas.suspects):
+        for path in self._in_scope("format", yapf_pragmas.suspects):
             unmarked = partial(self._is_better_unmarked, path)
             drop = self.policy.drop_pragmas
-            done = pragmas.translate(self.texts[path], self._sorts(path), drop, unmarked)
+            done = yapf_pragmas.translate(self.texts[path], self._sorts(path), drop, unmarked)
             self._set(path, done.text)
             self.result.pragmas_translated += done.translated
             self.result.pragmas_removed += done.removed

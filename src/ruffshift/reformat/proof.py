@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ruffshift.model import UserError
-from ruffshift.reformat import trees
+from ruffshift.reformat import ast_compare
 
 _BYTES_WORTH_A_PROCESS = 300_000
 _BYTES_PER_PROCESS = 10_000_000  # bounds memory on a huge repository
@@ -57,9 +57,9 @@ def prove(histories: Mapping[str, History]) -> Proof:
     proof = Proof()
     paths = [path for path, history in histories.items() if history.original != history.final]
     for path, verdict in zip(paths, _compare_all(paths, histories), strict=True):
-        if verdict == trees.SAME:
+        if verdict == ast_compare.SAME:
             proof.same.append(path)
-        elif verdict == trees.NOT_COMPARED:
+        elif verdict == ast_compare.NOT_COMPARED:
             proof.not_compared.append(path)
         else:
             proof.changed[path] = _explain(path, histories[path])
@@ -71,12 +71,12 @@ def _explain(path: str, history: History) -> list[str]:
     rules = []
     text = history.original
     for fix in [*history.fixes, Fix("", history.final, history.final, False)]:
-        layout = trees.compare(path, text, fix.before)
-        if layout == trees.DOCSTRINGS and history.formats_docstring_code:
+        layout = ast_compare.compare(path, text, fix.before)
+        if layout == ast_compare.DOCSTRINGS and history.formats_docstring_code:
             rules.append(DOCSTRING_CODE)
-        elif layout != trees.SAME:
+        elif layout != ast_compare.SAME:
             raise _unexplained(path, "formatting and sorting it")
-        if trees.compare(path, fix.before, fix.after) != trees.SAME:
+        if ast_compare.compare(path, fix.before, fix.after) != ast_compare.SAME:
             if not fix.may_change_tree:
                 raise _unexplained(path, f"the fix for {fix.rule}")
             rules.append(fix.rule)
@@ -100,7 +100,7 @@ def _compare_all(paths: list[str], histories: Mapping[str, History]) -> list[str
 
     size = sum(len(histories[path].content) for path in paths)
     if size < _BYTES_WORTH_A_PROCESS:
-        return [trees.compare(*pair) for pair in pairs(paths)]
+        return [ast_compare.compare(*pair) for pair in pairs(paths)]
     workers = min(os.cpu_count() or 1, 8)
     shares = workers * (1 + size // (workers * _BYTES_PER_PROCESS))
     verdicts = [""] * len(paths)
@@ -113,7 +113,7 @@ def _compare_all(paths: list[str], histories: Mapping[str, History]) -> list[str
 
 def _compare_apart(pairs: list[Pair]) -> list[str]:
     # -P keeps the user's directory off the import path.
-    command = [sys.executable, "-P", "-m", trees.__name__]
+    command = [sys.executable, "-P", "-m", ast_compare.__name__]
     done = subprocess.run(
         command,
         env=os.environ | _KEEP_FREED_MEMORY,

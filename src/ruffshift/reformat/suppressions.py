@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ruffshift.model import Finding
-from ruffshift.reformat import directives
-from ruffshift.reformat.alignment import Unit, units
-from ruffshift.reformat.directives import CHECKER, COVERAGE, NOQA, Directive
-from ruffshift.reformat.line_map import LINE_LENGTH, LineMap
-from ruffshift.source.masked import Source, Span, edited
+from ruffshift.model import LONG_LINE, Finding
+from ruffshift.reformat.alignment import AlignedStatement, units
+from ruffshift.reformat.line_map import LineMap
+from ruffshift.source import directives
+from ruffshift.source.directives import CHECKER, COVERAGE, NOQA, Directive
+from ruffshift.source.source import Source, Span
+from ruffshift.text import apply_edits
 
 _LAYOUT_RULE = re.compile(r"[EW]\d+")
 
@@ -31,15 +32,15 @@ class _Unknowable(Exception):
 class Placement:
     text: str
     moved: Counter[str] = field(default_factory=Counter)  # by kind of directive
-    touched: list[Unit] = field(default_factory=list)
-    unknowable: list[Unit] = field(default_factory=list)
+    touched: list[AlignedStatement] = field(default_factory=list)
+    unknowable: list[AlignedStatement] = field(default_factory=list)
 
 
 class Displacement:
     """The suppressions of `before` whose line does not read the same in `after`."""
 
     def __init__(self, before: str, after: str) -> None:
-        self.units: list[Unit] = []
+        self.units: list[AlignedStatement] = []
         marked = list(_marked_lines(before))
         still_there = Counter(line for line, _ in _marked_lines(after if marked else ""))
         lost = Counter(line for line, _ in marked) - still_there
@@ -88,7 +89,7 @@ class Displacement:
                 edits += unit_edits
                 placement.touched.append(unit)
                 placement.moved += repair.moved
-        placement.text = edited(self.new.text, edits)
+        placement.text = apply_edits(self.new.text, edits)
         return placement
 
 
@@ -97,7 +98,7 @@ class _UnitRepair:
         self,
         old: Source,
         new: Source,
-        unit: Unit,
+        unit: AlignedStatement,
         findings: list[tuple[int, str]],
         known_codes: Collection[str],
     ) -> None:
@@ -180,7 +181,7 @@ class _UnitRepair:
                 needed[self.map.line_for_noqa(placed.line, offset, code)].append(code)
         used = {code for codes in needed.values() for code in codes}
         # A code with no finding stays with its code, unless the long line itself is gone.
-        idle = [code for code in noqa.codes if code not in used and code != LINE_LENGTH]
+        idle = [code for code in noqa.codes if code not in used and code != LONG_LINE]
         if idle or not (noqa.codes or needed):
             stays = [current.line] if current and current.line in holders else []
             for line in [*needed, *stays][:1] or self.map.import_heads(placed.line) or holders[:1]:

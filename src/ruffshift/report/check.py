@@ -1,9 +1,9 @@
 """What the `check` hook found, as plain text: the hook cannot afford to load rich."""
 
 from ruffshift.commands.check import CheckResult
-from ruffshift.config.files import from_here
 from ruffshift.debt.excess import Excess
 from ruffshift.model import Finding
+from ruffshift.paths import from_here
 from ruffshift.wording import count
 
 _APPLIES = "Parked rules apply to new code."

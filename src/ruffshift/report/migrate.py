@@ -12,10 +12,10 @@ from ruffshift.config import yaml_edit
 from ruffshift.legacy.tool import Fate, Setting
 from ruffshift.model import Todo
 from ruffshift.plan.own_hook import OwnHook
-from ruffshift.reformat.directives import CHECKER, COVERAGE, NOQA
 from ruffshift.reformat.pipeline import Reformatted
 from ruffshift.report import proof
 from ruffshift.report.screen import Screen
+from ruffshift.source.directives import CHECKER, COVERAGE, NOQA
 from ruffshift.wording import count, listed, tallied
 from ruffshift.workspace.verify import Verification
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ruffshift.commands.ternaries import Change, TernariesResult
+from ruffshift.commands.ternaries import RewrittenFile, TernariesResult
 
 
 def render(result: TernariesResult, diff: bool) -> tuple[str, str]:
@@ -22,7 +22,7 @@ def render(result: TernariesResult, diff: bool) -> tuple[str, str]:
     return output, "".join(f"{message}\n" for message in messages)
 
 
-def _diff(change: Change) -> str:
+def _diff(change: RewrittenFile) -> str:
     from difflib import unified_diff
 
     # `str.splitlines` would also split at a form feed, which `git apply` does not.

@@ -2,11 +2,11 @@
 
 import re
 
-from ruffshift.rewrite.layout import Layout, Row, indent_of, rows
 from ruffshift.rewrite.pragmas import covers_next_line, is_pragma
 from ruffshift.rewrite.statements import Edit, open_brackets
 from ruffshift.rewrite.values import parse
-from ruffshift.source.masked import Source, Span
+from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, rows
+from ruffshift.source.source import Source, Span
 
 _PARTS = re.compile(r"(#[#:]* *)((?:[-*+]|\d+[.)]|\(\w\)) +)?(.*)")
 # Tables, drawings, sessions at a prompt and shebangs.
@@ -16,7 +16,7 @@ _CODE_LIKE = re.compile(
 )
 
 
-def moved_above(source: Source, row: Row, layout: Layout) -> list[Edit]:
+def moved_above(source: Source, row: PhysicalLine, layout: LineWidth) -> list[Edit]:
     """Edits that put a row's trailing comment above the code that it is about."""
     if is_pragma(row.comment):
         return []
@@ -36,7 +36,7 @@ def moved_above(source: Source, row: Row, layout: Layout) -> list[Edit]:
     return [(line.start, line.start, above), (row.start + len(row.code), row.end, "")]
 
 
-def rewrapped(source: Source, row: Row, layout: Layout) -> Edit | None:
+def rewrapped(source: Source, row: PhysicalLine, layout: LineWidth) -> Edit | None:
     """Wrap a comment that has its own line. What spills over joins the rest of its sentence."""
     indent = indent_of(source.text[row.start : row.end])
     if is_pragma(row.comment) or not _is_prose(row.comment):
@@ -55,7 +55,7 @@ def rewrapped(source: Source, row: Row, layout: Layout) -> Edit | None:
     return row.start, last.end, "\n".join(lines)
 
 
-def _continuation(source: Source, row: Row, spilled: str) -> Row | None:
+def _continuation(source: Source, row: PhysicalLine, spilled: str) -> PhysicalLine | None:
     start = source.text.find("\n", row.end) + 1
     if not start or row.comment.rstrip().endswith((".", ":", "!", "?")):
         return None
@@ -90,7 +90,7 @@ def _is_prose(comment: str) -> bool:
     return not is_code and not _LAID_OUT.search(text)
 
 
-def _wrapped(indent: str, comment: str, layout: Layout) -> list[str] | None:
+def _wrapped(indent: str, comment: str, layout: LineWidth) -> list[str] | None:
     """The lines of a comment, or None if E501 would report one or a tool would heed one."""
     if layout.passes(indent + comment):
         return [indent + comment]

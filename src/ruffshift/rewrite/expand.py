@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from ruffshift.rewrite import order
-from ruffshift.rewrite.drafts import UnsafeError
+from ruffshift.rewrite.ask_ruff import UnsafeError
 from ruffshift.rewrite.parsed import Parsed, arms, dotted
 from ruffshift.rewrite.pragmas import is_pragma
 from ruffshift.rewrite.scope import Scope

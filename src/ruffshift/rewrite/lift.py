@@ -7,11 +7,11 @@ from itertools import pairwise
 import libcst as cst
 
 from ruffshift.rewrite import order
-from ruffshift.rewrite.drafts import UnsafeError
-from ruffshift.rewrite.layout import Layout
+from ruffshift.rewrite.ask_ruff import UnsafeError
 from ruffshift.rewrite.parsed import Parsed, Path, arms, dotted, walk
 from ruffshift.rewrite.scope import Scope
-from ruffshift.source.masked import edited
+from ruffshift.rewrite.width import LineWidth
+from ruffshift.text import apply_edits
 
 
 def lifted(parsed: Parsed, path: Path, scope: Scope) -> str:
@@ -20,7 +20,7 @@ def lifted(parsed: Parsed, path: Path, scope: Scope) -> str:
     return _named(parsed, [path], scope)
 
 
-def named_chain(parsed: Parsed, layout: Layout, scope: Scope) -> str:
+def named_chain(parsed: Parsed, layout: LineWidth, scope: Scope) -> str:
     """The statement with the front of an attribute chain on a long row named."""
     wide = layout.overflowing(parsed.source)
     fronts = [
@@ -40,7 +40,7 @@ def named_chain(parsed: Parsed, layout: Layout, scope: Scope) -> str:
     raise refusal
 
 
-def hoisted(parsed: Parsed, path: Path, ternary: cst.IfExp, layout: Layout, scope: Scope) -> str:
+def hoisted(parsed: Parsed, path: Path, ternary: cst.IfExp, layout: LineWidth, scope: Scope) -> str:
     """The statement with the front of each over-long branch read ahead of the condition."""
     tests = [test for test, _ in arms(ternary) if test]
     if any(map(order.acts, [*order.evaluated_before(path), *tests])):
@@ -65,7 +65,7 @@ def _fronts(chain: cst.BaseExpression) -> Iterator[cst.Attribute]:
         yield chain
 
 
-def _fits_alone(parsed: Parsed, layout: Layout, node: cst.CSTNode) -> bool:
+def _fits_alone(parsed: Parsed, layout: LineWidth, node: cst.CSTNode) -> bool:
     """In brackets, that is. The formatter can break a chain that holds a call."""
     return not dotted(node) or layout.fits(parsed.indent + parsed.step + parsed.text(node))
 
@@ -97,7 +97,7 @@ def _named(parsed: Parsed, paths: list[Path], scope: Scope) -> str:
             edits.append((*trailing, ""))
         assignments[name] = f"{parsed.indent}{name} = ({value})\n"
         edits.append((*outer, name))
-    return "".join(assignments.values()) + edited(parsed.code, edits)
+    return "".join(assignments.values()) + apply_edits(parsed.code, edits)
 
 
 def _hints(parsed: Parsed, path: Path) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import libcst as cst
 
-from ruffshift.rewrite.drafts import UnsafeError
+from ruffshift.rewrite.ask_ruff import UnsafeError
 from ruffshift.rewrite.parsed import Path, dotted, walk
 from ruffshift.rewrite.scope import Scope
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from ruffshift.rewrite.drafts import UnsafeError, frame
-from ruffshift.rewrite.layout import Layout, indent_of
-from ruffshift.source.masked import Source, Span
+from ruffshift.rewrite.ask_ruff import UnsafeError, frame
+from ruffshift.rewrite.width import LineWidth, indent_of
+from ruffshift.source.source import Source, Span
 
 Path = list[cst.CSTNode]
 """A statement, then each node on the way down to one of its expressions."""
 
 
 class Parsed:
-    def __init__(self, code: str, layout: Layout) -> None:
+    def __init__(self, code: str, layout: LineWidth) -> None:
         self.code = code
         self.source = Source(code)
         self.indent = indent_of(code)

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import filterfalse
 from keyword import iskeyword
 
-from ruffshift.rewrite.layout import Row, rows
 from ruffshift.rewrite.statements import Edit
-from ruffshift.source.masked import Source
+from ruffshift.rewrite.width import PhysicalLine, rows
+from ruffshift.source.source import Source
 
 _PRAGMA = re.compile(
     r"""\#\s*(?:
@@ -39,7 +39,7 @@ def excuses_length(comment: str) -> bool:
     return "E501" in match[1] if match else bool(re.search(r"#\s*noqa\b", comment, re.I))
 
 
-def length_noqa_removals(code: str, chosen: list[Row]) -> list[Edit]:
+def length_noqa_removals(code: str, chosen: list[PhysicalLine]) -> list[Edit]:
     """Edits that take E501 out of the `noqa` on some rows. Other codes and remarks stay."""
     edits = []
     for row in chosen:

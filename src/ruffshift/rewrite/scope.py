@@ -8,11 +8,11 @@ from copy import copy
 from functools import cached_property
 from itertools import chain, count
 
-from ruffshift.rewrite.drafts import UnsafeError
-from ruffshift.rewrite.layout import indent_of
+from ruffshift.rewrite.ask_ruff import UnsafeError
 from ruffshift.rewrite.pragmas import covers_next_line
 from ruffshift.rewrite.statements import all_statements
-from ruffshift.source.masked import Source, Span
+from ruffshift.rewrite.width import indent_of
+from ruffshift.source.source import Source, Span
 
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(def|class)\s+(\w+)")
 _IF = re.compile(r"\s*(?:el)?if\b")

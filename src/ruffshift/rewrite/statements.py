@@ -7,8 +7,9 @@ ends and none after the last. A compound statement counts as far as its colon.
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from ruffshift.rewrite.layout import indent_of
-from ruffshift.source.masked import Source, Span, edited
+from ruffshift.rewrite.width import indent_of
+from ruffshift.source.source import Source, Span
+from ruffshift.text import apply_edits
 
 Edit = tuple[int, int, str]
 
@@ -62,7 +63,7 @@ def replaced(source: Source, rewritten: Mapping[Span, str]) -> str:
         for span, code in rewritten.items()
         if code != code_of(source, span)
     ]
-    return edited(source.text, edits)
+    return apply_edits(source.text, edits)
 
 
 def unprotected(source: Source, spans: Iterable[Span]) -> list[Span]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruffshift.rewrite.layout import Layout
-from ruffshift.source.masked import Source
+from ruffshift.rewrite.width import LineWidth
+from ruffshift.source.source import Source
 
 _LITERAL = re.compile(r"""([a-zA-Z]*)(["'])(?!\2\2)(.*)\2""")
 _ESCAPE = r"\\N\{[^{}]*\}|\\[^{}]"
@@ -17,7 +17,7 @@ _TEMPLATE_UNIT = re.compile(rf"{_ESCAPE}|\{{\{{|\}}\}}|.")
 _RAW_TEMPLATE_UNIT = re.compile(r"\\[^{}]|\{\{|\}\}|.")
 
 
-class Unit(NamedTuple):
+class StringAtom(NamedTuple):
     """What is never split: a character, an escape or a replacement field."""
 
     plain: str
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 
     prefix: str
     quote: str
-    units: list[Unit]
+    units: list[StringAtom]
 
     def __str__(self) -> str:
         if any(unit.needs_prefix for unit in self.units):
@@ -39,7 +39,7 @@ class Piece(NamedTuple):
         return f"{self.prefix}{self.quote}{''.join(u.plain for u in self.units)}{self.quote}"
 
 
-def split(literals: list[str], indent: str, tail: str, layout: Layout) -> list[str] | None:
+def split(literals: list[str], indent: str, tail: str, layout: LineWidth) -> list[str] | None:
     """The literals to write, one a line at `indent`, with `tail` after the last.
 
     What spills over runs on into the next literal, as in a paragraph, unless it ends a line.
@@ -53,7 +53,7 @@ def split(literals: list[str], indent: str, tail: str, layout: Layout) -> list[s
             if "f" in literal.partition(piece.quote)[0].lower() and piece.units:
                 piece.units[0] = piece.units[0]._replace(needs_prefix=True)
     lines: list[str] = []
-    carried: list[Unit] = []
+    carried: list[StringAtom] = []
     for literal, piece, following in zip(literals, pieces, [*pieces[1:], None], strict=True):
         end = "" if following else tail
         if not carried and layout.fits(indent + literal + end):
@@ -76,22 +76,24 @@ def _read(literal: str) -> Piece | None:
     if "f" in prefix.lower():
         return Piece(re.sub("[fF]", "", prefix), quote, list(_template_units(body, raw)))
     units = [
-        Unit(text, text if text.startswith(r"\N") and not raw else re.sub("([{}])", r"\1\1", text))
+        StringAtom(
+            text, text if text.startswith(r"\N") and not raw else re.sub("([{}])", r"\1\1", text)
+        )
         for text in (_RAW_UNIT if raw else _PLAIN_UNIT).findall(body)
     ]
     return Piece(prefix, quote, units)
 
 
-def _template_units(body: str, raw: bool) -> Iterator[Unit]:
+def _template_units(body: str, raw: bool) -> Iterator[StringAtom]:
     pattern = _RAW_TEMPLATE_UNIT if raw else _TEMPLATE_UNIT
     position = 0
     while match := pattern.match(body, position):
         text = match[0]
         if text == "{":
             text = body[position : _field_end(body, position)]
-            yield Unit(text, text, needs_prefix=True)
+            yield StringAtom(text, text, needs_prefix=True)
         else:
-            yield Unit(text[0] if text in ("{{", "}}") else text, text)
+            yield StringAtom(text[0] if text in ("{{", "}}") else text, text)
         position += len(text)
 
 
@@ -105,8 +107,8 @@ def _field_end(body: str, start: int) -> int:
     return len(body)
 
 
-def _filled(piece: Piece, indent: str, tail: str, layout: Layout) -> list[Piece]:
-    def fits(units: list[Unit], end: str = "") -> bool:
+def _filled(piece: Piece, indent: str, tail: str, layout: LineWidth) -> list[Piece]:
+    def fits(units: list[StringAtom], end: str = "") -> bool:
         return layout.fits(f"{indent}{piece._replace(units=units)}{end}")
 
     lines = []
@@ -121,7 +123,7 @@ def _filled(piece: Piece, indent: str, tail: str, layout: Layout) -> list[Piece]
     return [*lines, piece._replace(units=rest)]
 
 
-def _breaks(units: list[Unit]) -> list[int]:
+def _breaks(units: list[StringAtom]) -> list[int]:
     """Where a word starts after a space, or a line after a line break."""
     texts = [unit.plain for unit in units]
     first = next((at for at, text in enumerate(texts) if text not in (" ", r"\n")), len(texts))

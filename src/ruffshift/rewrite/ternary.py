@@ -5,12 +5,19 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ruffshift.rewrite import pragmas
-from ruffshift.rewrite.candidates import Candidate, candidates, is_wrapped, overflows, ternaries_in
-from ruffshift.rewrite.drafts import Job, UnsafeError, formatted, require_no_new_violation
-from ruffshift.rewrite.layout import Layout, rows
+from ruffshift.rewrite.ask_ruff import Job, UnsafeError, formatted, require_no_new_violation
 from ruffshift.rewrite.scope import Scope
 from ruffshift.rewrite.statements import all_statements
-from ruffshift.source.masked import Source, edited
+from ruffshift.rewrite.ternaries.find import (
+    Candidate,
+    candidates,
+    is_wrapped,
+    overflows,
+    ternaries_in,
+)
+from ruffshift.rewrite.width import LineWidth, rows
+from ruffshift.source.source import Source
+from ruffshift.text import apply_edits
 
 
 class Left(NamedTuple):
@@ -31,7 +38,7 @@ class Draft(NamedTuple):
 
 
 class Fitter(NamedTuple):
-    layout: Layout
+    layout: LineWidth
     scope: Scope
     style: str
 
@@ -52,7 +59,7 @@ class Fitter(NamedTuple):
                     if reported or self.style == "if-else":
                         left.append(Left(source.row(ternary.start) - 1, str(error)))
             passed += new == old
-            code = edited(code, [(*statement, new)])
+            code = apply_edits(code, [(*statement, new)])
         return Fitted(code, left)
 
     def _within(self, code: str) -> "Fitter":
@@ -63,13 +70,13 @@ class Fitter(NamedTuple):
         layout = self.layout
         source = Source(code)
         ternary = _candidate(source, index).ternary
-        bare = edited(code, pragmas.length_noqa_removals(code, rows(source)))
+        bare = apply_edits(code, pragmas.length_noqa_removals(code, rows(source)))
         wrapped = yield from formatted(bare, layout)
         if bare != code and layout.reported(Source(wrapped)):
             # The rest of the statement still needs its own `noqa`.
             needed = set(layout.reported(source)) - set(rows(source, ternary))
             needless = [row for row in rows(source) if row not in needed]
-            bare = edited(code, pragmas.length_noqa_removals(code, needless))
+            bare = apply_edits(code, pragmas.length_noqa_removals(code, needless))
             wrapped = yield from formatted(bare, layout)
         _require_pragmas_kept(bare, wrapped)
 
@@ -88,7 +95,7 @@ class Fitter(NamedTuple):
             if (wrapping_fits or wrapping_passes) and layout.reported(source, ternary):
                 return wrapped
             raise
-        return edited(wrapped, [(*place.statement, new)])
+        return apply_edits(wrapped, [(*place.statement, new)])
 
     def _restructure(self, code: str, index: int) -> Job[str]:
         refusal = None
@@ -130,7 +137,7 @@ class Fitter(NamedTuple):
         edits = []
         for statement in statements[:-1] if draft.keeps_statement else statements:
             edits.append((*statement, (yield from inner._narrow(source[statement]))))
-        new = edited(source.text, edits)
+        new = apply_edits(source.text, edits)
         _require_pragmas_kept(code, new)
         yield from require_no_new_violation(code, new, self.layout)
         return new

@@ -7,10 +7,10 @@ import warnings
 from collections.abc import Iterator
 
 from ruffshift.rewrite import strings
-from ruffshift.rewrite.drafts import frame
-from ruffshift.rewrite.layout import Layout, Row, indent_of
+from ruffshift.rewrite.ask_ruff import frame
 from ruffshift.rewrite.statements import Edit, open_brackets
-from ruffshift.source.masked import Source, Span
+from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of
+from ruffshift.source.source import Source, Span
 
 _DRAFT = "<ruffshift draft>"
 # An invalid escape in a user's string is not ours to warn about.
@@ -28,15 +28,15 @@ def parse(text: str) -> ast.Module | None:
         return None
 
 
-def same_tree(before: str, after: str, layout: Layout) -> bool:
+def same_tree(before: str, after: str, layout: LineWidth) -> bool:
     old, new = (parse(frame(code, layout).around(code)) for code in (before, after))
     return bool(old and new and ast.dump(old) == ast.dump(new))
 
 
-class Values:
+class LongValues:
     """The values in one statement."""
 
-    def __init__(self, source: Source, layout: Layout) -> None:
+    def __init__(self, source: Source, layout: LineWidth) -> None:
         self._source = source
         self._layout = layout
         around = frame(source.text, layout)
@@ -49,7 +49,7 @@ class Values:
             if self._head_rows < node.lineno <= self._head_rows + len(self._lines)
         ]
 
-    def edit_for(self, row: Row) -> Edit | None:
+    def edit_for(self, row: PhysicalLine) -> Edit | None:
         """The change that is likely to make a row fit. The formatter has the last word."""
         here = [each for each in self._nodes if each[0].start < row.end and row.start < each[0].end]
         texts = [(span, parent) for span, node, parent in here if _is_string(node)]

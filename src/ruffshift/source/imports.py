@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.source.masked import Source
+from ruffshift.source.source import Source
 from ruffshift.source.statements import Statement
 
 _HEAD = re.compile(r"import\b|from\b([\w.\s\\]*?)(?<!\w)import\b")

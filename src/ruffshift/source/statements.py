@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.source.masked import Source, Span
+from ruffshift.source.source import Source, Span
 
 _MAX_BRACKET_DEPTH = 48  # past it a statement is split in the wrong place, and callers notice
 _ROUND_BRACKETS = str.maketrans("[]{}", "()()")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
-from ruffshift.config.files import disk_reader
+from ruffshift.config.reading import disk_reader
 from ruffshift.git.repo import Repo
 from ruffshift.workspace.sandbox import Sandbox
 

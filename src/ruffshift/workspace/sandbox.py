@@ -6,8 +6,9 @@ import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from ruffshift.config.files import Reader, ancestors, disk_reader, join, parent, within
+from ruffshift.config.reading import Reader, disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.paths import ancestors, join, parent, within
 from ruffshift.workspace.apply import Change
 from ruffshift.workspace.write import scratch_directory
 

@@ -6,23 +6,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfigs
-from ruffshift.model import Finding, UserError
+from ruffshift.model import SORT_RULE, Finding, UserError
+from ruffshift.paths import is_plain_python
 from ruffshift.reformat import fences
-from ruffshift.reformat.alignment import Unit
+from ruffshift.reformat.alignment import AlignedStatement
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.suppressions import Displacement, Placement
 from ruffshift.ruff import Ruff
-from ruffshift.source.masked import Source, edited
+from ruffshift.source.source import Source
 from ruffshift.source.statements import lines_of
+from ruffshift.text import apply_edits
 from ruffshift.workspace.sandbox import Sandbox
 
-SORT_RULE = "I001"
 _MAX_PLACEMENTS = 4  # a comment that still moves after this many has no stable place
 _MAX_ROUNDS = 20
-
-
-def is_plain_python(path: str) -> bool:
-    return not path.endswith((".ipynb", ".md", ".toml"))
 
 
 @dataclass
@@ -34,7 +31,7 @@ class _Draft:
     moved: Counter[str] = field(default_factory=Counter)
 
 
-class Layout:
+class Settler:
     def __init__(
         self,
         sandbox: Sandbox,
@@ -127,11 +124,11 @@ class Layout:
         draft.baseline = draft.text = self._frozen(path, draft.baseline, stuck)
         draft.placements, draft.moved = 0, Counter()
 
-    def _frozen(self, path: str, text: str, stuck: Iterable[Unit]) -> str:
+    def _frozen(self, path: str, text: str, stuck: Iterable[AlignedStatement]) -> str:
         source = Source(text)
         offsets = {offset for unit in stuck for offset in _commented_lines(source, unit)}
         self.kept_layout[path] += len(offsets)
-        return edited(text, fences.freeze(source, offsets, self.width(path)))
+        return apply_edits(text, fences.freeze(source, offsets, self.width(path)))
 
     def _findings_without_noqa(self, files: dict[str, Displacement]) -> dict[str, list[Finding]]:
         """Ask ruff where each rule that a displaced `noqa` could mean is now reported."""
@@ -152,7 +149,7 @@ class Layout:
         return findings
 
 
-def _commented_lines(source: Source, unit: Unit) -> list[int]:
+def _commented_lines(source: Source, unit: AlignedStatement) -> list[int]:
     """Where the lines to freeze start. Of a block of imports, only those with a comment."""
     if not unit.old_imports:
         return [unit.old[0].start]

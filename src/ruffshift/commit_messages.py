@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
-from ruffshift.reformat.paydown import Payment
+from ruffshift.debt.pay import Payment
 from ruffshift.reformat.pipeline import Reformatted
 from ruffshift.reformat.proof import Proof
 from ruffshift.wording import count, listed

@@ -10,8 +10,8 @@ from typing import Any
 import tomlkit
 
 from ruffshift.config import toml
-from ruffshift.config.files import insert_lines, line_start, remove_block, splice
-from ruffshift.config.toml import Key, Statement
+from ruffshift.config.toml import Key, TomlEntry
+from ruffshift.text import insert_lines, line_start, remove_block, splice
 
 Place = tuple[str | int, ...]
 parse = toml.parse
@@ -47,7 +47,7 @@ def insert(text: str, place: Place, index: int, value: Any) -> str:
     return insert_lines(text, line_start(text, members[0].start), f"{lines}\n")
 
 
-def _placed(text: str) -> list[tuple[Place, Statement]]:
+def _placed(text: str) -> list[tuple[Place, TomlEntry]]:
     """Each statement, with the index of every array of tables that it stands in."""
     counts: Counter[Place] = Counter()
 

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ruffshift.rewrite.layout import Layout
 from ruffshift.rewrite.statements import statements_at, unprotected
-from ruffshift.source.masked import Source, Span
+from ruffshift.rewrite.width import LineWidth
+from ruffshift.source.source import Source, Span
 
 # The look-behind comes second so that the regex engine can search for the literal.
 _ELSE = re.compile(r"else(?<!\welse)\b(?!\s*:)")
@@ -18,11 +18,11 @@ class Candidate(NamedTuple):
     ternary: Span
 
 
-def may_have_candidates(text: str, layout: Layout, style: str) -> bool:
+def may_have_candidates(text: str, layout: LineWidth, style: str) -> bool:
     return bool(_ELSE.search(text)) and (style == "if-else" or layout.may_overflow(text))
 
 
-def candidates(source: Source, layout: Layout, style: str) -> list[Candidate]:
+def candidates(source: Source, layout: LineWidth, style: str) -> list[Candidate]:
     offsets = (match.start() for match in _ELSE.finditer(source.masked))
     found = [
         Candidate(statement, ternary)
@@ -36,7 +36,7 @@ def candidates(source: Source, layout: Layout, style: str) -> list[Candidate]:
     return [candidate for candidate in found if candidate.statement in allowed]
 
 
-def overflows(source: Source, layout: Layout, ternary: Span) -> bool:
+def overflows(source: Source, layout: LineWidth, ternary: Span) -> bool:
     """Whether the code on one of its rows is too wide.
 
     Not counted: a row in a triple-quoted string, and one further in that E501 excuses.

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ruffshift.reformat import fences
 from ruffshift.reformat.fences import Edit
 from ruffshift.source.imports import is_import
-from ruffshift.source.masked import Source, Span, edited
+from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import indentation, lines_of, logical_line, statements
+from ruffshift.text import apply_edits
 
 MENTION = re.compile(r"yapf:\s*(?:dis|en)able", re.I)
 # Yapf takes `fmt: off` for its own too, and pairs the two spellings freely.
@@ -81,7 +82,7 @@ class _File:
             covered.update(protected)
             edits += self._fence(region, protected)
         edits += [self._replace(pragma) for pragma in self.pragmas]
-        result.text = edited(self.source.text, edits)
+        result.text = apply_edits(self.source.text, edits)
         body = [i for i, s in enumerate(self.code) if not is_import(self.source, s)]
         body = body[1:] if body and self.source.masked[self.starts[body[0]]] == '"' else body
         result.wholly_unformatted = len(body) > 1 and covered.issuperset(body)

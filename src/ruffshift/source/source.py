@@ -117,13 +117,3 @@ def _template_end(text: str, start: int) -> int | None:
         elif piece[0].startswith(quote):
             return piece.start() + len(quote)
     return None
-
-
-def edited(text: str, edits: list[tuple[int, int, str]]) -> str:
-    """Apply (start, end, replacement) edits that do not overlap. Ties keep their order."""
-    parts: list[str] = []
-    position = 0
-    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-        parts += (text[position:start], new)
-        position = max(end, position)
-    return "".join(parts) + text[position:]

@@ -11,12 +11,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ruffshift.branches.snapshot import Snapshot
-from ruffshift.config.files import ancestors
-from ruffshift.debt.ledger import by_file
 from ruffshift.git.store import Item
-from ruffshift.model import UNREADABLE, Finding, UserError
-from ruffshift.reformat.import_guard import UNUSED_IMPORT, ImportGuard
-from ruffshift.reformat.layout import SORT_RULE, is_plain_python
+from ruffshift.model import SORT_RULE, UNREADABLE, UNUSED_IMPORT, Finding, UserError, by_file
+from ruffshift.paths import ancestors, is_plain_python
+from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
 from ruffshift.reformat.proof import History
 from ruffshift.workspace.sandbox import Sandbox

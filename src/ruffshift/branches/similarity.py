@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from ruffshift.reformat import trees
+from ruffshift.reformat import ast_compare
 
 _STRING_PREFIX = re.compile(rb"""\b[fu](?=["'])""")
 _LAYOUT = b" \t\r\n\f\"'(),;\\"
@@ -23,7 +23,7 @@ def same_characters(one: bytes, other: bytes) -> bool:
 def same_code(one: bytes, other: bytes) -> bool:
     """Syntax trees leave out the comments, and the characters leave out the structure."""
     texts = (text.decode(errors="replace") for text in (one, other))
-    return same_characters(one, other) and trees.compare("", *texts) == trees.SAME
+    return same_characters(one, other) and ast_compare.compare("", *texts) == ast_compare.SAME
 
 
 def distance(one: bytes, other: bytes) -> int:

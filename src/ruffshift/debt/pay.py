@@ -3,11 +3,17 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from ruffshift.debt.attempts import LONG_LINE
-from ruffshift.debt.entries import Counts
-from ruffshift.debt.ledger import Debt, blockers, by_file, tally
-from ruffshift.model import UNREADABLE, Finding
-from ruffshift.reformat.layout import SORT_RULE
+from ruffshift.debt.ledger import Debt
+from ruffshift.model import (
+    LONG_LINE,
+    SORT_RULE,
+    UNREADABLE,
+    Counts,
+    Finding,
+    blockers,
+    by_file,
+    tally,
+)
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff
@@ -99,7 +105,7 @@ class Paydown:
             unsafe=self._unsafe,
             sorts=lambda path: rule == SORT_RULE or SORT_RULE not in before.get(path, ()),
             formats=formatted.__contains__,
-            from_old_style=False,
+            format_every_file=False,
             shorten=self._shorten,
         )
 
@@ -117,7 +123,7 @@ class Paydown:
         }
 
     def _shorten(self, path: str, text: str, rows: Collection[int]) -> tuple[str, bool]:
-        from ruffshift.rewrite.shorten import shorten
+        from ruffshift.rewrite.long_lines.shorten import shorten
 
         config = self._debt.configs.governing(path)
         done = shorten(self._ruff, self._sandbox.root, config, path, text, rows)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ruffshift.rewrite import drafts
-from ruffshift.rewrite.candidates import candidates
-from ruffshift.rewrite.drafts import Job, UnsafeError, formatted, new_violations
-from ruffshift.rewrite.layout import Layout, indent_of
+from ruffshift.rewrite import ask_ruff
+from ruffshift.rewrite.ask_ruff import Job, UnsafeError, formatted, new_violations
 from ruffshift.rewrite.scope import Module, Scope
 from ruffshift.rewrite.statements import code_of, lines_of, replaced
+from ruffshift.rewrite.ternaries.find import candidates
 from ruffshift.rewrite.ternary import Fitter, Left
+from ruffshift.rewrite.width import LineWidth, indent_of
 from ruffshift.ruff import Ruff
-from ruffshift.source.masked import Source, Span
+from ruffshift.source.source import Source, Span
 
 
 class Replacement(NamedTuple):
@@ -36,14 +36,14 @@ class FittedFile(NamedTuple):
 
 
 def fit_files(
-    ruff: Ruff, root: str, files: Sequence[tuple[Source, Layout]], style: str
+    ruff: Ruff, root: str, files: Sequence[tuple[Source, LineWidth]], style: str
 ) -> list[FittedFile]:
     jobs = []
     for source, layout in files:
         module = Module(source)
         spans = dict.fromkeys(found.statement for found in candidates(source, layout, style))
         jobs.append([fit_in_place(module, s, code_of(source, s), layout, style) for s in spans])
-    results = iter(drafts.run(ruff, root, [job for own in jobs for job in own]))
+    results = iter(ask_ruff.run(ruff, root, [job for own in jobs for job in own]))
     return [
         _assembled(source, [next(results) for _ in own])
         for (source, _), own in zip(files, jobs, strict=True)
@@ -51,7 +51,12 @@ def fit_files(
 
 
 def fit_in_place(
-    module: Module, span: Span, code: str, layout: Layout, style: str, only_reported: bool = False
+    module: Module,
+    span: Span,
+    code: str,
+    layout: LineWidth,
+    style: str,
+    only_reported: bool = False,
 ) -> Job[Replacement]:
     """Rewrite `code`, which is to stand where the statement at `span` does."""
     scope = Scope(module, span)
@@ -63,7 +68,7 @@ def fit_in_place(
     return Replacement(span, new, left)
 
 
-def _as_elif(header: str, code: str, layout: Layout) -> Job[str]:
+def _as_elif(header: str, code: str, layout: LineWidth) -> Job[str]:
     """Merge an `if` into the `else` that holds it, where `ruff check --fix` would."""
     if "PLR5501" not in (yield from new_violations(header, f"{header}\n{code}", layout)):
         raise UnsafeError("PLR5501 is content")

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.model import UserError
-from ruffshift.source.masked import Source, Span
+from ruffshift.source.source import Source, Span
 
 # E501 does not count a comment that starts like this.
 _UNMEASURED = re.compile(r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)")
 
 
-class Row(NamedTuple):
+class PhysicalLine(NamedTuple):
     """One physical line, without its line break."""
 
     start: int
@@ -20,7 +20,7 @@ class Row(NamedTuple):
     comment: str
 
 
-class Layout(NamedTuple):
+class LineWidth(NamedTuple):
     """What one ruff config says about the shape of code."""
 
     directory: str  # of the config, from the root
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
     tabs: bool
 
     @classmethod
-    def of(cls, config: RuffConfig | None) -> "Layout":
+    def of(cls, config: RuffConfig | None) -> "LineWidth":
         if config is None:
             return cls("", DEFAULT_WIDTH, 4, tabs=False)
         width = _size(config, "line-length", DEFAULT_WIDTH)
@@ -71,11 +71,11 @@ class Layout(NamedTuple):
             return True
         return "://" in words[-1] and self.fits(line.rstrip().removesuffix(words[-1]))
 
-    def overflowing(self, source: Source, span: Span | None = None) -> list[Row]:
+    def overflowing(self, source: Source, span: Span | None = None) -> list[PhysicalLine]:
         """The rows whose code is too wide, whatever E501 or a comment has to say."""
         return [row for row in rows(source, span) if not self.fits(row.code)]
 
-    def reported(self, source: Source, span: Span | None = None) -> list[Row]:
+    def reported(self, source: Source, span: Span | None = None) -> list[PhysicalLine]:
         """The rows that E501 reports, or would but for a `noqa`."""
         return [
             row
@@ -93,7 +93,7 @@ def _size(config: RuffConfig, option: str, default: int) -> int:
     return value
 
 
-def rows(source: Source, span: Span | None = None) -> list[Row]:
+def rows(source: Source, span: Span | None = None) -> list[PhysicalLine]:
     """The rows that a span touches, or all of them."""
     text = source.text
     first, last = span or (0, len(text))
@@ -102,7 +102,9 @@ def rows(source: Source, span: Span | None = None) -> list[Row]:
     for line in text[start : text.find("\n", last) + 1 or None].removesuffix("\n").split("\n"):
         end = start + len(line.removesuffix("\r"))
         comment = source.comment_on(Span(start, end)) or Span(end, end)
-        found.append(Row(start, end, text[start : comment.start].rstrip(), source[comment]))
+        found.append(
+            PhysicalLine(start, end, text[start : comment.start].rstrip(), source[comment])
+        )
         start += len(line) + 1
     return found
 

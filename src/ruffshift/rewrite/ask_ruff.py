@@ -10,11 +10,11 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
-from ruffshift.config.files import join
-from ruffshift.rewrite.layout import Layout, indent_of
+from ruffshift.paths import join
 from ruffshift.rewrite.statements import all_statements, lines_of
+from ruffshift.rewrite.width import LineWidth, indent_of
 from ruffshift.ruff import Ruff
-from ruffshift.source.masked import Source
+from ruffshift.source.source import Source
 
 T = TypeVar("T")
 
@@ -31,8 +31,8 @@ class UnsafeError(Exception):
 
 
 class Question(NamedTuple):
-    answer_all: Callable[[Ruff, str, Layout, list[str]], Sequence[Any]]
-    layout: Layout
+    answer_all: Callable[[Ruff, str, LineWidth, list[str]], Sequence[Any]]
+    layout: LineWidth
     drafts: list[str]
 
 
@@ -50,7 +50,7 @@ class Frame(NamedTuple):
         return f"{self.head}{code}\n{self.tail}"
 
 
-def frame(code: str, layout: Layout) -> Frame:
+def frame(code: str, layout: LineWidth) -> Frame:
     source = Source(code)
     statements = [source.masked[start:end] for start, end in all_statements(source)]
     first, last = statements[0], statements[-1]
@@ -72,7 +72,7 @@ def frame(code: str, layout: Layout) -> Frame:
     return Frame("".join(f"{x}\n" for x in head), "".join(f"{x}\n" for x in tail), depth)
 
 
-def formatted(code: str, layout: Layout) -> Job[str]:
+def formatted(code: str, layout: LineWidth) -> Job[str]:
     """Statements as the formatter would write them where they stand."""
     answer: str | None = (yield Question(_format_all, layout, [code]))[0]
     if answer is None:
@@ -80,13 +80,13 @@ def formatted(code: str, layout: Layout) -> Job[str]:
     return answer
 
 
-def new_violations(before: str, after: str, layout: Layout) -> Job[set[str]]:
+def new_violations(before: str, after: str, layout: LineWidth) -> Job[set[str]]:
     """Of SIM108 and the selected rules, those that the rewrite breaks more often."""
     old, new = yield Question(_check_all, layout, [before, after])
     return {code for code in new - old if not code.startswith(_NOT_JUDGED)}
 
 
-def require_no_new_violation(before: str, after: str, layout: Layout) -> Job[None]:
+def require_no_new_violation(before: str, after: str, layout: LineWidth) -> Job[None]:
     if added := (yield from new_violations(before, after, layout)):
         raise UnsafeError(f"ruff would report {min(added)} for the rewritten form")
 
@@ -95,7 +95,7 @@ def run(ruff: Ruff, root: str, jobs: Sequence[Job[T]]) -> list[T]:
     results: dict[int, T] = {}
     answers: dict[int, Any] = dict.fromkeys(range(len(jobs)))
     while answers:
-        batches: dict[tuple[Any, Layout], dict[int, list[str]]] = {}
+        batches: dict[tuple[Any, LineWidth], dict[int, list[str]]] = {}
         for index, answer in answers.items():
             try:
                 question = jobs[index].send(answer)
@@ -110,7 +110,7 @@ def run(ruff: Ruff, root: str, jobs: Sequence[Job[T]]) -> list[T]:
     return [results[index] for index in range(len(jobs))]
 
 
-def _format_all(ruff: Ruff, root: str, layout: Layout, drafts: list[str]) -> list[str | None]:
+def _format_all(ruff: Ruff, root: str, layout: LineWidth, drafts: list[str]) -> list[str | None]:
     frames = [frame(code, layout) for code in drafts]
     module = "".join(_SEPARATOR + f.around(code) for f, code in zip(frames, drafts, strict=True))
     output = ruff.format_text(root, join(layout.directory, _FILE), module)
@@ -123,7 +123,7 @@ def _format_all(ruff: Ruff, root: str, layout: Layout, drafts: list[str]) -> lis
     return [answer for half in halves for answer in _format_all(ruff, root, layout, half)]
 
 
-def _unframed(chunk: str, around: Frame, draft: str, layout: Layout) -> str:
+def _unframed(chunk: str, around: Frame, draft: str, layout: LineWidth) -> str:
     lines = lines_of(chunk)
     filled = [index for index, line in enumerate(lines) if line.strip()]
     first, last = filled[around.head.count("\n")], filled[-1 - around.tail.count("\n")]
@@ -136,7 +136,7 @@ def _unframed(chunk: str, around: Frame, draft: str, layout: Layout) -> str:
     return "".join(map(placed, lines[first : last + 1])).removesuffix("\n")
 
 
-def _check_all(ruff: Ruff, root: str, layout: Layout, drafts: list[str]) -> list[Counter[str]]:
+def _check_all(ruff: Ruff, root: str, layout: LineWidth, drafts: list[str]) -> list[Counter[str]]:
     chunks = [_SEPARATOR + frame(code, layout).around(code) for code in drafts]
     found: list[Counter[str]] = [Counter() for _ in drafts]
     # What is said of the module as a whole falls on a separator, and belongs to no draft.

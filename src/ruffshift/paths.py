@@ -1,0 +1,50 @@
+"""Paths as ruffshift spells them: from the root, with forward slashes. The root itself is ``."""
+
+import os
+from collections.abc import Collection
+
+PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
+
+
+def join(directory: str, path: str) -> str:
+    """`path` as seen from the root, given that it is relative to `directory`."""
+    joined = os.path.normpath(os.path.join(directory, path)).replace(os.sep, "/")
+    return "" if joined == "." else joined
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def ancestors(path: str) -> list[str]:
+    """The directories that hold `path`, nearest first, ending with the root."""
+    found = [parent(path)]
+    while found[-1]:
+        found.append(parent(found[-1]))
+    return found
+
+
+def from_here(root: str, path: str) -> str:
+    """A path from the root, as the user would type it in the current directory."""
+    return os.path.relpath(os.path.join(root, path)).replace(os.sep, "/")
+
+
+def common_directory(paths: Collection[str]) -> str:
+    return next(d for d in ancestors(min(paths)) if all(within(path, d) for path in paths))
+
+
+def within(path: str, directory: str) -> bool:
+    return not directory or path == directory or path.startswith(f"{directory}/")
+
+
+def relative_to(path: str, directory: str) -> str:
+    """`path` as seen from `directory`, which holds it."""
+    return path[len(directory) + 1 :] if directory else path
+
+
+def is_plain_python(path: str) -> bool:
+    return not path.endswith((".ipynb", ".md", ".toml"))
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,0 +1,1 @@
+"""Making over-long comments, strings and values fit."""

@@ -1,0 +1,1 @@
+"""Making over-long conditional expressions fit."""

@@ -1,0 +1,57 @@
+"""Editing text by position, so that every other character stays."""
+
+import re
+from collections.abc import Iterable
+
+BOM = "\ufeff"
+
+Edit = tuple[int, int, str]
+"""A start, an end, and the text that takes their place."""
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits that do not overlap. Ties keep their order."""
+    parts: list[str] = []
+    position = 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        parts += (text[position:start], new)
+        position = max(end, position)
+    return "".join(parts) + text[position:]
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1 or int(text.startswith(BOM))
+
+
+def line_end(text: str, offset: int) -> int:
+    """Just past the line break at or after `offset`."""
+    return text.find("\n", offset) + 1 or len(text)
+
+
+def row_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def splice(text: str, start: int, end: int, new: str = "") -> str:
+    """Replace a span. `new` is written with LF, and takes the line ends of `text`."""
+    return text[:start] + new.replace("\n", newline_of(text)) + text[end:]
+
+
+def insert_lines(text: str, offset: int, lines: str) -> str:
+    """Insert whole lines at the start of a line, or at an end that may lack its line break."""
+    unterminated = text[:offset].removeprefix(BOM)[-1:] not in ("", "\n")
+    return splice(text, offset, offset, "\n" * unterminated + lines)
+
+
+def remove_block(text: str, start: int, end: int) -> str:
+    """Remove whole lines, and the blank ones that would be left doubled or dangling."""
+    before, after = text[:start], text[end:]
+    if not after.strip():
+        return re.sub(r"(\n)\s*\n\Z", r"\1", before)
+    if re.search(r"\n[ \t\r]*\n\Z", before[-200:]) or not before.removeprefix(BOM):
+        after = re.sub(r"\A\s*\n", "", after)
+    return before + after
