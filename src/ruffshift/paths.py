@@ -48,3 +48,8 @@ def is_plain_python(path: str) -> bool:
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def is_outside(path: str) -> bool:
+    """A config's `extend` can lead out of the repository."""
+    return path.startswith("../") or os.path.isabs(path)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ruffshift.legacy.flake8 import is_reported
-from ruffshift.legacy.tool import Values
+from ruffshift.legacy.tool import ToolSettings
 from tests.support import fates, hook, hooks
 
 PREFIXES = st.none() | st.lists(
@@ -29,7 +29,7 @@ def test_which_codes_are_reported(select, ignore, extend_select, extend_ignore):
     engine = DecisionEngine(
         Namespace(**lists, extended_default_select=["E", "W", "F"], extended_default_ignore=[])
     )
-    values = Values(
+    values = ToolSettings(
         None, "", None, {name: codes for name, codes in lists.items() if codes is not None}
     )
     for code in ("E121", "E122", "E501", "E711", "W503", "W605", "F401", "F841"):

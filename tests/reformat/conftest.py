@@ -4,6 +4,7 @@ from ruffshift import ruff
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import prove
 from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Checkout, Overlay
 from tests.support import NEWEST, OLDEST
 
 
@@ -15,7 +16,7 @@ def pipeline(request):
     def run(text, select=("E", "F", "I", "N", "B"), width=60, **policy):
         config = f"line-length = {width}\ntarget-version = 'py311'\nlint.select = {list(select)}\n"
         files = {"ruff.toml": config.encode(), "m.py": text.encode()}
-        with Sandbox.open("project", files, files.get) as sandbox:
+        with Sandbox.open(Overlay(Checkout("project", ()), files)) as sandbox:
             sandbox.load(files)
             result = reformat(sandbox, binary, ["m.py"], Policy(**policy))
             assert not prove(result.histories).changed

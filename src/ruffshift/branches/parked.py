@@ -63,7 +63,7 @@ def recounted(
 
 
 def _counted(snapshot: Snapshot, allowed: Counts) -> Counts:
-    present = [path for path in allowed if path in snapshot.listing]
+    present = [path for path in allowed if path in snapshot.paths]
     findings = []
     if present:
         with snapshot.sandbox() as sandbox:
@@ -92,4 +92,4 @@ def _heirs(snapshot: Snapshot, old_names: Mapping[str, str]) -> Counts:
 
 def _with_counts(snapshot: Snapshot, counts: Counts) -> str:
     texts = snapshot.debt.written(counts)
-    return snapshot.store.rewritten(snapshot.tree, {p: text.encode() for p, text in texts.items()})
+    return snapshot.store.rewritten(snapshot.oid, {p: text.encode() for p, text in texts.items()})

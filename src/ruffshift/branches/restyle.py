@@ -29,7 +29,9 @@ def restyle(store: Store, trees: Sequence[str], reformat: Reformat, new_files: b
         [
             Version(path, item, names.get(path, path))
             for path in paths
-            if (item := store.item(tree, path)) and reformat.style.is_python(path, item)
+            if (item := store.item(tree, path))
+            and item.is_file
+            and reformat.style.is_python_version(path, item)
         ]
         for tree, names in zip(trees, old_names, strict=True)
     ]
@@ -74,7 +76,7 @@ def _set_aside(store: Store, trees: Sequence[str], paths: set[str]) -> set[str]:
 def _with_branch_files(style: Snapshot, versions: Sequence[Version]) -> Snapshot:
     """Upstream's config, around the branch's modules: the import guard has to read those."""
     store = style.store
-    tree = store.edited(style.tree, {version.path: version.item for version in versions})
+    tree = store.edited(style.oid, {version.path: version.item for version in versions})
     renamed = {v.path: v.origin for v in versions if v.path != v.origin}
     return Snapshot(store, parked.inherited(store, tree, renamed), style.version)
 

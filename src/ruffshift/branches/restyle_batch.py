@@ -17,7 +17,8 @@ from ruffshift.paths import ancestors, is_plain_python
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
 from ruffshift.reformat.proof import History
-from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.sandbox import Sandbox, root_name
+from ruffshift.workspace.tree import Overlay, Tree
 
 _SYNTAX_ONLY = ("--isolated", "--no-force-exclude", f"--select={UNREADABLE}")
 
@@ -57,12 +58,12 @@ def run(style: Snapshot, jobs: Iterable[Job]) -> dict[Job, Done]:
     for job in distinct:
         # A file cannot share a copy with a directory that took its name.
         spot = next((above for above in ancestors(job.path)[::-1] if above in paths), job.path)
-        placed[f"{copies[spot]}/{style.name}/{job.path}"] = job
+        placed[f"{copies[spot]}/{root_name(style)}/{job.path}"] = job
         copies[spot] += 1
     if not placed:
         return {}
     trees = _Copies(style, placed, max(copies.values()))
-    with Sandbox.open("", trees, trees.read, trees.is_executable) as sandbox:
+    with Sandbox.open(trees) as sandbox:
         trees.fill(sandbox)
         findings = style.ruff.check(sandbox.root, placed, *_SYNTAX_ONLY)
         broken = {finding.path for finding in findings if finding.blocks_checking}
@@ -124,7 +125,7 @@ def _sort_regardless(
         return {}
     before = {place: sandbox.text(place) for place in places}
     style.ruff.fix(sandbox.root, places, f"--select={SORT_RULE}")
-    guard = ImportGuard(style.listing, style.read)
+    guard = ImportGuard(style.paths, style.read)
     return {
         place: frozenset(guard.objections(_path(place), text, sandbox.text(place)))
         for place, text in before.items()
@@ -135,13 +136,18 @@ def _path(place: str) -> str:
     return "/".join(place.split("/")[2:])
 
 
-class _Copies(Collection[str]):
+class _Copies(Tree):
     """The listing of all the copies together, and their files."""
 
     def __init__(self, style: Snapshot, placed: Mapping[str, Job], count: int) -> None:
+        self.name = "_"
         self._style, self._placed = style, placed
-        self._tops = [f"{number}/{style.name}/" for number in range(count)]
-        self._listing = style.listing | {job.path for job in placed.values()}
+        self._tops = [f"{number}/{root_name(style)}/" for number in range(count)]
+        self._listing = style.paths | {job.path for job in placed.values()}
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self
 
     def __contains__(self, place: object) -> bool:
         return self._is_inside(str(place)) and _path(str(place)) in self._listing
@@ -180,10 +186,8 @@ class _Copies(Collection[str]):
         sandbox.load(self._placed)
 
     def _copy(self, sandbox: Sandbox, top: str) -> Sandbox:
-        def read(path: str) -> bytes | None:
-            return self.read(top + path) if top + path in self._placed else self._style.read(path)
-
-        return Sandbox(os.path.join(sandbox.root, top), self._listing, read, lambda path: False)
+        own = {_path(p): self.read(p) or b"" for p in self._placed if p.startswith(top)}
+        return Sandbox(os.path.join(sandbox.root, top), Overlay(self._style, own))
 
     def _is_inside(self, place: str) -> bool:
-        return place.split("/")[1:2] == [self._style.name]
+        return place.split("/")[1:2] == [root_name(self._style)]

@@ -1,26 +1,24 @@
 """A tree in git's store, seen as ruff would see it checked out."""
 
-import os
-import re
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ruffshift import ruff as ruffs
-from ruffshift.config.pin import HOOK_FILES, pinned_version
-from ruffshift.config.reading import disk_reader, read_text
-from ruffshift.config.ruff_config import NAMES, RuffConfigs
+from ruffshift.config.pin import HOOK_FILES
+from ruffshift.config.reading import read_text
+from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt.ledger import Debt
 from ruffshift.git.store import Item, Store
-from ruffshift.paths import PYTHON_SUFFIXES, join, parent
+from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import GitTree
 
 if TYPE_CHECKING:
     from ruffshift.config.precommit import Hook
 
-_SHEBANG = re.compile(rb"#![^\n]*\bpython")
 _obtain = cache(ruffs.obtain)
 
 
@@ -28,28 +26,14 @@ def is_config(path: str) -> bool:
     return path.rpartition("/")[2] in (*NAMES, *HOOK_FILES)
 
 
-class Snapshot:
-    def __init__(self, store: Store, tree: str, stated_version: str | None = None) -> None:
-        self.store, self.tree = store, tree
-        self.name = os.path.basename(store.repo.root) or "_"
-        self.configs = RuffConfigs(self.read)
+class Snapshot(GitTree):
+    def __init__(self, store: Store, oid: str, stated_version: str | None = None) -> None:
+        super().__init__(store, oid)
         self._stated_version = stated_version
-
-    def read(self, path: str) -> bytes | None:
-        item = self.store.item(self.tree, path)
-        if item and item.is_link:  # a config can be one
-            path = join(parent(path), os.fsdecode(self.store.read(item.oid)))
-        if path.startswith("../") or os.path.isabs(path):
-            return disk_reader(self.store.repo.root)(path)
-        return self.store.content(self.tree, path)
-
-    @cached_property
-    def listing(self) -> frozenset[str]:
-        return frozenset(self.store.listing(self.tree))
 
     @cached_property
     def version(self) -> str | None:
-        return self._stated_version or pinned_version(self.read, unknown_ok=True)
+        return self._stated_version or self.pin(unknown_ok=True)
 
     @property
     def ruff(self) -> Ruff:
@@ -62,21 +46,17 @@ class Snapshot:
 
     @cached_property
     def debt(self) -> Debt:
-        return Debt(self.configs, filter(is_config, self.listing))
+        return Debt(self.configs, filter(is_config, self.paths))
 
     @cached_property
     def hook_files(self) -> dict[str, str]:
         return {path: text for path in HOOK_FILES if (text := read_text(self.read, path))}
 
-    def is_python(self, path: str, item: Item) -> bool:
-        if not item.is_file or path.endswith((".md", ".toml")):
-            return False
+    def is_python_version(self, path: str, item: Item) -> bool:
+        """Whether `item` would be Python here, as the file `path`."""
         if path.endswith(PYTHON_SUFFIXES):
             return True
-        config = self.configs.governing(path)
-        if config and config.includes(path):
-            return True
-        return item.is_executable and bool(_SHEBANG.match(self.store.read(item.oid)))
+        return GitTree(self.store, self.store.edited(self.oid, {path: item})).is_python(path)
 
     def hook_takes(self, step: str, paths: Collection[str]) -> list[str]:
         """Those that the hook for `check` or `format` gets. With no such hook, all of them."""
@@ -105,9 +85,5 @@ class Snapshot:
         filters = [f.path_filter(hook) for f in files for hook in f.hooks if is_wanted(hook)]
         return [path for path in paths if not filters or any(takes(path) for takes in filters)]
 
-    def is_executable(self, path: str) -> bool:
-        item = self.store.item(self.tree, path)
-        return bool(item and item.is_executable)
-
     def sandbox(self) -> AbstractContextManager[Sandbox]:
-        return Sandbox.open(self.name, self.listing, self.read, self.is_executable)
+        return Sandbox.open(self)

@@ -22,15 +22,15 @@ def in_branch(store: Store, upstream: str, tree: str, unsorted: Mapping[str, str
 
 def _new(branch: Snapshot, upstream: str) -> list[Finding]:
     store = branch.store
-    changed = store.differences(upstream, branch.tree)
+    changed = store.differences(upstream, branch.oid)
     paths = [
         path
         for path, (_, now) in changed.items()
-        if now and branch.is_python(path, now) and branch.configs.governing(path)
+        if now and now.is_file and branch.is_python(path) and branch.configs.governing(path)
     ]
     if not paths:
         return []
-    old_names = {new: old for old, new in store.renames(upstream, branch.tree).items()}
+    old_names = {new: old for old, new in store.renames(upstream, branch.oid).items()}
     ruff, counts = branch.ruff, branch.debt.counts
     # Ruff's own hook cannot see a new violation of a rule that is parked for the file. Ours does.
     ratchets = any(_OUR_HOOK.search(text) for text in branch.hook_files.values())

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ruffshift.config.pin import pinned_version
-from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
 from ruffshift.debt.ledger import rule_totals
 from ruffshift.git.repo import Repo
@@ -17,8 +15,8 @@ from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff, obtain
 from ruffshift.workspace.apply import apply, recover
-from ruffshift.workspace.checkout import sandbox_of
 from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Checkout
 
 
 @dataclass
@@ -44,9 +42,9 @@ def ignore(
     repo = Repo.find()
     recover(repo)
     entries = repo.entries()
-    with sandbox_of(repo, {*entries, *repo.files("*.toml")}) as sandbox:
+    with Sandbox.open(Checkout(repo.root, {*entries, *repo.files("*.toml")})) as sandbox:
         progress("Obtaining ruff")
-        pin = pinned_version(sandbox.read, unknown_ok=bool(ruff_version))
+        pin = sandbox.pin(unknown_ok=bool(ruff_version))
         ruff = obtain(ruff_version or pin)
         selected = rules.parse(extend_select, ruff, sandbox.root, "--extend-select")
 
@@ -97,9 +95,11 @@ def ignore(
 
 
 def _governed(sandbox: Sandbox, found: Survey) -> list[str]:
-    configs = RuffConfigs(sandbox.read)
+    configs = sandbox.configs
     python = (path for path in found.tags if not path.endswith(".md"))
-    if paths := [p for p in python if configs.governing(p) and sandbox.original(p) is not None]:
+    if paths := [
+        p for p in python if configs.governing(p) and sandbox.original.read(p) is not None
+    ]:
         return paths
     raise UserError(
         "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ruffshift import commit_messages
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
-from ruffshift.config.pin import HOOK_FILES, pinned_version
+from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import outlook, park
@@ -25,8 +25,8 @@ from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
 from ruffshift.text import insert_lines
 from ruffshift.workspace.apply import Change, NewHead, apply, recover
-from ruffshift.workspace.checkout import sandbox_of
 from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Checkout
 from ruffshift.workspace.verify import Verification
 from ruffshift.workspace.write import scratch_directory
 
@@ -92,9 +92,9 @@ class NothingToDo:
 def migrate(request: Request, progress: Progress = no_progress) -> Migrated | NothingToDo:
     repo = Repo.find(request.repository)
     base, entries = _require_ready(repo, request)
-    with sandbox_of(repo, entries) as sandbox, ThreadPoolExecutor(1) as background:
+    with Sandbox.open(Checkout(repo.root, entries)) as sandbox, ThreadPoolExecutor(1) as background:
         progress("Obtaining ruff")
-        pin = pinned_version(sandbox.read, unknown_ok=bool(request.ruff_version))
+        pin = sandbox.pin(unknown_ok=bool(request.ruff_version))
         too_old = pin is not None and release(pin) < release(OLDEST)
         ruff = obtain(request.ruff_version or (None if too_old else pin))
 
@@ -161,7 +161,7 @@ def _wishes(repo: Repo, request: Request) -> Wishes:
 
 
 def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
-    repairs = blame.repairs(repo) if BLAME_FILE in sandbox.listing else {}
+    repairs = blame.repairs(repo) if BLAME_FILE in sandbox.original.paths else {}
     for dead, alive in repairs.items():
         listed = sandbox.read(BLAME_FILE) or b""
         sandbox.write(BLAME_FILE, listed.replace(dead.encode(), alive.encode()))

@@ -18,8 +18,8 @@ from ruffshift.git.repo import Repo
 from ruffshift.model import LONG_LINE, Counts, Finding, Progress, UserError, no_progress, tally
 from ruffshift.paths import within
 from ruffshift.workspace.apply import NewHead, apply, recover
-from ruffshift.workspace.checkout import sandbox_of
 from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Checkout
 from ruffshift.workspace.write import scratch_directory
 
 
@@ -57,7 +57,10 @@ def unignore(request: Request, progress: Progress = no_progress) -> Unignored:
         identity(repo)
     result = Unignored(request.dry_run)
     attempts = Attempts(repo)
-    with sandbox_of(repo, frozenset(repo.files())) as sandbox, scratch_directory() as scratch:
+    with (
+        Sandbox.open(Checkout(repo.root, frozenset(repo.files()))) as sandbox,
+        scratch_directory() as scratch,
+    ):
         progress("Counting")
         debt = park.debt_of(sandbox)
         counts = moves.follow(repo, debt).counts

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
-from ruffshift.config import globs, yaml_edit
+from ruffshift.config import globs, prek_edit, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
 

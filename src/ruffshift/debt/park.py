@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ruffshift.config import globs
-from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.debt.ledger import Debt
 from ruffshift.debt.noqa_guard import guarded
 from ruffshift.model import Counts, Finding, UserError, tally
@@ -16,7 +16,7 @@ _CODE_FOR_NAME = "RUF201"  # it would report our own entries, so no count for it
 
 
 def debt_of(sandbox: Sandbox) -> Debt:
-    return Debt(RuffConfigs(sandbox.read), sandbox.paths())
+    return Debt(sandbox.configs, sandbox.paths)
 
 
 def store(sandbox: Sandbox, counts: Counts) -> None:
@@ -42,7 +42,7 @@ def park(
         return ruff.enabled_rules(sandbox.root, f"--config=./{config.path}")
 
     for _ in range(_MAX_ROUNDS):
-        counts = guarded(counts, RuffConfigs(sandbox.read), enabled)
+        counts = guarded(counts, sandbox.configs, enabled)
         store(sandbox, counts)
         # A fresh run, over what a user's would find. It also sees the configs themselves.
         walked = (path for path in ruff.files(sandbox.root) if path not in settled or path in found)

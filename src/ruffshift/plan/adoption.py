@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ruffshift.config.precommit import HookFile
-from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.legacy.discover import file_filter
 from ruffshift.model import Todo
 from ruffshift.plan import dependencies, hooks, rules, scope
@@ -36,9 +35,9 @@ def adopt(
     adopted = Adopted()
     hook_files = hooks.files_in(sandbox)
     hooked = any(hook.ruff_step for hook_file in hook_files for hook in hook_file.hooks)
-    if hooked and RuffConfigs(sandbox.read).for_directory("") is None:
+    if hooked and sandbox.configs.for_directory("") is None:
         ConfigEditor(sandbox, ruff, "pyproject.toml").set("lint.extend-select", [])
-    configs = RuffConfigs(sandbox.read).among(sandbox.paths())
+    configs = sandbox.configs.among(sandbox.paths)
     sandbox.load_with_context([config.path for config in configs])
     formats = _formatted(sandbox, hook_files, found)
     if moves_pin:
@@ -74,7 +73,7 @@ def _formatted(
 ) -> Callable[[str], bool]:
     """The files that the team formats with ruff. With no hook, a `format` table is the sign."""
     if not any(hook.ruff_step for hook_file in hook_files[:1] for hook in hook_file.hooks):
-        configs = RuffConfigs(sandbox.original)
+        configs = sandbox.original.configs
         return lambda path: bool((config := configs.governing(path)) and config.get("format"))
     formatters = (hook for hook in hook_files[0].hooks if hook.ruff_step == "format")
     filters = [file_filter(hook_files[0], hook, HOOK_TYPES, found.tags) for hook in formatters]

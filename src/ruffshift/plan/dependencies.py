@@ -94,7 +94,7 @@ def _pins_ruff(text: str, listing: _Listing) -> bool:
 
 
 def _listings(sandbox: Sandbox) -> Iterator[_Listing]:
-    for path in sandbox.paths():
+    for path in sandbox.paths:
         name = path.rpartition("/")[2]
         is_toml = name in ("pyproject.toml", "Pipfile")
         if not (
@@ -148,7 +148,7 @@ def _name(requirement: str) -> str:
 def _imported(sandbox: Sandbox, packages: Collection[str]) -> set[str]:
     modules = {name.replace("-", "_").encode(): name for name in packages}
     found = set()
-    for path in (path for path in sandbox.listing if modules and path.endswith(".py")):
+    for path in (path for path in sandbox.original.paths if modules and path.endswith(".py")):
         content = sandbox.read(path) or b""
         for module in (module for module in modules if b" " + module in content):
             statement = (
@@ -205,9 +205,11 @@ def _stale_locks(
     for path in sorted(changed):
         if path.endswith(("pyproject.toml", "Pipfile")):
             for name, command in _LOCKS.items():
-                if (lock := join(parent(path), name)) in sandbox.listing:
+                if (lock := join(parent(path), name)) in sandbox.original.paths:
                     yield Todo(lock, None, "is out of date", command, urgent=True)
-    for path in (p for p in sandbox.listing if p.endswith(".txt") and _REQUIREMENTS_FILE.search(p)):
+    for path in (
+        p for p in sandbox.original.paths if p.endswith(".txt") and _REQUIREMENTS_FILE.search(p)
+    ):
         text = (sandbox.read(path) or b"").decode(errors="replace")
         head = text[:2000]
         recorded = re.search(

@@ -27,11 +27,13 @@ def options(
         if option.startswith(("lint.isort.known-", "lint.isort.sections.", "lint.isort.extra-"))
         for name in names
     )
-    detected = _modules(sandbox.listing, reading.source_roots)
+    detected = _modules(sandbox.original.paths, reading.source_roots)
     result[_FIRST] = [*result.get(_FIRST, []), *sorted(n for n in detected if not placed(n))]
     # Ruff's own `src` can name a directory that isort never looked in.
     ruffs_roots = [join(config.directory, root) for root in config.get("src", [".", "src"])]
-    if surplus := {n for n in _modules(sandbox.listing, ruffs_roots) - detected if not placed(n)}:
+    if surplus := {
+        n for n in _modules(sandbox.original.paths, ruffs_roots) - detected if not placed(n)
+    }:
         texts = (sandbox.read(path) or b"" for path in files)
         imported = {name.decode() for text in texts for name in _TOP_LEVEL_IMPORT.findall(text)}
         result[_THIRD] = [*result.get(_THIRD, []), *sorted(surplus & imported)]
@@ -59,7 +61,7 @@ def _own_packages(sandbox: Sandbox, files: Iterable[str]) -> set[str]:
     for path in files:
         package = ""
         for directory in ancestors(path):
-            if not directory or f"{directory}/__init__.py" not in sandbox.listing:
+            if not directory or f"{directory}/__init__.py" not in sandbox.original.paths:
                 break
             package = directory
         name = package.rpartition("/")[2]

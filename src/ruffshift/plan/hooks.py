@@ -35,8 +35,10 @@ class HookPlan:
 
 def files_in(sandbox: Sandbox) -> list[HookFile]:
     """The config that pre-commit or prek reads, then any others beside it."""
-    names = [name for name in HOOK_FILES if name in sandbox.listing]
-    names += sorted(n for n in sandbox.listing if _OTHER_HOOK_FILE.fullmatch(n) and n not in names)
+    names = [name for name in HOOK_FILES if name in sandbox.original.paths]
+    names += sorted(
+        n for n in sandbox.original.paths if _OTHER_HOOK_FILE.fullmatch(n) and n not in names
+    )
     return [HookFile(name, read_text(sandbox.read, name) or "") for name in names]
 
 

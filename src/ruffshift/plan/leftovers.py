@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.model import Todo
 from ruffshift.plan import mentions, neighbours
 from ruffshift.plan.migration import Plan
@@ -13,7 +12,7 @@ from ruffshift.workspace.sandbox import Sandbox
 
 def find(sandbox: Sandbox, ruff: Ruff, plan: Plan, histories: Mapping[str, History]) -> list[Todo]:
     """One to a line, and first those that will now fail."""
-    root = RuffConfigs(sandbox.read).for_directory("")
+    root = sandbox.configs.for_directory("")
     assert root is not None
     gone = [] if plan.stages_done else [name for name in plan.replaced if name not in plan.kept]
     todos: dict[tuple[str, int | None], Todo] = {}
@@ -29,8 +28,8 @@ def find(sandbox: Sandbox, ruff: Ruff, plan: Plan, histories: Mapping[str, Histo
 
 
 def _side_effects(sandbox: Sandbox, plan: Plan) -> Iterator[Todo]:
-    is_new = "pyproject.toml" not in sandbox.listing and sandbox.read("pyproject.toml")
-    if is_new and "setup.py" in sandbox.listing:
+    is_new = "pyproject.toml" not in sandbox.original.paths and sandbox.read("pyproject.toml")
+    if is_new and "setup.py" in sandbox.original.paths:
         advice = (
             "is new, so older pips now build in isolation too; if setup.py imports a dependency"
         )

@@ -45,7 +45,7 @@ def find(sandbox: Sandbox, replaced: Collection[str], ruff: Ruff) -> list[Todo]:
     names = "|".join(map(re.escape, tools))
     pattern = re.compile(rf"(?<![a-z\d])({names})(?![a-z\d]|:\s*(dis|en)able|-docs)", re.I)
     todos: list[Todo] = []
-    for path in sandbox.paths():
+    for path in sandbox.paths:
         if _HISTORY.search(path) or not any(kind.search(path) for kind in (_RUNS, _EDITOR, _PROSE)):
             continue
         content = sandbox.read(path) or b""

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ruffshift.config.precommit import HookFile
-from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.debt import park
 from ruffshift.git.repo import IndexEntry
 from ruffshift.legacy.discover import discover, tool_of
@@ -77,7 +76,7 @@ class Planner:
         self._hook_files = hooks.files_in(sandbox)
         self._main = self._hook_files[0] if self._hook_files else None
         self._project = Project(
-            sandbox.original, entries, ruff, sandbox.root, dependencies.names(sandbox)
+            sandbox.original.read, entries, ruff, sandbox.root, dependencies.names(sandbox)
         )
         self._survey = survey(sandbox, entries)
         self._existing = Existing(self._project, self._main, self._survey.tags, pin)
@@ -156,7 +155,7 @@ class Planner:
     def _set_aside_vendored_projects(self) -> None:
         """A ruff config in a directory that every hook skips is someone else's."""
         passes = self._main.path_filter() if self._main else lambda path: True
-        for config in self._existing.configs.among(self._sandbox.paths()):
+        for config in self._existing.configs.among(self._sandbox.paths):
             if (
                 config.directory
                 and not passes(f"{config.directory}/a.py")
@@ -168,7 +167,7 @@ class Planner:
     def _open_configs(self, lineup: Lineup, wishes: Wishes) -> list[zones.Zone]:
         """Bring the configs to a plain state: nothing parked, nothing held back."""
         sandbox, ruff = self._sandbox, self._ruff
-        configs = self._existing.configs.among(sandbox.paths())
+        configs = self._existing.configs.among(sandbox.paths)
         sandbox.load_with_context([config.path for config in configs])
         park.store(sandbox, {})
         for path in dict.fromkeys(link.path for config in configs for link in config.chain):
@@ -226,7 +225,7 @@ class Planner:
             if hook_file is self._main or any(h.ruff_step or tool_of(h) for h in hook_file.hooks):
                 self._settings += hooks.rewrite(hook_file, hook_plan)
         if self._main is None:  # there is no hook to pin it
-            root = RuffConfigs(self._sandbox.read).for_directory("")
+            root = self._sandbox.configs.for_directory("")
             assert root is not None
             ConfigEditor(self._sandbox, self._ruff, root.path).require_version(create=True)
 

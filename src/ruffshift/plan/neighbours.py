@@ -99,7 +99,7 @@ def respelled_markers(
         for hook in (hook for hook in hook_file.hooks if hook.is_local):
             words = [*str(hook.settings.get("entry", "")).split(), *hook.arguments()]
             texts = {hook_file.path: " ".join(words)}
-            for path in {join("", word) for word in words}.intersection(sandbox.listing):
+            for path in {join("", word) for word in words}.intersection(sandbox.original.paths):
                 texts[path] = (sandbox.read(path) or b"").decode(errors="replace")
             for path, text in texts.items():
                 for marker in dict.fromkeys(_UNSPACED_COMMENT.findall(text)):

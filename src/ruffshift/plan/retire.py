@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ruffshift.config.precommit import HookFile
-from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.legacy import arguments, sections
 from ruffshift.legacy.discover import Use, tool_of
 from ruffshift.legacy.sections import Section
@@ -31,7 +30,7 @@ def adjust_staying(
     sandbox: Sandbox, hook_files: Sequence[HookFile], lineup: Lineup, is_last_stage: bool
 ) -> None:
     """A tool that stays must accept the new style, and check only what ruff does not."""
-    configs = RuffConfigs(sandbox.read)
+    configs = sandbox.configs
     for use in (use for use in lineup.staying if not is_narrowed(use)):
         config = configs.for_directory(use.values.directory)
         assert config is not None

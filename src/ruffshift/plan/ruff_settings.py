@@ -1,11 +1,10 @@
 """Writing ruff's config for every zone: options, rules, and scope."""
 
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.tool import Outcome, Project, Role, Setting, approximated, lost, unnecessary
 from ruffshift.model import SORT_RULE
 from ruffshift.paths import ancestors, within
@@ -62,7 +61,7 @@ class RuffSettings:
 
     def write(self, zones: Sequence[Zone]) -> Written:
         # Read what each zone had before writing any: a child sees its parent's changes.
-        configs = RuffConfigs(self._sandbox.read)
+        configs = self._sandbox.configs
         before = [configs.for_directory(zone.directory) for zone in zones]
         ruffs_rules = [
             self._existing.rules(config) if self._existing.linted & zone.files else frozenset()
@@ -144,7 +143,7 @@ class RuffSettings:
     ) -> None:
         defaults, name = (
             self._project.option_defaults["exclude"],
-            os.path.basename(self._sandbox.root),
+            self._sandbox.name,
         )
         scope.lift_default_excludes(editor, defaults, lint.files | formatting.files, name)
         guesses = [*(glob for use in zone.uses for glob in use.globs), *self._existing.globs]
@@ -185,7 +184,7 @@ class RuffSettings:
         )
 
     def _write_external(self, editor: ConfigEditor, paths: Collection[str]) -> None:
-        texts = (self._sandbox.original(path) or b"" for path in paths)
+        texts = (self._sandbox.original.read(path) or b"" for path in paths)
         with_noqa = (text for text in texts if b"noqa" in text or b"NOQA" in text)
         codes = {code for text in with_noqa for code in named_codes(text.decode())}
         for use in self._lineup.staying:

@@ -1,12 +1,8 @@
 """Which tracked files ruff could handle, and which of those it cannot read."""
 
-import io
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-
-from identify import identify
 
 from ruffshift.config import toml
 from ruffshift.config.reading import read_text
@@ -60,7 +56,7 @@ def survey(sandbox: Sandbox, entries: Mapping[str, IndexEntry]) -> Survey:
             continue
         elif not entry.is_file:
             found.symlinks.append(path)
-        elif not _KINDS.isdisjoint(tags := _tags(sandbox, path, entry)):
+        elif not _KINDS.isdisjoint(tags := sandbox.tags(path)):
             if entry.hidden and "markdown" not in tags:
                 raise UserError(
                     "git is told not to look at it (a sparse checkout, or assume-unchanged)",
@@ -108,20 +104,3 @@ def _is_toml(sandbox: Sandbox, path: str) -> bool:
 
 def _is_template(sandbox: Sandbox, path: str) -> bool:
     return bool(re.search(rb"\{\{|\{%|\$\{|<%", path.encode() + (sandbox.read(path) or b"")))
-
-
-def _tags(sandbox: Sandbox, path: str, entry: IndexEntry) -> frozenset[str]:
-    """As pre-commit tags it: by name, else by the shebang of an executable."""
-    is_executable = entry.mode == "100755"
-    name = path.rpartition("/")[2]
-    by_name = _tags_of_name("x.py" if name.endswith(".py") else name, is_executable)
-    if len(by_name) > 2 or not is_executable:
-        return by_name
-    shebang = identify.parse_shebang(io.BytesIO(sandbox.read(path) or b""))
-    return by_name | {"text"} | identify.tags_from_interpreter(shebang[0]) if shebang else by_name
-
-
-@cache
-def _tags_of_name(name: str, is_executable: bool) -> frozenset[str]:
-    mode = "executable" if is_executable else "non-executable"
-    return frozenset({"file", mode, *identify.tags_from_filename(name)})

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-from ruffshift.config.ruff_config import RuffConfigs, selects
+from ruffshift.config.ruff_config import selects
 from ruffshift.model import SORT_RULE, UNUSED_IMPORT, Finding, Progress, by_file, no_progress
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import fences, fragile, noqa_repair, yapf_pragmas
@@ -77,7 +77,7 @@ class _Run:
         self, sandbox: Sandbox, ruff: Ruff, paths: Collection[str], policy: Policy
     ) -> None:
         self.sandbox, self.ruff, self.policy = sandbox, ruff, policy
-        self.configs = RuffConfigs(sandbox.read)
+        self.configs = sandbox.configs
         self.layout = Settler(sandbox, ruff, self.configs, self._sorts, policy.formats)
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.texts = {path: content.decode() for path, content in self.originals.items()}

@@ -42,7 +42,7 @@ class Settler:
     ) -> None:
         self._sandbox, self._ruff, self._configs = sandbox, ruff, configs
         self._sorts, self._formats = sorts, formats
-        self._guard = ImportGuard(sandbox.listing, sandbox.original)
+        self._guard = ImportGuard(sandbox.original.paths, sandbox.original.read)
         self.unsorted: dict[str, str] = {}  # to the reason
         self.moved: Counter[str] = Counter()
         self.kept_layout: Counter[str] = Counter()  # statements, by file

@@ -6,7 +6,7 @@ from typing import Any
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from ruffshift.config import toml, toml_edit
-from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -15,12 +15,12 @@ class ConfigEditor:
     def __init__(self, sandbox: Sandbox, ruff: Ruff, path: str) -> None:
         self._sandbox, self._ruff, self.path = sandbox, ruff, path
         self._answers: dict[tuple[str, ...], frozenset[str]] = {}
-        self.config: RuffConfig = RuffConfigs(sandbox.read).load(path, sandbox.text(path))
+        self.config: RuffConfig = sandbox.configs.load(path, sandbox.text(path))
 
     def write(self, text: str) -> None:
         if text != self.config.text:
             self._sandbox.write(self.path, text)
-            self.config = RuffConfigs(self._sandbox.read).load(self.path, text)
+            self.config = self._sandbox.configs.load(self.path, text)
 
     def set(self, option: str, value: Any) -> None:
         if self.config.own(option) != value:
