@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ruffshift.rewrite import pragmas
 from ruffshift.rewrite.ask_ruff import Job, UnsafeError, formatted, require_no_new_violation
-from ruffshift.rewrite.scope import Scope
 from ruffshift.rewrite.statements import all_statements
 from ruffshift.rewrite.ternaries.find import (
     Candidate,
@@ -15,6 +14,7 @@ from ruffshift.rewrite.ternaries.find import (
     overflows,
     ternaries_in,
 )
+from ruffshift.rewrite.ternaries.names import Scope
 from ruffshift.rewrite.width import LineWidth, rows
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
@@ -112,22 +112,22 @@ class Fitter(NamedTuple):
 
     def _drafts(self, code: str, index: int) -> Iterator[Draft]:
         # Importing libcst takes several times as long as a run that does not need it.
-        from ruffshift.rewrite import expand, lift, order
-        from ruffshift.rewrite.parsed import Parsed
+        from ruffshift.rewrite.ternaries import evaluation_order, extract, to_if
+        from ruffshift.rewrite.ternaries.parsed import Parsed
 
         if comment := self.scope.pragma_above:
             raise UnsafeError(f"`{comment}` would no longer cover the same code")
         parsed = Parsed(code, self.layout)
         path, ternary = parsed.ternary_at(_candidate(parsed.source, index).ternary)
-        order.evaluated_before(path)
-        expand.require_variable(parsed, self.scope)
+        evaluation_order.evaluated_before(path)
+        to_if.require_variable(parsed, self.scope)
         if self.style == "hoist":
             with suppress(UnsafeError):
-                yield Draft(lift.hoisted(parsed, path, ternary, self.layout, self.scope), False)
-        if expand.is_whole_value(parsed, ternary):
-            yield from (Draft(new, False) for new in expand.expansions(parsed, ternary, self.scope))
+                yield Draft(extract.hoisted(parsed, path, ternary, self.layout, self.scope), False)
+        if to_if.is_whole_value(parsed, ternary):
+            yield from (Draft(new, False) for new in to_if.expansions(parsed, ternary, self.scope))
         else:
-            yield Draft(lift.lifted(parsed, path, self.scope), keeps_statement=True)
+            yield Draft(extract.lifted(parsed, path, self.scope), keeps_statement=True)
 
     def _finish(self, code: str, draft: Draft) -> Job[str]:
         """Format a draft, narrow what is still too wide, and check that it is no worse."""
@@ -144,8 +144,8 @@ class Fitter(NamedTuple):
 
     def _narrow(self, code: str) -> Job[str]:
         """Make a statement that came out of a ternary fit."""
-        from ruffshift.rewrite import lift
-        from ruffshift.rewrite.parsed import Parsed
+        from ruffshift.rewrite.ternaries import extract
+        from ruffshift.rewrite.ternaries.parsed import Parsed
 
         source = Source(code)
         if candidates(source, self.layout, self.style):
@@ -156,7 +156,7 @@ class Fitter(NamedTuple):
         if not self.layout.overflowing(source):
             return code
         try:
-            named = lift.named_chain(Parsed(code, self.layout), self.layout, self.scope)
+            named = extract.named_chain(Parsed(code, self.layout), self.layout, self.scope)
             return (yield from self._finish(code, Draft(named, keeps_statement=False)))
         except UnsafeError:
             if self.layout.reported(source):

@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.rewrite import ask_ruff, comments, pragmas
+from ruffshift.rewrite import ask_ruff, pragmas
 from ruffshift.rewrite.ask_ruff import Job, UnsafeError, formatted
-from ruffshift.rewrite.scope import Module, Scope
+from ruffshift.rewrite.long_lines import comments
+from ruffshift.rewrite.long_lines.values import LongValues, same_tree
 from ruffshift.rewrite.statements import Edit, code_of, replaced, statements_at, unprotected
 from ruffshift.rewrite.ternaries.fit import fit_in_place
-from ruffshift.rewrite.values import LongValues, same_tree
+from ruffshift.rewrite.ternaries.names import Module, Scope
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, rows
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source, Span

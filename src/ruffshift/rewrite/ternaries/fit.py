@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ruffshift.rewrite import ask_ruff
 from ruffshift.rewrite.ask_ruff import Job, UnsafeError, formatted, new_violations
-from ruffshift.rewrite.scope import Module, Scope
 from ruffshift.rewrite.statements import code_of, lines_of, replaced
 from ruffshift.rewrite.ternaries.find import candidates
+from ruffshift.rewrite.ternaries.names import Module, Scope
 from ruffshift.rewrite.ternary import Fitter, Left
 from ruffshift.rewrite.width import LineWidth, indent_of
 from ruffshift.ruff import Ruff

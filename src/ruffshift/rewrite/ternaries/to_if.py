@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from ruffshift.rewrite import order
 from ruffshift.rewrite.ask_ruff import UnsafeError
-from ruffshift.rewrite.parsed import Parsed, arms, dotted
 from ruffshift.rewrite.pragmas import is_pragma
-from ruffshift.rewrite.scope import Scope
+from ruffshift.rewrite.ternaries import evaluation_order
+from ruffshift.rewrite.ternaries.names import Scope
+from ruffshift.rewrite.ternaries.parsed import Parsed, arms, dotted
 
 _HAS_VALUE = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Return, cst.Expr)
 # `==` and `!=` are not here, because a class may define them apart.
@@ -89,7 +89,8 @@ def _declaration(parsed: Parsed, statement: cst.AnnAssign, scope: Scope) -> str:
     names = dotted(target)
     # Outside a function the annotation is evaluated, and after the assignment.
     evaluated = scope.kind == "module" and (
-        order.acts(annotation) or parsed.text(target) in re.findall(r"\w+", parsed.text(annotation))
+        evaluation_order.acts(annotation)
+        or parsed.text(target) in re.findall(r"\w+", parsed.text(annotation))
     )
     if len(names) not in (1, 2) or evaluated:
         raise UnsafeError("declaring its type first would change the order of evaluation")
@@ -99,9 +100,9 @@ def _declaration(parsed: Parsed, statement: cst.AnnAssign, scope: Scope) -> str:
 def _can_read_later(statement: cst.AugAssign, ternary: cst.IfExp, scope: Scope) -> bool:
     """`x += ...` reads `x` ahead of the conditions, and an `if` statement reads it after them."""
     tests = [test for test, _ in arms(ternary) if test]
-    unnoticed = all(order.is_identity_test(test, scope) for test in tests)
-    return order.is_inert(statement.target, scope) or (
-        unnoticed and not order.acts(statement.target)
+    unnoticed = all(evaluation_order.is_identity_test(test, scope) for test in tests)
+    return evaluation_order.is_inert(statement.target, scope) or (
+        unnoticed and not evaluation_order.acts(statement.target)
     )
 
 
@@ -110,8 +111,8 @@ def _running_total(target: cst.BaseExpression, text: str, scope: Scope) -> str:
     parts: list[cst.CSTNode] = []
     if isinstance(target, cst.Attribute | cst.Subscript):
         parts = [target.value, *(target.slice if isinstance(target, cst.Subscript) else ())]
-    if not all(order.is_inert(part, scope) for part in parts):
-        raise UnsafeError(order.REORDERS)
+    if not all(evaluation_order.is_inert(part, scope) for part in parts):
+        raise UnsafeError(evaluation_order.REORDERS)
     words = re.findall(r"\w+", text)
     return scope.new_name([words[-1], "_".join(words[-2:]), f"new_{words[-1]}"], text)
 

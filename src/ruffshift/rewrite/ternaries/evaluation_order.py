@@ -8,8 +8,8 @@ from itertools import pairwise
 import libcst as cst
 
 from ruffshift.rewrite.ask_ruff import UnsafeError
-from ruffshift.rewrite.parsed import Path, dotted, walk
-from ruffshift.rewrite.scope import Scope
+from ruffshift.rewrite.ternaries.names import Scope
+from ruffshift.rewrite.ternaries.parsed import Path, dotted, walk
 
 _OUT_OF_REACH: dict[type, str] = {
     cst.Lambda: "it is in a lambda",

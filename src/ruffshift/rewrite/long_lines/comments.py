@@ -2,9 +2,9 @@
 
 import re
 
+from ruffshift.rewrite.long_lines.values import parse
 from ruffshift.rewrite.pragmas import covers_next_line, is_pragma
 from ruffshift.rewrite.statements import Edit, open_brackets
-from ruffshift.rewrite.values import parse
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, rows
 from ruffshift.source.source import Source, Span
 

@@ -6,17 +6,17 @@ from itertools import pairwise
 
 import libcst as cst
 
-from ruffshift.rewrite import order
 from ruffshift.rewrite.ask_ruff import UnsafeError
-from ruffshift.rewrite.parsed import Parsed, Path, arms, dotted, walk
-from ruffshift.rewrite.scope import Scope
+from ruffshift.rewrite.ternaries import evaluation_order
+from ruffshift.rewrite.ternaries.names import Scope
+from ruffshift.rewrite.ternaries.parsed import Parsed, Path, arms, dotted, walk
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.text import apply_edits
 
 
 def lifted(parsed: Parsed, path: Path, scope: Scope) -> str:
     """The statement with the expression at the end of `path` computed ahead of it."""
-    order.require_movable(path, scope)
+    evaluation_order.require_movable(path, scope)
     return _named(parsed, [path], scope)
 
 
@@ -43,7 +43,7 @@ def named_chain(parsed: Parsed, layout: LineWidth, scope: Scope) -> str:
 def hoisted(parsed: Parsed, path: Path, ternary: cst.IfExp, layout: LineWidth, scope: Scope) -> str:
     """The statement with the front of each over-long branch read ahead of the condition."""
     tests = [test for test, _ in arms(ternary) if test]
-    if any(map(order.acts, [*order.evaluated_before(path), *tests])):
+    if any(map(evaluation_order.acts, [*evaluation_order.evaluated_before(path), *tests])):
         raise UnsafeError("what runs first could change the chain")
     fronts = []
     for _, value in arms(ternary):

@@ -6,8 +6,8 @@ import threading
 import warnings
 from collections.abc import Iterator
 
-from ruffshift.rewrite import strings
 from ruffshift.rewrite.ask_ruff import frame
+from ruffshift.rewrite.long_lines import strings
 from ruffshift.rewrite.statements import Edit, open_brackets
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of
 from ruffshift.source.source import Source, Span
