@@ -288,3 +288,16 @@ def test_a_multi_line_string_keeps_its_value_in_a_branch(project):
 def test_syntax_newer_than_the_running_python(project):
     text = f'type Rate = int\ndef f[T](x):\n    return f"{{x["a"]}}" if urgent else {LONGER}\n'
     assert "    if urgent:\n" in project.fit(text).text
+
+
+def test_a_file_that_no_parser_knows_gets_only_the_rewrites_that_need_no_names(project):
+    body = f"x = rate if urgent else {CHAIN}_e\nreturn max(rate, {TERNARY})"
+    fitted = project.fit(function(body) + "syntax of the future\n", "if-else")
+    assert fitted.rewritten == 1
+    [unfit] = fitted.unfit
+    assert "cannot parse the file" in unfit.reason
+
+
+def test_a_branch_that_reads_an_attribute_of_a_call_names_the_variable(project):
+    text = function(f"return max(1, rate().net if urgent else {CHAIN}_abroad)")
+    assert "net = rate().net" in project.fit(text).text

@@ -1,20 +1,19 @@
 """Asking ruff about draft statements, many at a time.
 
-A job is a generator that yields a question and is sent the answer. `run` advances all jobs in
+A task is a generator that yields a question and is sent the answer. `run` advances all tasks in
 step, so that ruff starts a few times for each config, however many statements there are.
 """
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
+from ruffshift.model import LONG_LINE, UNUSED_NOQA
 from ruffshift.paths import join
-from ruffshift.rewrite.statements import all_statements, lines_of
+from ruffshift.rewrite.statements import Frame, UnsafeError, frame_for, indentable_lines
 from ruffshift.rewrite.width import LineWidth, indent_of
 from ruffshift.ruff import Ruff
-from ruffshift.source.source import Source
 
 T = TypeVar("T")
 
@@ -22,130 +21,110 @@ _SEPARATOR = "__next_draft__\n"
 # No such file exists. It stands beside the config, and is named in no per-file ignore.
 _FILE = "ruffshift_draft.py"
 # The callers measure lines. The rest depend on the lines around, which here are other drafts.
-_NOT_JUDGED = ("E501", "E3", "E4", "F4", "F8", "I0", "SIM102", "TC0", "RUF100")
-_OPENERS = {"elif": "if _:", "else": "if _:", "except": "try:", "finally": "try:"}
-
-
-class UnsafeError(Exception):
-    """A rewrite does not apply. The message says why, and follows "left as it is: "."""
+_NOT_JUDGED = (LONG_LINE, "E3", "E4", "F4", "F8", "I0", "SIM102", "TC0", UNUSED_NOQA)
 
 
 class Question(NamedTuple):
+    """Questions that are equal are answered by one run of ruff."""
+
     answer_all: Callable[[Ruff, str, LineWidth, list[str]], Sequence[Any]]
-    layout: LineWidth
-    drafts: list[str]
+    width: LineWidth
 
 
-Job = Generator[Question, Any, T]
+Task = Generator[tuple[Question, list[str]], Any, T]
+"""Yields a question with the drafts that it is about, and is sent an answer for each draft."""
 
 
-class Frame(NamedTuple):
-    """The lines that make a module of some statements, at the depth that they have."""
-
-    head: str
-    tail: str
-    depth: int
-
-    def around(self, code: str) -> str:
-        return f"{self.head}{code}\n{self.tail}"
-
-
-def frame(code: str, layout: LineWidth) -> Frame:
-    source = Source(code)
-    statements = [source.masked[start:end] for start, end in all_statements(source)]
-    first, last = statements[0], statements[-1]
-    indent, last_indent = indent_of(first), indent_of(last)
-    depth = min(-(-layout.columns(indent) // layout.indent_width), len(indent))
-    head = [f"{indent[:level]}{'if _:' if level else 'async def _():'}" for level in range(depth)]
-    tail = [f"{last_indent} pass"] if last.rstrip().endswith(":") else []
-    keyword = re.split(r"\W", first.lstrip(), maxsplit=1)[0]
-    if keyword in _OPENERS:
-        head += [indent + _OPENERS[keyword], f"{indent} pass"]
-    elif keyword == "case" and tail and head:
-        head[-1] = f"{indent_of(head[-1])}match _:"
-    elif keyword == "match" and tail:
-        tail = [f"{indent} case _:", f"{indent}  pass"]
-    elif keyword == "try":
-        tail += [f"{indent}finally:", f"{indent} pass"]
-    elif last.lstrip().startswith("@"):
-        tail = [f"{indent}def _():", f"{indent} pass"]
-    return Frame("".join(f"{x}\n" for x in head), "".join(f"{x}\n" for x in tail), depth)
-
-
-def formatted(code: str, layout: LineWidth) -> Job[str]:
+def formatted(code: str, width: LineWidth) -> Task[str]:
     """Statements as the formatter would write them where they stand."""
-    answer: str | None = (yield Question(_format_all, layout, [code]))[0]
+    answers: list[str | None] = yield Question(_format_all, width), [code]
+    [answer] = answers
     if answer is None:
         raise UnsafeError("ruff cannot parse it")
     return answer
 
 
-def new_violations(before: str, after: str, layout: LineWidth) -> Job[set[str]]:
+def new_violations(before: str, after: str, width: LineWidth) -> Task[set[str]]:
     """Of SIM108 and the selected rules, those that the rewrite breaks more often."""
-    old, new = yield Question(_check_all, layout, [before, after])
+    old, new = yield Question(_check_all, width), [before, after]
     return {code for code in new - old if not code.startswith(_NOT_JUDGED)}
 
 
-def require_no_new_violation(before: str, after: str, layout: LineWidth) -> Job[None]:
-    if added := (yield from new_violations(before, after, layout)):
+def require_no_new_violation(before: str, after: str, width: LineWidth) -> Task[None]:
+    added = yield from new_violations(before, after, width)
+    if added:
         raise UnsafeError(f"ruff would report {min(added)} for the rewritten form")
 
 
-def run(ruff: Ruff, root: str, jobs: Sequence[Job[T]]) -> list[T]:
+def run(ruff: Ruff, root: str, tasks: Sequence[Task[T]]) -> list[T]:
     results: dict[int, T] = {}
-    answers: dict[int, Any] = dict.fromkeys(range(len(jobs)))
+    answers: dict[int, Any] = dict.fromkeys(range(len(tasks)))
     while answers:
-        batches: dict[tuple[Any, LineWidth], dict[int, list[str]]] = {}
+        batches: dict[Question, dict[int, list[str]]] = defaultdict(dict)
         for index, answer in answers.items():
             try:
-                question = jobs[index].send(answer)
+                question, drafts = tasks[index].send(answer)
             except StopIteration as finished:
                 results[index] = finished.value
             else:
-                batches.setdefault(question[:2], {})[index] = question.drafts
+                batches[question][index] = drafts
+
         answers = {}
-        for (answer_all, layout), batch in batches.items():
-            replies = iter(answer_all(ruff, root, layout, [*chain(*batch.values())]))
-            answers |= {index: [next(replies) for _ in own] for index, own in batch.items()}
-    return [results[index] for index in range(len(jobs))]
+        for question, batch in batches.items():
+            all_drafts = list(chain(*batch.values()))
+            replies = iter(question.answer_all(ruff, root, question.width, all_drafts))
+            for index, drafts in batch.items():
+                answers[index] = list(islice(replies, len(drafts)))
+    return [results[index] for index in range(len(tasks))]
 
 
-def _format_all(ruff: Ruff, root: str, layout: LineWidth, drafts: list[str]) -> list[str | None]:
-    frames = [frame(code, layout) for code in drafts]
-    module = "".join(_SEPARATOR + f.around(code) for f, code in zip(frames, drafts, strict=True))
-    output = ruff.format_text(root, join(layout.directory, _FILE), module)
-    chunks = (output or "").replace("\r\n", "\n").split(_SEPARATOR)[1:]
+def _format_all(ruff: Ruff, root: str, width: LineWidth, drafts: list[str]) -> list[str | None]:
+    frames = [frame_for(draft, width) for draft in drafts]
+    module = "".join(_SEPARATOR + frame.module for frame in frames)
+    output = ruff.format_text(root, join(width.directory, _FILE), module) or ""
+    chunks = output.replace("\r\n", "\n").split(_SEPARATOR)[1:]
     if len(chunks) == len(drafts):
-        return [_unframed(*each, layout) for each in zip(chunks, frames, drafts, strict=True)]
+        return [_unframed(chunk, frame, width) for chunk, frame in zip(chunks, frames, strict=True)]
     if len(drafts) == 1:
         return [None]
-    halves = drafts[: len(drafts) // 2], drafts[len(drafts) // 2 :]
-    return [answer for half in halves for answer in _format_all(ruff, root, layout, half)]
+    # One draft that does not parse spoils the run for all, so find it by halving.
+    middle = len(drafts) // 2
+    first_half = _format_all(ruff, root, width, drafts[:middle])
+    return first_half + _format_all(ruff, root, width, drafts[middle:])
 
 
-def _unframed(chunk: str, around: Frame, draft: str, layout: LineWidth) -> str:
-    lines = lines_of(chunk)
+def _unframed(chunk: str, frame: Frame, width: LineWidth) -> str:
+    """A formatted draft without its frame, and with the indentation that it had."""
+    lines = indentable_lines(chunk)
     filled = [index for index, line in enumerate(lines) if line.strip()]
-    first, last = filled[around.head.count("\n")], filled[-1 - around.tail.count("\n")]
-    indent = indent_of(draft.lstrip("\n"))
+    own = filled[len(frame.head) : len(filled) - len(frame.tail)]
+    indent = indent_of(frame.code.lstrip("\n"))
+    placed = []
+    for line in lines[own[0] : own[-1] + 1]:
+        if line.strip():
+            levels = width.columns(indent_of(line)) // width.indent_width - frame.depth
+            line = indent + width.step(indent) * levels + line.lstrip()
+        placed.append(line)
+    return "".join(placed).removesuffix("\n")
 
-    def placed(line: str) -> str:
-        levels = layout.columns(indent_of(line)) // layout.indent_width - around.depth
-        return indent + layout.step(indent) * levels + line.lstrip() if line.strip() else line
 
-    return "".join(map(placed, lines[first : last + 1])).removesuffix("\n")
-
-
-def _check_all(ruff: Ruff, root: str, layout: LineWidth, drafts: list[str]) -> list[Counter[str]]:
-    chunks = [_SEPARATOR + frame(code, layout).around(code) for code in drafts]
-    found: list[Counter[str]] = [Counter() for _ in drafts]
-    # What is said of the module as a whole falls on a separator, and belongs to no draft.
-    owners: dict[int, Counter[str]] = {}
+def _check_all(ruff: Ruff, root: str, width: LineWidth, drafts: list[str]) -> list[Counter[str]]:
+    chunks = []
+    draft_at_row = {}
     row = 1
-    for codes, chunk in zip(found, chunks, strict=True):
-        owners |= dict.fromkeys(range(row + 1, row + chunk.count("\n")), codes)
-        row += chunk.count("\n")
-    path, module = join(layout.directory, _FILE), "".join(chunks).encode()
+    for index, draft in enumerate(drafts):
+        chunk = _SEPARATOR + frame_for(draft, width).module
+        chunks.append(chunk)
+        next_row = row + chunk.count("\n")
+        # What is said of the module as a whole falls on a separator, and belongs to no draft.
+        for own_row in range(row + 1, next_row):
+            draft_at_row[own_row] = index
+        row = next_row
+
+    path = join(width.directory, _FILE)
+    module = "".join(chunks).encode()
+    found: list[Counter[str]] = [Counter() for _ in drafts]
     for finding in ruff.check_text(root, path, module, "--extend-select=SIM108", "--ignore-noqa"):
-        owners.get(finding.row, Counter())[finding.code] += 1
+        if finding.row in draft_at_row:
+            found[draft_at_row[finding.row]][finding.code] += 1
     return found

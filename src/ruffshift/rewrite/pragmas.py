@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from itertools import filterfalse
 from keyword import iskeyword
 
-from ruffshift.rewrite.statements import Edit
-from ruffshift.rewrite.width import PhysicalLine, rows
-from ruffshift.source.source import Source
+from ruffshift.rewrite.statements import UnsafeError, line_above
+from ruffshift.rewrite.width import PhysicalLine, physical_lines
+from ruffshift.source.source import Source, Span
+from ruffshift.text import Edit
 
 _PRAGMA = re.compile(
     r"""\#\s*(?:
@@ -39,7 +39,7 @@ def excuses_length(comment: str) -> bool:
     return "E501" in match[1] if match else bool(re.search(r"#\s*noqa\b", comment, re.I))
 
 
-def length_noqa_removals(code: str, chosen: list[PhysicalLine]) -> list[Edit]:
+def length_noqa_removals(source: Source, chosen: list[PhysicalLine]) -> list[Edit]:
     """Edits that take E501 out of the `noqa` on some rows. Other codes and remarks stay."""
     edits = []
     for row in chosen:
@@ -53,23 +53,39 @@ def length_noqa_removals(code: str, chosen: list[PhysicalLine]) -> list[Edit]:
         else:
             remark = after.lstrip(" \t,;:-#")
             comment = before + (f"# {remark}" if remark else "")
-        gap = "  " if row.code else code[row.start : row.end - len(row.comment)]
+        gap = "  " if row.code else source.text[row.start : row.end - len(row.comment)]
         edits.append((row.start + len(row.code), row.end, (gap + comment).rstrip()))
     return edits
 
 
-def displaced(before: str, after: str) -> str | None:
-    """A pragma that no longer shares a row with all the words that it did."""
-    now = _covered(after)
-    for comment, names in _covered(before):
-        if not any(comment.lstrip("# ") in new and names <= covered for new, covered in now):
-            return comment
+def covering(source: Source, statement: Span) -> str | None:
+    """A comment just above a statement that speaks to a tool about its first line."""
+    line = source[line_above(source, statement)].strip()
+    if covers_next_line(line):
+        return line
     return None
 
 
-def _covered(code: str) -> list[tuple[str, Counter[str]]]:
-    return [
-        (row.comment.strip(), Counter(filterfalse(iskeyword, re.findall(r"\w+", row.code))))
-        for row in rows(Source(code))
-        if is_pragma(row.comment)
-    ]
+def require_kept(before: str, after: str) -> None:
+    """Refuse unless each pragma still shares a row with all the words that it did."""
+    new_rows = _rows_with_pragma(after)
+    for old in _rows_with_pragma(before):
+        if not any(_covers_as_much(new, old) for new in new_rows):
+            raise displaced_error(old.comment.strip())
+
+
+def displaced_error(comment: str) -> UnsafeError:
+    return UnsafeError(f"`{comment}` would no longer cover the same code")
+
+
+def _rows_with_pragma(code: str) -> list[PhysicalLine]:
+    return [row for row in physical_lines(Source(code)) if is_pragma(row.comment)]
+
+
+def _covers_as_much(new: PhysicalLine, old: PhysicalLine) -> bool:
+    has_comment = old.comment.strip().lstrip("# ") in new.comment
+    return has_comment and _words(old.code) <= _words(new.code)
+
+
+def _words(code: str) -> Counter[str]:
+    return Counter(word for word in re.findall(r"\w+", code) if not iskeyword(word))

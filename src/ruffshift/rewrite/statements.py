@@ -1,102 +1,111 @@
-"""Finding statements without parsing, and putting rewritten ones back.
+"""Taking a statement out of its file, making a module of it, and putting it back.
 
 The rewrites see a statement as its whole lines, indentation and comments included, with LF line
 ends and none after the last. A compound statement counts as far as its colon.
 """
 
+import ast
+import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import threading
+import warnings
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from ruffshift.rewrite.width import indent_of
+from ruffshift.rewrite.logical_lines import all_statements
+from ruffshift.rewrite.width import LineWidth, indent_of
 from ruffshift.source.source import Source, Span
 from ruffshift.text import apply_edits
 
-Edit = tuple[int, int, str]
-
-_OFF = re.compile(r"#\s*(?:fmt:\s*off|yapf:\s*disable)\b")
-_ON = re.compile(r"#\s*(?:fmt:\s*on|yapf:\s*enable)\s*\Z")
-_HANDS_OFF = re.compile(r"#\s*(?:fmt:\s*(?:off|skip)|yapf:\s*disable)\b")
-
-
-def open_brackets(masked: str) -> int:
-    return sum(map(masked.count, "([{")) - sum(map(masked.count, ")]}"))
+_OPENERS = {"elif": "if _:", "else": "if _:", "except": "try:", "finally": "try:"}
+_DRAFT = "<ruffshift draft>"
+# An invalid escape in a user's string is not ours to warn about.
+warnings.filterwarnings("ignore", module=_DRAFT)
+# CPython 3.11 keeps one depth counter for all the threads that build a tree.
+_PARSING = threading.Lock()
 
 
-def statements_at(source: Source, offsets: Iterable[int]) -> Iterator[Span]:
-    """The statement, or the comment between statements, at each of some rising offsets."""
-    masked = source.masked
-    done = -1
-    for offset in offsets:
-        if offset <= done:
-            continue
-        start, end = source.line(offset)
-        before = open_brackets(masked[max(done, 0) : start])
-        after = before + open_brackets(masked[start:end])
-        while before > 0 and start > done + 1:
-            above = source.line(start - 1).start
-            before -= open_brackets(masked[above:start])
-            start = above
-        while after > 0 and (next_line := masked.find("\n", end) + 1):
-            end = max(source.line(next_line).end, next_line)
-            after += open_brackets(masked[next_line:end])
-        done = end
-        yield Span(start, end)
-
-
-def all_statements(source: Source) -> list[Span]:
-    starts = (match.start() for match in re.finditer(r"^[ \t\f]*\S", source.masked, re.M))
-    return list(statements_at(source, starts))
+class UnsafeError(Exception):
+    """A rewrite does not apply. The message says why, and follows "left as it is: "."""
 
 
 def code_of(source: Source, statement: Span) -> str:
     return source[statement].replace("\r\n", "\n")
 
 
-def lines_of(code: str) -> list[str]:
+def line_above(source: Source, span: Span) -> Span:
+    """Empty at the top of the text."""
+    if span.start == 0:
+        return Span(0, 0)
+    return source.line(span.start - 1)
+
+
+def indentable_lines(code: str) -> list[str]:
     """The lines that may be indented anew: a line break inside a string starts none."""
-    return [code[slice(*match.span())] for match in re.finditer(r".*\n|.+", Source(code).masked)]
+    lines = re.finditer(r".*\n|.+", Source(code).masked)
+    return [code[line.start() : line.end()] for line in lines]
 
 
 def replaced(source: Source, rewritten: Mapping[Span, str]) -> str:
-    edits = [
-        (span.start, span.end, code.replace("\n", source.newline))
-        for span, code in rewritten.items()
-        if code != code_of(source, span)
-    ]
+    edits = []
+    for span, code in rewritten.items():
+        if code != code_of(source, span):
+            edits.append((span.start, span.end, code.replace("\n", source.newline)))
     return apply_edits(source.text, edits)
 
 
-def unprotected(source: Source, spans: Iterable[Span]) -> list[Span]:
-    """Those that `fmt: off`, `fmt: skip` and yapf's spelling of them leave to the formatter."""
-    spans = list(spans)
-    regions = list(_protected(source)) if spans else []
-    return [
-        span
-        for span in spans
-        if not any(region.start <= span.end and span.start < region.end for region in regions)
-    ]
+class Frame(NamedTuple):
+    """Some statements, with the lines that make a module of them at the depth that they have."""
+
+    head: list[str]
+    code: str
+    tail: list[str]
+    depth: int
+
+    @property
+    def module(self) -> str:
+        return "\n".join([*self.head, self.code, *self.tail, ""])
 
 
-def _protected(source: Source) -> Iterator[Span]:
-    pragmas = [comment for comment in source.comments if _HANDS_OFF.search(source[comment])]
-    for statement in statements_at(source, (pragma.start for pragma in pragmas)):
-        if source.has_code(statement):
-            yield statement
-        elif _OFF.search(source[statement]):
-            yield Span(statement.start, _resumption(source, statement))
+def frame_for(code: str, width: LineWidth) -> Frame:
+    source = Source(code)
+    statements = [source.masked[start:end] for start, end in all_statements(source)]
+    first, last = statements[0], statements[-1]
+    indent = indent_of(first)
+    depth = min(math.ceil(width.columns(indent) / width.indent_width), len(indent))
+
+    head = [f"{indent[:level]}if _:" for level in range(depth)]
+    if head:
+        head[0] = "async def _():"
+    tail = []
+    if last.rstrip().endswith(":"):
+        tail = [f"{indent_of(last)} pass"]
+
+    keyword = re.split(r"\W", first.lstrip(), maxsplit=1)[0]
+    if keyword in _OPENERS:
+        head += [indent + _OPENERS[keyword], f"{indent} pass"]
+    elif keyword == "case" and tail and head:
+        head[-1] = f"{indent_of(head[-1])}match _:"
+    elif keyword == "match" and tail:
+        tail = [f"{indent} case _:", f"{indent}  pass"]
+    elif keyword == "try":
+        tail += [f"{indent}finally:", f"{indent} pass"]
+    elif last.lstrip().startswith("@"):
+        tail = [f"{indent}def _():", f"{indent} pass"]
+    return Frame(head, code, tail, depth)
 
 
-def _resumption(source: Source, off: Span) -> int:
-    """Formatting resumes at a `fmt: on` in the same block, or else where the block ends."""
-    following = re.compile(r"^([ \t]*)\S", re.M).search(source.masked, off.end)
-    depth = min(len(indent_of(source[off])), len(following[1]) if following else 0)
-    starts = re.compile(r"^[ \t]*\S", re.M).finditer(source.text, off.end)
-    for span in statements_at(source, (match.start() for match in starts)):
-        line = source[span]
-        own_depth = len(indent_of(line))
-        if source.has_code(span):
-            if own_depth < depth:
-                return span.start
-        elif own_depth <= depth and _ON.match(line.lstrip()):
-            return span.start
-    return len(source.text)
+def parse(text: str) -> ast.Module | None:
+    try:
+        with _PARSING:
+            return ast.parse(text, _DRAFT)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def same_tree(before: str, after: str, width: LineWidth) -> bool:
+    old = parse(frame_for(before, width).module)
+    new = parse(frame_for(after, width).module)
+    if old is None or new is None:
+        return False
+    return ast.dump(old) == ast.dump(new)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.model import UserError
 from ruffshift.source.source import Source, Span
+from ruffshift.text import line_end
 
 # E501 does not count a comment that starts like this.
 _UNMEASURED = re.compile(r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)")
@@ -42,8 +43,9 @@ class LineWidth(NamedTuple):
 
     def step(self, indent: str) -> str:
         """One more level after `indent`, in the same kind of white space."""
-        tabs = "\t" in indent if indent else self.tabs
-        return "\t" if tabs else " " * self.indent_width
+        if "\t" in indent or (self.tabs and not indent):
+            return "\t"
+        return " " * self.indent_width
 
     def columns(self, text: str) -> int:
         text = text.expandtabs(self.indent_width)
@@ -51,8 +53,9 @@ class LineWidth(NamedTuple):
             return len(text)
         from unicodedata import category, east_asian_width
 
-        visible = (char for char in text if category(char) not in ("Mn", "Me", "Cf"))
-        return sum(2 if east_asian_width(char) in "WF" else 1 for char in visible)
+        visible = [char for char in text if category(char) not in ("Mn", "Me", "Cf")]
+        wide = [char for char in visible if east_asian_width(char) in ("W", "F")]
+        return len(visible) + len(wide)
 
     def fits(self, line: str) -> bool:
         return self.columns(line) <= self.limit
@@ -62,7 +65,9 @@ class LineWidth(NamedTuple):
         lines = text.expandtabs(self.indent_width).split("\n")
         if max(map(len, lines)) > self.limit:
             return True
-        return not text.isascii() and not all(line.isascii() or self.fits(line) for line in lines)
+        if text.isascii():
+            return False
+        return not all(line.isascii() or self.fits(line) for line in lines)
 
     def passes(self, line: str) -> bool:
         """Whether E501 accepts a line: it excuses a single word, and a URL at the end."""
@@ -73,17 +78,18 @@ class LineWidth(NamedTuple):
 
     def overflowing(self, source: Source, span: Span | None = None) -> list[PhysicalLine]:
         """The rows whose code is too wide, whatever E501 or a comment has to say."""
-        return [row for row in rows(source, span) if not self.fits(row.code)]
+        return [row for row in physical_lines(source, span) if not self.fits(row.code)]
 
     def reported(self, source: Source, span: Span | None = None) -> list[PhysicalLine]:
         """The rows that E501 reports, or would but for a `noqa`."""
-        return [
-            row
-            for row in rows(source, span)
-            if not self.passes(
-                row.code if _UNMEASURED.match(row.comment) else source.text[row.start : row.end]
-            )
-        ]
+        found = []
+        for row in physical_lines(source, span):
+            measured = source.text[row.start : row.end]
+            if _UNMEASURED.match(row.comment):
+                measured = row.code
+            if not self.passes(measured):
+                found.append(row)
+        return found
 
 
 def _size(config: RuffConfig, option: str, default: int) -> int:
@@ -93,20 +99,23 @@ def _size(config: RuffConfig, option: str, default: int) -> int:
     return value
 
 
-def rows(source: Source, span: Span | None = None) -> list[PhysicalLine]:
+def physical_lines(source: Source, span: Span | None = None) -> list[PhysicalLine]:
     """The rows that a span touches, or all of them."""
     text = source.text
-    first, last = span or (0, len(text))
-    start = text.rfind("\n", 0, first) + 1
+    span = span or Span(0, len(text))
+    start = text.rfind("\n", 0, span.start) + 1
     found = []
-    for line in text[start : text.find("\n", last) + 1 or None].removesuffix("\n").split("\n"):
+    for line in text[start : line_end(text, span.end)].removesuffix("\n").split("\n"):
         end = start + len(line.removesuffix("\r"))
         comment = source.comment_on(Span(start, end)) or Span(end, end)
-        found.append(
-            PhysicalLine(start, end, text[start : comment.start].rstrip(), source[comment])
-        )
+        code = text[start : comment.start].rstrip()
+        found.append(PhysicalLine(start, end, code, source[comment]))
         start += len(line) + 1
     return found
+
+
+def line_at(source: Source, offset: int) -> PhysicalLine:
+    return physical_lines(source, Span(offset, offset))[0]
 
 
 def indent_of(line: str) -> str:

@@ -1,21 +1,25 @@
 """Making the lines that E501 reports fit."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.rewrite import ask_ruff, pragmas
-from ruffshift.rewrite.ask_ruff import Job, UnsafeError, formatted
+from ruffshift.rewrite.ask_ruff import Task, formatted
+from ruffshift.rewrite.logical_lines import statements_at, unprotected
 from ruffshift.rewrite.long_lines import comments
-from ruffshift.rewrite.long_lines.values import LongValues, same_tree
-from ruffshift.rewrite.statements import Edit, code_of, replaced, statements_at, unprotected
-from ruffshift.rewrite.ternaries.fit import fit_in_place
-from ruffshift.rewrite.ternaries.names import Module, Scope
-from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, rows
+from ruffshift.rewrite.long_lines.values import LongValues
+from ruffshift.rewrite.statements import UnsafeError, code_of, line_above, replaced, same_tree
+from ruffshift.rewrite.ternaries.fit import StatementFitter
+from ruffshift.rewrite.ternaries.names import NameIndex, Surroundings
+from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, line_at
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source, Span
-from ruffshift.text import BOM, apply_edits
+from ruffshift.text import BOM, Edit, apply_edits
+
+_IMPORT = re.compile(r"\s*(?:import|from)\s")
 
 
 class Shortened(NamedTuple):
@@ -23,119 +27,150 @@ class Shortened(NamedTuple):
     same_tree: bool  # false once a ternary has become other statements
 
 
-class _Rewritten(NamedTuple):
+class _Replacement(NamedTuple):
     span: Span
     code: str
-    same_tree: bool
+    same_tree: bool = True
 
 
 def shorten(
     ruff: Ruff, root: str, config: RuffConfig | None, path: str, text: str, rows: Collection[int]
 ) -> Shortened:
     """Shorten the 1-based `rows` of a formatted file. What cannot be done safely stays as it is."""
-    layout = LineWidth.of(config)
-    body = text.removeprefix(BOM)
-    source = Source(body)
-    module = Module(source)
+    width = LineWidth.of(config)
+    source = Source(text.removeprefix(BOM))
+    names = NameIndex(source)
     offsets = [source.offset(row) for row in sorted(rows)]
-    spans = unprotected(source, statements_at(source, offsets))
-    is_stub = path.endswith(".pyi")
-    jobs = [_shorten_statement(module, s, layout, is_stub) for s in spans if source.has_code(s)]
-    jobs += _rewrap_comments(source, [span for span in spans if not source.has_code(span)], layout)
-    results = ask_ruff.run(ruff, root, jobs)
+    tasks = []
+    rewraps = []
+    for span in unprotected(source, statements_at(source, offsets)):
+        if source.has_code(span):
+            tasks.append(_shorten_statement(names, span, width, is_stub=path.endswith(".pyi")))
+        elif edit := comments.rewrapped(source, line_at(source, span.start), width):
+            rewraps.append(edit)
+    for start, end, comment in _without_overlaps(rewraps):
+        tasks.append(_replace_comment(source, Span(start, end), comment, width))
+
+    results = ask_ruff.run(ruff, root, tasks)
     new = replaced(source, {result.span: result.code for result in results})
-    return Shortened(BOM * (body != text) + new, all(result.same_tree for result in results))
+    if text.startswith(BOM):
+        new = BOM + new
+    return Shortened(new, all(result.same_tree for result in results))
 
 
-def _rewrap_comments(source: Source, spans: list[Span], layout: LineWidth) -> list[Job[_Rewritten]]:
-    def checked(span: Span, new: str) -> Job[_Rewritten]:
-        old, statement = code_of(source, span), f"\n{indent_of(new)}pass"
-        added = yield from ask_ruff.new_violations(old + statement, new + statement, layout)
-        return _Rewritten(span, old if added else new, same_tree=True)
-
-    edits = [comments.rewrapped(source, rows(source, span)[0], layout) for span in spans]
-    return [checked(Span(start, end), new) for start, end, new in _apart(filter(None, edits))]
+def _replace_comment(source: Source, span: Span, new: str, width: LineWidth) -> Task[_Replacement]:
+    old = code_of(source, span)
+    statement = f"\n{indent_of(new)}pass"  # ruff is asked about statements
+    added = yield from ask_ruff.new_violations(old + statement, new + statement, width)
+    if added:
+        return _Replacement(span, old)
+    return _Replacement(span, new)
 
 
 def _shorten_statement(
-    module: Module, span: Span, layout: LineWidth, is_stub: bool
-) -> Job[_Rewritten]:
-    code = original = code_of(module.source, span)
-    moved = _with_comments_fitted(original, layout, Scope(module, span))
+    names: NameIndex, span: Span, width: LineWidth, is_stub: bool
+) -> Task[_Replacement]:
+    code = yield from _with_comments_and_values_fitted(names.source, span, width)
+    if is_stub or not _too_long(code, width):
+        return _Replacement(span, code)
+    fitter = StatementFitter(width, Surroundings(names, span), "auto")
+    fitted = yield from fitter.fit_in_place(code, only_reported=True)
+    is_same = fitted.code == code or same_tree(code, fitted.code, width)
+    return _Replacement(fitted.span, fitted.code, is_same)
+
+
+def _too_long(code: str, width: LineWidth) -> list[PhysicalLine]:
+    return [row for row in width.reported(Source(code)) if not pragmas.excuses_length(row.comment)]
+
+
+def _with_comments_and_values_fitted(source: Source, span: Span, width: LineWidth) -> Task[str]:
+    """Should the moved comments be refused, the values alone get a try."""
+    original = code_of(source, span)
+    moved = _with_comments_fitted(source, span, width)
     for start in dict.fromkeys([moved, original]):
         with suppress(UnsafeError):
-            new = yield from _with_values_fitted(start, layout, is_formatted=start == original)
+            new = yield from _with_values_fitted(start, width, is_formatted=start == original)
             if new != original:
-                yield from ask_ruff.require_no_new_violation(original, new, layout)
-            code = new
-            break
-    if is_stub or not _too_long(Source(code), layout):
-        return _Rewritten(span, code, same_tree=True)
-    fitted = yield from fit_in_place(module, span, code, layout, "auto", only_reported=True)
-    unchanged = fitted.code == code or same_tree(code, fitted.code, layout)
-    return _Rewritten(fitted.span, fitted.code, unchanged)
+                yield from ask_ruff.require_no_new_violation(original, new, width)
+            return new
+    return original
 
 
-def _too_long(source: Source, layout: LineWidth) -> list[PhysicalLine]:
-    return [row for row in layout.reported(source) if not pragmas.excuses_length(row.comment)]
-
-
-def _with_comments_fitted(code: str, layout: LineWidth, scope: Scope) -> str:
+def _with_comments_fitted(file: Source, span: Span, width: LineWidth) -> str:
+    code = code_of(file, span)
     source = Source(code)
     moves: list[Edit] = []
-    wraps: list[Edit] = []
-    for row in _too_long(source, layout):
-        if row.comment and row.code:
-            moves += comments.moved_above(source, row, layout)
-        elif row.comment and (edit := comments.rewrapped(source, row, layout)):
-            wraps.append(edit)
-    if scope.pragma_above and any(start == 0 for start, _, _ in moves):
+    rewraps: list[Edit] = []
+    for row in _too_long(code, width):
+        if not row.comment:
+            continue
+        if row.code:
+            moves += comments.moved_above(source, row, width)
+        elif edit := comments.rewrapped(source, row, width):
+            rewraps.append(edit)
+    moves_to_top = any(start == 0 for start, _, _ in moves)
+    if moves_to_top and pragmas.covering(file, span):
         moves = []
-    new = apply_edits(code, moves + _apart(wraps))
+    new = apply_edits(code, moves + _without_overlaps(rewraps))
     # The import sorter wants a blank line above a comment between imports.
-    return f"\n{new}" if scope.is_later_import and new.lstrip().startswith("#") else new
+    if new.lstrip().startswith("#") and _is_import_below_import(file, span):
+        return f"\n{new}"
+    return new
 
 
-def _with_values_fitted(code: str, layout: LineWidth, is_formatted: bool) -> Job[str]:
-    source = Source(code)
-    too_long = _too_long(source, layout)
-    if not too_long:
-        return code if is_formatted else (yield from _formatted_safely(code, [], layout))
-    edits = _apart(filter(None, map(LongValues(source, layout).edit_for, too_long)))
+def _is_import_below_import(source: Source, span: Span) -> bool:
+    if not _IMPORT.match(source.masked, span.start):
+        return False
+    line = line_above(source, span)
+    above = source.masked[line.start : line.end]
+    return bool(_IMPORT.match(above)) or above.strip() == ")"
+
+
+def _with_values_fitted(code: str, width: LineWidth, is_formatted: bool) -> Task[str]:
+    too_long = _too_long(code, width)
+    edits = []
+    if too_long:
+        values = LongValues(Source(code), width)
+        edits = _without_overlaps(filter(None, map(values.edit_for, too_long)))
     if edits:
         with suppress(UnsafeError):
-            new = yield from _formatted_safely(code, edits, layout)
-            if len(_too_long(Source(new), layout)) <= len(too_long) - len(edits):
+            new = yield from _formatted_safely(code, edits, width)
+            if len(_too_long(new, width)) <= len(too_long) - len(edits):
                 return new
+
     # Not every edit helped, so find those that do.
     helpful = []
-    for edit in edits if edits[1:] else ():
-        with suppress(UnsafeError):
-            new = yield from _formatted_safely(code, [edit], layout)
-            if len(_too_long(Source(new), layout)) < len(too_long):
-                helpful.append(edit)
+    if len(edits) > 1:
+        for edit in edits:
+            with suppress(UnsafeError):
+                new = yield from _formatted_safely(code, [edit], width)
+                if len(_too_long(new, width)) < len(too_long):
+                    helpful.append(edit)
     if is_formatted and not helpful:
         return code
-    return (yield from _formatted_safely(code, helpful, layout))
+    return (yield from _formatted_safely(code, helpful, width))
 
 
-def _formatted_safely(code: str, edits: list[Edit], layout: LineWidth) -> Job[str]:
+def _formatted_safely(code: str, edits: list[Edit], width: LineWidth) -> Task[str]:
     # A value's last row changes with it. Should that row still be too long, the edit is dropped.
     source = Source(code)
-    last_rows = {rows(source, Span(end, end))[0] for _, end, _ in edits}
-    removals = pragmas.length_noqa_removals(code, list(last_rows))
-    new = yield from formatted(apply_edits(code, edits + removals), layout)
-    if pragmas.displaced(apply_edits(code, removals), new) or (
-        edits and not same_tree(code, new, layout)
-    ):
+    last_rows = {line_at(source, end) for _, end, _ in edits}
+    removals = pragmas.length_noqa_removals(source, list(last_rows))
+    new = yield from formatted(apply_edits(code, edits + removals), width)
+    pragmas.require_kept(apply_edits(code, removals), new)
+    if edits and not same_tree(code, new, width):
         raise UnsafeError("it would mean something else")
-    return "\n" * code.startswith("\n") + new
+    if code.startswith("\n"):  # the formatter drops the blank line above an import's comment
+        return f"\n{new}"
+    return new
 
 
-def _apart(edits: Iterable[Edit]) -> list[Edit]:
+def _without_overlaps(edits: Iterable[Edit]) -> list[Edit]:
     """Of edits that overlap, the first."""
-    kept: list[Edit] = []
-    for edit in sorted(edits):
-        if not kept or kept[-1][1] <= edit[0]:
-            kept.append(edit)
+    kept = []
+    free_from = 0
+    for start, end, new in sorted(edits):
+        if start >= free_from:
+            kept.append((start, end, new))
+            free_from = end
     return kept

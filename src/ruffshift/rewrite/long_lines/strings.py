@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source
 
 _LITERAL = re.compile(r"""([a-zA-Z]*)(["'])(?!\2\2)(.*)\2""")
+_LINE_BREAK = r"\n"
 _ESCAPE = r"\\N\{[^{}]*\}|\\[^{}]"
 # A field for `str.format` is only text to Python, but it reads as one thing.
-_PLAIN_UNIT = re.compile(rf"{_ESCAPE}|\{{\w*[!:][^{{}}\\]{{,12}}\}}|.")
+_PLAIN_ATOM = re.compile(rf"{_ESCAPE}|\{{\w*[!:][^{{}}\\]{{,12}}\}}|.")
 # Most raw strings are regular expressions, in which a class of characters is one thing.
-_RAW_UNIT = re.compile(r"\\.|\[(?:\\.|[^\\\]]){,30}\]|.")
-_TEMPLATE_UNIT = re.compile(rf"{_ESCAPE}|\{{\{{|\}}\}}|.")
-_RAW_TEMPLATE_UNIT = re.compile(r"\\[^{}]|\{\{|\}\}|.")
+_RAW_ATOM = re.compile(r"\\.|\[(?:\\.|[^\\\]]){,30}\]|.")
+_TEMPLATE_ATOM = re.compile(rf"{_ESCAPE}|\{{\{{|\}}\}}|.")
+_RAW_TEMPLATE_ATOM = re.compile(r"\\[^{}]|\{\{|\}\}|.")
 
 
 class StringAtom(NamedTuple):
@@ -22,113 +24,159 @@ class StringAtom(NamedTuple):
 
     plain: str
     in_template: str
-    needs_prefix: bool = False
+    needs_f: bool = False
 
 
-class Piece(NamedTuple):
-    """One literal. It gets an `f` only if it holds a field, for F541."""
+class StringLiteral(NamedTuple):
+    """It is written with an `f` only if it holds a field, for F541."""
 
-    prefix: str
+    prefix: str  # without the `f`
     quote: str
-    units: list[StringAtom]
+    atoms: list[StringAtom]
+
+    @property
+    def needs_f(self) -> bool:
+        return any(atom.needs_f for atom in self.atoms)
+
+    def holding(self, atoms: list[StringAtom]) -> "StringLiteral":
+        return StringLiteral(self.prefix, self.quote, atoms)
 
     def __str__(self) -> str:
-        if any(unit.needs_prefix for unit in self.units):
-            body = "".join(unit.in_template for unit in self.units)
+        if self.needs_f:
+            body = "".join(atom.in_template for atom in self.atoms)
             return f"{self.prefix}f{self.quote}{body}{self.quote}"
-        return f"{self.prefix}{self.quote}{''.join(u.plain for u in self.units)}{self.quote}"
+        body = "".join(atom.plain for atom in self.atoms)
+        return f"{self.prefix}{self.quote}{body}{self.quote}"
 
 
-def split(literals: list[str], indent: str, tail: str, layout: LineWidth) -> list[str] | None:
+def split(texts: list[str], indent: str, tail: str, width: LineWidth) -> list[str] | None:
     """The literals to write, one a line at `indent`, with `tail` after the last.
 
     What spills over runs on into the next literal, as in a paragraph, unless it ends a line.
     """
-    pieces = [piece for piece in map(_read, literals) if piece]
-    if len(pieces) < len(literals):
+    literals = _read_all(texts)
+    if literals is None:
         return None
-    if not any(unit.needs_prefix for piece in pieces for unit in piece.units):
-        # An f-string with no field at all is another kind of node, so it keeps an `f`.
-        for literal, piece in zip(literals, pieces, strict=True):
-            if "f" in literal.partition(piece.quote)[0].lower() and piece.units:
-                piece.units[0] = piece.units[0]._replace(needs_prefix=True)
     lines: list[str] = []
-    carried: list[StringAtom] = []
-    for literal, piece, following in zip(literals, pieces, [*pieces[1:], None], strict=True):
+    spilled: list[StringAtom] = []
+    for text, literal, following in zip_longest(texts, literals, literals[1:]):
         end = "" if following else tail
-        if not carried and layout.fits(indent + literal + end):
-            lines.append(literal)
+        if not spilled and width.fits(indent + text + end):
+            lines.append(text)
             continue
-        *full, last = _filled(piece._replace(units=carried + piece.units), indent, end, layout)
-        ends_line = any(unit.plain == r"\n" for unit in last.units[-1:])
-        runs_on = full and following and following[:2] == piece[:2] and not ends_line
-        carried = last.units if runs_on else []
-        lines += map(str, full if runs_on else [*full, last])
+        filled = _filled(literal.holding(spilled + literal.atoms), indent, end, width)
+        spilled = []
+        if len(filled) > 1 and following and _runs_on(filled[-1], following):
+            spilled = filled.pop().atoms
+        lines += map(str, filled)
     return lines
 
 
-def _read(literal: str) -> Piece | None:
-    match = _LITERAL.fullmatch(literal)
-    if not match:
-        return None
-    prefix, quote, body = match.groups()
-    raw = "r" in prefix.lower()
-    if "f" in prefix.lower():
-        return Piece(re.sub("[fF]", "", prefix), quote, list(_template_units(body, raw)))
-    units = [
-        StringAtom(
-            text, text if text.startswith(r"\N") and not raw else re.sub("([{}])", r"\1\1", text)
-        )
-        for text in (_RAW_UNIT if raw else _PLAIN_UNIT).findall(body)
-    ]
-    return Piece(prefix, quote, units)
+def _runs_on(literal: StringLiteral, following: StringLiteral) -> bool:
+    is_alike = literal.prefix == following.prefix and literal.quote == following.quote
+    return is_alike and literal.atoms[-1].plain != _LINE_BREAK
 
 
-def _template_units(body: str, raw: bool) -> Iterator[StringAtom]:
-    pattern = _RAW_TEMPLATE_UNIT if raw else _TEMPLATE_UNIT
+def _read_all(texts: list[str]) -> list[StringLiteral] | None:
+    """None if one of them has triple quotes or takes several lines."""
+    literals = []
+    templates = []
+    for text in texts:
+        match = _LITERAL.fullmatch(text)
+        if not match:
+            return None
+        prefix, quote, body = match.groups()
+        is_raw = "r" in prefix.lower()
+        if "f" in prefix.lower():
+            atoms = list(_template_atoms(body, is_raw))
+            templates.append(atoms)
+        else:
+            atoms = list(_plain_atoms(body, is_raw))
+        literals.append(StringLiteral(re.sub("[fF]", "", prefix), quote, atoms))
+
+    if not any(literal.needs_f for literal in literals):
+        # An f-string with no field at all is another kind of node, so it keeps an `f`.
+        for atoms in filter(None, templates):
+            atoms[0] = atoms[0]._replace(needs_f=True)
+    return literals
+
+
+def _plain_atoms(body: str, is_raw: bool) -> Iterator[StringAtom]:
+    pattern = _RAW_ATOM if is_raw else _PLAIN_ATOM
+    for text in pattern.findall(body):
+        if text.startswith(r"\N") and not is_raw:
+            yield StringAtom(text, text)
+        else:
+            yield StringAtom(text, text.replace("{", "{{").replace("}", "}}"))
+
+
+def _template_atoms(body: str, is_raw: bool) -> Iterator[StringAtom]:
+    pattern = _RAW_TEMPLATE_ATOM if is_raw else _TEMPLATE_ATOM
     position = 0
     while match := pattern.match(body, position):
         text = match[0]
         if text == "{":
             text = body[position : _field_end(body, position)]
-            yield StringAtom(text, text, needs_prefix=True)
+            yield StringAtom(text, text, needs_f=True)
+        elif text in ("{{", "}}"):
+            yield StringAtom(text[0], text)
         else:
-            yield StringAtom(text[0] if text in ("{{", "}}") else text, text)
+            yield StringAtom(text, text)
         position += len(text)
 
 
 def _field_end(body: str, start: int) -> int:
-    depth = 0
     # A `#` in a format specification is no comment.
-    for brace in re.finditer("[{}]", Source(body[start:].replace("#", " ")).masked):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return start + brace.end()
+    masked = Source(body[start:].replace("#", " ")).masked
+    depth = 0
+    for index, char in enumerate(masked, start):
+        if char == "{":
+            depth += 1
+        elif char == "}":
+            depth -= 1
+        if depth == 0:
+            return index + 1
     return len(body)
 
 
-def _filled(piece: Piece, indent: str, tail: str, layout: LineWidth) -> list[Piece]:
-    def fits(units: list[StringAtom], end: str = "") -> bool:
-        return layout.fits(f"{indent}{piece._replace(units=units)}{end}")
+def _filled(
+    literal: StringLiteral, indent: str, tail: str, width: LineWidth
+) -> list[StringLiteral]:
+    """One literal as several, each with as many words as fit its line."""
+
+    def fits(atoms: list[StringAtom], end: str = "") -> bool:
+        return width.fits(f"{indent}{literal.holding(atoms)}{end}")
 
     lines = []
-    rest = piece.units
-    while not fits(rest, tail) and (breaks := _breaks(rest)):
-        possible = [at for at in breaks if at <= layout.limit and fits(rest[:at])] or breaks[:1]
-        # The end of a line of the text is the best place, unless it leaves a stub.
-        line_ends = [at for at in possible if rest[at - 1].plain == r"\n" and at * 3 > possible[-1]]
-        at = (line_ends or possible)[-1]
-        lines.append(piece._replace(units=rest[:at]))
+    rest = literal.atoms
+    while not fits(rest, tail):
+        breaks = _breaks(rest)
+        if not breaks:
+            break
+        fitting = [at for at in breaks if at <= width.limit and fits(rest[:at])]
+        at = _best_break(rest, fitting or breaks[:1])
+        lines.append(literal.holding(rest[:at]))
         rest = rest[at:]
-    return [*lines, piece._replace(units=rest)]
+    return [*lines, literal.holding(rest)]
 
 
-def _breaks(units: list[StringAtom]) -> list[int]:
-    """Where a word starts after a space, or a line after a line break."""
-    texts = [unit.plain for unit in units]
-    first = next((at for at, text in enumerate(texts) if text not in (" ", r"\n")), len(texts))
-    return [
-        at
-        for at in range(first + 1, len(texts))
-        if texts[at] != r"\n" and (texts[at - 1] == r"\n" or texts[at - 1] == " " != texts[at])
-    ]
+def _best_break(atoms: list[StringAtom], breaks: list[int]) -> int:
+    """The end of a line of the text, unless that leaves a stub, or else the last."""
+    for at in reversed(breaks):
+        if atoms[at - 1].plain == _LINE_BREAK and at > breaks[-1] / 3:
+            return at
+    return breaks[-1]
+
+
+def _breaks(atoms: list[StringAtom]) -> list[int]:
+    """Where a word starts after a space, or a line after a line break, but never the first."""
+    found = []
+    has_word = False
+    for at, atom in enumerate(atoms):
+        if has_word and atom.plain != _LINE_BREAK:
+            previous = atoms[at - 1].plain
+            if previous == _LINE_BREAK or (previous == " " and atom.plain != " "):
+                found.append(at)
+        if atom.plain not in (" ", _LINE_BREAK):
+            has_word = True
+    return found

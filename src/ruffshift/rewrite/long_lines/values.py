@@ -2,121 +2,119 @@
 
 import ast
 import re
-import threading
-import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ruffshift.rewrite.ask_ruff import frame
+from ruffshift.rewrite.logical_lines import open_brackets
 from ruffshift.rewrite.long_lines import strings
-from ruffshift.rewrite.statements import Edit, open_brackets
+from ruffshift.rewrite.statements import frame_for, parse
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of
 from ruffshift.source.source import Source, Span
+from ruffshift.text import Edit
 
-_DRAFT = "<ruffshift draft>"
-# An invalid escape in a user's string is not ours to warn about.
-warnings.filterwarnings("ignore", module=_DRAFT)
-# CPython 3.11 keeps one depth counter for all the threads that build a tree.
-_PARSING = threading.Lock()
 _NOT_VALUES = ("annotation", "returns", "pattern")
+_MASKED_LITERAL = re.compile(r'\w*"+')
 
 
-def parse(text: str) -> ast.Module | None:
-    try:
-        with _PARSING:
-            return ast.parse(text, _DRAFT)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
-def same_tree(before: str, after: str, layout: LineWidth) -> bool:
-    old, new = (parse(frame(code, layout).around(code)) for code in (before, after))
-    return bool(old and new and ast.dump(old) == ast.dump(new))
+class _LocatedValue(NamedTuple):
+    node: ast.expr
+    parent: ast.AST
+    span: Span
 
 
 class LongValues:
     """The values in one statement."""
 
-    def __init__(self, source: Source, layout: LineWidth) -> None:
+    def __init__(self, source: Source, width: LineWidth) -> None:
         self._source = source
-        self._layout = layout
-        around = frame(source.text, layout)
-        self._head_rows = around.head.count("\n")
+        self._width = width
         self._lines = source.text.split("\n")
-        tree = parse(around.around(source.text))
-        self._nodes = [
-            (self._span(node), node, parent)
-            for node, parent in (_expressions(tree) if tree else ())
-            if self._head_rows < node.lineno <= self._head_rows + len(self._lines)
-        ]
+        self._values: list[_LocatedValue] = []
+        frame = frame_for(source.text, width)
+        tree = parse(frame.module)
+        if tree is None:
+            return
+        for node, parent in _expressions(tree):
+            first_row = node.lineno - len(frame.head)
+            last_row = (node.end_lineno or node.lineno) - len(frame.head)
+            if first_row >= 1 and last_row <= len(self._lines):
+                start = self._offset(first_row, node.col_offset)
+                end = self._offset(last_row, node.end_col_offset or 0)
+                self._values.append(_LocatedValue(node, parent, Span(start, end)))
+
+    def _offset(self, row: int, bytes_in: int) -> int:
+        before = self._lines[row - 1].encode()[:bytes_in].decode()
+        return self._source.offset(row) + len(before)
 
     def edit_for(self, row: PhysicalLine) -> Edit | None:
         """The change that is likely to make a row fit. The formatter has the last word."""
-        here = [each for each in self._nodes if each[0].start < row.end and row.start < each[0].end]
-        texts = [(span, parent) for span, node, parent in here if _is_string(node)]
-        for span, parent in sorted(texts, key=lambda text: text[0].start - text[0].end):
-            if edit := self._split(span, parent):
+        on_row = [x for x in self._values if x.span.start < row.end and row.start < x.span.end]
+        texts = [value for value in on_row if _is_string(value.node)]
+        texts.sort(key=lambda text: text.span.end - text.span.start, reverse=True)
+        for text in texts:
+            if edit := self._split(text.span, text.parent):
                 return edit
-        for span, node, parent in here:
-            if _takes_brackets(node, parent) and self._source.text[row.start : span.start].strip():
-                return self._bracketed(span, self._source[span])
+        for node, parent, span in on_row:
+            follows_code = self._source.text[row.start : span.start].strip()
+            if follows_code and _takes_brackets(node, parent):
+                return _bracketed(span, self._source[span])
         return None
-
-    def _span(self, node: ast.expr) -> Span:
-        def offset(lineno: int, byte: int) -> int:
-            row = min(lineno - self._head_rows, len(self._lines))
-            return self._source.offset(row, len(self._lines[row - 1].encode()[:byte].decode()) + 1)
-
-        if node.lineno <= self._head_rows or node.lineno > self._head_rows + len(self._lines):
-            return Span(0, 0)
-        start = offset(node.lineno, node.col_offset)
-        return Span(start, offset(node.end_lineno or node.lineno, node.end_col_offset or 0))
 
     def _split(self, span: Span, parent: ast.AST) -> Edit | None:
         source = self._source
-        masked = source.masked
-        is_key = isinstance(parent, ast.Dict) and masked[span.end :].lstrip().startswith(":")
+        before = source.masked[: span.start]
+        after = source.masked[span.end :]
+        is_key = isinstance(parent, ast.Dict) and after.lstrip().startswith(":")
         if is_key or isinstance(parent, ast.Expr) or source.comments_in(span):
             return None
-        found = re.compile(r'\w*"+').finditer(masked, *span)
+        found = _MASKED_LITERAL.finditer(source.masked, *span)
         literals = [source.text[match.start() : match.end()] for match in found]
+
         line = source.line(span.start)
         indent = indent_of(source[line])
-        before, after = masked[: span.start], masked[span.end :]
-        alone = before.rstrip().endswith("(") and after.lstrip().startswith(")")
+        starts_line = line.start + len(indent) == span.start
+        has_brackets = before.rstrip().endswith("(") and after.lstrip().startswith(")")
         # In a collection, adjacent literals without brackets look like a missing comma (ISC004).
-        runs_free = alone or isinstance(parent, ast.Call | ast.BinOp) or len(literals) > 1
-        in_place = runs_free and line.start + len(indent) == span.start and open_brackets(before)
+        may_go_bare = has_brackets or isinstance(parent, ast.Call | ast.BinOp) or len(literals) > 1
+        in_place = may_go_bare and starts_line and open_brackets(before) > 0
         if in_place:
             tail = after.partition("\n")[0].rstrip()
         else:
-            indent, tail = indent + self._layout.step(indent), ""
-        lines = strings.split(literals, indent, tail, self._layout)
+            tail = ""
+            indent += self._width.step(indent)
+
+        lines = strings.split(literals, indent, tail, self._width)
         # `"...".format(` may need no more than the brackets.
         if not lines or (lines == literals and not isinstance(parent, ast.Attribute)):
             return None
         joined = f"\n{indent}".join(lines)
-        return (*span, joined) if in_place or alone else self._bracketed(span, joined)
+        if in_place or has_brackets:
+            return span.start, span.end, joined
+        return _bracketed(span, joined)
 
-    def _bracketed(self, span: Span, text: str) -> Edit:
-        return (*span, f"(\n{text}\n)")
+
+def _bracketed(span: Span, text: str) -> Edit:
+    return span.start, span.end, f"(\n{text}\n)"
 
 
 def _expressions(tree: ast.AST) -> Iterator[tuple[ast.expr, ast.AST]]:
     """Each expression with its parent, outer ones first. A string has no parts."""
     pending = [tree]
     for parent in pending:
-        for field, value in ast.iter_fields(parent):
-            for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST) and field not in _NOT_VALUES:
-                    if isinstance(child, ast.expr):
-                        yield child, parent
-                    if not _is_string(child) and type(child).__name__ != "TemplateStr":
-                        pending.append(child)
+        not_values = [getattr(parent, field, None) for field in _NOT_VALUES]
+        for child in ast.iter_child_nodes(parent):
+            if child in not_values:
+                continue
+            if isinstance(child, ast.expr):
+                yield child, parent
+            if not _is_string(child) and type(child).__name__ != "TemplateStr":
+                pending.append(child)
 
 
 def _is_string(node: ast.AST) -> bool:
-    constant = isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
-    return constant or isinstance(node, ast.JoinedStr)
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, str | bytes)
+    return isinstance(node, ast.JoinedStr)
 
 
 def _takes_brackets(node: ast.expr, parent: ast.AST) -> bool:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import libcst as cst
 
-from ruffshift.rewrite.ask_ruff import UnsafeError
-from ruffshift.rewrite.ternaries.names import Scope
-from ruffshift.rewrite.ternaries.parsed import Path, dotted, walk
+from ruffshift.rewrite.statements import UnsafeError
+from ruffshift.rewrite.ternaries.names import Surroundings
+from ruffshift.rewrite.ternaries.parsed import NO_PLACE, NodePath, dotted, walk
 
 _OUT_OF_REACH: dict[type, str] = {
     cst.Lambda: "it is in a lambda",
@@ -40,79 +40,104 @@ _OPERANDS = (
     cst.BaseSlice,
     cst.ComparisonTarget,
 )
+_CONTAINERS = (
+    cst.Arg,
+    cst.Element,
+    cst.DictElement,
+    cst.Tuple,
+    cst.List,
+    cst.ConcatenatedString,
+    cst.SubscriptElement,
+    cst.Index,
+)
 _ACTIONS = (cst.Call, cst.Await, cst.Yield, cst.NamedExpr, cst.BaseComp)
 REORDERS = "taking it out of its statement would change the order of evaluation"
 
 
-def evaluated_before(path: Path) -> list[cst.CSTNode]:
+def evaluated_before(path: NodePath) -> list[cst.CSTNode]:
     """What runs ahead of the end of `path`, which must itself run exactly once."""
     for node in path[:-1]:
         for kind, reason in _OUT_OF_REACH.items():
             if isinstance(node, kind):
                 raise UnsafeError(reason)
     statement = path[0]
-    if path[1] is not getattr(statement, _VALUE_FIELDS.get(type(statement), ""), None):
-        raise UnsafeError("no statement can take its place there")
-    earlier: list[cst.CSTNode] = [statement.target] if isinstance(statement, cst.AugAssign) else []
+    field = _VALUE_FIELDS.get(type(statement))
+    if field is None or path[1] is not getattr(statement, field):
+        raise UnsafeError(NO_PLACE)
+
+    earlier: list[cst.CSTNode] = []
+    if isinstance(statement, cst.AugAssign):
+        earlier.append(statement.target)
     for parent, child in pairwise(path[1:]):
         operands = _operands(parent)
         if child not in operands:
-            raise UnsafeError("no statement can take its place there")
+            raise UnsafeError(NO_PLACE)
         position = operands.index(child)
-        always = 2 if isinstance(parent, cst.Comparison) else 1
-        lazy = isinstance(parent, cst.BooleanOperation | cst.IfExp | cst.Comparison)
-        if lazy and position >= always:
+        if _may_skip(parent, position):
             raise UnsafeError("it is evaluated only on some paths through its statement")
         earlier += operands[:position]
     return earlier
 
 
-def require_movable(path: Path, scope: Scope) -> None:
+def _may_skip(parent: cst.CSTNode, position: int) -> bool:
+    """Whether an expression can have its value without the operand at `position`."""
+    if isinstance(parent, cst.Comparison):
+        return position >= 2
+    return isinstance(parent, cst.BooleanOperation | cst.IfExp) and position >= 1
+
+
+def require_movable(path: NodePath, around: Surroundings) -> None:
     """Refuse unless all that runs ahead of the end of `path` neither causes nor sees an effect."""
     callees = [node.func for node in path if isinstance(node, cst.Call)]
     for node in evaluated_before(path):
-        if not is_inert(node, scope) and not (node in callees and _is_fixed(node, scope)):
+        if is_inert(node, around):
+            continue
+        if node not in callees or not _is_fixed_lookup(node, around):
             raise UnsafeError(REORDERS)
 
 
-def _is_fixed(callee: cst.CSTNode, scope: Scope) -> bool:
+def _is_fixed_lookup(callee: cst.CSTNode, around: Surroundings) -> bool:
     names = dotted(callee)
-    return len(names) == 2 and scope.is_steady(names[0]) and scope.is_fixed_lookup(*names)
+    if len(names) != 2:
+        return False
+    owner, attribute = names
+    return around.is_steady(owner) and around.is_fixed_lookup(owner, attribute)
 
 
-def acts(node: cst.CSTNode) -> bool:
+def has_effects(node: cst.CSTNode) -> bool:
     """Whether it does more than read and compare."""
     return any(isinstance(part, _ACTIONS) or _unpacks(part) for part in walk(node))
 
 
-def is_inert(node: cst.CSTNode, scope: Scope) -> bool:
+def is_inert(node: cst.CSTNode, around: Surroundings) -> bool:
+    """Whether it runs no code, and nothing else in the statement can change its value."""
     if isinstance(node, _LITERALS):
         return True
     if isinstance(node, cst.Name):
-        return scope.is_steady(node.value)
+        return around.is_steady(node.value)
     if isinstance(node, cst.UnaryOperation):
-        return isinstance(node.expression, _LITERALS) or is_identity_test(node.expression, scope)
-    holders = (cst.Arg, cst.Element, cst.DictElement, cst.Tuple, cst.List, cst.ConcatenatedString)
-    if isinstance(node, (*holders, cst.SubscriptElement, cst.Index)) and not _unpacks(node):
-        return all(is_inert(operand, scope) for operand in _operands(node))
-    return is_identity_test(node, scope)
+        return isinstance(node.expression, _LITERALS) or is_identity_test(node.expression, around)
+    if isinstance(node, _CONTAINERS) and not _unpacks(node):
+        return all(is_inert(operand, around) for operand in _operands(node))
+    return is_identity_test(node, around)
 
 
-def is_identity_test(node: cst.CSTNode, scope: Scope) -> bool:
+def is_identity_test(node: cst.CSTNode, around: Surroundings) -> bool:
     """Such as `x is None`. Even a bare `x`, as a condition, may run a `__bool__`."""
-    return (
-        isinstance(node, cst.Comparison)
-        and is_inert(node.left, scope)
-        and all(
-            isinstance(target.operator, cst.Is | cst.IsNot) and is_inert(target.comparator, scope)
-            for target in node.comparisons
-        )
-    )
+    if not isinstance(node, cst.Comparison) or not is_inert(node.left, around):
+        return False
+    for target in node.comparisons:
+        if not isinstance(target.operator, cst.Is | cst.IsNot):
+            return False
+        if not is_inert(target.comparator, around):
+            return False
+    return True
 
 
 def _unpacks(node: cst.CSTNode) -> bool:
-    starred = isinstance(node, cst.StarredElement | cst.StarredDictElement)
-    return starred or (isinstance(node, cst.Arg | cst.Index) and bool(node.star))
+    if isinstance(node, cst.Arg | cst.Index):
+        return bool(node.star)
+    return isinstance(node, cst.StarredElement | cst.StarredDictElement)
 
 
 def _operands(node: cst.CSTNode) -> list[cst.CSTNode]:
@@ -121,7 +146,8 @@ def _operands(node: cst.CSTNode) -> list[cst.CSTNode]:
         return [node.test, node.body, node.orelse]
     if isinstance(node, cst.Call):
         by_name = [arg for arg in node.args if arg.keyword or arg.star == "**"]
-        return [node.func, *(arg for arg in node.args if arg not in by_name), *by_name]
+        by_position = [arg for arg in node.args if arg not in by_name]
+        return [node.func, *by_position, *by_name]
     if isinstance(node, cst.Arg | cst.Attribute | cst.NamedExpr):
         return [node.value]
     return [child for child in node.children if isinstance(child, _OPERANDS)]

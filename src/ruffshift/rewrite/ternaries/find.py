@@ -1,15 +1,17 @@
 """Finding the ternaries that do not fit, by regex, so that most runs parse nothing."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruffshift.rewrite.statements import statements_at, unprotected
+from ruffshift.rewrite.logical_lines import statements_at, unprotected
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source, Span
 
 # The look-behind comes second so that the regex engine can search for the literal.
 _ELSE = re.compile(r"else(?<!\welse)\b(?!\s*:)")
 _TOKEN = re.compile(r'\w+|[=!<>]=|"+|[^\s\\]')
+_OPENS_VALUE = re.compile(r"(?:=|\breturn)\s*\(\s*\n\s*\Z")
 _SEPARATORS = frozenset((",", ":", "=", ";", "for", "async", "as", "from"))
 
 
@@ -18,66 +20,77 @@ class Candidate(NamedTuple):
     ternary: Span
 
 
-def may_have_candidates(text: str, layout: LineWidth, style: str) -> bool:
-    return bool(_ELSE.search(text)) and (style == "if-else" or layout.may_overflow(text))
+def may_have_candidates(text: str, width: LineWidth, style: str) -> bool:
+    if not _ELSE.search(text):
+        return False
+    return style == "if-else" or width.may_overflow(text)
 
 
-def candidates(source: Source, layout: LineWidth, style: str) -> list[Candidate]:
-    offsets = (match.start() for match in _ELSE.finditer(source.masked))
-    found = [
-        Candidate(statement, ternary)
-        for statement in statements_at(source, offsets)
-        if style == "if-else" or layout.may_overflow(source[statement])
-        for ternary in ternaries_in(source, statement)
-        if overflows(source, layout, ternary)
-        or (style == "if-else" and is_wrapped(source, Candidate(statement, ternary)))
-    ]
+def candidates(source: Source, width: LineWidth, style: str) -> list[Candidate]:
+    expands_wrapped = style == "if-else"
+    offsets = [match.start() for match in _ELSE.finditer(source.masked)]
+    found = []
+    for statement in statements_at(source, offsets):
+        if not expands_wrapped and not width.may_overflow(source[statement]):
+            continue
+        for ternary in ternaries_in(source, statement):
+            candidate = Candidate(statement, ternary)
+            is_too_wide = overflows(source, width, ternary)
+            if is_too_wide or (expands_wrapped and is_wrapped(source, candidate)):
+                found.append(candidate)
     allowed = set(unprotected(source, (candidate.statement for candidate in found)))
     return [candidate for candidate in found if candidate.statement in allowed]
 
 
-def overflows(source: Source, layout: LineWidth, ternary: Span) -> bool:
-    """Whether the code on one of its rows is too wide.
-
-    Not counted: a row in a triple-quoted string, and one further in that E501 excuses.
-    """
+def overflows(source: Source, width: LineWidth, ternary: Span) -> bool:
+    """Whether the code on one of its rows is too wide."""
     masked = source.masked
-    return any(
-        '"' not in (masked[row.start - 1 : row.start], masked[row.end : row.end + 1])
-        and (row.start <= ternary.start or not layout.passes(row.code))
-        for row in layout.overflowing(source, ternary)
-    )
+    for row in width.overflowing(source, ternary):
+        if masked.endswith('"', 0, row.start) or masked.startswith('"', row.end):
+            continue  # it is a row of a triple-quoted string
+        # Past the first row, one that E501 excuses does not count.
+        if row.start <= ternary.start or not width.passes(row.code):
+            return True
+    return False
 
 
 def is_wrapped(source: Source, candidate: Candidate) -> bool:
     """Whether it takes several lines, or is a statement's whole value on a line of its own."""
     statement, ternary = candidate
+    if "\n" in source.masked[ternary.start : ternary.end]:
+        return True
     before = source.masked[statement.start : ternary.start]
     after = source.masked[ternary.end : statement.end]
-    alone = after.strip() == ")" and re.search(r"(?:=|\breturn)\s*\(\s*\n\s*\Z", before)
-    return bool(alone) or "\n" in source.masked[ternary.start : ternary.end]
+    return after.strip() == ")" and bool(_OPENS_VALUE.search(before))
 
 
 def ternaries_in(source: Source, statement: Span) -> list[Span]:
     """The outermost ternaries. Each is a run of tokens that holds an `else`, between separators."""
     found: list[Span] = []
-    runs: list[list[re.Match[str]]] = [[]]  # one for each open bracket
-
-    def close_run() -> None:
-        run, runs[-1] = runs[-1], []
+    for run in _token_runs(source, statement):
         if any(token[0] == "else" for token in run[1:]):
-            span = Span(run[0].start(), run[-1].end())
-            found[:] = [*(other for other in found if other.start < span.start), span]
-
-    for token in _TOKEN.finditer(source.masked, *statement):
-        if token[0] in ")]}" and runs[1:]:
-            close_run()
-            runs.pop()
-        if token[0] in _SEPARATORS:
-            close_run()
-        else:
-            runs[-1].append(token)
-        if token[0] in "([{":
-            runs.append([])
-    close_run()
+            ternary = Span(run[0].start(), run[-1].end())
+            while found and found[-1].start >= ternary.start:
+                found.pop()  # that one is inside this one
+            found.append(ternary)
     return found
+
+
+def _token_runs(source: Source, statement: Span) -> Iterator[list[re.Match[str]]]:
+    """The tokens between separators. Brackets hold runs of their own, which come first."""
+    run: list[re.Match[str]] = []
+    outer_runs: list[list[re.Match[str]]] = []
+    for token in _TOKEN.finditer(source.masked, *statement):
+        text = token[0]
+        if text in ")]}" and outer_runs:
+            yield run
+            run = outer_runs.pop()
+        if text in _SEPARATORS:
+            yield run
+            run = []
+        else:
+            run.append(token)
+        if text in "([{":
+            outer_runs.append(run)
+            run = []
+    yield run

@@ -1,73 +1,95 @@
-"""Writing a statement whose value is a ternary as an `if` statement."""
+"""Writing a statement whose value is a ternary as an `if` statement.
 
-import re
+Each part is put in brackets, so that it may span lines. The formatter drops the needless ones.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator
 
 import libcst as cst
 
-from ruffshift.rewrite.ask_ruff import UnsafeError
 from ruffshift.rewrite.pragmas import is_pragma
-from ruffshift.rewrite.ternaries import evaluation_order
-from ruffshift.rewrite.ternaries.names import Scope
-from ruffshift.rewrite.ternaries.parsed import Parsed, arms, dotted
+from ruffshift.rewrite.statements import UnsafeError
+from ruffshift.rewrite.ternaries.evaluation_order import (
+    REORDERS,
+    has_effects,
+    is_identity_test,
+    is_inert,
+)
+from ruffshift.rewrite.ternaries.names import Surroundings
+from ruffshift.rewrite.ternaries.parsed import (
+    ParsedStatement,
+    arms_of,
+    dotted,
+    in_brackets,
+    unparse,
+)
+from ruffshift.source.source import Source, Span
 
 _HAS_VALUE = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Return, cst.Expr)
 # `==` and `!=` are not here, because a class may define them apart.
 _OPPOSITES = {cst.Is: cst.IsNot(), cst.IsNot: cst.Is(), cst.In: cst.NotIn(), cst.NotIn: cst.In()}
 
 
-def is_whole_value(parsed: Parsed, ternary: cst.IfExp) -> bool:
+def is_whole_value(parsed: ParsedStatement, ternary: cst.IfExp) -> bool:
     return isinstance(parsed.statement, _HAS_VALUE) and parsed.statement.value is ternary
 
 
-def require_variable(parsed: Parsed, scope: Scope) -> None:
+def require_variable(parsed: ParsedStatement, around: Surroundings) -> None:
     """Refuse what a type checker needs to see assigned once."""
-    if isinstance(parsed.statement, cst.AnnAssign):
-        words = re.findall(r"\w+", parsed.text(parsed.statement.annotation.annotation))
-        for qualifier in ("Final", "TypeAlias"):
-            if set(scope.spellings(qualifier)).intersection(words):
-                raise UnsafeError(f"a {qualifier} can be assigned only once")
+    if not isinstance(parsed.statement, cst.AnnAssign):
+        return
+    words = parsed.words(parsed.statement.annotation.annotation)
+    for qualifier in ("Final", "TypeAlias"):
+        if around.file.spellings(qualifier).intersection(words):
+            raise UnsafeError(f"a {qualifier} can be assigned only once")
 
 
-def expansions(parsed: Parsed, ternary: cst.IfExp, scope: Scope) -> Iterator[str]:
-    """Unformatted drafts that do what the statement does, the plainest first."""
-    statement, indent = parsed.statement, parsed.indent
-    value = parsed.outer_span(ternary)
-    lead = parsed.code[len(indent) : value.start]
+def drafts(parsed: ParsedStatement, ternary: cst.IfExp, around: Surroundings) -> Iterator[str]:
+    """Unformatted statements that do what this one does, the plainest first."""
+    statement = parsed.statement
+    indent = parsed.indent
+    value_start = parsed.outer_span(ternary).start
+    lead = parsed.code[len(indent) : value_start]  # such as `x = ` or `return `
     if isinstance(statement, cst.AnnAssign):
-        declaration = _declaration(parsed, statement, scope)
+        declaration = _declaration(parsed, statement, around)
         lead = f"{parsed.text(statement.target)} = "
         yield declaration + _if_statement(parsed, ternary, lead)
         # Without its annotation it may fit one line, and then SIM108 wants the ternary.
-        yield declaration + indent + lead + parsed.code[value.start :]
+        yield declaration + indent + lead + parsed.code[value_start:]
     elif isinstance(statement, cst.AugAssign):
-        if _can_read_later(statement, ternary, scope):
+        if _can_read_later(statement, ternary, around):
             yield _if_statement(parsed, ternary, lead)
         target = parsed.text(statement.target)
-        name = _running_total(statement.target, target, scope)
+        name = _name_for_target(parsed, statement.target, around)
         branches = _if_statement(parsed, ternary, f"{name} {parsed.text(statement.operator)} ")
         yield f"{indent}{name} = {target}\n{branches}\n{indent}{target} = {name}"
     else:
-        yield from _without_self_assignment(parsed, ternary, lead, scope)
+        if one_branch := _without_self_assignment(parsed, ternary, lead, around):
+            yield one_branch
         yield _if_statement(parsed, ternary, lead)
         if isinstance(statement, cst.Return):  # for RET505
             yield _if_statement(parsed, ternary, lead, early_return=True)
 
 
 def _without_self_assignment(
-    parsed: Parsed, ternary: cst.IfExp, lead: str, scope: Scope
-) -> Iterator[str]:
+    parsed: ParsedStatement, ternary: cst.IfExp, lead: str, around: Surroundings
+) -> str | None:
     """`x = x if c else y` needs only one branch, provided that `x` is sure to have a value."""
     name = lead.strip().removesuffix("=").rstrip()
-    values = [parsed.text(ternary.body), parsed.text(ternary.orelse)]
-    if values.count(name) != 1 or parsed.source.comments or not scope.is_bound(name):
-        return
-    if scope.opens_if_block:  # SIM102 would want the two merged
-        return
-    test = _negated(ternary.test) if values[0] == name else ternary.test
-    values.remove(name)
-    header = f"{parsed.indent}if ({cst.Module([]).code_for_node(test)}):"
-    yield f"{header}\n{parsed.indent}{parsed.step}{lead}({values[0]})"
+    if_true = parsed.text(ternary.body)
+    if_false = parsed.text(ternary.orelse)
+    if if_true == name and if_false != name:
+        test, value = _negated(ternary.test), if_false
+    elif if_false == name and if_true != name:
+        test, value = ternary.test, if_true
+    else:
+        return None
+    if not name.isidentifier() or parsed.source.comments or not around.is_bound(name):
+        return None
+    if around.opens_if_block:  # SIM102 would want the two merged
+        return None
+    return f"{parsed.indent}if ({unparse(test)}):\n{parsed.inner_indent}{lead}({value})"
 
 
 def _negated(test: cst.BaseExpression) -> cst.BaseExpression:
@@ -78,84 +100,109 @@ def _negated(test: cst.BaseExpression) -> cst.BaseExpression:
         if opposite := _OPPOSITES.get(type(target.operator)):
             return test.with_changes(comparisons=[target.with_changes(operator=opposite)])
     if not isinstance(test, cst.Name | cst.Attribute | cst.Call | cst.Subscript):
-        test = test.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
+        test = in_brackets(test)
     return cst.UnaryOperation(cst.Not(), test)
 
 
-def _declaration(parsed: Parsed, statement: cst.AnnAssign, scope: Scope) -> str:
-    if scope.kind == "class":
+def _declaration(parsed: ParsedStatement, statement: cst.AnnAssign, around: Surroundings) -> str:
+    if around.in_class:
         raise UnsafeError("it is the default of a field, which must stay with its annotation")
-    target, annotation = statement.target, statement.annotation.annotation
-    names = dotted(target)
+    target = parsed.text(statement.target)
+    annotation = statement.annotation.annotation
+    is_plain_target = len(dotted(statement.target)) in (1, 2)
     # Outside a function the annotation is evaluated, and after the assignment.
-    evaluated = scope.kind == "module" and (
-        evaluation_order.acts(annotation)
-        or parsed.text(target) in re.findall(r"\w+", parsed.text(annotation))
-    )
-    if len(names) not in (1, 2) or evaluated:
+    order_matters = has_effects(annotation) or target in parsed.words(annotation)
+    if not is_plain_target or (around.in_module and order_matters):
         raise UnsafeError("declaring its type first would change the order of evaluation")
-    return f"{parsed.indent}{parsed.text(target)}: ({parsed.text(annotation)})\n"
+    return f"{parsed.indent}{target}: ({parsed.text(annotation)})\n"
 
 
-def _can_read_later(statement: cst.AugAssign, ternary: cst.IfExp, scope: Scope) -> bool:
+def _can_read_later(statement: cst.AugAssign, ternary: cst.IfExp, around: Surroundings) -> bool:
     """`x += ...` reads `x` ahead of the conditions, and an `if` statement reads it after them."""
-    tests = [test for test, _ in arms(ternary) if test]
-    unnoticed = all(evaluation_order.is_identity_test(test, scope) for test in tests)
-    return evaluation_order.is_inert(statement.target, scope) or (
-        unnoticed and not evaluation_order.acts(statement.target)
-    )
+    if is_inert(statement.target, around):
+        return True
+    if has_effects(statement.target):
+        return False
+    return all(is_identity_test(test, around) for test in arms_of(ternary).tests)
 
 
-def _running_total(target: cst.BaseExpression, text: str, scope: Scope) -> str:
+def _name_for_target(
+    parsed: ParsedStatement, target: cst.BaseExpression, around: Surroundings
+) -> str:
     """A name to update in place of the target, which is then read first and stored last."""
-    parts: list[cst.CSTNode] = []
-    if isinstance(target, cst.Attribute | cst.Subscript):
-        parts = [target.value, *(target.slice if isinstance(target, cst.Subscript) else ())]
-    if not all(evaluation_order.is_inert(part, scope) for part in parts):
-        raise UnsafeError(evaluation_order.REORDERS)
-    words = re.findall(r"\w+", text)
-    return scope.new_name([words[-1], "_".join(words[-2:]), f"new_{words[-1]}"], text)
+    evaluated_twice: list[cst.CSTNode] = []
+    if isinstance(target, cst.Attribute):
+        evaluated_twice = [target.value]
+    elif isinstance(target, cst.Subscript):
+        evaluated_twice = [target.value, *target.slice]
+    if not all(is_inert(part, around) for part in evaluated_twice):
+        raise UnsafeError(REORDERS)
+    words = parsed.words(target)
+    hints = [words[-1], "_".join(words[-2:]), f"new_{words[-1]}"]
+    return around.new_name(hints, parsed.text(target))
 
 
-def _if_statement(parsed: Parsed, ternary: cst.IfExp, lead: str, early_return: bool = False) -> str:
-    """Each part is put in brackets, so that it may span lines. The formatter drops the needless."""
-    branches = arms(ternary)
-    parts = [part for test, value in branches for part in (value, test) if part]
-    comments = _loose_comments(parsed, ternary, parts)
-    on_every_branch = [comment for comment in comments[None] if is_pragma(comment)]
-    lines = [parsed.indent + comment for comment in comments[None] if not is_pragma(comment)]
+def _if_statement(
+    parsed: ParsedStatement, ternary: cst.IfExp, lead: str, early_return: bool = False
+) -> str:
+    tests, values = arms_of(ternary)
+    comments = _loose_comments(parsed, ternary)
+    on_every_branch = [comment for comment in comments[ternary] if is_pragma(comment)]
+    lines = [parsed.indent + comment for comment in comments[ternary] if not is_pragma(comment)]
 
     def add(indent: str, code: str, notes: list[str]) -> None:
-        lines.extend(indent + note for note in notes if not is_pragma(note))
-        lines.append("  ".join([indent + code, *filter(is_pragma, notes)]))
+        line = indent + code
+        for note in notes:
+            if is_pragma(note):
+                line += f"  {note}"
+            else:
+                lines.append(indent + note)
+        lines.append(line)
 
-    for index, (test, value) in enumerate(branches):
-        if test:
-            keyword = "elif" if index and not early_return else "if"
-            add(parsed.indent, f"{keyword} ({parsed.text(test)}):", comments[test])
-        elif not early_return:
-            lines.append(f"{parsed.indent}else:")
-        indent = parsed.indent + (parsed.step if test or not early_return else "")
+    def add_branch(indent: str, value: cst.BaseExpression) -> None:
         add(indent, f"{lead}({parsed.text(value)})", comments[value] + on_every_branch)
+
+    keyword = "if"
+    for test, value in zip(tests, values, strict=False):
+        add(parsed.indent, f"{keyword} ({parsed.text(test)}):", comments[test])
+        add_branch(parsed.inner_indent, value)
+        if not early_return:
+            keyword = "elif"
+    if early_return:
+        add_branch(parsed.indent, values[-1])
+    else:
+        lines.append(f"{parsed.indent}else:")
+        add_branch(parsed.inner_indent, values[-1])
     return "\n".join(lines)
 
 
-def _loose_comments(
-    parsed: Parsed, ternary: cst.IfExp, parts: list[cst.BaseExpression]
-) -> dict[cst.BaseExpression | None, list[str]]:
-    """The comments between the parts, by the part that each is about; None is the statement."""
-    source = parsed.source
-    spans = {part: parsed.span(part) for part in parts}
-    found: dict[cst.BaseExpression | None, list[str]] = {key: [] for key in (None, *parts)}
-    for comment in source.comments:
-        inside = any(span.start <= comment.start < span.end for span in spans.values())
-        if inside or comment.start < parsed.outer_span(ternary).start:
+def _loose_comments(parsed: ParsedStatement, ternary: cst.IfExp) -> dict[cst.CSTNode, list[str]]:
+    """The comments between the parts, by the part that each is about, or else by the ternary."""
+    arms = arms_of(ternary)
+    parts = {parsed.span(part): part for part in arms.tests + arms.values}
+    found: dict[cst.CSTNode, list[str]] = defaultdict(list)
+    for comment in parsed.source.comments:
+        if comment.start < parsed.outer_span(ternary).start:
             continue
-        line = source.line(comment.start)
-        if source.has_code(line):
-            about = [part for part, span in spans.items() if line.start < span.end <= comment.start]
-            owner = about[0] if len(about) == 1 else None
+        if any(part.start <= comment.start < part.end for part in parts):
+            continue
+        subject = _subject_of(parsed.source, comment, sorted(parts))
+        if subject:
+            found[parts[subject]].append(parsed.source[comment])
         else:
-            owner = next((part for part, span in spans.items() if span.start > comment.start), None)
-        found[owner].append(source[comment])
+            found[ternary].append(parsed.source[comment])
     return found
+
+
+def _subject_of(source: Source, comment: Span, parts: list[Span]) -> Span | None:
+    """The only part that ends on a comment's line, or the next part if it has a line to itself."""
+    line = source.line(comment.start)
+    if source.has_code(line):
+        beside = [part for part in parts if line.start < part.end <= comment.start]
+        if len(beside) == 1:
+            return beside[0]
+        return None
+    for part in parts:
+        if part.start > comment.start:
+            return part
+    return None
