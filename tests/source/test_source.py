@@ -12,9 +12,7 @@ import typing
 
 import pytest
 
-from ruffshift.source import imports
 from ruffshift.source.source import Source
-from ruffshift.source.statements import statements
 
 MODULES = [argparse, ast, asyncio.tasks, dataclasses, textwrap, tokenize, typing]
 
@@ -34,13 +32,11 @@ def test_comments_statements_and_imports(module, newline):
         for n in nodes
         if isinstance(n, ast.stmt) and not {"body", "cases"} & set(n._fields)
     )
-    found = statements(source)
+    found = source.statements
     assert [
         source.row(s.start) for s in found if not s.is_header and source.text[s.start] != "@"
     ] == simple
-    names = [
-        name.name or name.module for block in imports.blocks(source, found) for name in block.names
-    ]
+    names = [name.name or name.module for block in source.import_blocks for name in block.names]
     assert sorted(names) == sorted(node.name for node in nodes if isinstance(node, ast.alias))
 
 

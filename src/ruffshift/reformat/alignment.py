@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ruffshift.source import imports
-from ruffshift.source.imports import Block, Import
+from ruffshift.source.imports import Import, ImportBlock
 from ruffshift.source.source import Source, Span
-from ruffshift.source.statements import Statement, lines_of, logical_line, statements, stretches
+from ruffshift.source.statements import Statement, on_same_line, split
 
+_DEFINITION = re.compile(r"\n[ \t]*+(?:async[ \t]+)?(?:def|class)[ \t]")
 _STRING = re.compile(r'[rbfutRBFUT]{0,2}"+')
 _ATOM = re.compile(
     rf"(?P<strings>(?:{_STRING.pattern}[\s\\]*)+)|\.\.\.|[\[{{]"
@@ -46,13 +47,24 @@ def units(old: Source, new: Source, offsets: list[int]) -> Iterator[AlignedState
         old_parts, new_parts = [Span(0, len(old.text))], [Span(0, len(new.text))]
     for before, after in zip(old_parts, new_parts, strict=True):
         if inside := offsets[bisect_left(offsets, before.start) : bisect_left(offsets, before.end)]:
-            yield from _units(old, new, statements(old, before), statements(new, after), inside)
+            yield from _units(
+                old, new, list(split(old.masked, *before)), list(split(new.masked, *after)), inside
+            )
+
+
+def stretches(source: Source) -> list[Span]:
+    """The text, cut before each `def` and `class`: no formatter moves a statement across one."""
+    cuts = [0, *(found.start() + 1 for found in _DEFINITION.finditer(source.masked))]
+    return [Span(*pair) for pair in zip(cuts, [*cuts[1:], len(source.masked)], strict=True)]
 
 
 def _units(
     old: Source, new: Source, old_all: list[Statement], new_all: list[Statement], offsets: list[int]
 ) -> Iterator[AlignedStatement]:
-    old_blocks, new_blocks = imports.blocks(old, old_all), imports.blocks(new, new_all)
+    old_blocks, new_blocks = (
+        imports.find_blocks(old.masked, old_all),
+        imports.find_blocks(new.masked, new_all),
+    )
     old_code, new_code = _without(old_all, old_blocks), _without(new_all, new_blocks)
     paired = len(old_code) == len(new_code) and len(old_blocks) == len(new_blocks)
     partners = dict(zip(old_code, new_code, strict=False)) if paired else {}
@@ -63,14 +75,14 @@ def _units(
         index = bisect_right(starts, offset) - 1
         if offset <= done_until or index < 0:
             continue
-        line = [old_all[i] for i in logical_line(old_all, index)]
-        old_lines = lines_of(old, line[0], line[-1])
+        line = [old_all[i] for i in on_same_line(old_all, index)]
+        old_lines = old.lines_of(line[0], line[-1])
         number = block_of.get(old_all[index])
         if number is not None and paired:
             unit = _import_unit(old, new, old_blocks[number], new_blocks[number])
         elif partners and (partnered := [partners[s] for s in line if s in partners]):
             unit = AlignedStatement(
-                line, partnered, old_lines, lines_of(new, partnered[0], partnered[-1])
+                line, partnered, old_lines, new.lines_of(partnered[0], partnered[-1])
             )
             if len(partnered) == len(line):
                 unit.links = _links(old, new, line, partnered)
@@ -80,7 +92,7 @@ def _units(
         yield unit
 
 
-def _without(all_statements: list[Statement], blocks: list[Block]) -> list[Statement]:
+def _without(all_statements: list[Statement], blocks: list[ImportBlock]) -> list[Statement]:
     imported = {item.statement for block in blocks for item in block.imports}
     return [statement for statement in all_statements if statement not in imported]
 
@@ -113,20 +125,22 @@ def _atoms(source: Source, group: list[Statement]) -> list[list[int]]:
     ]
 
 
-def _import_unit(old: Source, new: Source, before: Block, after: Block) -> AlignedStatement:
+def _import_unit(
+    old: Source, new: Source, before: ImportBlock, after: ImportBlock
+) -> AlignedStatement:
     was, now = ([item.statement for item in block.imports] for block in (before, after))
     places = defaultdict(list)
     for item in after.imports:
-        for name, offset in item.names:
+        for offset, name in item.names.items():
             places[name].append((item.statement.start, offset))
     links = {
         link
         for item in before.imports
-        for name, offset in item.names
+        for offset, name in item.names.items()
         for new_start, new_offset in places[name]
         for link in ((item.statement.start, new_start), (offset, new_offset))
     }
-    old_lines, new_lines = lines_of(old, was[0], was[-1]), lines_of(new, now[0], now[-1])
+    old_lines, new_lines = old.lines_of(was[0], was[-1]), new.lines_of(now[0], now[-1])
     return AlignedStatement(
         was, now, old_lines, new_lines, sorted(links), before.imports, after.imports
     )

@@ -4,117 +4,140 @@
 the end of a line that holds one statement, decorator or clause header.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ruffshift.source.directives import FOR_NEXT_LINE
-from ruffshift.source.source import Source, Span
-from ruffshift.source.statements import (
-    Statement,
-    indentation,
-    logical_line,
-    siblings,
-    statements,
-    suites,
+from ruffshift.source import directives
+from ruffshift.source.fmt_regions import FMT_OFF, OFF, ON, SKIP, has_skip
+from ruffshift.source.source import Source
+from ruffshift.source.statements import Statement, is_case, on_same_line, siblings, suites
+from ruffshift.text import Edit, apply_edits
+
+# Black honours this inside brackets. Ruff does only between statements.
+_OFF = re.compile(rf"#\s*{FMT_OFF}\b")
+# The formatter strips spaces at the end of a docstring's lines, and doctest compares them.
+_SPACED_OUTPUT = re.compile(
+    r"^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*?[ \t]*(?!>>>|\.\.\.)\S.*[ \t]\r?\n", re.M
 )
 
-OFF, ON, SKIP = "# fmt: off", "# fmt: on", "# fmt: skip"
-Edit = tuple[int, int, str]
 
-
-class Run(NamedTuple):
+class Fence(NamedTuple):
     """Statements to protect: whole siblings, or else one header of a compound statement."""
 
     indexes: range
     is_whole: bool
 
 
-def runs(
-    source: Source, code: Sequence[Statement], protected: Collection[int], suite: range
-) -> Iterator[Run]:
-    def is_fenceable(whole: range) -> bool:
-        first = code[whole.start]
-        is_case = first.is_header and source.masked.startswith("case", first.start)
-        return not is_case and all(index in protected for index in whole)
+def may_need_fence(text: str) -> bool:
+    if _OFF.search(text):
+        return True
+    return ">>>" in text and bool(_SPACED_OUTPUT.search(text))
 
-    for is_whole, group in groupby(siblings(source, code, suite), is_fenceable):
-        members = list(group)
-        if is_whole:
-            yield Run(range(members[0].start, members[-1].stop), True)
+
+def fragile_lines(source: Source) -> set[int]:
+    """The starts of the logical lines that an old formatter left alone and ruff's would harm."""
+    statements = source.statements
+    fragile = set()
+    for comment in source.comments:
+        if _OFF.match(source[comment]) and source.is_in_brackets(comment):
+            fragile.add(source.index_after(comment.start) - 1)
+    for string in source.strings:
+        if _SPACED_OUTPUT.search(source[string]):
+            index = source.index_after(string.start) - 1
+            if string.start - statements[index].start <= len("r"):  # so it is a docstring
+                fragile.add(index)
+    honoured = [region for region in source.unformatted_regions if region.is_honoured]
+    starts = set()
+    for index in fragile:
+        start = statements[on_same_line(statements, index).start].start
+        if not any(region.start <= start < region.end for region in honoured):
+            starts.add(start)
+    return starts
+
+
+def freeze(source: Source, starts: Collection[int], width: int) -> str:
+    """The text, with comments that keep the layout of the logical lines at `starts`."""
+    statements = source.statements
+    wholes = _whole_statements(source, range(len(statements)))
+    edits = []
+    for index, statement in enumerate(statements):
+        if statement.start not in starts:
             continue
-        for whole in members:
-            if not any(index in protected for index in whole):
-                continue
-            for index in whole:
-                if index in protected and code[index].indent <= code[whole.start].indent:
-                    yield Run(logical_line(code, index), False)
-            for body in suites(code, whole):
-                yield from runs(source, code, protected, body)
+        whole = wholes[index]
+        is_alone = len(on_same_line(statements, index)) == 1
+        if is_alone and (len(whole) > 1 or _has_room_for_skip(source, statement, width)):
+            edits.append(skip(source, statement))
+        else:
+            first, last = statements[whole[0]], statements[whole[-1]]
+            edits += [off_above(source, first), on_below(source, first, last)]
+    return apply_edits(source.text, dict.fromkeys(edits))
 
 
-def protected(source: Source, code: Sequence[Statement]) -> set[int]:
-    """The statements that are fenced off already."""
-    found = set()
-    off_at: int | None = None  # the indent of the suite in which the formatter is off
-    for index, statement in enumerate(code):
-        above = Span(code[index - 1].end if index else 0, statement.start)
-        for comment in source.comments_in(above):
-            if source[comment].strip() in (OFF, ON):
-                off_at = statement.indent if source[comment].strip() == OFF else None
-        off_at = None if off_at is not None and statement.indent < off_at else off_at
-        if off_at is not None or source.text.endswith(SKIP, 0, source.line(statement.end - 1).end):
-            found.add(index)
+def _has_room_for_skip(source: Source, statement: Statement, width: int) -> bool:
+    line = source.line(statement.end - 1)
+    comment = source.comment_on(line)
+    if comment and not directives.counts_toward_length(source[comment]):
+        return True
+    last_row = source.offset(source.row(line.end))
+    return line.end - last_row + len(f"  {SKIP}") <= width
+
+
+def _whole_statements(source: Source, suite: range) -> dict[int, range]:
+    """For each statement or header, the smallest whole statement that it is a part of."""
+    found: dict[int, range] = {}
+    for whole in siblings(source.masked, source.statements, suite):
+        found |= dict.fromkeys(whole, whole)
+        for body in suites(source.statements, whole):
+            found |= _whole_statements(source, body)
     return found
+
+
+def fences_for(source: Source, protected: range, suite: range) -> Iterator[Fence]:
+    """The fences that cover the `protected` statements of a suite, and no others."""
+    statements = source.statements
+
+    def can_fence(whole: range) -> bool:
+        if is_case(source.masked, statements[whole.start]):
+            return False
+        return whole[0] in protected and whole[-1] in protected
+
+    for is_whole, group in groupby(siblings(source.masked, statements, suite), can_fence):
+        wholes = list(group)
+        if is_whole:
+            yield Fence(range(wholes[0].start, wholes[-1].stop), is_whole=True)
+            continue
+        for whole in wholes:
+            inside = [index for index in whole if index in protected]
+            if not inside:
+                continue
+            for index in inside:
+                if statements[index].indent <= statements[whole.start].indent:
+                    yield Fence(on_same_line(statements, index), is_whole=False)
+            for body in suites(statements, whole):
+                yield from fences_for(source, protected, body)
 
 
 def skip(source: Source, last: Statement) -> Edit:
-    end = source.line(last.end - 1).end
-    return end, end, "" if source.text.endswith(SKIP, 0, end) else f"  {SKIP}"
+    line = source.line(last.end - 1)
+    comment = source.comment_on(line)
+    if comment and has_skip(source[comment]):
+        return line.end, line.end, ""
+    return line.end, line.end, f"  {SKIP}"
 
 
-def line_above(source: Source, first: Statement, comment: str) -> Edit:
-    """Also above a comment that speaks of the next line."""
+def off_above(source: Source, first: Statement) -> Edit:
+    """It also goes above any comment that covers the next line."""
     at = first.start
-    while (start := source.line(at).start) and (above := source.comment_on(source.line(start - 1))):
-        if not FOR_NEXT_LINE.match(source[above]):
+    while line_start := source.line(at).start:
+        above = source.comment_on(source.line(line_start - 1))
+        if above is None or not directives.pattern(directives.NEXT_LINE).match(source[above]):
             break
         at = above.start
-    return at, at, f"{comment}{source.newline}{indentation(source, first)}"
+    return at, at, f"{OFF}{source.newline}{source.indentation(first)}"
 
 
-def line_below(source: Source, first: Statement, last: Statement, comment: str) -> Edit:
+def on_below(source: Source, first: Statement, last: Statement) -> Edit:
     end = source.line(last.end - 1).end
-    return end, end, f"{source.newline}{indentation(source, first)}{comment}"
-
-
-def freeze(source: Source, offsets: Collection[int], width: int) -> list[Edit]:
-    """Edits that keep the layout of the logical lines which start at `offsets`."""
-    code = statements(source)
-    edits = []
-    wholes = _whole_statements(source, code, range(len(code)))
-    for index in (index for index, statement in enumerate(code) if statement.start in offsets):
-        line = logical_line(code, index)
-        first, last = code[line.start], code[line[-1]]
-        whole = wholes[index]
-        end = source.line(last.end - 1)
-        comment = source.comment_on(end)
-        # Ruff's E501 does not count a comment that starts with a checker's directive.
-        is_free = comment and source[comment].lstrip("# ").startswith(("type:", "pyright", "noqa"))
-        fits = is_free or len(source[end].rpartition("\n")[2]) + len(SKIP) + 2 <= width
-        if len(line) == 1 and (fits or len(whole) > 1):
-            edits.append(skip(source, last))
-        else:
-            first, last = code[whole.start], code[whole[-1]]
-            edits += [line_above(source, first, OFF), line_below(source, first, last, ON)]
-    return list(dict.fromkeys(edits))
-
-
-def _whole_statements(source: Source, code: Sequence[Statement], suite: range) -> dict[int, range]:
-    """For each statement or header, the smallest whole statement that it is a part of."""
-    found: dict[int, range] = {}
-    for whole in siblings(source, code, suite):
-        found |= dict.fromkeys(whole, whole)
-        for body in suites(code, whole):
-            found |= _whole_statements(source, code, body)
-    return found
+    return end, end, f"{source.newline}{source.indentation(first)}{ON}"

@@ -8,10 +8,9 @@ from ruffshift.config.reading import Reader
 from ruffshift.model import UNUSED_IMPORT
 from ruffshift.paths import ancestors, join, parent
 from ruffshift.source import imports
-from ruffshift.source.imports import Block, Imported
+from ruffshift.source.imports import ImportBlock, Imported
 from ruffshift.source.notebooks import code_of
 from ruffshift.source.source import Source
-from ruffshift.source.statements import statements
 
 _FENCE_POST = re.compile(
     r"^[ \t]*#\s*(?:(?:pylint|ruff):\s*(?:dis|en)able(?!-next)|type:\s*ignore|fmt: ?o(?:n|ff))"
@@ -164,11 +163,11 @@ def shielded(text: str, rows: Collection[int]) -> str:
     )
 
 
-def _fence_posts(text: str, blocks: list[Block]) -> list[tuple[str, set[Imported]]]:
+def _fence_posts(text: str, blocks: list[ImportBlock]) -> list[tuple[str, set[Imported]]]:
     """Comments whose meaning depends on their place, each with the imports above it."""
-    names = [named for block in blocks for item in block.imports for named in item.names]
+    names = [named for block in blocks for item in block.imports for named in item.names.items()]
     posts = _FENCE_POST.finditer(text)
-    return [(post[0].strip(), {name for name, at in names if at < post.start()}) for post in posts]
+    return [(post[0].strip(), {name for at, name in names if at < post.start()}) for post in posts]
 
 
 def _words(text: str) -> list[bytes]:
@@ -179,9 +178,8 @@ def _code(path: str, text: str) -> str:
     return "\npass\n".join(code_of(path, text))
 
 
-def _blocks(text: str) -> list[Block]:
-    source = Source(text)
-    return imports.blocks(source, statements(source))
+def _blocks(text: str) -> list[ImportBlock]:
+    return Source(text).import_blocks
 
 
 def _common_tail(before: str, after: str) -> int:

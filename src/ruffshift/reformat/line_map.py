@@ -22,7 +22,7 @@ class LineMap:
         starts = {item.statement.start for item in unit.old_imports}
         # A `noqa` on an import's first line covers the names on its other lines too.
         first_lines = {
-            at: old.line(item.statement.start) for item in unit.old_imports for _, at in item.names
+            at: old.line(item.statement.start) for item in unit.old_imports for at in item.names
         }
         for before, after in unit.links:
             was, now = old.line(before), new.line(after)
@@ -57,8 +57,8 @@ class LineMap:
     def line_for_noqa(self, line: Span, offset: int, code: str) -> Span:
         """One comment on an import's first line, rather than one on each of its names."""
         for statement, names in self._unit.new_imports if code == "F401" else ():
-            holds = statement.start <= offset < statement.end and names[1:]
-            if holds and all(line in self._covered_by[at] for _, at in names):
+            holds = statement.start <= offset < statement.end and len(names) > 1
+            if holds and all(line in self._covered_by[at] for at in names):
                 return self._new.line(statement.start)
         return self._new.line(offset)
 

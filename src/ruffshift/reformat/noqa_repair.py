@@ -103,8 +103,8 @@ def _lift_out_of_strings(
                 needed[line].append(finding.code)
     for line, codes in needed.items():
         comment = source.comment_on(line)
-        prose, present = directives.split(source[comment]) if comment else ("", [])
+        prose, present = directives.split_comment(source[comment]) if comment else ("", [])
         noqa = Directive(NOQA, f"# noqa: {', '.join(codes)}")
         end = line.start + len(source.masked[line.start : line.end].rstrip())
         if codes:
-            yield end, line.end, f"  {directives.join(prose, [*present, noqa])}"
+            yield end, line.end, f"  {directives.join_comment(prose, [*present, noqa])}"

@@ -10,12 +10,14 @@ from functools import partial
 from ruffshift.config.ruff_config import selects
 from ruffshift.model import SORT_RULE, UNUSED_IMPORT, Finding, Progress, by_file, no_progress
 from ruffshift.paths import is_plain_python
-from ruffshift.reformat import fences, fragile, noqa_repair, yapf_pragmas
+from ruffshift.reformat import fences, noqa_repair, yapf_pragmas
 from ruffshift.reformat.import_guard import SHIELD, deletes_import, shielded
 from ruffshift.reformat.proof import Fix, History
 from ruffshift.reformat.settle import Settler
 from ruffshift.ruff import Ruff
 from ruffshift.source import directives
+from ruffshift.source.fmt_regions import SKIP
+from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
 
 # Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
@@ -132,8 +134,8 @@ class _Run:
         ]
 
     def _translate_pragmas(self) -> None:
-        for path in self._in_scope("format", yapf_pragmas.suspects):
-            unmarked = partial(self._is_better_unmarked, path)
+        for path in self._in_scope("format", yapf_pragmas.may_have_yapf_pragma):
+            unmarked = partial(self._needs_skip, path)
             drop = self.policy.drop_pragmas
             done = yapf_pragmas.translate(self.texts[path], self._sorts(path), drop, unmarked)
             self._set(path, done.text)
@@ -143,19 +145,20 @@ class _Run:
                 self.result.wholly_unformatted.append(path)
 
     def _protect_fragile(self) -> None:
-        for path in self._in_scope("format", fragile.suspects):
-            text, statements = fragile.protect(self.texts[path], self.layout.width(path))
-            self._set(path, text)
-            self.layout.kept_layout[path] += statements
+        for path in self._in_scope("format", fences.may_need_fence):
+            source = Source(self.texts[path])
+            starts = fences.fragile_lines(source)
+            self._set(path, fences.freeze(source, starts, self.layout.width(path)))
+            self.layout.kept_layout[path] += len(starts)
 
-    def _is_better_unmarked(self, path: str, line: str) -> bool:
+    def _needs_skip(self, path: str, line: str) -> bool:
         """A `fmt: skip` would make the line too long, and the formatter leaves it as it is."""
         room = self.layout.width(path) - len(line)
-        if "\n" in line or not 0 <= room < len(f"  {fences.SKIP}"):
-            return False
+        if "\n" in line or not 0 <= room < len(f"  {SKIP}"):
+            return True
         code = f"{line.strip()}\n"
         whole = f"{code}def f(): ...\n" if code[0] == "@" else f"{code}    pass\n"
-        return (self.ruff.format_text(self.sandbox.root, path, whole) or "").startswith(code)
+        return not (self.ruff.format_text(self.sandbox.root, path, whole) or "").startswith(code)
 
     def _repair_noqa(self) -> None:
         paths = self._in_scope("lint", noqa_repair.suspects)
@@ -220,7 +223,7 @@ class _Run:
             after = after.replace(SHIELD, "")
             self.sandbox.write(path, after)
         deletes = deletes_import(path, before, after)
-        loses_comment = len(directives.ANY.findall(after)) < len(directives.ANY.findall(before))
+        loses_comment = len(directives.suppressions(after)) < len(directives.suppressions(before))
         if (
             before == after
             or (deletes and not self.policy.deletes_imports(finding))

@@ -14,8 +14,6 @@ from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.suppressions import Displacement, Placement
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source
-from ruffshift.source.statements import lines_of
-from ruffshift.text import apply_edits
 from ruffshift.workspace.sandbox import Sandbox
 
 _MAX_PLACEMENTS = 4  # a comment that still moves after this many has no stable place
@@ -128,7 +126,7 @@ class Settler:
         source = Source(text)
         offsets = {offset for unit in stuck for offset in _commented_lines(source, unit)}
         self.kept_layout[path] += len(offsets)
-        return apply_edits(text, fences.freeze(source, offsets, self.width(path)))
+        return fences.freeze(source, offsets, self.width(path))
 
     def _findings_without_noqa(self, files: dict[str, Displacement]) -> dict[str, list[Finding]]:
         """Ask ruff where each rule that a displaced `noqa` could mean is now reported."""
@@ -156,6 +154,6 @@ def _commented_lines(source: Source, unit: AlignedStatement) -> list[int]:
     commented = [
         statement.start
         for statement in unit.old
-        if source.comments_in(lines_of(source, statement, statement))
+        if source.comments_in(source.lines_of(statement, statement))
     ]
     return commented or [statement.start for statement in unit.old]

@@ -59,7 +59,7 @@ class Displacement:
             return -1
         if self.old.has_code(line):
             return offset
-        if directives.FOR_NEXT_LINE.match(self.old.text, offset):
+        if directives.pattern(directives.NEXT_LINE).match(self.old.text, offset):
             return self.old.line(self.old.text.find("\n", offset) + 1).end - 1
         return -1
 
@@ -198,7 +198,7 @@ class _UnitRepair:
     def _require_next_line_comments_hold(self) -> None:
         start, end = self.unit.old_lines
         above = self.old.line(max(start - 1, 0)).start
-        for comment in directives.FOR_NEXT_LINE.finditer(self.old.text, above, end):
+        for comment in directives.pattern(directives.NEXT_LINE).finditer(self.old.text, above, end):
             line = self.old.line(self.old.text.find("\n", comment.start()) + 1)
             if len(self.map.import_heads(line) or self.map.new_lines(line)) > 1:
                 raise _Unknowable
@@ -207,7 +207,7 @@ class _UnitRepair:
         self, line: Span, present: list[Directive], wanted: list[Directive]
     ) -> tuple[int, int, str] | None:
         comment = self.new.comment_on(line)
-        prose = directives.split(self.new[comment])[0] if comment else ""
+        prose = directives.split_comment(self.new[comment])[0] if comment else ""
         wanted = list(dict.fromkeys(wanted))
         # Directives that the formatter brought together may need merging, though none moves.
         if present == wanted and (len(wanted) < 2 or tuple(wanted) in self._old_comments):
@@ -215,7 +215,7 @@ class _UnitRepair:
         # Mypy reads only the first `type: ignore` of a line.
         if sum(directive.text.startswith("# type:") for directive in wanted) > 1:
             raise _Unknowable
-        text = directives.join(prose, wanted)
+        text = directives.join_comment(prose, wanted)
         if comment and text == self.new[comment]:
             return None
         code = self.new.masked[line.start : line.end].rstrip()
@@ -227,7 +227,9 @@ class _UnitRepair:
     @cached_property
     def _old_comments(self) -> set[tuple[Directive, ...]]:
         comments = (self.old[comment] for comment in self.old.comments_in(self.unit.old_lines))
-        return {tuple(map(_respelled, directives.split(comment)[1])) for comment in comments}
+        return {
+            tuple(map(_respelled, directives.split_comment(comment)[1])) for comment in comments
+        }
 
 
 def _respelled(directive: Directive) -> Directive:
@@ -238,15 +240,15 @@ def _directives_in(source: Source, lines: Span) -> list[_Placed]:
     return [
         _Placed(directive, source.line(comment.start))
         for comment in source.comments_in(lines)
-        for directive in directives.split(source[comment])[1]
+        for directive in directives.split_comment(source[comment])[1]
     ]
 
 
 def _marked_lines(text: str) -> Iterator[tuple[str, int]]:
     """Each line with a directive, less spacing and quote style, and the directive's offset."""
-    for match in directives.ANY.finditer(text):
+    for match in directives.suppressions(text):
         end = text.find("\n", match.end()) + 1 or len(text)
-        if directives.FOR_NEXT_LINE.match(match[0]):
+        if directives.pattern(directives.NEXT_LINE).match(match[0]):
             end = text.find("\n", end) + 1 or len(text)
         line = text[text.rfind("\n", 0, match.start()) + 1 : end]
         yield "".join(line.replace("'", '"').split()), match.start()

@@ -1,78 +1,176 @@
-"""Comments that tell a tool to look away from a line."""
+"""Comments that speak to a tool. To keep a new kind working, add its spelling to `_SPELLINGS`."""
 
 import re
+from functools import cache
 from typing import NamedTuple
+
+from ruffshift.source.fmt_regions import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
 
 NOQA = "noqa"
 COVERAGE = "coverage"
-CHECKER = "checker"  # a tool that we cannot ask where it reports
+CHECKER = "checker"
+NEXT_LINE = "next_line"
+SWITCH = "switch"
+MAYBE_NEXT_LINE = "maybe_next_line"
+OTHER = "other"
 
-_NOQA = r"\s*(?i:noqa)(?![\w-])"
-_COVERAGE = r"\s*(?i:pragma[:\s]?\s*no\s*(?:cover|branch))"
-_CHECKER = (
-    r"\s*(?:(?:type|pyright|ty|pyrefly):\s*ignore|pytype:\s*disable|nosec|nosemgrep)\b"
-    r"|(?=[^#\r\n:]*+:)[^#\r\n]*\b(?:pylint:\s*disable(?!-next)|isort: ?skip\b)"
-)
-_KINDS = re.compile(
-    rf"#(?:(?P<{NOQA}>{_NOQA})|(?P<{COVERAGE}>{_COVERAGE})|(?P<{CHECKER}>{_CHECKER}))"
-)
-# These stand on a line of their own, and cover the next one.
-_NEXT_LINE = r"\s*(?:pylint:\s*disable-next|pyre-(?:fixme|ignore))"
-FOR_NEXT_LINE = re.compile(f"#{_NEXT_LINE}")
-ANY = re.compile(f"#(?:{_NOQA}|{_COVERAGE}|{_CHECKER}|{_NEXT_LINE})")
-_CODES = re.compile(r"#\s*(?i:noqa)\s*:\s*((?:[A-Z]+\d+[,\s]*)*[A-Z]+\d+)")
+# Each is a regex for what follows `#` and any spaces. The long-line rewrites never move or rewrap
+# a comment that is listed here. Its kind says what else is done for it.
+_SPELLINGS = {
+    # After formatting, it goes to wherever ruff now reports its rules.
+    NOQA: [r"(?i:noqa)(?![\w-])"],
+    # After formatting, it goes on any line of its statement.
+    COVERAGE: [r"(?i:pragma[:\s]?\s*no\s*(?:cover|branch))"],
+    # It covers its own line, for a tool that we cannot ask where it reports. If the formatter
+    # would split that line, the statement keeps its layout.
+    CHECKER: [
+        r"(?:type|pyright|ty|pyrefly):\s*ignore\b",
+        r"pytype:\s*disable\b",
+        r"(?:nosec|nosemgrep)\b",
+        # These two can follow prose. The look-ahead passes quickly over a comment with no colon.
+        r"(?=[^#\r\n:]*+:)[^#\r\n]*\b(?:pylint:\s*disable(?!-next)|isort: ?skip\b)",
+    ],
+    # The same, but it stands on a line of its own and covers the next one.
+    NEXT_LINE: [r"pylint:\s*disable-next", r"pyre-(?:fixme|ignore)"],
+    # On a line of its own, it turns a check on or off. The sort takes no import across it.
+    SWITCH: [
+        r"(?:pylint|ruff):\s*(?:dis|en)able(?!-next)",
+        r"type:\s*ignore",
+        *(FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON),
+    ],
+    # The rewrites put nothing between it and the line below.
+    MAYBE_NEXT_LINE: [r"pyre-", r"(?:noinspection|nosemgrep|skipcq)\b"],
+    OTHER: [
+        r"(?i:no(?:qa|sec|semgrep|sonar|lint|inspection|cov|cover))\b",
+        r"(?i:pragma|lgtm|spdx|skipcq|sourcery)\b",
+        r"(?:type|ty|mypy|pyright|pytype|pyrefly|pylint|flake8|ruff|isort|fmt|yapf|doctest)\s*:",
+        # Most tools spell theirs `tool: verb`, or with a hyphen between the two.
+        r"[a-z][\w.-]*(?::\s?|-)(?:ignore|disable|enable|skip|allow|suppress|off\b|on\b)",
+        r"(?:ignore|disable|skip|allow|no)-[a-z-]+\s*$",
+        r"(?i:pyre-|-\*-|vim?:|%%|///|In\[)|(?:end)?region\b",  # most are for editors
+        r"(?i:.*coding[:=])",  # on a file's first two lines, this names its encoding
+    ],
+}
+_NOT_COUNTED_BY_E501 = r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)"
+CODE = r"[A-Z]+\d+"
+_NOQA_WITH_CODES = rf"#\s*(?i:noqa)\s*:\s*((?:{CODE}[,\s]*)*{CODE})"
+
+
+@cache
+def pattern(*kinds: str) -> re.Pattern[str]:
+    """A regex for those kinds, with a group named after each. The hooks seldom need one."""
+    groups = [f"(?P<{kind}>{'|'.join(_SPELLINGS[kind])})" for kind in kinds]
+    return re.compile(rf"#\s*+(?:{'|'.join(groups)})")
+
+
+def suppressions(text: str) -> list[re.Match[str]]:
+    """Where `text` has a comment that hides findings on one line. It also sees into strings."""
+    return list(pattern(NOQA, COVERAGE, CHECKER, NEXT_LINE).finditer(text))
+
+
+def is_directive(comment: str) -> bool:
+    return bool(pattern(*_SPELLINGS).search(comment))
+
+
+def may_cover_next_line(line: str) -> bool:
+    comment = line.lstrip()
+    if pattern(NEXT_LINE, MAYBE_NEXT_LINE).match(comment):
+        return True
+    return bool(re.match(r"#.*[- ]next", comment)) and is_directive(comment)
+
+
+def counts_toward_length(comment: str) -> bool:
+    """E501 measures a line without its comment if that starts with a checker's name."""
+    return not re.match(_NOT_COUNTED_BY_E501, comment)
 
 
 class Directive(NamedTuple):
+    """One suppression in a comment."""
+
     kind: str
     text: str  # with any prose that follows it
 
     @property
     def codes(self) -> list[str]:
         """A `noqa`'s codes. With none, it covers every rule."""
-        listed = _CODES.match(self.text)
-        return re.findall(r"[A-Z]+\d+", listed[1]) if listed else []
+        listed = re.match(_NOQA_WITH_CODES, self.text)
+        if listed is None:
+            return []
+        return re.findall(CODE, listed[1])
 
     @property
     def prose(self) -> str:
         """What follows a `noqa`'s codes, as a comment of its own."""
-        listed = _CODES.match(self.text)
-        rest = self.text[listed.end() :].strip(" \t,;:-") if listed else ""
-        return rest if rest.startswith("#") or not rest else f"# {rest}"
+        listed = re.match(_NOQA_WITH_CODES, self.text)
+        if listed is None:
+            return ""
+        rest = self.text[listed.end() :].strip(" \t,;:-")
+        if rest and not rest.startswith("#"):
+            return f"# {rest}"
+        return rest
 
     def with_codes(self, codes: list[str]) -> "Directive":
-        listed = _CODES.match(self.text)
+        listed = re.match(_NOQA_WITH_CODES, self.text)
         if listed is None or codes == self.codes:
             return self
         text = self.text[: listed.start(1)] + ", ".join(codes) + self.text[listed.end() :]
         return self._replace(text=text)
 
 
-def split(comment: str) -> tuple[str, list[Directive]]:
-    """A comment's leading prose, and its directives."""
-    starts = list(_KINDS.finditer(comment))
-    ends = [match.start() for match in starts[1:]] + [len(comment)]
-    found = [
-        Directive(str(match.lastgroup), comment[match.start() : end].rstrip())
-        for match, end in zip(starts, ends, strict=False)
-    ]
-    return comment[: starts[0].start()].rstrip() if starts else comment, found
+class SplitComment(NamedTuple):
+    prose: str  # what comes before the first directive
+    directives: list[Directive]
 
 
-def join(prose: str, directives: list[Directive]) -> str:
+def split_comment(comment: str) -> SplitComment:
+    found: list[Directive] = []
+    for match in reversed(list(pattern(NOQA, COVERAGE, CHECKER).finditer(comment))):
+        found.insert(0, Directive(str(match.lastgroup), comment[match.start() :].rstrip()))
+        comment = comment[: match.start()].rstrip()
+    return SplitComment(comment, found)
+
+
+def join_comment(prose: str, directives: list[Directive]) -> str:
     """One comment. Mypy reads `type: ignore` only at its start, and ruff only the first `noqa`."""
     noqas = [directive for directive in directives if directive.kind == NOQA]
     parts = [directive.text for directive in directives if directive.kind != NOQA]
     parts.sort(key=lambda text: not re.match(r"#\s*type:", text))
-    if blanket := next((noqa for noqa in noqas if not noqa.codes), None):
-        parts.append(blanket.text)
-    elif noqas:
-        codes = dict.fromkeys(code for noqa in noqas for code in noqa.codes)
-        parts.append(noqas[0].with_codes(list(codes)).text)
+    if noqas:
+        parts.append(_merged(noqas).text)
     parts += [noqa.prose for noqa in noqas[1:]]
-    return "  ".join(dict.fromkeys(filter(None, [*parts, prose])))
+    parts.append(prose)
+    return "  ".join(dict.fromkeys(filter(None, parts)))
+
+
+def _merged(noqas: list[Directive]) -> Directive:
+    codes = []
+    for noqa in noqas:
+        if not noqa.codes:
+            return noqa
+        codes += noqa.codes
+    return noqas[0].with_codes(list(dict.fromkeys(codes)))
 
 
 def named_codes(text: str) -> set[str]:
     """Every code that a `noqa` in `text` names."""
-    return {code for listed in _CODES.findall(text) for code in re.findall(r"[A-Z]+\d+", listed)}
+    return set(re.findall(CODE, " ".join(re.findall(_NOQA_WITH_CODES, text))))
+
+
+def suppresses(comment: str, code: str) -> bool:
+    """Whether the comment has a `noqa` that covers the rule."""
+    for directive in split_comment(comment).directives:
+        if directive.kind == NOQA and (code in directive.codes or not directive.codes):
+            return True
+    return False
+
+
+def without_code(comment: str, code: str) -> str:
+    """The comment with a code taken out of its `noqa`. Other codes and remarks stay."""
+    listed = re.search(_NOQA_WITH_CODES, comment)
+    if listed is None:
+        return comment
+    before = comment[: listed.start()]
+    noqa = Directive(NOQA, comment[listed.start() :])
+    if others := [other for other in noqa.codes if other != code]:
+        return before + noqa.with_codes(others).text
+    return (before + noqa.prose).rstrip()

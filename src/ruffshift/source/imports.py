@@ -1,10 +1,9 @@
 """The import statements of a file, and what their order decides."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.source.source import Source
 from ruffshift.source.statements import Statement
 
 _HEAD = re.compile(r"import\b|from\b([\w.\s\\]*?)(?<!\w)import\b")
@@ -12,6 +11,7 @@ _NAME = re.compile(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
 _NOT_AT_IMPORT_TIME = re.compile(
     r"(?:async\s+)?def\b|if\s+(?:\w+\.)?TYPE_CHECKING\s*:|if\s+__name__\s*=="
 )
+_LONGEST_LINE_HEAD = 200  # a notebook can be one line of megabytes
 
 
 class Imported(NamedTuple):
@@ -26,15 +26,17 @@ class Imported(NamedTuple):
     @property
     def value(self) -> tuple[str, str | None]:
         """What the name is bound to. `import a.b` and `import a.c` both bind the package."""
-        return (self.module if self.alias or self.name else self.binds, self.name)
+        if self.alias or self.name:
+            return self.module, self.name
+        return self.binds, None
 
 
 class Import(NamedTuple):
     statement: Statement
-    names: list[tuple[Imported, int]]  # each with its offset
+    names: dict[int, Imported]  # by offset
 
 
-class Block(NamedTuple):
+class ImportBlock(NamedTuple):
     """Consecutive imports at one indentation: what a sorter may reorder."""
 
     imports: list[Import]
@@ -42,59 +44,99 @@ class Block(NamedTuple):
 
     @property
     def names(self) -> list[Imported]:
-        return [name for item in self.imports for name, _ in item.names]
+        found: list[Imported] = []
+        for item in self.imports:
+            found += item.names.values()
+        return found
 
 
-def is_import(source: Source, statement: Statement) -> bool:
-    return bool(_HEAD.match(source.masked, statement.start, statement.end))
+def find_blocks(masked: str, statements: Iterable[Statement]) -> list[ImportBlock]:
+    blocks: list[ImportBlock] = []
+    deferring_indent = None  # of the enclosing statement whose body does not run on import
+    block_indent = None
+    for statement in statements:
+        if deferring_indent is not None and statement.indent <= deferring_indent:
+            deferring_indent = None
+        head = _HEAD.match(masked, statement.start, statement.end)
+        if head is None:
+            block_indent = None
+            if deferring_indent is None and _NOT_AT_IMPORT_TIME.match(masked, statement.start):
+                deferring_indent = statement.indent
+            continue
+        if statement.indent != block_indent:
+            blocks.append(ImportBlock([], at_import_time=deferring_indent is None))
+            block_indent = statement.indent
+        blocks[-1].imports.append(_read_import(masked, statement, head))
+    return blocks
 
 
-def blocks(source: Source, all_statements: Sequence[Statement]) -> list[Block]:
-    found: list[Block] = []
-    deferred_past: int | None = None  # the indent of the enclosing `def`
-    open_indent: int | None = None
-    for statement in all_statements:
-        if deferred_past is not None and statement.indent <= deferred_past:
-            deferred_past = None
-        head = _HEAD.match(source.masked, statement.start, statement.end)
-        if head:
-            if statement.indent != open_indent:
-                found.append(Block([], deferred_past is None))
-            found[-1].imports.append(Import(statement, list(_names(source, statement, head))))
-        elif deferred_past is None and _NOT_AT_IMPORT_TIME.match(source.masked, statement.start):
-            deferred_past = statement.indent
-        open_indent = statement.indent if head else None
-    return found
-
-
-def _names(
-    source: Source, statement: Statement, head: re.Match[str]
-) -> Iterator[tuple[Imported, int]]:
+def _read_import(masked: str, statement: Statement, head: re.Match[str]) -> Import:
     module = re.sub(r"[\s\\]", "", head[1] or "")
-    for match in _NAME.finditer(source.masked, head.end(), statement.end):
-        name = (
-            Imported(module, match[1], match[2]) if module else Imported(match[1], None, match[2])
-        )
-        yield name, match.start()
+    names = {}
+    for match in _NAME.finditer(masked, head.end(), statement.end):
+        name, alias = match.groups()
+        if module:
+            names[match.start()] = Imported(module, name, alias)
+        else:
+            names[match.start()] = Imported(name, None, alias)
+    return Import(statement, names)
+
+
+def imported_words(content: bytes) -> set[str]:
+    """Every word of every import in a file or a notebook, and some words of prose too."""
+    lines = [head + names for head, names in _quick_scan(content)]
+    return set(re.findall(r"\w+", b" ".join(lines).decode(errors="replace")))
+
+
+def imported_packages(content: bytes) -> set[str]:
+    """The top-level names of a file's or a notebook's absolute imports."""
+    packages = set()
+    for head, names in _quick_scan(content):
+        # A notebook's lines start with a quote. An import can also follow `try:` or a semicolon.
+        statement = re.fullmatch(rb"""\s*"?(?:[^#"']*[:;])?\s*(?:from\s+([\w.]+)\s+)?""", head)
+        if statement is None:
+            continue
+        for module in (statement[1] or names).split(b","):
+            if package := re.match(rb"\s*(\w+)", module):
+                packages.add(package[1].decode())
+    return packages
+
+
+def _quick_scan(content: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """For each `import`, what is before it on its line, and the names after it.
+
+    This is for reading a whole repository. It masks nothing, so it also sees into strings.
+    """
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    # The look-behind comes second so that the regex engine can search for the literal.
+    for match in re.finditer(rb"import(?<!\wimport)([ \t]*\([^)]*|[ \t][\w.,* \t]+)", content):
+        before = content[max(match.start() - _LONGEST_LINE_HEAD, 0) : match.start()]
+        yield before.rpartition(b"\n")[2].rpartition(b"\r")[2], match[1]
 
 
 def rebindings(before: Sequence[Imported], after: Sequence[Imported]) -> Iterator[str]:
     """Each reason why two orders of the same imports may bind a name differently."""
-    winners = {name.binds: name.value for name in after}
-    for bound, value in {name.binds: name.value for name in before}.items():
-        if bound != "*" and winners.get(bound) != value:
+    old_winners = {name.binds: name.value for name in before}
+    new_winners = {name.binds: name.value for name in after}
+    for bound, value in old_winners.items():
+        if bound != "*" and new_winners.get(bound) != value:
             yield f"another `{bound}` would win"
-    for star in (name for name in before if name.name == "*"):
-        crossing = _after(star, before) ^ _after(star, after)
-        for bound in sorted(name.module if name.name == "*" else name.binds for name in crossing):
+    for star in before:
+        if star.name != "*":
+            continue
+        crossing = []
+        for name in _overriding(star, before) ^ _overriding(star, after):
+            crossing.append(name.module if name.name == "*" else name.binds)
+        for bound in sorted(crossing):
             yield f"`{bound}` would cross `from {star.module} import *`"
 
 
-def _after(star: Imported, order: Sequence[Imported]) -> set[Imported]:
+def _overriding(star: Imported, order: Sequence[Imported]) -> set[Imported]:
     """The imports that can override a star import. Its own module's bind the same either way."""
-    last = max((index for index, name in enumerate(order) if name == star), default=0)
-    return {
-        name
-        for name in order[last + 1 :]
-        if name.module != star.module or name.alias not in (None, name.name) or name.name is None
-    }
+    found: set[Imported] = set()
+    for name in order:
+        if name == star:
+            found.clear()
+        elif name.module != star.module or name.name is None or name.binds != name.name:
+            found.add(name)
+    return found

@@ -1,14 +1,22 @@
-"""Python text with its strings and comments blanked out, so that a regex can read the rest.
+"""What is in a Python text: its statements, imports, directives and unformatted regions.
 
-One pass of a regex costs a fiftieth of `tokenize`, and does not care which Python the file is for.
+Strings and comments are blanked out first, so that a regex can read the rest. One pass of a regex
+costs a fiftieth of `tokenize`, and does not care which Python the file is for.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
+
+from ruffshift.source import fmt_regions
+from ruffshift.source.directives import Directive, split_comment
+from ruffshift.source.imports import Import, ImportBlock, find_blocks
+from ruffshift.source.statements import Statement, on_same_line, open_brackets, split
+from ruffshift.text import BOM, newline_of
 
 _LITERAL = re.compile(
     r"""\#[^\r\n]*
@@ -20,6 +28,8 @@ _LITERAL = re.compile(
 )
 _TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
+_START = attrgetter("start")
+_LINE_START = attrgetter("line.start")
 
 
 class Span(NamedTuple):
@@ -27,26 +37,81 @@ class Span(NamedTuple):
     end: int
 
 
+class PlacedDirective(NamedTuple):
+    directive: Directive
+    line: Span
+
+
 class Source:
-    """`masked` is as long as `text`. A string is all `"`, line breaks too; a comment is spaces."""
+    """`masked` is as long as `text`. A string is all `"`, line breaks too; a comment is spaces.
+
+    Everything else is worked out when it is first asked for.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.comments: list[Span] = []
         self.strings: list[Span] = []
+        self._with_lf = text = lone_cr_as_lf(text)
+        # A form feed is white space that does not count as indentation.
+        if text.startswith(BOM):
+            text = text.replace(BOM, "\f", 1)
         parts: list[str] = []
         position = 0
-        for start, end in _literals(text):
-            is_comment = text[start] == "#"
-            (self.comments if is_comment else self.strings).append(Span(start, end))
-            parts += (text[position:start], (" " if is_comment else '"') * (end - start))
+        for literal in _literals(text):
+            start, end = literal
+            if text[start] == "#":
+                self.comments.append(literal)
+                parts += (text[position:start], " " * (end - start))
+            else:
+                self.strings.append(literal)
+                parts += (text[position:start], '"' * (end - start))
             position = end
-        self.masked = ("".join(parts) + text[position:]).replace("\ufeff", " ", 1)
-        self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+        self.masked = "".join(parts) + text[position:]
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    @cached_property
+    def newline(self) -> str:
+        return newline_of(self.text)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return list(split(self.masked, 0, len(self.masked)))
+
+    @cached_property
+    def import_blocks(self) -> list[ImportBlock]:
+        return find_blocks(self.masked, self.statements)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        found = []
+        for block in self.import_blocks:
+            found += block.imports
+        return found
+
+    @cached_property
+    def directives(self) -> list[PlacedDirective]:
+        """The suppressions that must follow their code when the formatter moves it."""
+        found = []
+        for comment in self.comments:
+            for directive in split_comment(self[comment]).directives:
+                found.append(PlacedDirective(directive, self.line(comment.start)))
+        return found
+
+    @cached_property
+    def unformatted_regions(self) -> list[fmt_regions.UnformattedRegion]:
+        return fmt_regions.find(self)
+
+    def is_hands_off(self, span: Span) -> bool:
+        """Whether a comment asks that some of `span` be left alone, even one that ruff ignores."""
+        regions = self.unformatted_regions
+        return any(region.start <= span.end and span.start < region.end for region in regions)
 
     @cached_property
     def _row_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        return [0, *accumulate(len(line) + 1 for line in self._with_lf.split("\n"))]
 
     def row(self, offset: int) -> int:
         return bisect_right(self._row_starts, offset)
@@ -66,25 +131,111 @@ class Source:
         end = masked.find("\n", offset)
         while end != -1 and masked.endswith(("\\", "\\\r"), 0, end):
             end = masked.find("\n", end + 1)
-        end = len(masked) if end == -1 else end
-        return Span(start, end - masked.endswith("\r", 0, end))
+        if end == -1:
+            end = len(masked)
+        if masked.endswith("\r", 0, end):
+            end -= 1
+        return Span(start, end)
+
+    def line_after(self, line: Span) -> Span:
+        """After the last line comes an empty one."""
+        line_break = self.masked.find("\n", line.end)
+        if line_break == -1:
+            return Span(len(self.text), len(self.text))
+        return self.line(line_break + 1)
+
+    def lines_of(self, first: Statement, last: Statement) -> Span:
+        """From the start of the first line to the end of the last, its comment included."""
+        return Span(self.line(first.start).start, self.line(last.end - 1).end)
+
+    def indentation(self, statement: Statement) -> str:
+        return self.text[self.line(statement.start).start : statement.start].removeprefix(BOM)
+
+    def code_end(self, line: Span) -> int:
+        """Where the code on a line ends, before any comment and the spaces that lead to it."""
+        return line.start + len(self.masked[line.start : line.end].rstrip())
+
+    def has_code(self, line: Span) -> bool:
+        return self.code_end(line) > line.start
 
     def comment_on(self, line: Span) -> Span | None:
         index = bisect_right(self.comments, (line.end, -1)) - 1
-        return self.comments[index] if index >= 0 and self.comments[index].end == line.end else None
+        if index >= 0 and self.comments[index].end == line.end:
+            return self.comments[index]
+        return None
 
-    def comments_in(self, span: Span) -> list[Span]:
-        first, stop = (bisect_right(self.comments, (offset, -1)) for offset in span)
-        return self.comments[first:stop]
+    def comments_in(self, span: tuple[int, int]) -> list[Span]:
+        start, end = span
+        first = bisect_left(self.comments, start, key=_START)
+        return self.comments[first : bisect_left(self.comments, end, key=_START)]
 
-    def has_code(self, line: Span) -> bool:
-        return bool(self.masked[line.start : line.end].strip())
+    def directives_in(self, lines: Span) -> list[PlacedDirective]:
+        first = bisect_left(self.directives, lines.start, key=_LINE_START)
+        return self.directives[first : bisect_left(self.directives, lines.end, key=_LINE_START)]
 
-    def __getitem__(self, span: Span) -> str:
-        return self.text[span.start : span.end]
+    def index_after(self, offset: int) -> int:
+        """The index of the first statement that starts after `offset`."""
+        return bisect_right(self.statements, offset, key=_START)
+
+    def is_in_brackets(self, comment: Span) -> bool:
+        index = self.index_after(comment.start) - 1
+        return index >= 0 and comment.start < self.statements[index].end
+
+    def logical_line_of(self, comment: Span) -> Span | None:
+        """The logical line that a comment is inside or at the end of, if any."""
+        index = self.index_after(comment.start) - 1
+        if index < 0:
+            return None
+        indexes = on_same_line(self.statements, index)
+        line = self.lines_of(self.statements[indexes[0]], self.statements[indexes[-1]])
+        if comment.start < line.end:
+            return line
+        return None
+
+    @cached_property
+    def logical_lines(self) -> list[Span]:
+        """The whole lines of each statement, or of several that share a line."""
+        found: list[Span] = []
+        for statement in self.statements:
+            start, end = self.lines_of(statement, statement)
+            if not statement.starts_line:
+                start = found.pop().start
+            found.append(Span(start, end))
+        return found
+
+    def logical_lines_at(self, offsets: Iterable[int]) -> Iterator[Span]:
+        """The logical line, or the comment line between two, at each of some rising offsets.
+
+        It splits only the text near them, which keeps a commit hook quick.
+        """
+        masked = self.masked
+        end = 0
+        first_unseen = 0
+        for offset in offsets:
+            if offset < first_unseen:
+                continue
+            line = self.line(offset)
+            depth = open_brackets(masked[end : line.start])
+            while depth > 0 and line.start > first_unseen:
+                line = self.line(line.start - 1)
+                depth -= open_brackets(masked[line.start : line.end])
+            position, end = line
+            while statement := next(split(masked, position, end), None):
+                position = statement.end
+                if position > end:
+                    end = self.line(position - 1).end
+            first_unseen = end + 1
+            yield Span(line.start, end)
 
 
-def _literals(text: str) -> Iterator[tuple[int, int]]:
+def lone_cr_as_lf(text: str) -> str:
+    """Python and ruff end a line at a lone CR too. Every offset stays as it is."""
+    if "\r" not in text:
+        return text
+    return re.sub(r"\r(?!\n)", "\n", text)
+
+
+def _literals(text: str) -> Iterator[Span]:
     position = 0
     search = _LITERAL.search
     while match := search(text, position):
@@ -93,7 +244,7 @@ def _literals(text: str) -> Iterator[tuple[int, int]]:
         unbalanced = "{" in literal and literal.count("{") != literal.count("}")
         if unbalanced and literal[0] != "#" and _is_template(text, start):
             position = _template_end(text, start) or position
-        yield start, position
+        yield Span(start, position)
 
 
 def _is_template(text: str, quote: int) -> bool:
@@ -102,7 +253,9 @@ def _is_template(text: str, quote: int) -> bool:
 
 def _template_end(text: str, start: int) -> int | None:
     """Where an f-string ends, given that its fields may reuse its quote (Python 3.12)."""
-    quote = text[start] * (3 if text.startswith(text[start] * 3, start) else 1)
+    quote = text[start]
+    if text.startswith(quote * 3, start):
+        quote *= 3
     position = start + len(quote)
     depth = 0
     while piece := _TEMPLATE_PIECE.search(text, position):
@@ -112,8 +265,8 @@ def _template_end(text: str, start: int) -> int | None:
         elif piece[0] == "}":
             depth = max(depth - 1, 0)
         elif piece[0][0] in "\"'" and depth:
-            inner = _LITERAL.match(text, piece.start())
-            position = inner.end() if inner else position
+            if inner := _LITERAL.match(text, piece.start()):
+                position = inner.end()
         elif piece[0].startswith(quote):
             return piece.start() + len(quote)
     return None

@@ -1,31 +1,18 @@
-"""Splitting Python text into statements, without parsing it."""
+"""Splitting masked Python text into statements, without parsing it."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.source.source import Source, Span
-
-_MAX_BRACKET_DEPTH = 48  # past it a statement is split in the wrong place, and callers notice
-_ROUND_BRACKETS = str.maketrans("[]{}", "()()")
-
-
-def _statement_pattern() -> re.Pattern[str]:
-    brackets = r"\([^()]*+\)"
-    for _ in range(_MAX_BRACKET_DEPTH):
-        brackets = rf"\((?:[^()]++|{brackets})*+\)"
-    keyword = (
-        r"(?:async|if|elif|else|for|while|try|except|finally|with|def|class)\b"
-        r"|(?:match|case)\b(?![ \t]*[=.:,])"
-    )
-    # A compound statement's header stops at its colon; any other runs to the end of the line.
-    body = rf"(?:[^(\n;:\\]++|{brackets}|\\\r?\n|:=|(?(1)(?!)|:))++"
-    return re.compile(rf"(?=[^\s;\\])(?=({keyword})?){body}(:)?")
-
-
-_STATEMENT = _statement_pattern()
-_DEFINITION = re.compile(r"\n[ \t]*+(?:async[ \t]+)?(?:def|class)[ \t]")
-_CONTINUES = re.compile(r"(?:elif|else|except|finally)\b")
+_START = re.compile(
+    r"(?P<gap>[\s;\\]*+)(?=.)"
+    r"(?P<keyword>(?:async|if|elif|else|for|while|try|except|finally|with|def|class)\b"
+    r"|(?:match|case)\b(?![ \t]*[=.:,]))?"
+)
+# Code up to a line break, a semicolon, a colon, or a bracket that holds other brackets.
+_FLAT_CODE = re.compile(r"(?:[^(\[{\n;:\\]++|[(\[{][^(\[{}\])]*+[}\])]|\\\r?\n|:=)++")
+_BRACKET = re.compile(r"[(\[{}\])]")
+_LATER_CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
 
 
 class Statement(NamedTuple):
@@ -38,68 +25,95 @@ class Statement(NamedTuple):
     starts_line: bool
 
 
-def statements(source: Source, within: Span | None = None) -> list[Statement]:
-    masked = source.masked
-    offset, stop = within or (0, len(masked))
-    found: list[Statement] = []
-    for match in _STATEMENT.finditer(masked[offset:stop].translate(_ROUND_BRACKETS)):
-        start = offset + match.start()
-        line = masked.rfind("\n", 0, start) + 1
-        starts_line = not found or (line > found[-1].end and masked[line - 2] != "\\")
-        if starts_line:
-            indent = start - line - (not line and source.text.startswith("\ufeff"))
+def split(masked: str, position: int, stop: int) -> Iterator[Statement]:
+    """The statements from `position`, which is the start of a logical line, up to `stop`."""
+    indent = None
+    while opening := _START.match(masked, position, stop):
+        gap, keyword = opening.groups()
+        start = position + len(gap)
+        starts_line = False
+        if indent is None or gap.count("\n") > gap.count("\\"):
+            starts_line = True
+            indent = len(gap.rpartition("\n")[2].lstrip("\f"))
+        position, is_header = _end_of_statement(masked, start, bool(keyword))
+        end = start + len(masked[start:position].rstrip())
+        yield Statement(start, end, indent, is_header, starts_line)
+        if is_header:
+            indent += 1
+
+
+def _end_of_statement(masked: str, position: int, stops_at_colon: bool) -> tuple[int, bool]:
+    """Where the statement at `position` ends, and whether that is at a header's colon."""
+    while True:
+        if code := _FLAT_CODE.match(masked, position):
+            position = code.end()
+        following = masked[position : position + 1]
+        if following in ("(", "[", "{"):
+            position = _end_of_brackets(masked, position)
+        elif following != ":":
+            return position, False
+        elif stops_at_colon:
+            return position + 1, True
         else:
-            indent = found[-1].indent + found[-1].is_header
-        end = start + len(match[0].rstrip())
-        found.append(Statement(start, end, indent, bool(match[2]), starts_line))
-    return found
+            position += 1
 
 
-def stretches(source: Source) -> list[Span]:
-    """The text, cut before each `def` and `class`: no formatter moves a statement across one."""
-    cuts = [0, *(found.start() + 1 for found in _DEFINITION.finditer(source.masked))]
-    return [Span(*pair) for pair in zip(cuts, [*cuts[1:], len(source.masked)], strict=True)]
+def _end_of_brackets(masked: str, start: int) -> int:
+    depth = 0
+    for bracket in _BRACKET.finditer(masked, start):
+        if bracket[0] in "([{":
+            depth += 1
+        else:
+            depth -= 1
+        if not depth:
+            return bracket.end()
+    return len(masked)
 
 
-def logical_line(all_statements: Sequence[Statement], index: int) -> range:
-    """The statements that share a line with the one at `index`."""
-    first = stop = index
-    while not all_statements[first].starts_line:
+def open_brackets(masked: str) -> int:
+    """How many more brackets open than close."""
+    return sum(map(masked.count, "([{")) - sum(map(masked.count, ")]}"))
+
+
+def on_same_line(statements: Sequence[Statement], index: int) -> range:
+    """The statements that share a logical line with the one at `index`."""
+    first = last = index
+    while not statements[first].starts_line:
         first -= 1
-    while stop + 1 < len(all_statements) and not all_statements[stop + 1].starts_line:
-        stop += 1
-    return range(first, stop + 1)
+    while last + 1 < len(statements) and not statements[last + 1].starts_line:
+        last += 1
+    return range(first, last + 1)
 
 
-def siblings(source: Source, all_statements: Sequence[Statement], suite: range) -> Iterator[range]:
+def continues(masked: str, statements: Sequence[Statement], index: int) -> bool:
+    """Whether it continues a compound statement, as an `else` or a decorated `def` does."""
+    if index and masked[statements[index - 1].start] == "@":
+        return True
+    return bool(_LATER_CLAUSE.match(masked, statements[index].start))
+
+
+def is_case(masked: str, statement: Statement) -> bool:
+    return statement.is_header and masked.startswith("case", statement.start)
+
+
+def siblings(masked: str, statements: Sequence[Statement], suite: range) -> Iterator[range]:
     """The whole statements of a suite, each with its decorators, clauses and bodies."""
-    first = previous = suite.start
+    first = suite.start
     for index in suite[1:]:
-        statement = all_statements[index]
-        if statement.indent > all_statements[first].indent or not statement.starts_line:
+        statement = statements[index]
+        if statement.indent > statements[first].indent or not statement.starts_line:
             continue
-        decorated = source.masked[all_statements[previous].start] == "@"
-        if not decorated and not _CONTINUES.match(source.masked, statement.start):
+        if not continues(masked, statements, index):
             yield range(first, index)
             first = index
-        previous = index
     if suite:
         yield range(first, suite.stop)
 
 
-def suites(all_statements: Sequence[Statement], whole: range) -> Iterator[range]:
+def suites(statements: Sequence[Statement], whole: range) -> Iterator[range]:
     """The bodies of a compound statement that stand on lines of their own."""
-    indent = all_statements[whole.start].indent
-    own = [index for index in whole if all_statements[index].indent <= indent]
-    for header, stop in zip(own, [*own[1:], whole.stop], strict=True):
-        if header + 1 < stop and all_statements[header + 1].starts_line:
+    indent = statements[whole.start].indent
+    headers = [index for index in whole if statements[index].indent <= indent]
+    for header, stop in zip(headers, [*headers[1:], whole.stop], strict=True):
+        if header + 1 < stop and statements[header + 1].starts_line:
             yield range(header + 1, stop)
-
-
-def lines_of(source: Source, first: Statement, last: Statement) -> Span:
-    """From the start of the first line to the end of the last, its comment included."""
-    return Span(source.line(first.start).start, source.line(last.end - 1).end)
-
-
-def indentation(source: Source, statement: Statement) -> str:
-    return source.text[source.line(statement.start).start : statement.start].lstrip("\ufeff")

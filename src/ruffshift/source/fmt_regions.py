@@ -1,0 +1,103 @@
+"""Reading the comments that turn the formatter off, and finding the code that they cover."""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from ruffshift.source.statements import continues, is_case, on_same_line
+
+if TYPE_CHECKING:
+    from ruffshift.source.source import Source, Span
+
+OFF = "# fmt: off"
+ON = "# fmt: on"
+SKIP = "# fmt: skip"
+
+FMT_OFF = r"fmt:\s*off"
+FMT_ON = r"fmt:\s*on"
+YAPF_OFF = r"yapf:\s*disable"
+YAPF_ON = r"yapf:\s*enable"
+_FMT_SKIP = r"fmt:\s*skip"
+
+# Ruff honours `off` and `on` only as a whole comment, and `skip` as any part between two `#`.
+_HONOURED_OFF = re.compile(rf"#\s*(?:{FMT_OFF}|{YAPF_OFF})\s*\Z", re.A)
+_HONOURED_ON = re.compile(rf"#\s*(?:{FMT_ON}|{YAPF_ON})\s*\Z", re.A)
+_HONOURED_SKIP = re.compile(rf"#\s*{_FMT_SKIP}\s*(?:#|\Z)", re.A)
+_REQUEST = re.compile(rf"#\s*(?:(?P<off>{FMT_OFF}|{YAPF_OFF})|{_FMT_SKIP})\b")
+
+
+class UnformattedRegion(NamedTuple):
+    """Whole lines that a comment asks the formatter to leave alone."""
+
+    start: int
+    end: int
+    is_honoured: bool  # false where ruff ignores the comment, for its spelling or its place
+
+
+def has_skip(comment: str) -> bool:
+    return bool(_HONOURED_SKIP.search(comment))
+
+
+def find(source: "Source") -> list[UnformattedRegion]:
+    """One region for each comment that asks for one, so they can overlap."""
+    if not _REQUEST.search(source.text):
+        return []
+    regions = []
+    for comment in source.comments:
+        text = source[comment]
+        requests = list(_REQUEST.finditer(text))
+        if not requests:
+            continue
+        line = source.logical_line_of(comment)
+        if line is not None:
+            is_skip = has_skip(text) or bool(_HONOURED_OFF.match(text))
+            regions.append(UnformattedRegion(*line, is_skip and comment.end == line.end))
+        elif any(request["off"] for request in requests):
+            regions.append(_region_from(source, comment))
+    return regions
+
+
+def _region_from(source: "Source", off: "Span") -> UnformattedRegion:
+    start = source.line(off.start).start
+    index = source.index_after(off.start)
+    if index == len(source.statements):
+        return UnformattedRegion(start, len(source.text), False)
+    indent = source.statements[index].indent
+    is_honoured = bool(_HONOURED_OFF.match(source[off])) and _leads_statement(source, off)
+    if not is_honoured:
+        indent = min(indent, off.start - start)
+    return UnformattedRegion(start, _resumption(source, off, indent), is_honoured)
+
+
+def _resumption(source: "Source", off: "Span", indent: int) -> int:
+    """Formatting resumes at a `fmt: on` in the same suite, or else where the suite ends."""
+    end = len(source.text)
+    for statement in source.statements[source.index_after(off.start) :]:
+        if statement.indent < indent:
+            end = source.line(statement.start).start
+            break
+    for comment in source.comments_in((off.end, end)):
+        if not _HONOURED_ON.match(source[comment]) or source.logical_line_of(comment):
+            continue
+        index = source.index_after(comment.start)
+        if index == len(source.statements) or source.statements[index].indent < indent:
+            return source.line(comment.start).start
+        if source.statements[index].indent == indent and _leads_statement(source, comment):
+            return source.line(comment.start).start
+    return end
+
+
+def _leads_statement(source: "Source", comment: "Span") -> bool:
+    """Whether ruff takes a comment to stand above a whole statement. Only there does it count."""
+    statements = source.statements
+    index = source.index_after(comment.start)
+    following = statements[index]
+    line = source.line(comment.start)
+    if source.has_code(line) or source.text.startswith("\ufeff", line.start):
+        return False
+    if continues(source.masked, statements, index) or is_case(source.masked, following):
+        return False
+    if index == 0:
+        return True
+    # A comment that is indented like the block above it belongs to that block.
+    above = statements[on_same_line(statements, index - 1).start]
+    return min(above.indent, comment.start - line.start) <= following.indent
