@@ -4,32 +4,55 @@ import configparser
 import re
 
 from ruffshift.model import UserError
-from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, splice
+from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, row_of, splice
 
 _HEADER = re.compile(rf"^{BOM}?\[([^\r\n]+)\]", re.M)
+_CONTENT_LINE = re.compile(r"^(?:[ \t]+\S|[^\s#;])", re.M)
+# The rest of a line, and the indented lines that continue it past blank lines and comments.
+_VALUE = r"[^\r\n]*(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]+\S[^\r\n]*)*"
 
 
-def parse(text: str, path: str) -> dict[str, dict[str, str]]:
-    parser = configparser.RawConfigParser(
-        strict=False, inline_comment_prefixes=("#", ";"), allow_no_value=True
-    )
+def parse(text: str, path: str, strict: bool = False) -> dict[str, dict[str, str]]:
+    """With `strict`, a repeated key is refused, and a comment beside a value is part of it."""
+    if strict:
+        parser = configparser.RawConfigParser()
+    else:
+        parser = configparser.RawConfigParser(
+            strict=False, inline_comment_prefixes=("#", ";"), allow_no_value=True
+        )
     try:
         parser.read_string(text.removeprefix(BOM), path)
     except (configparser.Error, AttributeError) as error:
         cause = " ".join(str(error).split())
         raise UserError(f"is not valid INI: {cause}", "Correct it, and try again.", path) from None
-    return {
-        name: {key: value or "" for key, value in parser.items(name)} for name in parser.sections()
-    }
+    sections = {}
+    for name in parser:
+        sections[name] = {key: value or "" for key, value in parser.items(name)}
+    return sections
+
+
+def parse_if_valid(text: str) -> dict[str, dict[str, str]]:
+    """For a file that only gives hints, and so must not stop a command."""
+    try:
+        return parse(text, "")
+    except UserError:
+        return {}
 
 
 def has_section(text: str, name: str) -> bool:
-    return _section(text, name) is not None
+    return _find_section(text, name) is not None
+
+
+def row_of_key(text: str, section: str, key: str) -> int | None:
+    found = _find_key(text, section, key)
+    if found is None:
+        return None
+    return row_of(text, found.start())
 
 
 def remove_section(text: str, name: str) -> str:
     """Comments just above the next section belong to that one, and stay."""
-    while span := _section(text, name):
+    while span := _find_section(text, name):
         text = remove_block(text, *span)
     return text
 
@@ -37,43 +60,56 @@ def remove_section(text: str, name: str) -> str:
 def set_value(text: str, section: str, key: str, value: str | list[str]) -> str:
     """A list is edited item by item, so that the comments in it stay."""
     shown = value if isinstance(value, str) else ", ".join(value)
-    span = _section(text, section)
+    span = _find_section(text, section)
     if span is None:
         gap = "\n" if text.strip() else ""
         return insert_lines(text, len(text), f"{gap}[{section}]\n{key} = {shown}\n")
-    name = re.sub("[-_]", "[-_]", key)
-    continued = r"[^\r\n]*(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]+\S[^\r\n]*)*"
-    old = re.compile(rf"^{name}[ \t]*[=:]({continued})", re.M | re.I).search(text, *span)
+    old = _find_key(text, section, key)
     if old is None:
         return insert_lines(text, span[1], f"{key} = {shown}\n")
-    new = f" {shown}" if isinstance(value, str) else _with_items(old[1].replace("\r", ""), value)
-    return splice(text, old.start(1), old.end(), new)
+    if isinstance(value, str):
+        return splice(text, old.start(1), old.end(), f" {value}")
+    return splice(text, old.start(1), old.end(), _with_items(old[1].replace("\r", ""), value))
 
 
 def _with_items(listed: str, items: list[str]) -> str:
     missing = dict.fromkeys(items)
 
-    def keep(piece: re.Match[str]) -> str:
-        missing.pop(piece[1] and piece[1].upper(), None)
-        return piece[0] if not piece[1] or piece[1].upper() in items else ""
+    def keep_if_wanted(piece: re.Match[str]) -> str:
+        if piece[1] is None:  # a comment
+            return piece[0]
+        if piece[1].upper() not in items:
+            return ""
+        missing.pop(piece[1].upper(), None)
+        return piece[0]
 
-    listed = re.sub(r"[#;].*|([^\s,#;]+)[ \t]*,?[ \t]*", keep, listed)
+    listed = re.sub(r"[#;].*|([^\s,#;]+)[ \t]*,?[ \t]*", keep_if_wanted, listed)
     listed = re.sub(r"\n[ \t]+(?=\n|\Z)", "", listed).rstrip()
-    if not missing:
+    added = ", ".join(missing)
+    if not added:
         return listed
+    if not listed:
+        return f" {added}"
     if re.search(r"[\n#;]", listed):
-        return f"{listed}\n    {', '.join(missing)}"
-    return f"{listed.rstrip(',')}{',' * bool(listed)} {', '.join(missing)}"
+        return f"{listed}\n    {added}"
+    return f"{listed.rstrip(',')}, {added}"
 
 
-def _section(text: str, name: str) -> tuple[int, int] | None:
-    headers = list(_HEADER.finditer(text))
-    for header, following in zip(headers, [*headers[1:], None], strict=False):
+def _find_key(text: str, section: str, key: str) -> re.Match[str] | None:
+    """The first group is the value."""
+    span = _find_section(text, section)
+    if span is None:
+        return None
+    name = "[-_]".join(map(re.escape, re.split("[-_]", key)))
+    return re.compile(rf"^{name}[ \t]*[=:]({_VALUE})", re.M | re.I).search(text, *span)
+
+
+def _find_section(text: str, name: str) -> tuple[int, int] | None:
+    """From its header to the end of its last setting."""
+    for header in _HEADER.finditer(text):
         if header[1] == name:
+            following = _HEADER.search(text, header.end())
             limit = following.start() if following else len(text)
-            content = re.compile(r"^(?:[ \t]+\S|[^\s#;])", re.M).finditer(
-                text, header.start(), limit
-            )
-            last = max(line.start() for line in content)
-            return line_start(text, header.start(1)), line_end(text, last)
+            *_, last = _CONTENT_LINE.finditer(text, header.start(), limit)
+            return line_start(text, header.start(1)), line_end(text, last.start())
     return None

@@ -8,7 +8,7 @@ from functools import cache
 from identify.identify import tags_from_filename
 
 from ruffshift.config import globs
-from ruffshift.config.precommit import Hook, HookFile, takes_type
+from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.legacy import TOOLS, arguments, sections
 from ruffshift.legacy.sections import Section
 from ruffshift.legacy.tool import Project, Reading, Setting, Tool, ToolSettings, unnecessary
@@ -67,7 +67,7 @@ def tool_of(hook: Hook) -> Tool | None:
 def is_opaque(hook: Hook) -> bool:
     """It runs an old tool from a script, or among other commands."""
     tool = tool_of(hook)
-    program = next(iter(hook.command), None)
+    program = hook.program
     return bool(tool and hook.is_local and program not in (tool.name, *tool.other_names))
 
 
@@ -75,14 +75,13 @@ def file_filter(
     hook_file: HookFile | None, hook: Hook | None, types: Mapping[str, list[str]], tags: Tags
 ) -> Callable[[str], bool]:
     """Whether pre-commit would hand a file to `hook`; with no hook, to any of such types."""
-    passes = hook_file.path_filter(hook) if hook_file else lambda path: True
-    typed = hook or Hook(0, 0, "", "", {})
 
-    def takes(path: str) -> bool:
-        known = tags.get(path) or {"file", "text", *tags_from_filename(path)}
-        return passes(path) and takes_type(typed, known, types)
+    def tags_of(path: str) -> Collection[str]:
+        return tags.get(path) or {"file", "text", *tags_from_filename(path)}
 
-    return takes
+    hook_file = hook_file or HookFile("", "repos: []")
+    (file_types,) = types.values()
+    return hook_file.file_filter(hook or Hook(0, 0, "", "", {}), tags_of, file_types)
 
 
 def filter_globs(hook_file: HookFile | None, hook: Hook | None) -> list[str]:

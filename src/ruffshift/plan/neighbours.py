@@ -68,7 +68,7 @@ def pylint_conflicts(
                     row = row_of(text, setting.start())
                     yield Todo(path, row, f"pylint's {name} rejects the new style", fix, True)
     for hook_file in hook_files[:1]:
-        hooked = any("pylint" in (hook.id, *hook.command[:1]) for hook in hook_file.hooks)
+        hooked = any("pylint" in (hook.id, hook.program) for hook in hook_file.hooks)
         if hooked and not seen_width and width > _PYLINT_WIDTH:
             advice = f"pylint allows {_PYLINT_WIDTH} columns by default"
             yield Todo(hook_file.path, None, advice, f"max-line-length = {width}", True)

@@ -28,7 +28,10 @@ class OwnHook(NamedTuple):
 
 def is_in(hook_files: Sequence[HookFile]) -> bool:
     hooks = (hook for hook_file in hook_files for hook in hook_file.hooks)
-    return any(h.id == OWN_HOOK_ID or h.command[:2] == ["ruffshift", "check"] for h in hooks)
+    return any(
+        h.id == OWN_HOOK_ID or [h.program, *h.arguments()[:1]] == ["ruffshift", "check"]
+        for h in hooks
+    )
 
 
 def find(repo: Repo, given: str | None) -> OwnHook | None:
