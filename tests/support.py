@@ -11,8 +11,9 @@ import tomllib
 from pathlib import Path
 
 from ruffshift import ruff
-from ruffshift.config.pin import pinned_ruff
 from ruffshift.config.precommit import RUFF_URL
+from ruffshift.debt.recount import Debt
+from ruffshift.workspace.tree import Checkout
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -110,7 +111,7 @@ class Project:
 
     def ruff(self, *arguments, **options):
         """The version that the repository pins."""
-        return self.run(pinned_ruff(str(self.path)).binary, *arguments, **options)
+        return self.run(Checkout(str(self.path)).pinned_ruff().binary, *arguments, **options)
 
     def python(self, code, **options):
         return self.run(sys.executable, "-c", code, **options).stdout.strip()
@@ -153,12 +154,9 @@ class Project:
 
     def parked(self):
         """Path, then rule, to its count."""
-        from ruffshift.config.reading import disk_reader
-        from ruffshift.config.ruff_config import RuffConfigs
-        from ruffshift.debt.ledger import Debt
 
         names = [path.relative_to(self.path).as_posix() for path in self.path.rglob("*.toml")]
-        return Debt(RuffConfigs(disk_reader(str(self.path))), names).counts
+        return Debt(Checkout(str(self.path)), names).counts
 
 
 def fates(report, tool):

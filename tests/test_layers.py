@@ -6,7 +6,9 @@ from tests.support import ROOT
 
 LAYERS = [
     ["__main__"],
-    ["cli", "hook"],
+    ["main"],
+    ["cli"],
+    ["handlers"],
     ["report"],
     ["commands"],
     ["plan", "branches"],

@@ -1,3 +1,3 @@
-from ruffshift.hook import main
+from ruffshift.main import main
 
 main()

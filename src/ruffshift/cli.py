@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ruffshift import __version__, hook
-from ruffshift.model import STYLES
+from ruffshift import __version__, handlers
+from ruffshift.model import OUTPUT_FORMATS, REFUSED, STYLES
 from ruffshift.report.screen import Screen, print_json, progress_bar
 
 app = typer.Typer(
@@ -26,7 +26,7 @@ class Style(StrEnum):
 
 
 class OutputFormat(StrEnum):
-    CONCISE, GITHUB = hook.FORMATS
+    CONCISE, GITHUB = OUTPUT_FORMATS
 
 
 DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and write nothing.")]
@@ -49,8 +49,8 @@ def run(arguments: list[str]) -> int:
     try:
         app(arguments, prog_name="ruffshift")
     except SystemExit as stop:
-        if stop.code == hook.REFUSED and "--json" in arguments:  # typer has said why
-            print_json({"error": "invalid command line", "exit_code": hook.REFUSED})
+        if stop.code == REFUSED and "--json" in arguments:  # typer has said why
+            print_json({"error": "invalid command line", "exit_code": REFUSED})
         return int(stop.code or 0)
     return 0
 
@@ -149,20 +149,18 @@ def migrate(
     )
     with progress_bar(8) as progress:
         result = command.migrate(request, progress)
-    if as_json:
-        print_json(report.as_data(result))
-    else:
-        if isinstance(result, command.Migrated) and result.patch:
-            sys.stdout.buffer.write(result.patch)
-            sys.stdout.flush()
-        report.publish(result, sys.stderr if diff else sys.stdout)
+    with handlers.reporting():
+        if as_json:
+            print_json(report.as_data(result))
+        else:
+            report.publish(result, sys.stderr if diff else sys.stdout)
     raise typer.Exit(result.exit_code)
 
 
 @app.command()
 def status(as_json: Json = False) -> None:
     """Show what is parked, and the cheapest next step."""
-    hook.status(as_json)
+    handlers.status(as_json)
 
 
 @app.command(
@@ -197,13 +195,16 @@ def unignore(
     from ruffshift.commands import unignore as command
     from ruffshift.report import unignore as report
 
-    request = command.Request(paths or (), rule or (), unsafe_fixes, max_files, commit, dry_run)
+    options = command.UnignoreOptions(
+        paths or (), rule or (), unsafe_fixes, max_files, commit, dry_run
+    )
     with progress_bar(4) as progress:
-        result = command.unignore(request, progress)
-    if as_json:
-        print_json(report.as_data(result))
-    else:
-        report.show(result, Screen())
+        result = command.unignore(options, progress)
+    with handlers.reporting():
+        if as_json:
+            print_json(report.as_data(result))
+        else:
+            report.show(result, Screen())
 
 
 @app.command(epilog=_examples("ignore --extend-select B,SIM", "ignore --ruff-version 0.17.8"))
@@ -216,7 +217,8 @@ def ignore(
 
     with progress_bar(5) as progress:
         result = command.ignore(extend_select, ruff_version, dry_run, progress)
-    report.show(result, Screen())
+    with handlers.reporting():
+        report.show(result, Screen())
 
 
 @app.command(epilog=_examples("check", "check --base origin/main --output-format github"))
@@ -239,7 +241,7 @@ def check(
 
     With no FILE, it checks every parked file.
     """
-    raise typer.Exit(hook.check(files or (), base, output_format))
+    raise typer.Exit(handlers.check(files or (), base, output_format))
 
 
 @app.command(epilog=_examples("ternaries --diff", "ternaries --style hoist src/scheduler.py"))
@@ -256,7 +258,7 @@ def ternaries(
 
     With no PATH, it covers the whole repository.
     """
-    raise typer.Exit(hook.ternaries(paths or (), style, only_check, diff))
+    raise typer.Exit(handlers.ternaries(paths or (), style, only_check, diff))
 
 
 @app.command(epilog=_examples("rebase", "rebase upstream/main --dry-run"))
@@ -286,5 +288,6 @@ def _cross(command: Callable[..., Any], upstream: str | None, dry_run: bool) -> 
 
     with progress_bar(5) as progress:
         result = command(upstream, dry_run, progress)
-    show(result, Screen())
+    with handlers.reporting():
+        show(result, Screen())
     raise typer.Exit(result.exit_code)

@@ -56,11 +56,11 @@ def blame_repair() -> str:
     )
 
 
-def payment(paid: Payment, left: int) -> str:
+def payment(paid: Payment) -> str:
     if not paid.files:
         return _message(f"Drop the stale {paid.rule} ignores", "Ruff no longer finds them.")
     how = ", with ruff's unsafe fixes allowed" if paid.unsafe and paid.proof.changed else ""
-    rest = f"{left} more stay parked." if left else "None is parked any more."
+    rest = f"{paid.left} more stay parked." if paid.left else "None is parked any more."
     body = f"Clears {count(paid.cleared, 'parked violation')}{how}. {rest}"
     return _message(
         f"Fix {paid.rule} in {count(len(paid.files), 'file')}", body, *_proof(paid.proof)

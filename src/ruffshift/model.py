@@ -14,6 +14,8 @@ SORT_RULE = "I001"
 UNUSED_IMPORT = "F401"
 UNUSED_NOQA = "RUF100"
 STYLES = ("auto", "if-else", "hoist")  # of `ternaries`; the first is the default
+OUTPUT_FORMATS = ("concise", "github")  # of `check`; likewise
+REFUSED, BUG, INTERRUPTED = 2, 3, 130
 
 Counts = dict[str, dict[str, int]]
 """Path, then rule, to a number of violations."""
@@ -38,6 +40,14 @@ class UserError(Exception):
     def __str__(self) -> str:
         where = f"{self.path}: " if self.path else ""
         return f"{where}{self.cause}\n{self.way_out}"
+
+
+class HalfWrittenError(UserError):
+    """The one error after which the tree may hold part of a change."""
+
+
+class RunState:
+    has_written = False  # from then on, no error may claim that nothing changed
 
 
 class Finding(NamedTuple):

@@ -1,7 +1,8 @@
 """Paths as ruffshift spells them: from the root, with forward slashes. The root itself is ``."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 
@@ -53,3 +54,21 @@ def name_of(path: str) -> str:
 def is_outside(path: str) -> bool:
     """A config's `extend` can lead out of the repository."""
     return path.startswith("../") or os.path.isabs(path)
+
+
+def write_under(root: str, path: str, content: bytes) -> str:
+    """Write a scratch file, and return its full path. The user's files go through a transaction."""
+    target = os.path.join(root, path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    with open(target, "wb") as file:
+        file.write(content)
+    return target
+
+
+@contextmanager
+def scratch_directory() -> Iterator[str]:
+    import tempfile
+
+    # It may be cleared after the write, when nothing must fail.
+    with tempfile.TemporaryDirectory(prefix="ruffshift-", ignore_cleanup_errors=True) as directory:
+        yield os.path.realpath(directory)

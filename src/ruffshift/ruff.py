@@ -7,9 +7,10 @@ import subprocess
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
-from ruffshift.model import SYNTAX_ERROR, Finding, UserError
+from ruffshift.model import SYNTAX_ERROR, UNREADABLE, Finding, UserError
 
 OLDEST = "0.11.0"
 # Windows allows a command line 32,767 characters.
@@ -39,13 +40,30 @@ class Ruff(NamedTuple):
         return release(self.version) >= release(version)
 
     def check(self, root: str, paths: Iterable[str], *options: str) -> list[Finding]:
-        return [
-            finding
-            for batch in _batches(paths)
-            for finding in _findings(
-                root, self._run(root, "check", *_ALWAYS, *_READ_ONLY, *options, *batch).stdout
+        """Like ruff's hook, it passes over the files that the config excludes."""
+        return self._check(root, paths, "--force-exclude", *options)
+
+    def check_every(self, root: str, paths: Iterable[str], *options: str) -> list[Finding]:
+        """No file is passed over, and one that cannot be read is a finding.
+
+        Ruff's own exclusion takes in the checkout's name: in one called `dist`, every file would
+        look clean.
+        """
+        strict = ("--no-force-exclude", f"--extend-select={UNREADABLE}")
+        return self._check(root, paths, *strict, *options)
+
+    def _check(self, root: str, paths: Iterable[str], *options: str) -> list[Finding]:
+        findings = []
+        for batch in _batches(paths):
+            done = self._run(root, "check", "--no-cache", *_READ_ONLY, *options, *batch)
+            # It exits 0 after either, with no finding for the files concerned.
+            saw_nothing = (
+                b"No Python files found" in done.stderr and "--no-force-exclude" in options
             )
-        ]
+            if saw_nothing or b"panicked" in done.stderr.lower():
+                raise self._stopped(root, done)
+            findings += _findings(root, done.stdout)
+        return findings
 
     def files(self, root: str) -> list[str]:
         """What a bare `ruff check` would look at."""
@@ -91,7 +109,7 @@ class Ruff(NamedTuple):
         return frozenset(re.findall(r"\(([A-Z]+\d+)\),", listing))
 
     def stable_rules(self, root: str) -> frozenset[str]:
-        return self.enabled_rules(root, "--isolated", "--select=ALL")
+        return _stable_rules(self)
 
     def linters(self) -> dict[str, str]:
         """The prefix of each family of rules, by the name of the tool that it comes from."""
@@ -129,18 +147,33 @@ class Ruff(NamedTuple):
             input=stdin,
             capture_output=True,
         )
-        message = done.stderr.decode(errors="replace").strip()
-        only_bad_files = bad_files_ok and done.returncode == 2 and "ruff failed" not in message
-        if done.returncode not in (0, 1) and not (only_bad_files and "Usage:" not in message):
-            if root:
-                message = message.replace(os.path.join(root, ""), "")
-            raise UserError(
-                f"ruff {self.version} stopped:\n{message or f'exit status {done.returncode}'}",
-                "Correct what it names, and run the command again.",
-            )
+        could_not_start = b"ruff failed" in done.stderr or b"Usage:" in done.stderr
+        only_bad_files = bad_files_ok and done.returncode == 2 and not could_not_start
+        if done.returncode not in (0, 1) and not only_bad_files:
+            raise self._stopped(root, done)
         return done
 
+    def _stopped(self, root: str | None, done: "subprocess.CompletedProcess[bytes]") -> UserError:
+        message = done.stderr.decode(errors="replace").strip() or f"exit status {done.returncode}"
+        if root:
+            message = message.replace(os.path.join(root, ""), "")
+        return UserError(
+            f"ruff {self.version} stopped:\n{message}",
+            "Correct what it names, and run the command again.",
+        )
 
+
+def unexpanded(path: str) -> str:
+    """For `--config`, `extend` and `src`, in which ruff would take `$name` for a variable."""
+    return path.replace("$", "$$")
+
+
+@cache
+def _stable_rules(ruff: Ruff) -> frozenset[str]:
+    return ruff.enabled_rules(os.path.dirname(ruff.binary), "--isolated", "--select=ALL")
+
+
+@cache
 def installed() -> Ruff:
     from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
@@ -189,7 +222,7 @@ def _download(version: str, home: str, installed_version: str) -> None:
                 f"--ruff-version {installed_version} to `migrate` or `ignore`.",
             )
         try:
-            os.rename(target, home)
+            os.replace(target, home)
         except OSError:
             if not os.path.isdir(home):  # else another run got there first
                 raise

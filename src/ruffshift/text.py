@@ -20,7 +20,12 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    """The line end that most of `text` has."""
+    if "\r" in text and "\n" not in text:
+        return "\r"
+    if text.count("\r\n") * 2 > text.count("\n"):
+        return "\r\n"
+    return "\n"
 
 
 def line_start(text: str, offset: int) -> int:

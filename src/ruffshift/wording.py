@@ -1,10 +1,25 @@
 """Small pieces of English that reports and commit messages share."""
 
+import re
 from collections.abc import Mapping, Sequence
+
+_URL_LOGIN = r"(://)(?:[^\s/:@]*:(?!\d+/)\S*|(?!git@)[^\s/]+)@"
+_SECRET_VALUE = r"(?i)((?:token|secret|password|api[_-]?key|signature)=)[^\s&'\"`]+"
+
+
+def without_credentials(text: str) -> str:
+    """Reports get pasted into pull requests and kept in CI logs."""
+    if "://" in text:
+        text = re.sub(_URL_LOGIN, r"\1***@", text)
+    if "=" in text:
+        text = re.sub(_SECRET_VALUE, r"\1***", text)
+    return text
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else f'{noun}s'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def tallied(counts: Mapping[str, int]) -> str:
@@ -16,4 +31,6 @@ def listed(items: Sequence[str], most: int | None = None) -> str:
     """`a, b and c`, or past `most`, `a, b and 5 more`."""
     if most is not None and len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} more"]
-    return f"{', '.join(items[:-1])} and {items[-1]}" if items[1:] else "".join(items)
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from ruffshift.config.pin import pinned_ruff
+from ruffshift.workspace.tree import Checkout
 from tests.bench.timing import compare, cost_of
 from tests.support import PreCommit
 
@@ -23,7 +23,7 @@ class Cases:
         self.old = project.git("rev-parse", "HEAD")
         project.run(*self.migrate_command)
         self.new, self.config = project.git("rev-parse", "HEAD", "HEAD~2").split()
-        self.ruff = pinned_ruff(str(project.path)).binary
+        self.ruff = Checkout(str(project.path)).pinned_ruff().binary
         self.check_tree = [self.ruff, "check", "--no-cache", "."]
         self.fix_tree = [[*self.check_tree, "--fix-only"], [self.ruff, "format", "--no-cache", "."]]
         self.status = project.json("status")

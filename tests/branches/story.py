@@ -59,11 +59,13 @@ def edit(project, old, new, path="shop/cart.py", message=None):
 def ruffshift(project, *arguments, expect=0):
     """In this process, as starting Python would take most of each test's time."""
     handler = signal.getsignal(signal.SIGTERM)
-    with chdir(project.path), redirect_stdout(io.StringIO()) as output:
+    output = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+    with chdir(project.path), redirect_stdout(output):
         exit_code = cli.run(list(arguments))
     signal.signal(signal.SIGTERM, handler)
-    assert exit_code == expect, output.getvalue()
-    return output.getvalue()
+    said = output.buffer.getvalue().decode()
+    assert exit_code == expect, said
+    return said
 
 
 def migrate(project, *arguments):

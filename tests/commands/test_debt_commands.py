@@ -218,5 +218,6 @@ def test_a_ternary_rewrite_does_not_double_a_parked_violation(in_debt):
     chain = "self.site_configuration_obj.transport_configuration_obj.global_retry_delay_seconds"
     code = f"def f(self, c):\n    Delay = 1 if c else {chain}\n    print(Delay)\n"
     project = in_debt({"pyproject.toml": '[tool.ruff.lint]\nselect = ["N"]\n', "a.py": code})
-    project.ruffshift("ternaries", expect=None)
+    assert "ruff would report N806" in project.ruffshift("ternaries").stderr
+    assert project.read("a.py") == code
     project.ruffshift("check")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.debt import conflicts, ledger
+from ruffshift.debt import ledger
 from ruffshift.debt.ledger import Ledger
 from ruffshift.model import UserError
 from tests.support import FIXTURES
@@ -36,7 +36,7 @@ def test_any_series_of_counts_is_stored_exactly(single_keys, series, random, new
                 for path, rules in read(text).counts.items()
             }
             counts = {path: rules for path, rules in (kept | added).items() if rules}
-            text = read(text).written(counts)
+            text = read(text).render(counts)
             assert read(text).counts == counts
             table = tomllib.loads(text)["lint"]["per-file-ignores"]
             for rule in ("E501", "F401", "B006"):
@@ -44,15 +44,15 @@ def test_any_series_of_counts_is_stored_exactly(single_keys, series, random, new
                 assert set(filter(ignored, counts)) == {
                     path for path in counts if rule in counts[path]
                 }
-    assert read(text).written({}) == start
+    assert read(text).render({}) == start
 
 
 def test_many_files_share_keys_and_one_change_touches_one_line():
     counts = {f"pkg/d{n // 20}/m{n}.py": {"E501": 2} for n in range(1000)}
-    text = read(TEAMS).written(counts)
+    text = read(TEAMS).render(counts)
     assert text.count("ruffshift:") == 20
     del counts["pkg/d3/m70.py"]
-    assert len(set(read(text).written(counts).split("\n")) - set(text.split("\n"))) == 1
+    assert len(set(read(text).render(counts).split("\n")) - set(text.split("\n"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_entries_survive_other_formatters_and_hand_edits(path):
     }
     assert stored.counts == expected
     lower = {"shop/cart.py": {"E501": 1}, "a/two.py": {"F401": 2}, "new.py": {"E711": 1}}
-    assert read(stored.written(lower), "pyproject.toml").counts == lower
+    assert read(stored.render(lower), "pyproject.toml").counts == lower
 
 
 @pytest.mark.parametrize(
@@ -95,6 +95,6 @@ def test_a_conflict_about_anything_else_is_left_alone():
 
     entry = '"./a.py" = ["E501"]  # ruffshift: E501={}'
     assert read(
-        conflicts.resolved("ruff.toml", conflict(entry.format(1), entry.format(2)))
+        ledger.resolve_conflict("ruff.toml", conflict(entry.format(1), entry.format(2)))
     ).counts == {"a.py": {"E501": 2}}
-    assert conflicts.resolved("ruff.toml", conflict(entry.format(1), '"b.py" = ["F"]')) is None
+    assert ledger.resolve_conflict("ruff.toml", conflict(entry.format(1), '"b.py" = ["F"]')) is None

@@ -6,6 +6,7 @@ from ruffshift.config.reading import disk_reader
 from ruffshift.git import history
 from ruffshift.git.history import Commit
 from ruffshift.git.repo import Repo
+from ruffshift.git.store import Store
 
 BLAME_FILE = ".git-blame-ignore-revs"
 _ENTRY = re.compile(r"((?:^[ \t]*#.*\n)*)^[ \t]*([0-9a-f]{40}|[0-9a-f]{64})\b(.*)", re.M | re.I)
@@ -13,11 +14,6 @@ _RUFF = re.compile(r"\bruff", re.I)
 _FORMATS = re.compile(r"\bruff|format", re.I)
 _SAMPLE, _SOME_LAYOUT = 8, 0.2
 _LOOK_BACK = 50  # commits between a reformat and the one that lists it
-
-
-def dead_revisions(repo: Repo) -> list[str]:
-    """Only those that `repairs` can repair, so that repairing always empties the list."""
-    return list(repairs(repo))
 
 
 def repairs(repo: Repo) -> dict[str, str]:
@@ -64,8 +60,9 @@ def _layout_share(repo: Repo, commit: Commit) -> float:
 
     edits = _python_edits(commit)
     sample = edits[:: len(edits) // _SAMPLE + 1]
-    blobs = [blob or b"" for blob in repo.blobs([oid for edit in sample for oid in edit])]
-    return sum(map(layout_share, blobs[::2], blobs[1::2])) / len(sample)
+    with Store.open(repo) as store:
+        shares = [layout_share(store.read(old), store.read(new)) for old, new in sample]
+    return sum(shares) / len(shares)
 
 
 def _python_edits(commit: Commit) -> list[tuple[str, str]]:

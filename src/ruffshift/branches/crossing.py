@@ -16,8 +16,7 @@ from ruffshift.git.merging import Stages, merge_trees, require_recent_git
 from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from ruffshift.model import Progress, Todo, UserError
-from ruffshift.workspace.apply import recover
-from ruffshift.workspace.write import scratch_directory
+from ruffshift.workspace.transaction import Transaction, transaction
 
 
 class Crossed(NamedTuple):
@@ -52,6 +51,7 @@ class Result:
 
 
 class Crossing(NamedTuple):
+    tx: Transaction
     journey: Journey
     goal: str  # upstream's commit
     bases: list[str]
@@ -99,28 +99,31 @@ def begin(
     operation: str, upstream: str | None, dry_run: bool, progress: Progress
 ) -> Iterator[Crossing]:
     repo = Repo.find()
-    require_recent_git(repo)
-    if not dry_run:
-        recover(repo)
-        identity(repo)
-    head = repo.head()
-    repo.require_clean()
-    name = upstream or _default_upstream(repo, operation)
-    goal = repo.resolve(name)
-    if goal is None:
-        raise UserError(f"{name}: no such branch or commit", "Check the name, or `git fetch` it.")
-    bases = history.merge_bases(repo, head, goal)
-    if not bases:
-        shallow = history.is_shallow(repo)
-        way_out = (
-            "Run `git fetch --unshallow`." if shallow else "Name the branch that it came from."
-        )
-        raise UserError(f"this branch has no history in common with {name}", way_out)
-    branch = history.current_branch(repo) or "HEAD"
-    result = Result(operation, branch, name, not upstream, head, dry_run, bases == [goal])
-    with scratch_directory() as scratch, Store.open(repo, scratch, dry_run) as store:
+    with transaction(repo, operation, dry_run) as tx:
+        require_recent_git(repo)
+        if not dry_run:
+            identity(repo)
+        head = tx.head
+        repo.require_clean()
+        name = upstream or _default_upstream(repo, operation)
+        goal = repo.resolve(name)
+        if goal is None:
+            raise UserError(
+                f"{name}: no such branch or commit", "Check the name, or `git fetch` it."
+            )
+        bases = history.merge_bases(repo, head, goal)
+        if not bases:
+            shallow = history.is_shallow(repo)
+            way_out = (
+                "Run `git fetch --unshallow`." if shallow else "Name the branch that it came from."
+            )
+            raise UserError(f"this branch has no history in common with {name}", way_out)
+        branch = history.current_branch(repo) or "HEAD"
+        result = Result(operation, branch, name, not upstream, head, dry_run, bases == [goal])
         try:
-            yield Crossing(Journey(store, progress, operation == "merge"), goal, bases, result)
+            yield Crossing(
+                tx, Journey(tx.store, progress, operation == "merge"), goal, bases, result
+            )
         except toml.InvalidError as error:
             # Git merges two additions of one key without a conflict, and no file on disk shows it.
             raise UserError(

@@ -14,7 +14,7 @@ from ruffshift.branches.replay import advance, keep_both_settings, overrule_layo
 from ruffshift.branches.restyle import restyle
 from ruffshift.branches.retry import Stage, retry_in_old_style
 from ruffshift.git import history
-from ruffshift.git.merging import temporary_commit
+from ruffshift.git.commits import temporary as temporary_commit
 from ruffshift.git.store import Store
 from ruffshift.model import Progress
 

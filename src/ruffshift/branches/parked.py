@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from ruffshift.branches import series
 from ruffshift.branches.snapshot import Snapshot
 from ruffshift.config.ruff_config import NAMES, RuffConfig
-from ruffshift.debt import conflicts
-from ruffshift.debt.ledger import Ledger, clamp_to_found
-from ruffshift.debt.measure import Measurer
+from ruffshift.debt.ledger import Ledger, resolve_conflict
+from ruffshift.debt.renames import under_new_names
 from ruffshift.git.merging import merge_texts
 from ruffshift.git.store import Store
-from ruffshift.model import Counts, UserError, tally
+from ruffshift.model import Counts, UserError
 
 
 def inherited(store: Store, tree: str, old_names: Mapping[str, str]) -> str:
@@ -18,7 +17,7 @@ def inherited(store: Store, tree: str, old_names: Mapping[str, str]) -> str:
     if not old_names:
         return tree
     snapshot = Snapshot(store, tree)
-    return _with_counts(snapshot, snapshot.debt.counts | _heirs(snapshot, old_names))
+    return _with_counts(snapshot, snapshot.debt.counts | under_new_names(snapshot.debt, old_names))
 
 
 def follow_files(store: Store, trees: Sequence[str]) -> list[str]:
@@ -30,7 +29,7 @@ def follow_files(store: Store, trees: Sequence[str]) -> list[str]:
         try:
             if gone and not gone.isdisjoint(counts := snapshot.debt.counts):
                 kept = {path: rules for path, rules in counts.items() if path not in gone}
-                tree = _with_counts(snapshot, _heirs(snapshot, old_names) | kept)
+                tree = _with_counts(snapshot, under_new_names(snapshot.debt, old_names) | kept)
         except UserError:
             pass  # this commit's own config is broken, and stays as it was written
         followed.append(tree)
@@ -47,7 +46,7 @@ def recounted(
         for h in hunks or []
     )
     try:
-        union = conflicts.resolved(path, marked.decode())
+        union = resolve_conflict(path, marked.decode())
         if union is None:
             return None
         was, one, other = (_ledger(path, side).counts for side in (base, ours, theirs))
@@ -57,39 +56,25 @@ def recounted(
         disputed = [f for f in one | other if was.get(f) not in (one.get(f), other.get(f))]
         snapshot = Snapshot(store, store.rewritten(tree, {path: union.encode()}))
         counts |= _counted(snapshot, {file: ledger.counts.get(file, {}) for file in disputed})
-        return ledger.written(counts).encode()
+        return ledger.render(counts).encode()
     except (UserError, UnicodeDecodeError):
         return None
 
 
 def _counted(snapshot: Snapshot, allowed: Counts) -> Counts:
-    present = [path for path in allowed if path in snapshot.paths]
-    findings = []
+    present = {path: rules for path, rules in allowed.items() if path in snapshot.paths}
+    counts: Counts = {path: present.get(path, {}) for path in allowed}
     if present:
         with snapshot.sandbox() as sandbox:
             sandbox.load_with_context(present)
-            with Measurer.open(snapshot.ruff, sandbox.root, snapshot.debt) as measurer:
-                findings = measurer.findings(present)
-    found, unchecked = tally(findings), {f.path for f in findings if f.blocks_checking}
-    return {
-        path: rules if path in unchecked else clamp_to_found(rules, found.get(path, {}))
-        for path, rules in allowed.items()
-    }
+            counts |= snapshot.debt.recount(sandbox.root, snapshot.ruff, present).lowered
+    return counts
 
 
 def _ledger(path: str, content: bytes) -> Ledger:
     return Ledger(RuffConfig(path, content.decode()))
 
 
-def _heirs(snapshot: Snapshot, old_names: Mapping[str, str]) -> Counts:
-    counts = snapshot.debt.counts
-    return {
-        new: counts[old]
-        for new, old in old_names.items()
-        if old in counts and snapshot.configs.governing(new)
-    }
-
-
 def _with_counts(snapshot: Snapshot, counts: Counts) -> str:
-    texts = snapshot.debt.written(counts)
+    texts = snapshot.debt.render_changed_configs(counts)
     return snapshot.store.rewritten(snapshot.oid, {p: text.encode() for p, text in texts.items()})

@@ -9,7 +9,7 @@ from ruffshift import ruff as ruffs
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt.ledger import Debt
+from ruffshift.debt.recount import Debt
 from ruffshift.git.store import Item, Store
 from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.ruff import Ruff
@@ -46,7 +46,7 @@ class Snapshot(GitTree):
 
     @cached_property
     def debt(self) -> Debt:
-        return Debt(self.configs, filter(is_config, self.paths))
+        return Debt(self)
 
     @cached_property
     def hook_files(self) -> dict[str, str]:

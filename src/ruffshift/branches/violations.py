@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 from ruffshift.branches.snapshot import Snapshot
-from ruffshift.debt.measure import Measurer
 from ruffshift.debt.novelty import new_findings
 from ruffshift.git.store import Store
 from ruffshift.model import SORT_RULE, Finding, Todo, UserError, by_file
@@ -34,16 +33,21 @@ def _new(branch: Snapshot, upstream: str) -> list[Finding]:
     ruff, counts = branch.ruff, branch.debt.counts
     # Ruff's own hook cannot see a new violation of a rule that is parked for the file. Ours does.
     ratchets = any(_OUR_HOOK.search(text) for text in branch.hook_files.values())
-    with branch.sandbox() as sandbox, Measurer.open(ruff, sandbox.root, branch.debt) as measurer:
+    with branch.sandbox() as sandbox:
         sandbox.load_with_context(paths)
+        recount = branch.debt.recount(sandbox.root, ruff, {path: {} for path in paths})
         found = by_file(
             finding
-            for finding in measurer.findings(paths)
+            for finding in [*recount.findings, *recount.unchecked.values()]
             if ratchets or finding.code not in counts.get(finding.path, ())
         )
         taken = list(branch.hook_takes("check", found))
         olds = {path: store.content(upstream, old_names.get(path, path)) or b"" for path in taken}
-        had = by_file(measurer.findings_in({path: old for path, old in olds.items() if old}))
+        had = by_file(
+            branch.debt.findings_if(
+                sandbox.root, ruff, {path: old for path, old in olds.items() if old}
+            )
+        )
         new = []
         for path, before in olds.items():
             old = had[path]

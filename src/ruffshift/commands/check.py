@@ -4,24 +4,24 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from ruffshift.config.pin import pinned_version
-from ruffshift.config.reading import Reader, disk_reader, read_text
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt import conflicts, moves
-from ruffshift.debt.excess import Excess, Judge
-from ruffshift.debt.ledger import Debt, clamp_to_found, rule_totals
-from ruffshift.debt.measure import Measurer
-from ruffshift.debt.noqa_guard import guarded
+from ruffshift.debt import renames
+from ruffshift.debt.ledger import resolve_conflict
+from ruffshift.debt.ratchet import Ratchet, Regression
+from ruffshift.debt.recount import Debt, rule_totals
+from ruffshift.debt.renames import Followed
 from ruffshift.git.repo import Repo
-from ruffshift.model import Counts, Finding, UserError, blockers, tally
+from ruffshift.git.store import Store
+from ruffshift.model import Counts, Finding, UserError
 from ruffshift.paths import ancestors
-from ruffshift.ruff import obtain
-from ruffshift.workspace.write import replace_file
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.tree import Checkout, Overlay, Tree
 
 
 class CheckResult(NamedTuple):
     root: str
-    excesses: list[Excess]
+    regressions: list[Regression]
     unchecked: list[Finding]
     changed_configs: list[str]
     cleared: int
@@ -30,90 +30,109 @@ class CheckResult(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return int(bool(self.excesses or self.unchecked or self.changed_configs))
+        return int(bool(self.regressions or self.unchecked or self.changed_configs))
+
+
+class _Verdict(NamedTuple):
+    counts: Counts  # of the files that were checked, and of new ones that took their code
+    regressions: list[Regression]
+    unchecked: list[Finding]
 
 
 def check(files: Sequence[str], base: str | None) -> CheckResult:
-    repo = Repo.find_or_plain()
+    repo = Repo.find() if base else Repo.find_or_plain()
+    checkout = Checkout(repo.root)
     given = {repo.relative(file): file for file in files}
-    config_paths = {
-        *repo.files_named(NAMES),
-        *NAMES,
-        *(path for path in given if path.endswith(NAMES)),
-    }
-    read, merged = _reader_past_conflicts(repo.root, config_paths)
-    debt = Debt.in_tree(read, config_paths)
+    config_paths = {*repo.files_named(NAMES), *NAMES}
+    config_paths.update(path for path in given if path.endswith(NAMES))
+    resolved = _resolve_conflicts(checkout, config_paths)
+    tree = Overlay(checkout, resolved)
+    debt = Debt(tree, config_paths)
     for path, typed in given.items():
         if path not in debt.counts and not repo.has_file(path):
             raise UserError("there is no such file or directory", "Check its spelling.", typed)
-    bases = _bases(repo, base) if debt.counts or base else []
 
-    followed = moves.follow(repo, debt, bases)
-    counts: Counts = {**followed.counts, **{path: {} for path in followed.deleted}}
-    everything = merged or not given or not config_paths.isdisjoint(given)
-    paths = [
-        path
-        for path in counts
-        if (everything or path in followed.origins or _is_named(path, given))
-        and repo.has_file(path)
-    ]
-    excesses: list[Excess] = []
-    unchecked: dict[str, Finding] = {}
-    heirs: Counts = {}
-    if paths:
-        ruff = obtain(pinned_version(read))
-        with Measurer.open(ruff, repo.root, debt) as measurer:
-            findings = measurer.findings(paths)
-            unchecked = blockers(findings)
-            parked = [f for f in findings if f.code in counts[f.path] and f.path not in unchecked]
-            judge = Judge(repo, measurer, bases, followed)
-            found = tally(parked)
-            counts |= {
-                p: clamp_to_found(counts[p], found.get(p, {})) for p in paths if p not in unchecked
-            }
-            for excess in judge.excesses(parked):
-                is_accepted = judge.is_sum_of_two_sides(excess)
-                counts[excess.path][excess.code] = excess.found if is_accepted else excess.allowed
-                excesses += [] if is_accepted else [excess]
-            heirs = moves.inherited(repo, measurer, followed.counts, counts, bases)
-            checked = {path: counts[path] for path in paths} | heirs
-            counts |= guarded(checked, debt.configs, measurer.enabled_rules)
+    bases = []
+    if debt.counts or base:
+        bases = _bases(repo, base)
+    followed = renames.follow(repo, debt, bases)
+    counts = {
+        path: rules for path, rules in followed.counts.items() if path not in followed.deleted
+    }
+    to_check = counts
+    if given and not resolved and config_paths.isdisjoint(given):
+        wanted = {*given, *followed.old_names}
+        to_check = {path: rules for path, rules in counts.items() if _is_among(path, wanted)}
+    verdict = _Verdict({}, [], [])
+    if to_check:
+        verdict = _judge(repo, tree.pinned_ruff(), debt, followed, to_check, bases)
+    heirs = verdict.counts.keys() - counts.keys()
+    counts = counts | verdict.counts
 
-    texts = merged | debt.written(counts)
-    for path, text in texts.items():
-        replace_file(os.path.join(repo.root, path), text.encode())
+    contents = dict(resolved)
+    for path, text in debt.render_changed_configs(counts).items():
+        contents[path] = text.encode()
+    if contents:
+        from ruffshift.workspace.transaction import transaction
+
+        with transaction(repo, "check") as tx:
+            tx.write_files(checkout, contents)
     return CheckResult(
         root=repo.root,
-        excesses=excesses,
-        unchecked=list(unchecked.values()),
-        changed_configs=sorted(texts),
+        regressions=verdict.regressions,
+        unchecked=verdict.unchecked,
+        changed_configs=sorted(contents),
         cleared=rule_totals(debt.counts).total() - rule_totals(counts).total(),
-        followed=len(followed.origins) + len(heirs),
-        resolved_conflict=bool(merged),
+        followed=len(followed.old_names) + len(heirs),
+        resolved_conflict=bool(resolved),
     )
 
 
-def _is_named(path: str, given: Collection[str]) -> bool:
+def _judge(
+    repo: Repo, ruff: Ruff, debt: Debt, followed: Followed, allowed: Counts, bases: Sequence[str]
+) -> _Verdict:
+    recount = debt.recount(repo.root, ruff, allowed)
+    counts = allowed | recount.lowered
+    regressions = []
+    with Store.open(repo) as store:
+        ratchet = Ratchet(store, ruff, debt, followed, bases)
+        for regression in ratchet.regressions(recount.parked):
+            if ratchet.is_sum_of_two_sides(regression):
+                count = regression.found
+            else:
+                count = regression.allowed
+                regressions.append(regression)
+            counts[regression.path] = counts[regression.path] | {regression.code: count}
+    counts |= renames.inherited(repo, ruff, debt, followed.counts, followed.counts | counts, bases)
+    counts = debt.with_ruf100_parked(repo.root, ruff, counts)
+    return _Verdict(counts, regressions, list(recount.unchecked.values()))
+
+
+def _is_among(path: str, given: Collection[str]) -> bool:
     return path in given or any(directory in given for directory in ancestors(path))
 
 
-def _reader_past_conflicts(root: str, paths: Iterable[str]) -> tuple[Reader, dict[str, str]]:
-    on_disk = disk_reader(root)
-    texts = ((path, read_text(on_disk, path) or "") for path in paths)
-    merged = {path: new for path, text in texts if (new := conflicts.resolved(path, text))}
-    return (lambda path: merged[path].encode() if path in merged else on_disk(path)), merged
+def _resolve_conflicts(tree: Tree, config_paths: Iterable[str]) -> dict[str, bytes]:
+    resolved = {}
+    for path in config_paths:
+        if text := resolve_conflict(path, read_text(tree.read, path) or ""):
+            resolved[path] = text.encode()
+    return resolved
 
 
 def _bases(repo: Repo, chosen: str | None) -> list[str]:
     """The commits whose violations are not new."""
     if not repo.git_dir:
         return []
-    named = chosen or os.environ.get("PRE_COMMIT_FROM_REF")
-    commit = repo.resolve(named) if named else None
-    if chosen and commit is None:
-        raise UserError(f"--base {chosen}: no such commit", "Fetch it, or leave the option out.")
-    if commit:
+    if named := chosen or os.environ.get("PRE_COMMIT_FROM_REF"):
+        commit = repo.resolve(named)
+        if commit is None:
+            option = "--base" if chosen else "--from-ref"
+            raise UserError(
+                f"{option} {named}: no such commit", "Fetch it, or leave the option out."
+            )
         return [repo.output_or_none("merge-base", commit, "HEAD") or commit]
-    operation = repo.operation()
-    incoming = operation and repo.resolve(f"{operation.upper().replace('-', '_')}_HEAD")
-    return ["HEAD", incoming] if incoming else ["HEAD"]
+    names = ["HEAD"]  # before the first commit there is none
+    if operation := repo.operation():
+        names.append(f"{operation.upper().replace('-', '_')}_HEAD")
+    return [commit for commit in map(repo.resolve, names) if commit]

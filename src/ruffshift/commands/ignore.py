@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ruffshift.debt import park
-from ruffshift.debt.ledger import rule_totals
+from ruffshift.config.reading import disk_reader
+from ruffshift.debt import park, renames
+from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.repo import Repo
-from ruffshift.model import UNREADABLE, Finding, Progress, Todo, UserError, blockers, no_progress
+from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import adoption, rules
 from ruffshift.plan.survey import Survey, load, survey
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff, obtain
-from ruffshift.workspace.apply import apply, recover
 from ruffshift.workspace.sandbox import Sandbox
-from ruffshift.workspace.tree import Checkout
+from ruffshift.workspace.transaction import transaction
 
 
 @dataclass
@@ -40,9 +40,9 @@ def ignore(
     progress: Progress = no_progress,
 ) -> Ignored:
     repo = Repo.find()
-    recover(repo)
-    entries = repo.entries()
-    with Sandbox.open(Checkout(repo.root, {*entries, *repo.files("*.toml")})) as sandbox:
+    with transaction(repo, "ignore", dry_run) as tx:
+        entries = tx.entries
+        sandbox = tx.open_work_tree({*entries, *repo.files("*.toml")})
         progress("Obtaining ruff")
         pin = sandbox.pin(unknown_ok=bool(ruff_version))
         ruff = obtain(ruff_version or pin)
@@ -51,34 +51,36 @@ def ignore(
         progress("Updating the config")
         found = survey(sandbox, entries)
         load(found, sandbox, entries)
-        before = park.debt_of(sandbox)
+        before = Debt(sandbox)
         adopted = adoption.adopt(sandbox, found, ruff, pin, selected, moves_pin=bool(ruff_version))
-        parked_configs = {path: sandbox.text(path) for path in park.debt_of(sandbox).ledgers}
-        park.store(sandbox, {})
 
         progress("Checking")
-        paths = _governed(sandbox, found)
-        findings = ruff.check(sandbox.root, paths, f"--extend-select={UNREADABLE}")
-        unchecked = blockers(findings)
-        findings = [finding for finding in findings if finding.path not in unchecked]
+        paths = _governed(sandbox, found, ruff)
+        debt = Debt(sandbox)
+        recount = debt.recount(sandbox.root, ruff, {path: {} for path in paths})
+        unchecked, findings = recount.unchecked, recount.findings
 
         progress("Formatting in this version's style")
-        restyled = [path for path in paths if adopted.restyles(path) and path not in unchecked]
+        restyled = [path for path in recount.lowered if adopted.restyles(path)]
         policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
-        reformatted = reformat(sandbox, ruff, restyled, policy)
-        proof = prove(reformatted.histories)
-        findings = [f for f in findings if not adopted.restyles(f.path)] + reformatted.findings
+        histories = reformat(sandbox, ruff, restyled, policy).histories
+        proof = prove(histories)
+        findings = [finding for finding in findings if finding.path not in histories]
+        findings += debt.recount(sandbox.root, ruff, {path: {} for path in histories}).findings
 
         progress("Parking")
-        for path, text in parked_configs.items():  # so that entries which stay keep their lines
-            sandbox.write(path, text)
-        uncounted = (p for p in before.counts if p in unchecked or p not in found.tags)
-        kept = {path: before.counts[path] for path in uncounted if repo.has_file(path)}
+        # An entry goes only if ruff has checked its file, or if the file is gone.
+        followed = renames.follow(repo, before)
+        kept = {
+            path: rules
+            for path, rules in followed.counts.items()
+            if path not in recount.lowered and path not in followed.deleted
+        }
         counts = park.park(sandbox, ruff, findings, kept, set(paths))
         changes = sandbox.changes()
-    if not dry_run:
-        apply(repo, changes)
-        adopted.todos += _untracked(repo, ruff, entries)
+        adopted.todos += _untracked(repo, sandbox, ruff, entries)
+        tx.write()
+
     totals = rule_totals(counts)
     return Ignored(
         dry_run=dry_run,
@@ -94,21 +96,25 @@ def ignore(
     )
 
 
-def _governed(sandbox: Sandbox, found: Survey) -> list[str]:
+def _governed(sandbox: Sandbox, found: Survey, ruff: Ruff) -> list[str]:
     configs = sandbox.configs
     python = (path for path in found.tags if not path.endswith(".md"))
     if paths := [
         p for p in python if configs.governing(p) and sandbox.original.read(p) is not None
     ]:
-        return paths
+        defaults = ruff.option_defaults()["exclude"]
+        return [path for path in paths if not configs.is_excluded_by_default(path, defaults)]
     raise UserError(
         "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."
     )
 
 
-def _untracked(repo: Repo, ruff: Ruff, tracked: Collection[str]) -> list[Todo]:
+def _untracked(repo: Repo, sandbox: Sandbox, ruff: Ruff, tracked: Collection[str]) -> list[Todo]:
     """A bare ruff sees these too. They may be scratch files, so they are not parked."""
     new = [path for path in repo.files("*.py", "*.pyi", "*.ipynb") if path not in tracked]
+    read = disk_reader(repo.root)
+    for path in new:
+        sandbox.show_to_ruff(path, read(path) or b"")
     advice = "has violations, and is not tracked; to park them, add it and run this again"
-    paths = dict.fromkeys(finding.path for finding in ruff.check(repo.root, new))
+    paths = dict.fromkeys(finding.path for finding in ruff.check(sandbox.root, new))
     return [Todo(path, None, advice, f"git add {shlex.quote(path)}") for path in paths]

@@ -12,11 +12,11 @@ from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt import outlook, park
-from ruffshift.debt.attempts import Attempts
-from ruffshift.debt.ledger import rule_totals
-from ruffshift.git.commits import CommitBuilder, identity
-from ruffshift.git.repo import IndexEntry, Repo
+from ruffshift.debt import effort, park
+from ruffshift.debt.effort import FailedFixes
+from ruffshift.debt.recount import rule_totals
+from ruffshift.git.commits import identity
+from ruffshift.git.repo import Repo
 from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import leftovers, own_hook
 from ruffshift.plan.migration import Plan, Planner, Wishes
@@ -24,11 +24,9 @@ from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, ref
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
 from ruffshift.text import insert_lines
-from ruffshift.workspace.apply import Change, NewHead, apply, recover
 from ruffshift.workspace.sandbox import Sandbox
-from ruffshift.workspace.tree import Checkout
+from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.verify import Verification
-from ruffshift.workspace.write import scratch_directory
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class Migrated:
     commits: dict[str, str] = field(default_factory=dict)  # by what each holds
     todos: list[Todo] = field(default_factory=list)
     verification: Verification | None = None
-    next_step: outlook.NextCommand | None = None
+    next_step: effort.NextCommand | None = None
     patch: bytes | None = None
 
     @property
@@ -91,23 +89,30 @@ class NothingToDo:
 
 def migrate(request: Request, progress: Progress = no_progress) -> Migrated | NothingToDo:
     repo = Repo.find(request.repository)
-    base, entries = _require_ready(repo, request)
-    with Sandbox.open(Checkout(repo.root, entries)) as sandbox, ThreadPoolExecutor(1) as background:
+    with (
+        transaction(repo, "migrate", not request.writes) as tx,
+        ThreadPoolExecutor(1) as background,
+    ):
+        sandbox = tx.open_committed()
+        _require_ready(tx, request)
         progress("Obtaining ruff")
         pin = sandbox.pin(unknown_ok=bool(request.ruff_version))
         too_old = pin is not None and release(pin) < release(OLDEST)
         ruff = obtain(request.ruff_version or (None if too_old else pin))
 
         progress("Reading the old set-up")
-        plan = Planner(sandbox, repo.root, entries, ruff, pin).plan(_wishes(repo, request))
+        plan = Planner(sandbox, repo.root, tx.entries, ruff, pin).plan(_wishes(repo, request))
         repaired = _repair_blame(repo, sandbox)
         if isinstance(plan, str):
-            _write_repair(repo, sandbox, request)
+            if repaired and request.commits:
+                tx.stage([BLAME_FILE])
+                tx.commit(commit_messages.blame_repair(), request.signoff)
+            tx.write()
             return NothingToDo(request, plan, repaired)
 
         reformatted = reformat(sandbox, ruff, plan.files, _policy(plan, request), progress)
         proof = background.submit(prove, reformatted.histories)
-        result = Migrated(request, plan, ruff.version, pin, repo.git_dir, base, reformatted)
+        result = Migrated(request, plan, ruff.version, pin, repo.git_dir, tx.head, reformatted)
 
         progress("Parking what is left")
         counts = park.park(sandbox, ruff, reformatted.findings, {}, set(plan.files))
@@ -117,30 +122,27 @@ def migrate(request: Request, progress: Progress = no_progress) -> Migrated | No
         if not (result.config_files or reformatted.histories):
             return NothingToDo(request, "this repository is on ruff already", {})
         result.todos = leftovers.find(sandbox, ruff, plan, reformatted.histories)
+        failed = FailedFixes(repo, sandbox.read)
+        note = failed.record((f for f in reformatted.findings if f.code == SORT_RULE), False)
+        result.next_step = effort.next_step(effort.by_rule(reformatted.findings, failed))
 
         progress("Comparing syntax trees")
-        new_head = _commit(repo, sandbox, result, proof)
-
+        _commit(tx, sandbox, result, proof)
         progress("Verifying" if request.verify else "Writing")
-        changes = sandbox.changes()
-        background.submit(sandbox.clear)
-        _write(repo, changes, new_head, result)
-    result.next_step = _next_step(repo, result)
+        result.verification = tx.write(request.verify)
+        if result.exit_code:
+            result.commits = {}
+        else:
+            tx.save_note(effort.NOTE, note)
     return result
 
 
-def _require_ready(repo: Repo, request: Request) -> tuple[str, dict[str, IndexEntry]]:
-    if request.writes:
-        recover(repo)
-    base = repo.head()
-    repo.require_clean()
+def _require_ready(tx: Transaction, request: Request) -> None:
     if request.commits:
-        identity(repo)
-    entries = repo.entries()
+        identity(tx.repo)
     for name in (*NAMES, *HOOK_FILES):
-        if name not in entries and repo.has_file(name):
+        if name not in tx.entries and tx.repo.has_file(name):
             raise UserError("is not committed, and it bears on ruff", "Commit it or move it.", name)
-    return base, entries
 
 
 def _wishes(repo: Repo, request: Request) -> Wishes:
@@ -168,19 +170,6 @@ def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
     return repairs
 
 
-def _write_repair(repo: Repo, sandbox: Sandbox, request: Request) -> None:
-    changes = sandbox.changes()
-    new_head = None
-    if changes and request.commits:
-        with scratch_directory() as scratch:
-            builder = CommitBuilder(repo, sandbox.root, scratch)
-            builder.stage(changes)
-            builder.commit(commit_messages.blame_repair(), request.signoff)
-            new_head = NewHead(builder.base, builder.tip, "ruffshift migrate")
-    if request.writes:
-        apply(repo, changes, new_head)
-
-
 def _policy(plan: Plan, request: Request) -> Policy:
     def fixes(finding: Finding) -> bool:
         is_tidying = finding.path in plan.formatted and keeps_the_tree(finding)
@@ -202,58 +191,29 @@ def _confirm_scope(sandbox: Sandbox, ruff: Ruff, plan: Plan) -> None:
         )
 
 
-def _commit(repo: Repo, sandbox: Sandbox, result: Migrated, proof: Future[Proof]) -> NewHead | None:
+def _commit(tx: Transaction, sandbox: Sandbox, result: Migrated, proof: Future[Proof]) -> None:
     """Waits for the proof as late as it can. No ref moves here."""
     request, plan, code = result.request, result.plan, list(result.reformatted.histories)
     if not (request.commits or request.diff):
         result.proof = proof.result()
-        return None
-    with scratch_directory() as scratch:
-        builder = CommitBuilder(repo, sandbox.root, scratch, throwaway=request.diff)
-        builder.stage(result.config_files)
-        if request.commits:
-            message = commit_messages.config(
-                plan.replaced, result.ruff_version, result.parked, plan.stages_done
-            )
-            result.commits["config"] = builder.commit(message, request.signoff)
-        builder.stage(code)
-        result.proof = proof.result()
-        if request.diff:
-            result.patch = builder.patch()
-            return None
-        if code:
-            message = commit_messages.reformat(
-                result.reformatted, result.proof, result.ruff_version, request.drop_pragmas
-            )
-            result.commits["reformat"] = builder.commit(message, request.signoff)
-            listed = read_text(sandbox.read, BLAME_FILE) or ""
-            entry = "\n" * bool(listed) + f"# Reformat with ruff\n{builder.tip}\n"
-            sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
-            builder.stage([BLAME_FILE])
-            result.commits["blame-ignore"] = builder.commit(
-                commit_messages.blame(), request.signoff
-            )
-        return NewHead(result.base, builder.tip, "ruffshift migrate")
-
-
-def _write(
-    repo: Repo, changes: Mapping[str, Change], new_head: NewHead | None, result: Migrated
-) -> None:
-    """The user's check runs in their own tree, since that is what an editable install imports."""
-    request = result.request
-    if request.verify:
-        result.verification = verification = Verification(request.verify)
-        with scratch_directory() as scratch:
-            place = repo if request.writes else repo.clone_into(scratch)
-            verification.run_before(place.root)
-            if not apply(place, changes, new_head, lambda: verification.run_after(place.root)):
-                result.commits = {}
-    elif request.writes:
-        apply(repo, changes, new_head)
-
-
-def _next_step(repo: Repo, result: Migrated) -> outlook.NextCommand | None:
-    attempts, left = Attempts(repo), result.reformatted.findings
-    is_written = result.request.writes and not result.exit_code
-    attempts.record((finding for finding in left if finding.code == SORT_RULE), False, is_written)
-    return outlook.next_step(outlook.by_rule(left, attempts))
+        return
+    tx.stage(result.config_files)
+    if request.commits:
+        message = commit_messages.config(
+            plan.replaced, result.ruff_version, result.parked, plan.stages_done
+        )
+        result.commits["config"] = tx.commit(message, request.signoff)
+    tx.stage(code)
+    result.proof = proof.result()
+    if request.diff:
+        result.patch = tx.patch()
+    elif code:
+        message = commit_messages.reformat(
+            result.reformatted, result.proof, result.ruff_version, request.drop_pragmas
+        )
+        result.commits["reformat"] = tx.commit(message, request.signoff)
+        listed = read_text(sandbox.read, BLAME_FILE) or ""
+        entry = "\n" * bool(listed) + f"# Reformat with ruff\n{result.commits['reformat']}\n"
+        sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
+        tx.stage([BLAME_FILE])
+        result.commits["blame-ignore"] = tx.commit(commit_messages.blame(), request.signoff)

@@ -4,16 +4,14 @@ from ruffshift.branches import series
 from ruffshift.branches.crossing import Result, begin
 from ruffshift.branches.line import straightened
 from ruffshift.branches.replay import replay
-from ruffshift.git.checkout import move_branch, start_rebase
-from ruffshift.git.commits import signing_options
+from ruffshift.git import commits, operations
 from ruffshift.git.history import cherry_picked
-from ruffshift.git.merging import copy_commit, temporary_commit
 from ruffshift.model import Progress, no_progress
 
 
 def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress) -> Result:
     with begin("rebase", upstream, dry_run, progress) as crossing:
-        journey, goal, _, result = crossing
+        tx, journey, goal, _, result = crossing
         store, repo = journey.store, journey.store.repo
         if result.up_to_date:
             return result
@@ -23,7 +21,7 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
         carried = journey.carry(line.trees, line.base, goal, taken)
         trees = [store.tree_of(goal)]
         skipped = series.free_of_the_rest(store, line.trees, journey.landed.union(taken))
-        replayed = replay(store, carried, trees[0], skipped=skipped)
+        replayed = list(replay(store, carried, trees[0], skipped=skipped))
         trees += [merged.tree for merged in replayed if merged.is_clean]
         stop = len(trees) < len(carried)
         crossing.review(carried, None if stop else trees[-1])
@@ -41,18 +39,17 @@ def rebase(upstream: str | None, dry_run: bool, progress: Progress = no_progress
             return result
 
         progress("Committing")
-        tip, signing = goal, signing_options(repo)
+        tip = goal
         for n in (n for n in kept if n < applied):
-            tip = copy_commit(store, kept[n].oid, trees[n + 1], tip, *signing)
+            tip = commits.copy(store, kept[n].oid, trees[n + 1], tip)
         if not stop:
-            move_branch(store, result.head, tip, f"ruffshift rebase {result.upstream}")
+            tx.write_state(operations.finished(store, result.head, tip))
             return result
         # Git gets the rest already in the new style, so `--continue` meets only true conflicts.
         picks = []
         for n in (n for n in kept if n >= applied):
-            copy = copy_commit(
-                store, kept[n].oid, carried[n + 1], temporary_commit(store, carried[n])
-            )
-            picks.append((copy, kept[n].subject))
-        start_rebase(store, result.head, tip, picks)
+            parent = commits.temporary(store, carried[n])
+            copy = commits.copy(store, kept[n].oid, carried[n + 1], parent, may_sign=False)
+            picks.append(operations.Pick(copy, kept[n].subject))
+        tx.write_state(operations.stopped_rebase(store, result.head, tip, picks, replayed[-1]))
         return result

@@ -3,29 +3,17 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ruffshift.branches.blame import dead_revisions
-from ruffshift.config.pin import pinned_version
+from ruffshift.branches import blame
 from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt import moves
-from ruffshift.debt.attempts import Attempts
-from ruffshift.debt.ledger import Debt
-from ruffshift.debt.measure import Measurer
-from ruffshift.debt.outlook import NextCommand, RuleDebt, by_rule, next_step
+from ruffshift.debt import effort, renames
+from ruffshift.debt.effort import FailedFixes, NextCommand, RuleDebt
+from ruffshift.debt.recount import Debt, Drift, Recount
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding, blockers, tally
-from ruffshift.ruff import obtain
+from ruffshift.model import Finding
+from ruffshift.workspace.tree import Checkout
 
-_FEW_DIRECTORIES = 3
-
-
-class Drift(NamedTuple):
-    """An entry whose count is not what ruff finds."""
-
-    path: str
-    code: str
-    parked: int
-    found: int
+_MAX_DIRECTORY_DEPTH = 3
 
 
 class Status(NamedTuple):
@@ -42,47 +30,50 @@ class Status(NamedTuple):
 
 def status() -> Status:
     repo = Repo.find()
-    read = disk_reader(repo.root)
-    debt = Debt.in_tree(read, [*repo.files_named(NAMES), *NAMES])
-    counts, origins, _ = moves.follow(repo, debt)
-    paths = list(filter(repo.has_file, counts))
-    findings: list[Finding] = []
-    if paths:
-        with Measurer.open(obtain(pinned_version(read)), repo.root, debt) as measurer:
-            findings = measurer.findings(paths)
-    unchecked = sorted(blockers(findings))
-    parked = [f for f in findings if f.code in counts[f.path] and f.path not in unchecked]
-    found = tally(parked)
-    drifts = [
-        Drift(path, code, count, found.get(path, {}).get(code, 0))
-        for path, rules in counts.items()
-        if path not in unchecked
-        for code, count in rules.items()
-    ]
-    stale = [drift for drift in drifts if drift.found < drift.parked]
-    over = [drift for drift in drifts if drift.found > drift.parked]
-    rules = by_rule(parked, Attempts(repo))
-    dead = dead_revisions(repo)
-    step = next_step(rules)
-    if dead:
-        step = NextCommand("ruffshift migrate", "repairs .git-blame-ignore-revs")
-    elif origins:
+    checkout = Checkout(repo.root)
+    debt = Debt(checkout, [*repo.files_named(NAMES), *NAMES])
+    followed = renames.follow(repo, debt)
+    recount = Recount([], [], {}, [], [], {})
+    if followed.counts:
+        recount = debt.recount(repo.root, checkout.pinned_ruff(), followed.counts)
+    stale = list(recount.stale)
+    for path in followed.deleted:
+        stale += [Drift(path, code, n, 0) for code, n in followed.counts[path].items() if n]
+    rules = effort.by_rule(recount.parked, FailedFixes(repo, disk_reader(repo.root)))
+    dead_revisions = list(blame.repairs(repo))
+
+    if dead_revisions:
+        step: NextCommand | None = NextCommand("ruffshift migrate", f"repairs {blame.BLAME_FILE}")
+    elif followed.old_names:
         step = NextCommand("ruffshift check", "moves the entries of renamed files")
-    elif over or stale or unchecked:
-        effect = "shows what is wrong" if over or unchecked else "drops the stale entries"
-        step = NextCommand("ruffshift check", effect)
-    directories = _by_directory(parked)
-    return Status(len(parked), len(found), rules, directories, stale, over, unchecked, dead, step)
+    elif recount.over or recount.unchecked:
+        step = NextCommand("ruffshift check", "shows what is wrong")
+    elif stale:
+        step = NextCommand("ruffshift check", "drops the stale entries")
+    else:
+        step = effort.next_step(rules)
+    return Status(
+        violations=len(recount.parked),
+        files=len({finding.path for finding in recount.parked}),
+        rules=rules,
+        directories=_by_directory(recount.parked),
+        stale=stale,
+        over=recount.over,
+        unchecked=sorted(recount.unchecked),
+        dead_blame_revisions=dead_revisions,
+        next_step=step,
+    )
 
 
 def _by_directory(findings: list[Finding]) -> dict[str, int]:
     """At the shallowest depth at which no directory holds most of it, up to a few levels."""
-    folders = Counter(tuple(finding.path.split("/")[:-1]) for finding in findings)
+    by_path = Counter(finding.path for finding in findings)
     counts: Counter[str] = Counter()
-    for depth in range(1, _FEW_DIRECTORIES + 1):
-        counts = Counter()
-        for parts, count in folders.items():
-            counts["/".join(parts[:depth]) or "."] += count
-        if not counts or counts.most_common(1)[0][1] * 2 <= len(findings):
+    for depth in range(1, _MAX_DIRECTORY_DEPTH + 1):
+        counts.clear()
+        for path, count in by_path.items():
+            folders = path.split("/")[:-1]
+            counts["/".join(folders[:depth]) or "."] += count
+        if max(counts.values(), default=0) * 2 <= len(findings):
             break
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))

@@ -4,11 +4,9 @@ This is a hook, so a run with nothing to do starts no program and imports as lit
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.config import globs
-from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.model import STYLES, SYNTAX_ERROR, Todo, UserError
 from ruffshift.paths import ancestors, from_here
@@ -16,6 +14,7 @@ from ruffshift.rewrite.ternaries.find import candidates, may_have_candidates
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source
 from ruffshift.text import BOM
+from ruffshift.workspace.tree import Checkout, interpreter_tags
 
 _SUFFIXES = (".py", ".pyw")
 
@@ -49,19 +48,20 @@ def ternaries(paths: Sequence[str], style: str, write: bool) -> TernariesResult:
     if style not in STYLES:
         raise UserError(f"{style!r} is not a style", f"Choose from {', '.join(STYLES)}.")
     places = [_located(path) for path in paths] or [_project_root()]
-    root, configs = _configs_above(places)
+    checkout = _checkout_above(places)
+    root, configs = checkout.root, checkout.configs
     files, unread = [], []
-    for path in dict.fromkeys(path for place in places for path in _python_files(root, place)):
+    for path in dict.fromkeys(path for place in places for path in _python_files(checkout, place)):
         try:
-            if file := _with_candidates(root, path, configs, style):
+            if file := _with_candidates(checkout, path, style):
                 files.append(file)
         except UnicodeDecodeError:
             unread.append(Todo(from_here(root, path), None, "skipped: it is not UTF-8"))
         except OSError as error:
             unread.append(Todo(from_here(root, path), None, f"skipped: {error.strerror}"))
     changes, left = _fit(root, files, configs, style, write) if files else ([], [])
-    if write:
-        _write(changes)
+    if write and changes:
+        _write(checkout, changes)
     return TernariesResult(changes, unread + left, write)
 
 
@@ -77,22 +77,22 @@ def _project_root() -> str:
     return Repo.find_or_plain().root
 
 
-def _configs_above(places: list[str]) -> tuple[str, RuffConfigs]:
+def _checkout_above(places: list[str]) -> Checkout:
     """The nearest directory with a ruff config that holds all the places and the current one."""
     common = directory = os.path.commonpath([os.getcwd(), *places])
     while True:
-        configs = RuffConfigs(disk_reader(directory))
-        if configs.for_directory(""):
-            return directory, configs
+        checkout = Checkout(directory)
+        if checkout.configs.for_directory(""):
+            return checkout
         if directory == os.path.dirname(directory):
-            return common, RuffConfigs(disk_reader(common))
+            return Checkout(common)
         directory = os.path.dirname(directory)
 
 
-def _python_files(root: str, place: str) -> list[str]:
-    start = os.path.relpath(place, root).replace(os.sep, "/")
+def _python_files(checkout: Checkout, place: str) -> list[str]:
+    start = _from_root(checkout.root, place)
     if not os.path.isdir(place):
-        return [start] if place.endswith(_SUFFIXES) or _is_script(place) else []
+        return [start] if place.endswith(_SUFFIXES) or _is_script(checkout, start) else []
     prefix = "" if start == "." else f"{start}/"
     return [
         prefix + path
@@ -101,12 +101,12 @@ def _python_files(root: str, place: str) -> list[str]:
     ]
 
 
-def _is_script(place: str) -> bool:
-    if not os.access(place, os.R_OK):
+def _is_script(checkout: Checkout, path: str) -> bool:
+    try:
+        command = checkout.shebang(path)
+    except OSError:
         return False
-    with open(place, "rb") as file:
-        first = file.readline(200)
-    return first.startswith(b"#!") and (b"python" in first or b"uv run" in first)
+    return bool(command) and ("python" in interpreter_tags(command) or command[:2] == ("uv", "run"))
 
 
 def _listing(directory: str) -> Iterator[str]:
@@ -116,13 +116,15 @@ def _listing(directory: str) -> Iterator[str]:
     try:
         yield from Repo(directory, "").files()
     except UserError:
+        Repo.find_or_plain()  # raises if there is a repository, and git refuses it
         for folder, inner, names in os.walk(directory):
             inner[:] = [] if "pyvenv.cfg" in names else [x for x in inner if not x.startswith(".")]
             for name in names:
                 yield os.path.relpath(os.path.join(folder, name), directory).replace(os.sep, "/")
 
 
-def _with_candidates(root: str, path: str, configs: RuffConfigs, style: str) -> _File | None:
+def _with_candidates(checkout: Checkout, path: str, style: str) -> _File | None:
+    configs = checkout.configs
     # From the top down, because ruff never opens a config in an excluded directory.
     for directory in reversed(ancestors(path)):
         config = configs.for_directory(directory)
@@ -130,10 +132,11 @@ def _with_candidates(root: str, path: str, configs: RuffConfigs, style: str) -> 
         if config and is_own and (config.excludes(path, "format") or config.excludes(path, "lint")):
             return None
     layout = LineWidth.of(configs.governing(path))
-    with open(os.path.join(root, path), "rb") as file:
-        text = file.read().decode()
-    if not may_have_candidates(text, layout, style):
-        return None
+    # Only a file that may change is read through the checkout, which keeps what it has read.
+    with open(os.path.join(checkout.root, path), "rb") as file:
+        if not may_have_candidates(file.read().decode(), layout, style):
+            return None
+    text = (checkout.read(path) or b"").decode()
     source = Source(text.removeprefix(BOM))
     found = candidates(source, layout, style)
     return _File(path, BOM * text.startswith(BOM), source, layout) if found else None
@@ -142,15 +145,14 @@ def _with_candidates(root: str, path: str, configs: RuffConfigs, style: str) -> 
 def _fit(
     root: str, files: list[_File], configs: RuffConfigs, style: str, write: bool
 ) -> tuple[list[RewrittenFile], list[Todo]]:
-    from ruffshift.config.pin import pinned_ruff
     from ruffshift.rewrite.ternaries.fit import fit_files
 
-    ruff = pinned_ruff(_project_root())
-    by_default = globs.tree_matcher(ruff.option_defaults()["exclude"])
-    files = [file for file in files if not _is_excluded_by_default(file, configs, by_default)]
+    ruff = Checkout(_project_root()).pinned_ruff()
+    defaults = ruff.option_defaults()["exclude"]
+    files = [file for file in files if not configs.is_excluded_by_default(file.path, defaults)]
     # With the newest target, syntax that is merely too new for the project is no error.
     newest = "--target-version=py314" if ruff.at_least("0.14.0") else "--target-version=py313"
-    findings = ruff.check(root, [file.path for file in files], "--select=E902", newest)
+    findings = ruff.check_every(root, [file.path for file in files], "--select=E902", newest)
     broken = {found.path: found.row for found in reversed(findings) if found.code == SYNTAX_ERROR}
     left = [
         Todo(from_here(root, p), row, "skipped: it has a syntax error") for p, row in broken.items()
@@ -170,19 +172,14 @@ def _fit(
     return changes, left
 
 
-def _is_excluded_by_default(
-    file: _File, configs: RuffConfigs, matches: Callable[[str], bool]
-) -> bool:
-    config = configs.governing(file.path)
-    return not (config and config.get("exclude") is not None) and matches(file.path)
+def _write(checkout: Checkout, changes: list[RewrittenFile]) -> None:
+    from ruffshift.git.repo import Repo
+    from ruffshift.workspace.transaction import transaction
+
+    contents = {_from_root(checkout.root, change.path): change.after.encode() for change in changes}
+    with transaction(Repo.find_or_plain(), "ternaries") as tx:
+        tx.write_files(checkout, contents)
 
 
-def _write(changes: list[RewrittenFile]) -> None:
-    from ruffshift.workspace.write import replace_file
-
-    for change in changes:
-        folder = os.path.dirname(os.path.realpath(change.path))
-        if not os.access(change.path, os.W_OK) or not os.access(folder, os.W_OK):
-            raise UserError("cannot be written", "Make it and its folder writable.", change.path)
-    for change in changes:
-        replace_file(change.path, change.after.encode())
+def _from_root(root: str, path: str) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/")

@@ -5,16 +5,12 @@ import re
 import zlib
 
 from ruffshift import ruff
-from ruffshift.config.reading import Reader, disk_reader, read_text
+from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.model import UserError
 
 HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _UNKNOWN = "?"
-
-
-def pinned_ruff(root: str) -> ruff.Ruff:
-    return ruff.obtain(pinned_version(disk_reader(root)))
 
 
 def pinned_version(read: Reader, unknown_ok: bool = False) -> str | None:

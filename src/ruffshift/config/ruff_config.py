@@ -1,8 +1,8 @@
 """Ruff's config files: which one governs a path, and what it says once `extend` is followed."""
 
 import os
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 from ruffshift.config import globs, toml
@@ -16,6 +16,7 @@ IGNORE_TABLES = ("per-file-ignores", "extend-per-file-ignores")
 DEFAULT_WIDTH = 88
 # Top-level keys of these names are ruff's own, not the deprecated spelling of a `lint` key.
 _NOT_AN_ALIAS = ("exclude", "preview")
+_tree_matcher = cache(globs.tree_matcher)
 
 
 class RuffConfig:
@@ -131,6 +132,13 @@ class RuffConfigs:
             inherited = self.for_directory(parent(directory)) if directory and not own else None
             self._by_directory[directory] = own or inherited
         return self._by_directory[directory]
+
+    def is_excluded_by_default(self, path: str, defaults: Sequence[str]) -> bool:
+        """`defaults` is ruff's own `exclude`, which holds until a config sets one."""
+        config = self.governing(path)
+        if config and config.get("exclude") is not None:
+            return False
+        return _tree_matcher(tuple(defaults))(path)
 
     def among(self, paths: Iterable[str]) -> list[RuffConfig]:
         """The configs that govern a directory, from a listing that holds their files."""

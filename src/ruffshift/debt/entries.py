@@ -13,7 +13,7 @@ _COUNT = re.compile(r"[\s,]*([A-Za-z][\w-]*)\s*=\s*(\d+(?:\s*,\s*\d+)*)(?![^\s,]
 _KEY_PIECE = re.compile(r"\[(.)\]|\\(.)|(.)", re.S)
 
 
-class Damaged(ValueError):
+class DamagedEntryError(ValueError):
     """Says what is wrong with an entry."""
 
 
@@ -54,17 +54,17 @@ def parse(key: str, listed: object, mark: str) -> ParkedEntry:
         counted[rule] = [int(count) for count in found[2].split(",")]
         position = found.end()
     if mark[position:].strip(" \t,") or not counted:
-        raise Damaged(f"its mark should read like `E501=3`, not `{mark.strip()}`")
+        raise DamagedEntryError(f"its mark should read like `E501=3`, not `{mark.strip()}`")
     if not isinstance(listed, list):
-        raise Damaged("its value is not a list of rules")
+        raise DamagedEntryError("its value is not a list of rules")
     # Under preview, ruff's RUF201 respells the codes in the list as names.
     if not any(str(rule).islower() and rule not in counted for rule in listed):
         if uncounted := [rule for rule in listed if rule not in counted]:
-            raise Damaged(f"its mark has no count for {uncounted[0]}")
+            raise DamagedEntryError(f"its mark has no count for {uncounted[0]}")
         counted = {rule: counts for rule, counts in counted.items() if rule in listed}
     for rule, counts in counted.items():
         if len(counts) != len(files):
-            raise Damaged(
+            raise DamagedEntryError(
                 f"it names {len(files)} file(s) but has {len(counts)} count(s) for {rule}"
             )
     return ParkedEntry(
@@ -86,7 +86,7 @@ def _files(key: str) -> list[str]:
         elif plain == "}" and inside:
             closed = True
         elif plain and plain in "*?[]{}":
-            raise Damaged("its key is a pattern, and counts need named files")
+            raise DamagedEntryError("its key is a pattern, and counts need named files")
         elif inside:
             names[-1] += bracketed + escaped + plain
         elif closed:
@@ -94,10 +94,6 @@ def _files(key: str) -> list[str]:
         else:
             head += bracketed + escaped + plain
     return [head + name + tail for name in names or [""]]
-
-
-def one_per_file(counts: Counts) -> list[ParkedEntry]:
-    return [ParkedEntry({path: counts[path]}) for path in sorted(counts)]
 
 
 def grouped(counts: Mapping[str, Mapping[str, int]], size: int) -> list[ParkedEntry]:

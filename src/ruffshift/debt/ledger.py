@@ -1,60 +1,62 @@
-"""The parked entries of a repository: reading them, and writing only the lines that change."""
+"""The parked entries of one config file: reading them, and writing only the lines that change."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from bisect import bisect_right
+from itertools import accumulate
 from typing import NamedTuple
 
 from ruffshift.config import toml, toml_edit
-from ruffshift.config.reading import Reader
-from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig, RuffConfigs
+from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig
 from ruffshift.config.toml import TomlEntry
 from ruffshift.debt import entries
-from ruffshift.debt.entries import MARK, Damaged, ParkedEntry
-from ruffshift.model import UNUSED_NOQA, Counts, UserError
+from ruffshift.debt.entries import MARK, DamagedEntryError, ParkedEntry
+from ruffshift.model import Counts, UserError
 from ruffshift.paths import join, relative_to
-from ruffshift.text import apply_edits, line_start, newline_of, row_of
+from ruffshift.text import Edit, apply_edits, line_start, newline_of, row_of
 
 # Ruff tries every key on every file, so past this many keys the files are grouped.
 MAX_SINGLE_KEYS = 300
 _GROUP_SIZE = 50
+_CONFLICT = (
+    r"(?ms)^<{7}(?: [^\n]*)?\r?\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*(?:\n|\Z)"
+)
 
 
-class _Line(NamedTuple):
+class _ParkedLine(NamedTuple):
     statement: TomlEntry
     entry: ParkedEntry
 
 
 class Ledger:
-    """The entries of one config file."""
-
     def __init__(self, config: RuffConfig) -> None:
         self.config = config
-        self.lines = self._read_lines() if MARK.search(config.text) else []
+        self.lines = self._read_lines()
         self.counts: Counts = {}  # by path from the root
         for line in self.lines:
             for path, counts in line.entry.counts.items():
                 self.counts.setdefault(join(config.directory, path), {}).update(counts)
 
-    def _read_lines(self) -> list[_Line]:
-        config = self.config
+    def _read_lines(self) -> list[_ParkedLine]:
+        if not MARK.search(self.config.text):
+            return []
         lines = []
         end = 0
-        for statement in toml.statements(config.text):
+        for statement in toml.statements(self.config.text):
             self._require_no_mark(end, statement.start)
             end = statement.end
-            mark = MARK.search("\n".join(statement.comments))
-            if mark is None:
-                continue
-            try:
-                if statement.is_header or "".join(statement.key[-2:-1]) not in IGNORE_TABLES:
-                    raise Damaged("it is not on a per-file-ignores entry")
-                listed = toml.lookup(config.document, statement.key)
-                lines.append(_Line(statement, entries.parse(statement.key[-1], listed, mark[1])))
-            except Damaged as damage:
-                raise self._damaged(statement.start, str(damage)) from None
-        self._require_no_mark(end, len(config.text))
+            if mark := MARK.search("\n".join(statement.comments)):
+                lines.append(_ParkedLine(statement, self._read_entry(statement, mark[1])))
+        self._require_no_mark(end, len(self.config.text))
         return lines
+
+    def _read_entry(self, statement: TomlEntry, mark: str) -> ParkedEntry:
+        key = statement.key
+        if statement.is_header or len(key) < 2 or key[-2] not in IGNORE_TABLES:
+            raise self._damaged(statement.start, "it is not on a per-file-ignores entry")
+        try:
+            return entries.parse(key[-1], toml.lookup(self.config.document, key), mark)
+        except DamagedEntryError as damage:
+            raise self._damaged(statement.start, str(damage)) from None
 
     def _require_no_mark(self, start: int, end: int) -> None:
         """A mark that slid off its entry would make that entry permanent, in silence."""
@@ -71,18 +73,20 @@ class Ledger:
             f"{self.config.path}:{row_of(self.config.text, offset)}",
         )
 
-    def written(self, counts: Counts) -> str:
+    def render(self, counts: Counts) -> str:
         """The config's text with `counts` parked."""
         config = self.config
         wanted = {relative_to(p, config.directory): dict(c) for p, c in counts.items() if c}
-        new_files = sum(path not in self.counts for path in counts)
+        new_files = len(counts.keys() - self.counts.keys())
         regroup = new_files > 1 and len(self.lines) + new_files > MAX_SINGLE_KEYS
         taken = set(toml.lookup(config.document, config.ignore_table, {}))
         taken.update(line.statement.key[-1] for line in self.lines)
         edits = []
         kept: list[TomlEntry] = []
         for line in self.lines:
-            entry = None if regroup else _updated(line.entry, wanted, taken)
+            entry = None
+            if not regroup:
+                entry = _updated(line.entry, wanted, taken)
             if entry is None:
                 taken.discard(line.statement.key[-1])
             else:
@@ -91,7 +95,10 @@ class Ledger:
             if entry != line.entry:
                 edits.append(self._edit(line, entry))
         rest = {path: rules for path, rules in wanted.items() if rules}
-        added = entries.grouped(rest, _GROUP_SIZE) if regroup else entries.one_per_file(rest)
+        if regroup:
+            added = entries.grouped(rest, _GROUP_SIZE)
+        else:
+            added = [ParkedEntry({path: rest[path]}) for path in sorted(rest)]
         text = self._with_added(edits, added, kept, taken)
         if text != config.text:
             text = toml_edit.without_empty_header(text, config.ignore_table)
@@ -99,37 +106,42 @@ class Ledger:
         return text
 
     def _with_added(
-        self,
-        edits: list[tuple[int, int, str]],
-        added: list[ParkedEntry],
-        kept: list[TomlEntry],
-        taken: set[str],
+        self, edits: list[Edit], added: list[ParkedEntry], kept: list[TomlEntry], taken: set[str]
     ) -> str:
         """Each new line goes in order among the others, so two branches seldom add at one place."""
-        config, table = self.config, self.config.ignore_table
-        neighbours = [statement for statement in kept if statement.table == table]
+        config = self.config
+        neighbours = [statement for statement in kept if statement.table == config.ignore_table]
+        # The team may have reordered them, and only a sorted list can be bisected.
+        greatest_so_far = list(accumulate((statement.key[-1] for statement in neighbours), max))
+        newline = newline_of(config.text)
         last = []
         for entry in added:
             key = entry.key(taken)
-            if following := next((s for s in neighbours if s.key[-1] > key), None):
-                at = line_start(config.text, following.start)
-                indent = config.text[at : following.start]
-                edits.append((at, at, indent + entry.line(key) + newline_of(config.text)))
-            else:
+            following = bisect_right(greatest_so_far, key)
+            if following == len(neighbours):
                 last.append(entry.line(key))
+                continue
+            at = line_start(config.text, neighbours[following].start)
+            indent = config.text[at : neighbours[following].start]
+            edits.append((at, at, indent + entry.line(key) + newline))
         text = apply_edits(config.text, edits)
-        return toml_edit.add_lines(text, config.path, table, last) if last else text
+        if last:
+            text = toml_edit.add_lines(text, config.path, config.ignore_table, last)
+        return text
 
-    def _edit(self, line: _Line, entry: ParkedEntry | None) -> tuple[int, int, str]:
+    def _edit(self, line: _ParkedLine, entry: ParkedEntry | None) -> Edit:
         text, statement = self.config.text, line.statement
         if entry is None:
             return line_start(text, statement.start), statement.end, ""
-        dotted = toml.render_key(statement.key[len(statement.table) : -1])
-        remark = "  ".join(filter(None, (MARK.sub("", c).strip() for c in statement.comments)))
-        same_files = list(entry.counts) == list(line.entry.counts)
-        new = entry.line(statement.key[-1] if same_files else entry.key(), remark)
+        key = statement.key[-1]
+        if list(entry.counts) != list(line.entry.counts):
+            key = entry.key()
+        remarks = [MARK.sub("", comment).strip() for comment in statement.comments]
+        new = entry.line(key, "  ".join(filter(None, remarks)))
+        if dotted := toml.render_key(statement.key[len(statement.table) : -1]):
+            new = f"{dotted}.{new}"
         end = statement.start + len(text[statement.start : statement.end].rstrip("\r\n"))
-        return statement.start, end, f"{dotted}.{new}" if dotted else new
+        return statement.start, end, new
 
     def unparked(self) -> toml.Table:
         """The config's data without the parked entries."""
@@ -148,78 +160,44 @@ def _updated(entry: ParkedEntry, wanted: Counts, taken: set[str]) -> ParkedEntry
     """What is left of `entry`. Takes the counts that it now holds out of `wanted`."""
     if len(entry.counts) == 1:
         (path,) = entry.counts
-        rules = wanted.pop(path, None)
-        return ParkedEntry({path: rules}) if rules else None
-    rules = {
-        rule: 0 for rule in entry.rules if any(rule in wanted.get(p, ()) for p in entry.counts)
-    }
-    members = [
-        path for path in entry.counts if rules and rules.keys() <= wanted.get(path, {}).keys()
-    ]
-    # Fewer files could spell a key that is in use; they then get lines of their own.
-    probe = ParkedEntry(dict.fromkeys(members, rules))
-    if not members or (
-        len(members) < len(entry.counts) and (not members[1:] or probe.key() in taken)
-    ):
+        if path_rules := wanted.pop(path, None):
+            return ParkedEntry({path: path_rules})
         return None
-    return ParkedEntry({path: {rule: wanted[path].pop(rule) for rule in rules} for path in members})
+    rules: set[str] = set()
+    for path in entry.counts:
+        rules.update(wanted.get(path, ()))
+    rules.intersection_update(entry.rules)
+    members = [path for path in entry.counts if rules.issubset(wanted.get(path, ()))]
+    if not rules or not members:
+        return None
+    # Fewer files could spell a key that is in use; they then get lines of their own.
+    has_shrunk = len(members) < len(entry.counts)
+    key = ParkedEntry({path: {} for path in members}).key()
+    if has_shrunk and (len(members) == 1 or key in taken):
+        return None
+    counts = {}
+    for path in members:
+        counts[path] = {rule: wanted[path].pop(rule) for rule in sorted(rules)}
+    return ParkedEntry(counts)
 
 
-class Debt:
-    """The entries of every config in a tree. `listing` holds at least the configs with entries."""
+def resolve_conflict(path: str, text: str) -> str | None:
+    """The config with every entry of both sides, at the higher count: counting again lowers them.
 
-    def __init__(self, configs: RuffConfigs, listing: Iterable[str]) -> None:
-        self.configs = configs
-        self.ledgers: dict[str, Ledger] = {}
-        self.counts: Counts = {}
-        for config in configs.among(listing):
-            for link in config.chain:
-                for path, counts in self.ledger(link).counts.items():
-                    self.counts.setdefault(path, {}).update(counts)
-
-    @classmethod
-    def in_tree(cls, read: Reader, config_paths: Iterable[str]) -> "Debt":
-        """Parses only the configs that may hold entries, or lead to one that does."""
-        texts = ((path, (read(path) or b"").lower()) for path in config_paths)
-        worth = (path for path, text in texts if re.search(rb"ruffshift|extend\W*=", text))
-        return cls(RuffConfigs(read), worth)
-
-    def ledger(self, config: RuffConfig) -> Ledger:
-        if config.path not in self.ledgers:
-            self.ledgers[config.path] = Ledger(config)
-        return self.ledgers[config.path]
-
-    def written(self, counts: Counts) -> dict[str, str]:
-        """The new text of each config that must change for `counts` to be what is parked."""
-        shares: dict[str, Counts] = defaultdict(dict)
-        for path, rules in counts.items():
-            if rules:
-                shares[self._home(path)][path] = rules
-        return {
-            path: ledger.written(shares[path])
-            for path, ledger in self.ledgers.items()
-            if shares[path] != ledger.counts
-        }
-
-    def _home(self, path: str) -> str:
-        """The config that holds a file's entry already and still reaches it, else its own."""
-        governing = self.configs.governing(path)
-        if governing is None:
-            raise UserError("no ruff config governs it", "Add [tool.ruff] to pyproject.toml.", path)
-        holders = (link.path for link in governing.chain if path in self.ledger(link).counts)
-        return next(holders, governing.path)
-
-
-def rule_totals(counts: Counts) -> Counter[str]:
-    totals: Counter[str] = Counter()
-    for rules in counts.values():
-        totals.update(rules)
-    return +totals
-
-
-def clamp_to_found(allowed: dict[str, int], found: dict[str, int]) -> dict[str, int]:
-    """One file's counts, brought down to what was found. None goes up."""
-    counts = {rule: min(count, found.get(rule, 0)) for rule, count in allowed.items()}
-    if not any(counts.values()):
-        return {}
-    return {rule: count for rule, count in counts.items() if count or rule == UNUSED_NOQA}
+    None if there is no merge conflict, or if it is about anything but parked entries.
+    """
+    if "<<<<<<<" not in text or not re.search(_CONFLICT, text):
+        return None
+    try:
+        ours = Ledger(RuffConfig(path, re.sub(_CONFLICT, r"\1", text)))
+        theirs = Ledger(RuffConfig(path, re.sub(_CONFLICT, r"\2", text)))
+    except UserError:
+        return None
+    if ours.render({}).split() != theirs.render({}).split():
+        return None
+    counts = {file: dict(rules) for file, rules in theirs.counts.items()}
+    for file, rules in ours.counts.items():
+        merged = counts.setdefault(file, {})
+        for rule, count in rules.items():
+            merged[rule] = max(count, merged.get(rule, 0))
+    return ours.render(counts)

@@ -1,94 +1,118 @@
 """Fixing one parked rule at a time, without letting any count go up."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
-from ruffshift.debt.ledger import Debt
-from ruffshift.model import (
-    LONG_LINE,
-    SORT_RULE,
-    UNREADABLE,
-    Counts,
-    Finding,
-    blockers,
-    by_file,
-    tally,
-)
+from ruffshift.debt.recount import Debt, clamp_to_found
+from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
 
-@dataclass
-class Payment:
+class Payment(NamedTuple):
     rule: str
     unsafe: bool
-    files: list[str] = field(default_factory=list)
-    proof: Proof = field(default_factory=Proof)
-    cleared: int = 0
+    files: list[str]
+    proof: Proof
+    cleared: int
+    left: int  # of this rule, in the whole repository
 
 
 class Paydown:
-    """While it works, the sandbox's configs have nothing parked."""
+    """Works down the `counts` of a sandbox. While it fixes, the configs have nothing parked."""
 
     def __init__(
-        self, sandbox: Sandbox, ruff: Ruff, debt: Debt, paths: Collection[str], unsafe: bool
+        self, sandbox: Sandbox, ruff: Ruff, debt: Debt, counts: Counts, unsafe: bool
     ) -> None:
-        self._sandbox, self._ruff, self._debt, self._unsafe = sandbox, ruff, debt, unsafe
-        present = [path for path in paths if sandbox.read(path) is not None]
-        sandbox.load_with_context(present)
-        self._unparked = debt.written({})
-        self._unpark()
-        found = ruff.check(sandbox.root, present, f"--extend-select={UNREADABLE}")
-        self.unchecked = list(blockers(found).values())
-        grouped = by_file(found)
-        checked = set(paths) - {finding.path for finding in self.unchecked}
-        self.findings = {path: grouped[path] for path in checked}
-        self.changed: set[str] = set()
-        self.reasons: dict[tuple[str, str], str] = {}
+        self.counts = dict(counts)
+        self.findings: dict[str, list[Finding]] = {}  # of the files that ruff has checked
+        self.lowered: Counts = {}  # what their counts could come down to
+        self.unchecked: dict[str, Finding] = {}
+        self.reasons: dict[tuple[str, str], str] = {}  # why a file's rule was not fixed
+        self._sandbox = sandbox
+        self._ruff = ruff
+        self._debt = debt
+        self._unsafe = unsafe
+        self._unparked_configs = debt.render_changed_configs({})
+        self._written_configs = set(self._unparked_configs)
+        self._changed: set[str] = set()
 
-    def _unpark(self) -> None:
-        for path, text in self._unparked.items():
-            self._sandbox.write(path, text)
+    def recount(self, paths: Collection[str]) -> None:
+        counts = {path: self.counts.get(path, {}) for path in paths}
+        recount = self._debt.recount(self._sandbox.root, self._ruff, counts)
+        found = by_file(recount.findings)
+        self.findings |= {path: found[path] for path in recount.lowered}
+        self.lowered |= recount.lowered
+        self.unchecked |= recount.unchecked
 
-    def write_configs(self, counts: Counts) -> list[str]:
-        texts = self._debt.written(counts)
-        paths = list(self._unparked | texts)
+    def write_configs(self) -> list[str]:
+        """Park the counts as they now stand. Returns the configs that may have changed."""
+        texts = self._debt.render_changed_configs(self.counts)
+        self._written_configs.update(texts)
+        for path in self._written_configs:
+            self._sandbox.write(path, texts.get(path) or self._sandbox.original.read(path))
+        return sorted(self._written_configs)
+
+    def pay(self, rule: str, paths: Collection[str], to_fix: Collection[str]) -> Payment | None:
+        """Fix `rule` in `to_fix`, and lower its count in `paths`. None if nothing changes."""
+        before = dict(self.counts)
+        files, proof = self._fix(rule, to_fix)
+        self._changed.update(files)
+        self.recount(files)
         for path in paths:
-            self._sandbox.write(path, texts.get(path, self._debt.ledgers[path].config.text))
-        return paths
+            if rule in self.counts.get(path, ()) and path in self.lowered:
+                self._lower(path, rule)
+        if self.counts == before and not files:
+            return None
+        left = _total(self.counts, rule)
+        return Payment(rule, self._unsafe, files, proof, _total(before, rule) - left, left)
 
-    def pay(self, rule: str, paths: Collection[str], counts: Counts) -> Payment:
-        payment = Payment(rule, self._unsafe)
+    def _lower(self, path: str, rule: str) -> None:
+        """In a file that a fix changed, every rule's count follows. Elsewhere only this one's."""
+        counts = self.counts[path]
+        found = self.lowered[path]
+        if path not in self._changed:
+            found = counts | {rule: found.get(rule, 0)}
+        self.counts[path] = clamp_to_found(counts, found)
+
+    def _fix(self, rule: str, paths: Collection[str]) -> tuple[list[str], Proof]:
         if not paths:
-            return payment
-        self._unpark()
+            return [], prove({})
+        for path in self._written_configs:
+            text = self._unparked_configs.get(path)
+            self._sandbox.write(path, self._sandbox.original.read(path) if text is None else text)
         before = tally(finding for path in paths for finding in self.findings[path])
         result = reformat(self._sandbox, self._ruff, paths, self._policy(rule, paths, before))
-        after, left = tally(result.findings), by_file(result.findings)
-        self.reasons |= {(path, SORT_RULE): why for path, why in result.unsorted.items()}
-        for path, history in list(result.histories.items()):
-            had, has = before.get(path, {}), after.get(path, {})
-            allowed = counts.get(path, {})
-            worse = [c for c, n in has.items() if n > max(had.get(c, 0), allowed.get(c, 0))]
-            if worse or has.get(rule, 0) >= had.get(rule, 0):
-                self._sandbox.write(path, history.original)
-                del result.histories[path]
-                self.reasons |= {(path, rule): f"its fix would add {worse[0]}"} if worse else {}
+        for path, reason in result.unsorted.items():
+            self.reasons[path, SORT_RULE] = reason
+        after = tally(result.findings)
+        improved = {}
+        for path, history in result.histories.items():
+            if self._is_better(path, rule, before.get(path, {}), after.get(path, {})):
+                improved[path] = history
             else:
-                self.findings[path] = left[path]
-        payment.proof = prove(result.histories)
-        payment.files = sorted(result.histories)
-        self.changed.update(payment.files)
-        return payment
+                self._sandbox.write(path, history.original)
+        return sorted(improved), prove(improved)
+
+    def _is_better(
+        self, path: str, rule: str, before: Mapping[str, int], after: Mapping[str, int]
+    ) -> bool:
+        allowed = self.counts.get(path, {})
+        for code, count in after.items():
+            if count > max(before.get(code, 0), allowed.get(code, 0)):
+                self.reasons[path, rule] = f"its fix would add {code}"
+                return False
+        return after.get(rule, 0) < before.get(rule, 0)
 
     def _policy(self, rule: str, paths: Collection[str], before: Counts) -> Policy:
         originals = {path: self._sandbox.text(path) for path in paths}
         formatted = self._already_formatted(originals)
         if rule == LONG_LINE:
-            why = "too long, and only a file in `ruff format`'s style is rewritten"
-            self.reasons |= {(path, rule): why for path in originals.keys() - formatted}
+            reason = "too long, and only a file in `ruff format`'s style is rewritten"
+            for path in originals.keys() - formatted:
+                self.reasons[path, rule] = reason
 
         def fixes(finding: Finding) -> bool:
             """The rule itself, and whatever its fix brought in."""
@@ -112,15 +136,14 @@ class Paydown:
     def _already_formatted(self, texts: dict[str, str]) -> set[str]:
         """A file that is not in the formatter's style does not get it as a side effect."""
         self._ruff.format(self._sandbox.root, texts)
-        untidy = {path for path, text in texts.items() if self._sandbox.text(path) != text}
-        for path in untidy:
-            self._sandbox.write(path, texts[path])
-        configs = {path: self._debt.configs.governing(path) for path in texts.keys() - untidy}
-        return {
-            path
-            for path, config in configs.items()
-            if config and not config.excludes(path, "format")
-        }
+        formatted = set()
+        for path, text in texts.items():
+            config = self._debt.configs.governing(path)
+            if self._sandbox.text(path) != text:
+                self._sandbox.write(path, text)
+            elif config and not config.excludes(path, "format"):
+                formatted.add(path)
+        return formatted
 
     def _shorten(self, path: str, text: str, rows: Collection[int]) -> tuple[str, bool]:
         from ruffshift.rewrite.long_lines.shorten import shorten
@@ -128,3 +151,7 @@ class Paydown:
         config = self._debt.configs.governing(path)
         done = shorten(self._ruff, self._sandbox.root, config, path, text, rows)
         return done.text, done.same_tree
+
+
+def _total(counts: Counts, rule: str) -> int:
+    return sum(rules.get(rule, 0) for rules in counts.values())

@@ -1,79 +1,75 @@
-"""Building commits apart from the user's index, branch and work tree."""
+"""Making commits. No ref moves and no hook runs."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 
-from ruffshift.git.repo import Repo, join_paths
+from ruffshift.git.repo import Repo
+from ruffshift.git.store import Store
 from ruffshift.model import UserError
 
 
 def identity(repo: Repo) -> str:
     """The committer as `Name <email>`."""
-    for role in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"):
-        ident = repo.output_or_none("var", role)
-        if ident is None:
-            raise UserError(
-                "git does not know who you are, so it cannot commit",
-                "Set `git config user.name` and `git config user.email`, or do not commit.",
-            )
-    return str(ident).rsplit(" ", 2)[0]
+    author = repo.output_or_none("var", "GIT_AUTHOR_IDENT")
+    committer = repo.output_or_none("var", "GIT_COMMITTER_IDENT")
+    if author is None or committer is None:
+        raise UserError(
+            "git does not know who you are, so it cannot commit",
+            "Set `git config user.name` and `git config user.email`, or do not commit.",
+        )
+    return committer.rsplit(" ", 2)[0]
 
 
-def signing_options(repo: Repo) -> list[str]:
-    """`git commit-tree` does not read `commit.gpgSign` by itself."""
-    return (
-        ["-S"] if repo.output_or_none("config", "--type=bool", "commit.gpgSign") == "true" else []
-    )
+def create(
+    store: Store,
+    tree: str,
+    parents: Sequence[str],
+    message: bytes,
+    author: Mapping[str, str] | None = None,
+    encoding: str = "UTF-8",
+    may_sign: bool = True,
+) -> str:
+    arguments = ["-c", f"i18n.commitEncoding={encoding}", "commit-tree", tree]
+    for parent in parents:
+        arguments += ["-p", parent]
+    if may_sign and store.signs_commits:
+        arguments.append("-S")
+    env = {**store.env, **(author or {})}
+    return store.repo.run(*arguments, stdin=message, env=env).decode().strip()
 
 
-def objects_apart(repo: Repo, scratch: str) -> dict[str, str]:
-    """An environment in which git writes new objects to `scratch`, and not to the repository."""
-    real = repo.output_or_none("rev-parse", "--path-format=absolute", "--git-path", "objects")
-    objects = os.path.join(scratch, "objects")
-    os.makedirs(os.path.join(objects, "info"))
-    with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:
-        alternates.write(os.fsencode(f"{real}\n"))
-    return {"GIT_OBJECT_DIRECTORY": objects}
+def copy(store: Store, original: str, tree: str, parent: str, may_sign: bool = True) -> str:
+    """A commit with the author, date and message of `original`."""
+    author, message = author_and_message(store, original)
+    encoding = _headers(store, original).get("encoding", "UTF-8")
+    return create(store, tree, [parent], message, author, encoding, may_sign)
 
 
-class CommitBuilder:
-    """Stacks commits on HEAD from the files in `work_tree`. No ref moves and no hook runs.
+def author_and_message(store: Store, commit: str) -> tuple[dict[str, str], bytes]:
+    """The author comes as the environment variables that git reads."""
+    name, _, rest = _headers(store, commit)["author"].partition("<")
+    email, _, date = rest.partition("> ")
+    author = {
+        "GIT_AUTHOR_NAME": name.strip() or email,
+        "GIT_AUTHOR_EMAIL": email,
+        "GIT_AUTHOR_DATE": f"@{date}",
+    }
+    return author, store.read(commit).partition(b"\n\n")[2]
 
-    With `throwaway`, the objects go to `scratch` and the repository is not written to.
-    """
 
-    def __init__(self, repo: Repo, work_tree: str, scratch: str, throwaway: bool = False) -> None:
-        self._repo = repo
-        self._outside = Repo(work_tree, repo.git_dir)
-        self.base = self.tip = repo.head()
-        self._env = {
-            "GIT_DIR": repo.git_dir,
-            "GIT_WORK_TREE": work_tree,
-            "GIT_INDEX_FILE": os.path.join(scratch, "index"),
-        }
-        if throwaway:
-            self._env |= objects_apart(repo, scratch)
-        self._git("read-tree", self.base)
+def _headers(store: Store, commit: str) -> dict[str, str]:
+    headers = {}
+    for row in os.fsdecode(store.read(commit).partition(b"\n\n")[0]).split("\n"):
+        name, _, value = row.partition(" ")
+        headers[name] = value
+    return headers
 
-    def stage(self, paths: Collection[str]) -> None:
-        """Take `paths` as they now are; one that does not exist is deleted."""
-        self._git("update-index", "--add", "--remove", "-z", "--stdin", stdin=join_paths(paths))
 
-    def commit(self, message: str, signoff: bool = False) -> str:
-        if signoff:
-            message = f"{message.rstrip()}\n\nSigned-off-by: {identity(self._repo)}\n"
-        tree = self._git("write-tree").decode().strip()
-        arguments = ("commit-tree", *signing_options(self._repo), "-p", self.tip, tree)
-        self.tip = self._repo.run(*arguments, stdin=message.encode()).decode().strip()
-        return self.tip
-
-    def patch(self) -> bytes:
-        """Everything staged so far, as `git apply` takes it."""
-        return self._git("diff-index", "--cached", "--patch", "--binary", self.base)
-
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        # Run bits come from the index, and nothing of the user's tree applies to the scratch one.
-        off = ("fileMode", "fsmonitor", "splitIndex", "sparseCheckout", "safecrlf")
-        settings = [part for name in off for part in ("-c", f"core.{name}=false")]
-        hooks = ("-c", f"core.hooksPath={os.devnull}")
-        return self._outside.run(*settings, *hooks, *arguments, stdin=stdin, env=self._env)
+def temporary(store: Store, tree: str, parent: str | None = None) -> str:
+    """A commit that only gives a tree a place in history. It ends up on no branch."""
+    signature = "ruffshift <ruffshift> 1 +0000"
+    rows = [f"tree {tree}"]
+    if parent:
+        rows.append(f"parent {parent}")
+    rows += [f"author {signature}", f"committer {signature}", "", "Base", ""]
+    return store.write("\n".join(rows).encode(), "commit")

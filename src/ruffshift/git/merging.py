@@ -4,6 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
+from ruffshift.git import commits
 from ruffshift.git.repo import Repo, split_paths
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
@@ -42,9 +43,9 @@ def merge_trees(store: Store, base: str, ours: str, theirs: str) -> Merged:
     if base in (ours, theirs) or ours == theirs:
         return Merged(theirs if base == ours else ours, {}, True)
     # Before git 2.40, the only way to name the base is to make it the parent of both sides.
-    root = temporary_commit(store, base)
+    root = commits.temporary(store, base)
     return merge_commits(
-        store, temporary_commit(store, ours, root), temporary_commit(store, theirs, root)
+        store, commits.temporary(store, ours, root), commits.temporary(store, theirs, root)
     )
 
 
@@ -83,29 +84,3 @@ def merge_texts(store: Store, base: bytes, ours: bytes, theirs: bytes) -> list[H
         agreed = pieces[start + 3]
         hunks += [Hunk(*pieces[start : start + 3]), Hunk(agreed, agreed, agreed)]
     return hunks
-
-
-def temporary_commit(store: Store, tree: str, parent: str | None = None) -> str:
-    """A commit that only gives a tree a place in history. It ends up on no branch."""
-    signature = "ruffshift <ruffshift> 1 +0000"
-    parents = [f"parent {parent}"] if parent else []
-    rows = [f"tree {tree}", *parents, f"author {signature}", f"committer {signature}"]
-    return store.write("\n".join([*rows, "", "Base", ""]).encode(), "commit")
-
-
-def copy_commit(store: Store, original: str, tree: str, parent: str, *options: str) -> str:
-    """A commit with the author, date and message of `original`."""
-    head, _, message = store.read(original).partition(b"\n\n")
-    headers = dict(row.partition(" ")[::2] for row in os.fsdecode(head).split("\n"))
-    name, _, rest = headers["author"].partition("<")
-    email, _, date = rest.partition("> ")
-    author = {"NAME": name.strip() or email, "EMAIL": email, "DATE": f"@{date}"}
-    env = {f"GIT_AUTHOR_{key}": value for key, value in author.items()}
-    encoding = ("-c", f"i18n.commitEncoding={headers.get('encoding', 'UTF-8')}")
-    arguments = (*encoding, "commit-tree", *options, "-p", parent, tree)
-    return store.repo.run(*arguments, stdin=message, env=env).decode().strip()
-
-
-def commit_merge(repo: Repo, tree: str, parents: list[str], message: str, *options: str) -> str:
-    arguments = (*options, *(word for parent in parents for word in ("-p", parent)), tree)
-    return repo.run("commit-tree", *arguments, "-m", message).decode().strip()

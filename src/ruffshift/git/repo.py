@@ -6,20 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.model import UserError
+from ruffshift.paths import write_under
 
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+NO_REFRESH = ("-c", "diff.autoRefreshIndex=false")  # else `git diff` rewrites the index
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
+_OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 class IndexEntry(NamedTuple):
-    """A path in the index."""
-
     mode: str
     blob: str
     hidden: bool  # skip-worktree or assume-unchanged: git does not look at the file
@@ -27,6 +23,21 @@ class IndexEntry(NamedTuple):
     @property
     def is_file(self) -> bool:
         return self.mode.startswith("100")
+
+    @property
+    def is_executable(self) -> bool:
+        return self.mode == "100755"
+
+
+class GitCommand(NamedTuple):
+    """One that is decided now and run later."""
+
+    arguments: Sequence[str]
+    stdin: bytes = b""
+
+
+class NoGitError(UserError):
+    """There is no repository, or no git to read it."""
 
 
 def split_paths(output: bytes) -> list[str]:
@@ -49,13 +60,18 @@ class Repo(NamedTuple):
     def find(cls, start: str = ".") -> "Repo":
         if not os.path.isdir(start):
             raise UserError("there is no such directory", "Name a git repository.", start)
-        done = cls(start, "").run_unchecked("rev-parse", "--show-toplevel", "--absolute-git-dir")
-        if done.returncode:
-            raise UserError(
-                f"not inside a git work tree ({done.stderr.decode(errors='replace').strip()})",
+        arguments = ("rev-parse", "--show-toplevel", "--absolute-git-dir")
+        done = cls(start, "").run_unchecked(*arguments, env={"LC_ALL": "C"})
+        complaint = done.stderr.decode(errors="replace").strip()
+        if done.returncode and "not a git repository (or any" in complaint:
+            raise NoGitError(
+                f"not inside a git work tree ({complaint})",
                 "Run ruffshift in your repository, or create one: git init, git add, git commit.",
                 os.path.abspath(start),
             )
+        if done.returncode:
+            cause = f"git cannot work here:\n{complaint}"
+            raise UserError(cause, "Correct that, and try again.", os.path.abspath(start))
         root, git_dir = os.fsdecode(done.stdout).splitlines()
         return cls(os.path.realpath(root), os.path.realpath(git_dir))
 
@@ -64,7 +80,7 @@ class Repo(NamedTuple):
         """Outside git, the current directory stands in, with no `git_dir`."""
         try:
             return cls.find()
-        except UserError:
+        except NoGitError:
             return cls(os.path.realpath("."), "")
 
     def run_unchecked(
@@ -81,7 +97,7 @@ class Repo(NamedTuple):
                 capture_output=True,
             )
         except FileNotFoundError:
-            raise UserError("git was not found", "Install git and put it on PATH.") from None
+            raise NoGitError("git was not found", "Install git and put it on PATH.") from None
 
     def run(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
@@ -94,15 +110,34 @@ class Repo(NamedTuple):
             )
         return done.stdout
 
+    def run_command(self, command: GitCommand, env: Mapping[str, str] | None = None) -> None:
+        self.run(*command.arguments, stdin=command.stdin, env=env)
+
     def output_or_none(self, *arguments: str) -> str | None:
-        """One line of output, or None if git says no."""
+        """What git prints, or None if it says no."""
         done = self.run_unchecked(*arguments)
-        return None if done.returncode else os.fsdecode(done.stdout).strip()
+        if done.returncode:
+            return None
+        return os.fsdecode(done.stdout).strip()
+
+    def is_on(self, setting: str, default: bool = False) -> bool:
+        value = self.output_or_none("config", "--type=bool", f"--default={default}", setting)
+        return value == "true"
+
+    def git_path(self, name: str) -> str:
+        """Where git keeps that file. A linked work tree or the environment can move it."""
+        path = self.run("rev-parse", "--path-format=absolute", "--git-path", name)
+        return os.fsdecode(path).removesuffix("\n")
+
+    def objects_apart(self, scratch: str) -> dict[str, str]:
+        """An environment in which git writes new objects to `scratch`, and not here."""
+        real = self.git_path("objects")
+        write_under(scratch, "objects/info/alternates", os.fsencode(f"{real}\n"))
+        return {"GIT_OBJECT_DIRECTORY": os.path.join(scratch, "objects")}
 
     def resolve(self, revision: str) -> str | None:
-        return self.output_or_none(
-            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
-        )
+        options = ("-q", "--verify", "--end-of-options")
+        return self.output_or_none("rev-parse", *options, f"{revision}^{{commit}}")
 
     def head(self) -> str:
         head = self.resolve("HEAD")
@@ -126,11 +161,13 @@ class Repo(NamedTuple):
 
     def files_named(self, names: Sequence[str]) -> list[str]:
         """The tracked files with one of these names. Outside git, all such files."""
-        if not self.git_dir:
-            tree = ((top[len(self.root) + 1 :], files) for top, _, files in os.walk(self.root))
-            found = (os.path.join(top, n) for top, files in tree for n in names if n in files)
-            return [path.replace(os.sep, "/") for path in found]
-        return split_paths(self.run("ls-files", "-z", "--", *_at_any_depth(names), env=_GLOBS))
+        if self.git_dir:
+            return split_paths(self.run("ls-files", "-z", "--", *_at_any_depth(names), env=_GLOBS))
+        found = []
+        for folder, _, files in os.walk(self.root):
+            for name in set(names).intersection(files):
+                found.append(self.relative(os.path.join(folder, name)))
+        return found
 
     def has_file(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
@@ -140,28 +177,9 @@ class Repo(NamedTuple):
         options = ("--untracked-files=no", "--no-renames", "--ignore-submodules=all")
         return [row[3:] for row in split_paths(self.run("status", "--porcelain", "-z", *options))]
 
-    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
-        """The content of each object, such as `HEAD:setup.py`, or None where there is none."""
-        if not names:
-            return []
-        output = self.run("cat-file", "--batch", "-z", stdin=join_paths(names))
-        contents: list[bytes | None] = []
-        position = 0
-        for name in map(os.fsencode, names):
-            # Git repeats a name that it does not find, line breaks and all.
-            is_missing = output.startswith(name + b" missing", position)
-            start = output.index(b"\n", position + len(name) * is_missing) + 1
-            size = output[position:start].split()[-1]
-            contents.append(output[start : start + int(size)] if size.isdigit() else None)
-            position = start + int(size) + 1 if size.isdigit() else start
-        return contents
-
-    def files_at(self, commit: str, paths: Sequence[str]) -> dict[str, bytes | None]:
-        return dict(zip(paths, self.blobs([f"{commit}:{path}" for path in paths]), strict=True))
-
-    def changed_since(self, commit: str) -> set[str]:
-        """The tracked files that differ from `commit` in the work tree."""
-        return set(split_paths(self.run("diff", "-z", "--name-only", "--no-renames", commit, "--")))
+    def maybe_changed_since(self, commit: str) -> set[str]:
+        """The tracked files that may differ from `commit` in the work tree."""
+        return set(split_paths(self.run("diff-index", "-z", "--name-only", commit, "--")))
 
     def commits_touching(self, since: str, names: Sequence[str]) -> list[str]:
         """From `since` to HEAD, oldest first, those that change a file with one of these names."""
@@ -170,24 +188,31 @@ class Repo(NamedTuple):
 
     def clone_into(self, directory: str) -> "Repo":
         """A throwaway checkout of HEAD that borrows this repository's objects."""
-        path = os.path.join(directory, os.path.basename(self.root))
+        path = os.path.join(directory, "clone", os.path.basename(self.root))
         self.run("clone", "-q", "--shared", "--no-checkout", self.root, path)
         clone = Repo.find(path)
-        autocrlf = f"core.autocrlf={self.output_or_none('config', 'core.autocrlf') or 'false'}"
-        clone.run(
-            "-c", autocrlf, "-c", f"core.hooksPath={os.devnull}", "checkout", "-q", self.head()
-        )
+        autocrlf = self.output_or_none("config", "core.autocrlf") or "false"
+        clone.run("-c", f"core.autocrlf={autocrlf}", *NO_HOOKS, "checkout", "-q", self.head())
         return clone
 
     def remote_head(self, url: str) -> str | None:
         done = self.run_unchecked("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})
-        return next(iter(done.stdout.decode().split()), None)
+        return done.stdout.decode().partition("\t")[0] or None
+
+    def keeps_refs_in_files(self) -> bool:
+        return not os.path.exists(os.path.join(self.git_dir, "reftable"))
 
     def operation(self) -> str | None:
         """The merge, rebase, cherry-pick or revert that is under way."""
-        for marker, name in _OPERATIONS.items():
+        for marker, name in (_OPERATION_FILES | _OPERATION_REFS).items():
             if os.path.exists(os.path.join(self.git_dir, marker)):
                 return name
+        if not self.keeps_refs_in_files():
+            for ref, name in _OPERATION_REFS.items():
+                if self.resolve(ref):
+                    return name
+        if os.path.exists(os.path.join(self.git_dir, "sequencer", "todo")):
+            return "cherry-pick"  # or a revert, between two of its commits; `--abort` ends either
         return None
 
     def require_no_operation(self) -> None:
@@ -199,17 +224,22 @@ class Repo(NamedTuple):
 
     def require_clean(self) -> None:
         self.require_no_operation()
-        if dirty := self.uncommitted():
-            others = f" (and {len(dirty) - 1} more)" if dirty[1:] else ""
-            raise UserError(
-                f"has uncommitted changes{others}", "Commit or stash them first.", dirty[0]
-            )
+        dirty = self.uncommitted()
+        if not dirty:
+            return
+        cause = "has uncommitted changes"
+        if len(dirty) > 1:
+            cause += f" (and {len(dirty) - 1} more)"
+        raise UserError(cause, "Commit or stash them first.", dirty[0])
 
     def relative(self, path: str) -> str:
         """A path as the user typed it, made relative to the root. The root itself is ``."""
-        directory, name = os.path.split(os.path.abspath(path))
-        whole = os.path.realpath(path) if os.path.isdir(path) else None
-        full = whole or os.path.join(os.path.realpath(directory), name)
-        if not os.path.join(full, "").startswith(os.path.join(self.root, "")):
+        if os.path.isdir(path):
+            full = os.path.realpath(path)
+        else:  # a link to a file keeps its own name
+            directory, name = os.path.split(os.path.abspath(path))
+            full = os.path.join(os.path.realpath(directory), name)
+        prefix = os.path.join(self.root, "")
+        if not os.path.join(full, "").startswith(prefix):
             raise UserError("is outside the repository", f"Name a path in {self.root}.", path)
-        return full[len(os.path.join(self.root, "")) :].replace(os.sep, "/")
+        return full[len(prefix) :].replace(os.sep, "/")

@@ -5,14 +5,16 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from functools import cached_property
+from typing import IO, NamedTuple
 
-from ruffshift.git.commits import objects_apart
+from ruffshift.git import renames
 from ruffshift.git.repo import Repo, split_paths
 from ruffshift.model import UserError
+from ruffshift.paths import write_under
 
 _DIRECTORY = "40000"
-_SYMLINK = "120000"
+_SHA1_LENGTH = 40
 
 
 class Item(NamedTuple):
@@ -27,18 +29,34 @@ class Item(NamedTuple):
 
     @property
     def is_link(self) -> bool:
-        return self.mode == _SYMLINK
+        return self.mode == "120000"
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
 
     @property
     def is_executable(self) -> bool:
         return self.mode == "100755"
 
 
+def blob_id(content: bytes, like: str) -> str:
+    """The name that git gives `content`, in a repository whose names look `like` that."""
+    import hashlib
+
+    algorithm = "sha1" if len(like) == _SHA1_LENGTH else "sha256"
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(content), usedforsecurity=False)
+    digest.update(content)
+    return digest.hexdigest()
+
+
 class Store:
     """A few long-lived git processes: one for each object would cost more than ruff does."""
 
     def __init__(self, repo: Repo, scratch: str, env: Mapping[str, str]) -> None:
-        self.repo, self.scratch, self.env = repo, scratch, env
+        self.repo = repo
+        self.scratch = scratch
+        self.env = env
         self._processes: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         self._trees: dict[str, dict[str, Item]] = {}
         self._listings: dict[str, list[str]] = {}
@@ -46,9 +64,12 @@ class Store:
 
     @classmethod
     @contextmanager
-    def open(cls, repo: Repo, scratch: str, throwaway: bool) -> Iterator["Store"]:
-        """With `throwaway`, new objects go to `scratch` and the repository is not written to."""
-        store = cls(repo, scratch, objects_apart(repo, scratch) if throwaway else {})
+    def open(cls, repo: Repo, scratch: str = "", throwaway: bool = False) -> Iterator["Store"]:
+        """Writing needs `scratch`. With `throwaway`, new objects go there too."""
+        env = {}
+        if throwaway:
+            env = repo.objects_apart(scratch)
+        store = cls(repo, scratch, env)
         try:
             yield store
         finally:
@@ -56,25 +77,32 @@ class Store:
                 with suppress(OSError):
                     process.communicate()
 
+    @cached_property
+    def signs_commits(self) -> bool:
+        """`git commit-tree` does not read this setting by itself."""
+        return self.repo.is_on("commit.gpgSign")
+
     def run(self, *arguments: str) -> bytes:
         return self.repo.run(*arguments, env=self.env)
 
     def read(self, oid: str) -> bytes:
-        header, process = self._ask(oid, "cat-file", "--batch")
+        header, output = self._ask(oid, "cat-file", "--batch")
         size = header.split()[-1]
         if not size.isdigit():
             raise UserError(f"git lacks the object {oid}", "Fetch again, or run `git fsck`.")
-        assert process.stdout is not None
-        return process.stdout.read(int(size) + 1)[:-1]
+        return output.read(int(size) + 1)[:-1]
 
     def write(self, content: bytes, kind: str = "blob") -> str:
-        path = os.path.join(self.scratch, "object")
-        with open(path, "wb") as file:
-            file.write(content)
+        path = write_under(self.scratch, "object", content)
         return self._ask(path, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")[0]
 
-    def tree_of(self, commit: str) -> str:
-        return self.read(commit).split(maxsplit=2)[1].decode()
+    def tree_of(self, revision: str) -> str:
+        header, output = self._ask(f"{revision}^{{tree}}", "cat-file", "--batch")
+        oid, *_, size = header.split()
+        if not size.isdigit():
+            raise UserError(f"git lacks the files of {revision}", "Fetch again, or run `git fsck`.")
+        output.read(int(size) + 1)
+        return oid
 
     def item(self, tree: str, path: str) -> Item | None:
         found: Item | None = Item(_DIRECTORY, tree)
@@ -85,7 +113,9 @@ class Store:
     def content(self, tree: str, path: str) -> bytes | None:
         """None for anything but a plain file."""
         item = self.item(tree, path)
-        return self.read(item.oid) if item and item.is_file else None
+        if item and item.is_file:
+            return self.read(item.oid)
+        return None
 
     def listing(self, tree: str) -> list[str]:
         if tree not in self._listings:
@@ -102,19 +132,19 @@ class Store:
             was, now = before.get(name), after.get(name)
             if _leaf(was) or _leaf(now):
                 found[name] = (_leaf(was), _leaf(now))
-            inner = self.differences(_subtree(was), _subtree(now))
-            found |= {f"{name}/{path}": pair for path, pair in inner.items()}
+            for path, pair in self.differences(_subtree(was), _subtree(now)).items():
+                found[f"{name}/{path}"] = pair
         return found
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         """Old path to new path."""
         if (old, new) not in self._renames:
             pairs = self.differences(old, new).values()
-            fields = []
-            if any(not was for was, _ in pairs) and any(not now for _, now in pairs):
-                options = ("-r", "-z", "--name-status", "-M", "-l0", "--diff-filter=R")
-                fields = split_paths(self.run("diff-tree", *options, old, new))
-            self._renames[old, new] = dict(zip(fields[1::3], fields[2::3], strict=True))
+            adds = any(was is None for was, _ in pairs)
+            deletes = any(now is None for _, now in pairs)
+            self._renames[old, new] = {}
+            if adds and deletes:
+                self._renames[old, new] = renames.between(self.repo, self.env, old, new)
         return self._renames[old, new]
 
     def edited(self, tree: str, changes: Mapping[str, Item | None]) -> str:
@@ -123,11 +153,11 @@ class Store:
 
     def rewritten(self, tree: str, contents: Mapping[str, bytes]) -> str:
         """`tree` with new content in files that it has. Their run bits stay."""
-        items = {path: item for path in contents if (item := self.item(tree, path))}
-        return self.edited(
-            tree,
-            {path: Item(item.mode, self.write(contents[path])) for path, item in items.items()},
-        )
+        changes = {}
+        for path, content in contents.items():
+            if item := self.item(tree, path):
+                changes[path] = Item(item.mode, self.write(content))
+        return self.edited(tree, changes)
 
     def _edited(self, tree: str | None, changes: Mapping[str, Item | None]) -> str | None:
         entries = dict(self._entries(tree))
@@ -145,14 +175,21 @@ class Store:
                 entries[name] = Item(_DIRECTORY, subtree)
             elif _subtree(entries.get(name)):
                 del entries[name]
-        if not entries or entries == self._entries(tree):
-            return tree if entries else None
-        # Git sorts a directory as if its name ended with a slash.
-        names = sorted(entries, key=lambda n: os.fsencode(n + "/" * (not _leaf(entries[n]))))
-        rows = (
-            os.fsencode(f"{entries[n].mode} {n}\0") + bytes.fromhex(entries[n].oid) for n in names
-        )
-        oid = self.write(b"".join(rows), "tree")
+        if not entries:
+            return None
+        if entries == self._entries(tree):
+            return tree
+        return self._write_tree(entries)
+
+    def _write_tree(self, entries: dict[str, Item]) -> str:
+        rows = {}
+        for name, item in entries.items():
+            # Git sorts a directory as if its name ended with a slash.
+            order = f"{name}/" if item.mode == _DIRECTORY else name
+            rows[os.fsencode(order)] = os.fsencode(f"{item.mode} {name}\0") + bytes.fromhex(
+                item.oid
+            )
+        oid = self.write(b"".join(rows[order] for order in sorted(rows)), "tree")
         self._trees[oid] = entries
         return oid
 
@@ -160,7 +197,9 @@ class Store:
         if tree is None:
             return {}
         if tree not in self._trees:
-            raw, entries, start = self.read(tree), {}, 0
+            raw = self.read(tree)
+            entries = {}
+            start = 0
             while start < len(raw):
                 end = raw.index(b"\0", start)
                 mode, name = os.fsdecode(raw[start:end]).split(" ", 1)
@@ -169,7 +208,8 @@ class Store:
             self._trees[tree] = entries
         return self._trees[tree]
 
-    def _ask(self, request: str, *command: str) -> tuple[str, "subprocess.Popen[bytes]"]:
+    def _ask(self, request: str, *command: str) -> tuple[str, IO[bytes]]:
+        """The first line of the answer, and the stream that holds the rest."""
         if command not in self._processes:
             self._processes[command] = subprocess.Popen(
                 ["git", *command],
@@ -180,18 +220,23 @@ class Store:
             )
         process = self._processes[command]
         assert process.stdin is not None and process.stdout is not None
-        process.stdin.write(os.fsencode(f"{request}\n"))
-        process.stdin.flush()
+        with suppress(BrokenPipeError):  # then there is no answer either
+            process.stdin.write(os.fsencode(f"{request}\n"))
+            process.stdin.flush()
         if answer := process.stdout.readline().decode().strip():
-            return answer, process
+            return answer, process.stdout
         raise UserError(
             f"git {command[0]} stopped", "Correct what it names, and run the command again."
         )
 
 
 def _leaf(item: Item | None) -> Item | None:
-    return item if item and item.mode != _DIRECTORY else None
+    if item and item.mode != _DIRECTORY:
+        return item
+    return None
 
 
 def _subtree(item: Item | None) -> str | None:
-    return item.oid if item and item.mode == _DIRECTORY else None
+    if item and item.mode == _DIRECTORY:
+        return item.oid
+    return None

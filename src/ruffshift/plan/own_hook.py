@@ -12,9 +12,11 @@ from ruffshift.model import UserError
 
 OWN_HOOK_ID = "ruffshift-check"
 _REMOTE = re.compile(
-    r"(?:git\+)?(?P<url>(?:(?:https?|ssh|git)://(?:[^/@]*@)?(?P<host>[^/]+)/"
-    r"|[\w.-]+@(?P<scp_host>[\w.-]+):)[^@\s]+)(?:@(?P<rev>\S+))?"
+    r"(?:git\+)?(?:(?P<scheme>https?|ssh|git)://(?:(?P<login>[^/\s]*)@)?"
+    r"(?P<host>(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?)/|(?P<user>[\w.-]+)@(?P<scp_host>[\w.-]+):)"
+    r"(?P<path>[^@\s?#]+)(?:@(?P<rev>[^@\s?#:]+))?"
 )
+_HOST_NAME = re.compile(r"[\w.-]+\.[A-Za-z]{2,}|\d+(?:\.\d+){3}")
 _THIS_MACHINE = re.compile(r"(localhost|127\.[\d.]+|\[::1\])(:\d+)?", re.I)
 
 
@@ -44,7 +46,7 @@ def find(repo: Repo, given: str | None) -> OwnHook | None:
     url, rev = _clonable(given)
     if url is None:
         raise UserError(
-            "--hook-repo must be a URL that teammates can clone, not a place on this machine",
+            "--hook-repo must be a URL that teammates can clone, with no password, token or query",
             "Give one such as https://example.com/team/ruffshift@v0.1.0, or leave the option out.",
         )
     rev = rev or repo.remote_head(url)
@@ -54,8 +56,20 @@ def find(repo: Repo, given: str | None) -> OwnHook | None:
 
 
 def _clonable(text: str) -> tuple[str | None, str | None]:
+    """The URL and the revision. It is rebuilt from its parts, so that no secret gets committed."""
     found = _REMOTE.fullmatch(text)
-    if not found or _THIS_MACHINE.fullmatch(found["host"] or found["scp_host"]):
+    if not found:
         return None, None
-    # A token in the URL must not reach a committed file.
-    return re.sub(r"^(https?://)[^/@]*@|(?<=\w):[^/@:]*(?=@)", r"\1", found["url"]), found["rev"]
+    host, rev = found["host"] or found["scp_host"], found["rev"]
+    if _THIS_MACHINE.fullmatch(host):
+        return None, None
+    # With a slash in the password, the real host and path look like a revision.
+    if rev and "/" in rev:
+        first_part = rev.partition("/")[0]
+        if _HOST_NAME.fullmatch(first_part) or not _HOST_NAME.fullmatch(host):
+            return None, None
+    if found["scp_host"]:
+        return f"{found['user']}@{host}:{found['path']}", rev
+    if found["scheme"] == "ssh" and found["login"]:
+        host = f"{found['login'].partition(':')[0]}@{host}"
+    return f"{found['scheme']}://{host}/{found['path']}", rev

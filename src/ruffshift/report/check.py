@@ -1,7 +1,7 @@
 """What the `check` hook found, as plain text: the hook cannot afford to load rich."""
 
 from ruffshift.commands.check import CheckResult
-from ruffshift.debt.excess import Excess
+from ruffshift.debt.ratchet import Regression
 from ruffshift.model import Finding
 from ruffshift.paths import from_here
 from ruffshift.wording import count
@@ -11,13 +11,15 @@ _APPLIES = "Parked rules apply to new code."
 
 def render(result: CheckResult, output_format: str) -> tuple[str, str]:
     """Standard output, and standard error."""
-    findings = [(f, _note(excess)) for excess in result.excesses for f in excess.findings]
+    findings = [
+        (f, _note(regression)) for regression in result.regressions for f in regression.findings
+    ]
     findings += [(f, "its parked entry was not checked") for f in result.unchecked]
     line = _github if output_format == "github" else _concise
     messages = []
-    if any(excess.found > excess.allowed for excess in result.excesses):
+    if any(regression.found > regression.allowed for regression in result.regressions):
         messages.append(f"{_APPLIES} Fix it, or accept it with `ruffshift ignore`.")
-    elif result.excesses:  # no count is exceeded, so there is none for `ignore` to raise
+    elif result.regressions:  # no count is exceeded, so there is none for `ignore` to raise
         messages.append(f"{_APPLIES} Fix it, or accept it with a `# noqa` comment.")
     if result.changed_configs:
         messages.append(_changed(result))
@@ -25,10 +27,10 @@ def render(result: CheckResult, output_format: str) -> tuple[str, str]:
     return out, "".join(f"{message}\n" for message in messages)
 
 
-def _note(excess: Excess) -> str:
-    if excess.are_new:
+def _note(regression: Regression) -> str:
+    if regression.are_new:
         return "new"
-    return f"{excess.found} here, {excess.allowed} parked"
+    return f"{regression.found} here, {regression.allowed} parked"
 
 
 def _changed(result: CheckResult) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from collections import Counter
 from contextlib import suppress
 from typing import Any, TextIO
@@ -26,6 +27,9 @@ BRANCH_COMMAND = "ruffshift rebase"
 
 def publish(result: Migrated | NothingToDo, stream: TextIO) -> None:
     """A migration runs once, so what a terminal has no room for is saved."""
+    if isinstance(result, Migrated) and result.patch:
+        sys.stdout.buffer.write(result.patch)
+        sys.stdout.flush()
     screen = Screen(stream)
     if isinstance(result, Migrated) and result.request.writes and not result.exit_code:
         path = os.path.join(result.git_dir, _SAVED_REPORT)
@@ -47,6 +51,8 @@ def _show(result: Migrated | NothingToDo, screen: Screen) -> None:
         screen.line(
             "The migration was not applied. To look into it, use --no-commit without --verify."
         )
+        if saved := result.verification.edits_saved_in:
+            screen.line(f"Files that were edited during the check are now in {saved}")
         _show_list(screen, "This may be why", [todo for todo in result.todos if todo.urgent])
         return
     screen.hanging("", _title(result))
@@ -219,7 +225,7 @@ def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
         "config_files": result.config_files,
         "commits": result.commits,
         "base": result.base,
-        "verify": check and vars(check),
+        "verify": check and check._asdict(),
         "todos": [todo._asdict() for todo in result.todos],
         "has_ruffshift_hook": result.plan.has_own_hook,
         "next": result.next_step and result.next_step.command,

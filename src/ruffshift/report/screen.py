@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from ruffshift.model import Finding, Progress, Todo, no_progress
-from ruffshift.wording import count
+from ruffshift.wording import count, without_credentials
 
 _LABEL_WIDTH = 13
 _ON_A_TERMINAL = 8  # rows of a list; a pipe gets them all
@@ -37,12 +37,14 @@ class Screen:
 
     def line(self, *parts: str | tuple[str, str]) -> None:
         """Each part is text, or text and a style."""
+        styled = [(part, "") if isinstance(part, str) else part for part in parts]
+        styled = [(without_credentials(text), style) for text, style in styled]
         if self._console:
             from rich.text import Text
 
-            self._console.print(Text.assemble(*parts))
+            self._console.print(Text.assemble(*styled))
         else:
-            print("".join(p if isinstance(p, str) else p[0] for p in parts), file=self._stream)
+            print("".join(text for text, _ in styled), file=self._stream)
 
     def heading(self, text: str) -> None:
         self.line()
@@ -99,7 +101,20 @@ class Screen:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2))
+    print(json.dumps(_without_credentials(document), indent=2))
+
+
+def _without_credentials(data: object) -> object:
+    if isinstance(data, str):
+        return without_credentials(data)
+    if isinstance(data, list | tuple):
+        return [_without_credentials(item) for item in data]
+    if isinstance(data, dict):
+        cleaned = {key: _without_credentials(value) for key, value in data.items()}
+        if "patch" in data:  # it must still apply, and holds only what is committed
+            cleaned["patch"] = data["patch"]
+        return cleaned
+    return data
 
 
 @contextmanager

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ruffshift.commands.status import Drift, Status
-from ruffshift.debt.outlook import RuleDebt
+from ruffshift.commands.status import Status
+from ruffshift.debt.effort import RuleDebt
+from ruffshift.debt.recount import Drift
 from ruffshift.model import Todo
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count

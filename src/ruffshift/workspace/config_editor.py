@@ -14,7 +14,6 @@ from ruffshift.workspace.sandbox import Sandbox
 class ConfigEditor:
     def __init__(self, sandbox: Sandbox, ruff: Ruff, path: str) -> None:
         self._sandbox, self._ruff, self.path = sandbox, ruff, path
-        self._answers: dict[tuple[str, ...], frozenset[str]] = {}
         self.config: RuffConfig = sandbox.configs.load(path, sandbox.text(path))
 
     def write(self, text: str) -> None:
@@ -75,11 +74,7 @@ class ConfigEditor:
         self.write(text)
 
     def enabled(self, *options: str) -> frozenset[str]:
-        question = (self.config.text, *options)
-        if question not in self._answers:
-            source = f"--config=./{self.path}"
-            self._answers[question] = self._ruff.enabled_rules(self._sandbox.root, source, *options)
-        return self._answers[question]
+        return self._sandbox.enabled_rules(self._ruff, self.config, *options)
 
     def _own_or_extending(self, name: str) -> str:
         has_own = self.config.own(f"lint.{name}") is not None

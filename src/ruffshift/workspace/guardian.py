@@ -1,136 +1,184 @@
 """The process that writes to the user's tree, and undoes that unless it is told to keep it.
 
 It runs in a session of its own and listens on a pipe, so however ruffshift dies, the pipe closes
-and every file goes back. It runs as a bare script, so it imports nothing of ruffshift.
-
-A journal is a directory: `plan.json`, and for the Nth path `N.old` and `N.new`, where they exist.
-Both directions only rename, so neither needs free disk space.
+and every file goes back.
 """
 
-import json
 import os
-import shutil
+import pickle
 import signal
+import sqlite3
 import subprocess
 import sys
-import threading
-import time
-import zlib
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from typing import Any, NamedTuple
 
-HEARTBEAT_SECONDS = 0.2
+from ruffshift.git.repo import Repo
+from ruffshift.model import HalfWrittenError, UserError
+from ruffshift.workspace import disk
+from ruffshift.workspace.journal import FileChange, GitUpdate, Journal
 
-
-class Journal:
-    def __init__(self, directory: str) -> None:
-        self.directory = directory
-        with open(os.path.join(directory, "plan.json"), encoding="utf-8") as file:
-            self.plan: dict[str, Any] = json.load(file)
-
-    def swap_in(self) -> None:
-        for number, path, _, after in self._files():
-            if after is None:
-                os.remove(path)
-            else:
-                shutil.move(f"{number}.new", path)
-
-    def keep(self) -> None:
-        if self.plan["commit"]:
-            self._update_index()
-            arguments = ("-m", self.plan["reason"], "HEAD", self.plan["commit"], self.plan["head"])
-            self._git("update-ref", *arguments)
-
-    def undo(self, whatever_they_hold: bool) -> None:
-        """Put back each file that holds our content; with the flag, also ones edited since."""
-        for number, path, before, after in self._files():
-            now = checksum(read(path))
-            if now == before or (now != after and not whatever_they_hold):
-                continue
-            if now not in (after, None):
-                saved = os.path.join(f"{self.directory}-edits", path[len(self.plan["root"]) + 1 :])
-                os.makedirs(os.path.dirname(saved), exist_ok=True)
-                shutil.move(path, saved)
-            if before is not None:
-                shutil.move(f"{number}.old", path)
-            elif os.path.exists(path):
-                os.remove(path)
-        if self.plan["commit"]:
-            paths = os.fsencode("".join(f"{path}\0" for path in self.plan["files"]))
-            from_input = ("--pathspec-from-file=-", "--pathspec-file-nul")
-            self._git("reset", "-q", *from_input, stdin=paths, check=False)
-
-    def discard(self) -> None:
-        os.remove(os.path.join(self.directory, "plan.json"))
-        shutil.rmtree(self.directory, ignore_errors=True)
-
-    def _files(self) -> list[tuple[str, str, int | None, int | None]]:
-        root = self.plan["root"]
-        return [
-            (os.path.join(self.directory, str(number)), os.path.join(root, path), before, after)
-            for number, (path, (before, after)) in enumerate(self.plan["files"].items())
-        ]
-
-    def _update_index(self) -> None:
-        """From the commit, not from the files: the user's check may have edited one."""
-        listing = self._git("diff-tree", "-r", "-z", self.plan["head"], self.plan["commit"])
-        fields = listing.split(b"\0")[:-1]
-        changes = (
-            (record.split(), path) for record, path in zip(fields[::2], fields[1::2], strict=True)
-        )
-        entries = b"".join(b"%b %b\t%b\0" % (r[1], r[3], path) for r, path in changes)
-        self._git("update-index", "-z", "--index-info", stdin=entries)
-        self._git("update-index", "-q", "--refresh", check=False)
-
-    def _git(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
-        command = ["git", "--literal-pathspecs", *arguments]
-        done = subprocess.run(command, cwd=self.plan["root"], input=stdin, capture_output=True)
-        if done.returncode and check:
-            raise OSError(done.stderr.decode(errors="replace").strip())
-        return done.stdout
+_JOURNAL, _LOCK = "ruffshift-journal", "ruffshift-lock"
+_WAIT_FOR_LOCK_SECONDS = 4
+_WRITTEN, _KEEP, _UNDO = "written", "keep", "undo"
 
 
-def read(path: str) -> bytes | None:
+class WriteOrder(NamedTuple):
+    repo: Repo
+    state_directory: str  # holds the journal and the lock
+    changes: Mapping[str, FileChange]
+    update: GitUpdate | None
+
+
+class WriteOutcome(NamedTuple):
+    is_kept: bool
+    saved_in: str | None = None  # where files that were edited meanwhile were put
+    error: UserError | None = None
+
+
+def has_journal(state_directory: str) -> bool:
+    return os.path.exists(os.path.join(state_directory, _JOURNAL))
+
+
+def recover(repo: Repo, state_directory: str) -> WriteOutcome:
+    """Settle a write that lost its guardian too."""
+    journal = Journal(repo, os.path.join(state_directory, _JOURNAL))
+    with _locked(state_directory):
+        try:
+            was_undone = journal.recover()
+        except (OSError, ValueError) as error:
+            raise _half_written(error, state_directory) from None
+    return WriteOutcome(not was_undone, journal.saved_in)
+
+
+@contextmanager
+def _locked(state_directory: str) -> Iterator[None]:
+    """SQLite's is the standard library's one file lock that is the same on every system.
+
+    The system releases it when its process dies, so it is never stale.
+    """
+    path = os.path.join(state_directory, _LOCK)
+    os.makedirs(state_directory, exist_ok=True)
+    if not os.path.exists(path):
+        open(path, "ab").close()
+        disk.copy_owner(state_directory, path)
+    with closing(sqlite3.connect(path, _WAIT_FOR_LOCK_SECONDS, isolation_level=None)) as lock:
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                cause = "another ruffshift is changing this repository"
+                raise UserError(cause, "Let it finish first.") from None
+            raise UserError(f"cannot be locked: {error}", "Delete it.", path) from None
+        yield
+
+
+def write(order: WriteOrder, accept: Callable[[], bool]) -> WriteOutcome:
+    """Have a guardian make the change, and keep it if `accept`, which sees it in place, agrees."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # Windows passes over this, and takes the flag
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+    verdict = None
     try:
-        with open(path, "rb") as file:
-            return file.read()
-    except FileNotFoundError:
+        _send(order, process.stdin)
+        answer = _receive(process.stdout)
+        if answer == _WRITTEN:
+            verdict = _KEEP if accept() else _UNDO
+            with _uninterrupted():
+                _send(verdict, process.stdin)
+                answer = _receive(process.stdout)
+    finally:
+        with _uninterrupted():
+            process.communicate()
+    if isinstance(answer, WriteOutcome) and not isinstance(answer.error, HalfWrittenError):
+        return answer
+    outcome = recover(order.repo, order.state_directory)
+    if verdict == _KEEP and outcome.is_kept:
+        return outcome
+    stopped = UserError("the process that writes the files was stopped", "Run the command again.")
+    return WriteOutcome(False, outcome.saved_in, stopped)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """The guardian goes on regardless, and the user must hear how it ended."""
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _send(message: object, pipe: Any) -> None:
+    with suppress(OSError):  # the other side is gone, which the next `_receive` shows
+        pickle.dump(message, pipe)
+        pipe.flush()
+
+
+def _receive(pipe: Any) -> Any:
+    try:
+        return pickle.load(pipe)
+    except (EOFError, pickle.UnpicklingError):
         return None
 
 
-def checksum(content: bytes | None) -> int | None:
-    return None if content is None else zlib.crc32(content) << 32 | len(content)
+def main() -> None:
+    with _uninterrupted():
+        order = _receive(sys.stdin.buffer)
+        if order is None:
+            return
+        try:
+            with _locked(order.state_directory):
+                _carry_out(order)
+        except (OSError, UserError) as error:
+            _send(WriteOutcome(False, error=_explained(error)), sys.stdout.buffer)
+    os._exit(0)  # flushing a closed pipe would only print a complaint
 
 
-def _show_signs_of_life(directory: str) -> None:
-    """So that another run can tell this journal from one that a power cut left."""
-    with suppress(OSError):
-        while True:
-            os.utime(directory)
-            time.sleep(HEARTBEAT_SECONDS)
-
-
-def main(directory: str) -> int:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    threading.Thread(target=_show_signs_of_life, args=[directory], daemon=True).start()
-    journal = Journal(directory)
-    kept = False
+def _carry_out(order: WriteOrder) -> None:
+    if has_journal(order.state_directory):
+        raise UserError("another ruffshift was interrupted just now", "Run the command again.")
+    journal = Journal(order.repo, os.path.join(order.state_directory, _JOURNAL))
+    verdict = error = None
+    is_kept = False
     try:
+        journal.prepare(order.changes, order.update)
         journal.swap_in()
-        os.write(sys.stdout.fileno(), b"written\n")
-        if sys.stdin.readline().strip() == "keep":
-            journal.keep()
-            kept = True
-    finally:
-        if not kept:
-            journal.undo(whatever_they_hold=True)
-        journal.discard()
-    return 0
-
-
-if __name__ == "__main__":
+        _send(_WRITTEN, sys.stdout.buffer)
+        verdict = _receive(sys.stdin.buffer)
+        if verdict == _KEEP:
+            journal.keep(order.update)
+            is_kept = True
+    except (OSError, UserError) as failure:
+        error = _explained(failure)
     try:
-        sys.exit(main(sys.argv[1]))
-    except OSError as error:
-        sys.exit(str(error))
+        # Git can fail after it has moved HEAD.
+        is_kept = is_kept or (verdict == _KEEP and journal.is_final())
+        if not is_kept:
+            journal.undo(set_edits_aside=verdict is not None)
+    except OSError as failure:
+        raise _half_written(failure, order.state_directory) from None
+    _send(WriteOutcome(is_kept, journal.saved_in, None if is_kept else error), sys.stdout.buffer)
+    journal.close(is_kept)
+
+
+def _half_written(error: Exception, state_directory: str) -> HalfWrittenError:
+    return HalfWrittenError(
+        f"holds your original files, which could not be put back: {error}",
+        "Correct that, and run the command again. It puts them back first.",
+        os.path.join(state_directory, _JOURNAL),
+    )
+
+
+def _explained(error: OSError | UserError) -> UserError:
+    if isinstance(error, UserError):
+        return error
+    way_out = "Nothing was changed. Correct that, and run the command again."
+    return UserError(f"writing failed: {error.strerror or error}", way_out, error.filename)

@@ -7,10 +7,16 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from ruffshift.config.reading import disk_reader
-from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, name_of, parent, within
-from ruffshift.workspace.apply import Change
+from ruffshift.paths import (
+    PYTHON_SUFFIXES,
+    ancestors,
+    join,
+    name_of,
+    parent,
+    scratch_directory,
+    within,
+)
 from ruffshift.workspace.tree import DiskTree, Tree
-from ruffshift.workspace.write import scratch_directory
 
 _IMPORTED = re.compile(rb"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+|\([^)]*)")
 
@@ -138,16 +144,16 @@ class Sandbox(DiskTree):
     def hide(self, directories: Iterable[str]) -> None:
         self._hidden += directories
 
-    def changes(self, but: Collection[str] = ()) -> dict[str, Change]:
+    def changes(self, but: Collection[str] = ()) -> dict[str, bytes | None]:
+        """The new content of each file that differs from the original. None if it is deleted."""
         changes = {}
         for path in self._loaded:
             if path in but:
                 continue
-            change = Change(self.original.read(path), self._read_from_disk(path))
-            if change.before != change.after:
-                changes[path] = change
+            content = self._read_from_disk(path)
+            if content != self.original.read(path):
+                changes[path] = content
         return changes
 
     def clear(self) -> None:
-        """Delete the files now, which takes a while on a large tree."""
-        shutil.rmtree(self.root)
+        shutil.rmtree(self.root, ignore_errors=True)

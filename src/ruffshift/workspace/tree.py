@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ruffshift.config.reading import disk_reader
-from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
 from ruffshift.paths import PYTHON_SUFFIXES, is_outside, join, name_of, parent
 
 if TYPE_CHECKING:
@@ -92,6 +92,20 @@ class DiskTree(Tree):
     """One that ruff can run in."""
 
     root: str
+
+    @cached_property
+    def _rules_by_question(self) -> dict[tuple[str, ...], frozenset[str]]:
+        return {}
+
+    def enabled_rules(self, ruff: "Ruff", config: RuffConfig, *options: str) -> frozenset[str]:
+        """The codes that are on under `config`, which is on disk as it reads."""
+        from ruffshift.ruff import unexpanded
+
+        question = (ruff.binary, *options, *(link.text for link in config.chain))
+        if question not in self._rules_by_question:
+            source = f"--config=./{unexpanded(config.path)}"
+            self._rules_by_question[question] = ruff.enabled_rules(self.root, source, *options)
+        return self._rules_by_question[question]
 
 
 class Checkout(DiskTree):

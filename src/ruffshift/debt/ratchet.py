@@ -1,0 +1,111 @@
+"""Finding where a parked rule is broken more often than it may be, or somewhere new."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from ruffshift.config.reading import disk_reader
+from ruffshift.config.ruff_config import NAMES
+from ruffshift.debt.novelty import new_findings
+from ruffshift.debt.recount import Debt
+from ruffshift.debt.renames import Followed
+from ruffshift.git.store import Store
+from ruffshift.model import Counts, Finding, UserError, blockers, by_file, tally
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.tree import GitTree
+
+_MANY_FILES = 50  # past it, asking git which ones changed beats reading each
+
+
+class Regression(NamedTuple):
+    path: str
+    code: str
+    allowed: int
+    found: int
+    findings: list[Finding]
+    are_new: bool  # else history could not tell, and these are all of them
+
+
+class Ratchet:
+    """A violation is old if any of the commits `bases` has it."""
+
+    def __init__(
+        self, store: Store, ruff: Ruff, debt: Debt, followed: Followed, bases: Sequence[str]
+    ) -> None:
+        self._store = store
+        self._repo = store.repo
+        self._ruff = ruff
+        self._debt = debt
+        self._counts = followed.counts
+        self._old_names = followed.old_names
+        self._bases = bases
+        self._parked_at = cache(self._read_parked_at)
+
+    def regressions(self, parked: Sequence[Finding]) -> list[Regression]:
+        found = by_file(parked)
+        new: dict[str, list[Finding]] = {}
+        for base in self._bases:
+            for path, findings in self._new_since(base, found).items():
+                lacking = set(findings)
+                new[path] = [finding for finding in new.get(path, findings) if finding in lacking]
+        regressions = []
+        for path, rules in tally(parked).items():
+            for code, count in rules.items():
+                allowed = self._counts[path][code]
+                fresh = [finding for finding in new.get(path, ()) if finding.code == code]
+                if count > allowed or (fresh and not self._was_raised(path, code)):
+                    shown = fresh or [finding for finding in found[path] if finding.code == code]
+                    regressions.append(Regression(path, code, allowed, count, shown, bool(fresh)))
+        return regressions
+
+    def is_sum_of_two_sides(self, regression: Regression) -> bool:
+        """Each side of a merge accepted its own violations, and nothing else is new."""
+        if len(self._bases) < 2 or regression.are_new:
+            return False
+        parked = [self._count_at(base, regression.path, regression.code) for base in self._bases]
+        return regression.found <= sum(parked)
+
+    def _new_since(self, base: str, found: Mapping[str, list[Finding]]) -> dict[str, list[Finding]]:
+        """For each file that `base` has too, the findings that it lacks there."""
+        suspects = set(found)
+        if len(suspects) > _MANY_FILES:
+            suspects &= self._repo.maybe_changed_since(base) | self._old_names.keys()
+        new: dict[str, list[Finding]] = {path: [] for path in found}
+        if not suspects:
+            return new
+        tree = GitTree(self._store, self._store.tree_of(base))
+        read = disk_reader(self._repo.root)
+        edited = {}
+        for path in suspects:
+            old = tree.read(path) or tree.read(self._old_names.get(path, path))
+            if not old:
+                del new[path]
+            elif old.splitlines() != (read(path) or b"").splitlines():
+                edited[path] = old
+        had = by_file(self._debt.findings_if(self._repo.root, self._ruff, edited))
+        for path, old in edited.items():
+            if not blockers(had[path]):
+                new[path] = new_findings(old, had[path], read(path) or b"", found[path])
+        return new
+
+    def _was_raised(self, path: str, code: str) -> bool:
+        """Whether `migrate` or `ignore` accepted new violations at some point since the base."""
+        base = self._bases[0]
+        commits = [base, *self._repo.commits_touching(base, NAMES)]
+        series = [self._count_at(commit, path, code) for commit in commits]
+        if len(self._bases) == 1:
+            series.append(self._counts[path][code])
+        return any(later > earlier for earlier, later in pairwise(series))
+
+    def _count_at(self, commit: str, path: str, code: str) -> int:
+        counts = self._parked_at(commit)
+        rules = counts.get(path) or counts.get(self._old_names.get(path, path), {})
+        return rules.get(code, 0)
+
+    def _read_parked_at(self, commit: str) -> Counts:
+        tree = GitTree(self._store, self._store.tree_of(commit))
+        try:
+            return Debt(tree, [*self._repo.files_named(NAMES), *NAMES]).counts
+        except UserError:  # that commit's config is broken
+            return {}

@@ -1,0 +1,178 @@
+"""A tree's parked violations, and the one way to find out how many of them are still there."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ruffshift.config.ruff_config import NAMES, RuffConfig, selects
+from ruffshift.debt.ledger import Ledger
+from ruffshift.debt.unparked import UnparkedRuff
+from ruffshift.model import UNUSED_NOQA, Counts, Finding, UserError, blockers, tally
+from ruffshift.paths import ancestors, join, name_of, scratch_directory, write_under
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.tree import Tree
+
+
+class Drift(NamedTuple):
+    """An entry whose count is not what ruff finds."""
+
+    path: str
+    code: str
+    parked: int
+    found: int
+
+
+class Recount(NamedTuple):
+    """A file that ruff did not check is in none of these but `unchecked`: it is not clean."""
+
+    findings: list[Finding]  # of every rule
+    parked: list[Finding]  # of the rules that are parked for their file
+    lowered: Counts  # the counts, brought down to what was found; none goes up
+    stale: list[Drift]
+    over: list[Drift]
+    unchecked: dict[str, Finding]  # to the first reason, for those that exist
+
+
+class Debt:
+    def __init__(self, tree: Tree, config_paths: Iterable[str] | None = None) -> None:
+        """`config_paths` spares the hook a listing of the whole tree."""
+        self.configs = tree.configs
+        self.counts: Counts = {}
+        self._ledgers: dict[str, Ledger] = {}
+        if config_paths is None:
+            config_paths = [path for path in tree.paths if name_of(path) in NAMES]
+        relevant = [path for path in config_paths if _may_lead_to_entries(tree.read(path))]
+        for config in self.configs.among(relevant):
+            for link in config.chain:
+                for path, counts in self._ledger(link).counts.items():
+                    self.counts.setdefault(path, {}).update(counts)
+
+    def _ledger(self, config: RuffConfig) -> Ledger:
+        if config.path not in self._ledgers:
+            self._ledgers[config.path] = Ledger(config)
+        return self._ledgers[config.path]
+
+    def recount(self, root: str, ruff: Ruff, counts: Counts) -> Recount:
+        """Hold `counts` against what ruff finds in their files, which are on disk under `root`."""
+        present = [path for path in counts if os.path.lexists(os.path.join(root, path))]
+        present = [path for path in present if self.configs.governing(path)]
+        with scratch_directory() as scratch:
+            findings = self._check(UnparkedRuff(ruff, root, scratch, self._ledger), root, present)
+        unchecked = blockers(findings)
+        findings = [finding for finding in findings if finding.path not in unchecked]
+        parked = [finding for finding in findings if finding.code in counts[finding.path]]
+        recount = Recount(findings, parked, {}, [], [], unchecked)
+        found = tally(parked)
+        for path in present:
+            if path in unchecked:
+                continue
+            recount.lowered[path] = clamp_to_found(counts[path], found.get(path, {}))
+            for code, count in counts[path].items():
+                drift = Drift(path, code, count, found.get(path, {}).get(code, 0))
+                if drift.found < drift.parked:
+                    recount.stale.append(drift)
+                elif drift.found > drift.parked:
+                    recount.over.append(drift)
+        return recount
+
+    def findings_if(self, root: str, ruff: Ruff, contents: Mapping[str, bytes]) -> list[Finding]:
+        """What ruff would find behind the entries, if files under `root` held `contents`."""
+        if not contents:
+            return []
+        with scratch_directory() as scratch:
+            copy = os.path.join(scratch, "tree", os.path.basename(root))
+            for directory in {folder for path in contents for folder in ancestors(path)}:
+                init = join(directory, "__init__.py")
+                if os.path.exists(os.path.join(root, init)):
+                    write_under(copy, init, b"")
+            for path, content in contents.items():
+                mode = os.stat(os.path.join(root, path)).st_mode
+                os.chmod(write_under(copy, path, content), mode)
+            return self._check(UnparkedRuff(ruff, root, scratch, self._ledger), copy, contents)
+
+    def _check(self, ruff: UnparkedRuff, root: str, paths: Iterable[str]) -> list[Finding]:
+        groups: dict[RuffConfig, list[str]] = defaultdict(list)
+        for path in paths:
+            config = self.configs.governing(path)
+            if config and not config.excludes(path, "lint"):
+                groups[config].append(path)
+        findings = []
+        for config, group in groups.items():
+            findings += ruff.check(config, root, group)
+        return findings
+
+    def with_ruf100_parked(self, root: str, ruff: Ruff, counts: Counts) -> Counts:
+        """With a rule parked, RUF100 takes that rule's `noqa` comments for unused, and strips them.
+
+        So where RUF100 is on, every parked file has it parked too, with a count that may be zero.
+        """
+        exposed: dict[RuffConfig, list[str]] = defaultdict(list)
+        for path, rules in counts.items():
+            config = self.configs.governing(path)
+            if config and rules and UNUSED_NOQA not in rules:
+                exposed[config].append(path)
+        guarded = dict(counts)
+        for config in filter(_may_select_ruf100, exposed):
+            with scratch_directory() as scratch:
+                enabled = UnparkedRuff(ruff, root, scratch, self._ledger).enabled_rules(config)
+            if UNUSED_NOQA in enabled:
+                for path in exposed[config]:
+                    guarded[path] = counts[path] | {UNUSED_NOQA: 0}
+        return guarded
+
+    def render_changed_configs(self, counts: Counts) -> dict[str, str]:
+        """The new text of each config that must change for `counts` to be what is parked."""
+        shares: dict[str, Counts] = defaultdict(dict)
+        for path, rules in counts.items():
+            if rules:
+                shares[self._home(path)][path] = rules
+        texts = {}
+        for path, ledger in self._ledgers.items():
+            if shares[path] != ledger.counts:
+                texts[path] = ledger.render(shares[path])
+        return texts
+
+    def _home(self, path: str) -> str:
+        """The config that holds a file's entry already and still reaches it, else its own."""
+        governing = self.configs.governing(path)
+        if governing is None:
+            raise UserError("no ruff config governs it", "Add [tool.ruff] to pyproject.toml.", path)
+        for link in governing.chain:
+            if path in self._ledger(link).counts:
+                return link.path
+        return governing.path
+
+
+def rule_totals(counts: Counts) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for rules in counts.values():
+        totals.update(rules)
+    return +totals
+
+
+def clamp_to_found(allowed: Mapping[str, int], found: Mapping[str, int]) -> dict[str, int]:
+    """One file's counts, brought down to what was found. None goes up."""
+    counts = {rule: min(count, found.get(rule, 0)) for rule, count in allowed.items()}
+    if not any(counts.values()):
+        return {}
+    return {rule: count for rule, count in counts.items() if count or rule == UNUSED_NOQA}
+
+
+def _may_lead_to_entries(config: bytes | None) -> bool:
+    """Any other config need not be parsed."""
+    return bool(config and re.search(rb"ruffshift|extend\W*=", config.lower()))
+
+
+def _may_select_ruf100(config: RuffConfig) -> bool:
+    """Spares the hook a call to ruff."""
+    if config.get("lint.select") is None:
+        return True  # it depends on ruff's version
+    for link in config.chain:
+        for option in ("lint.select", "lint.extend-select"):
+            for selector in map(str, link.own(option) or []):
+                is_a_name = selector.islower()
+                if is_a_name or selects(selector, UNUSED_NOQA):
+                    return True
+    return False

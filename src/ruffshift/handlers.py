@@ -1,0 +1,71 @@
+"""From a command's options to its printed result, for both the quick path and typer."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from ruffshift.model import RunState
+
+
+def check(files: Sequence[str], base: str | None, output_format: str) -> int:
+    from ruffshift.commands.check import check
+    from ruffshift.report.check import render
+
+    result = check(files, base)
+    _emit(*render(result, output_format))
+    return result.exit_code
+
+
+def ternaries(paths: Sequence[str], style: str, only_check: bool, diff: bool) -> int:
+    from ruffshift.commands.ternaries import ternaries
+    from ruffshift.report.ternaries import render
+
+    result = ternaries(paths, style, write=not (only_check or diff))
+    _emit(*render(result, diff))
+    return result.exit_code
+
+
+def status(as_json: bool) -> int:
+    from ruffshift.commands.status import status
+    from ruffshift.report import status as report
+    from ruffshift.report.screen import Screen, print_json
+
+    result = status()
+    with reporting():
+        if as_json:
+            print_json(report.as_data(result))
+        else:
+            report.show(result, Screen())
+    return 0
+
+
+def _emit(output: str, messages: str) -> None:
+    with reporting():
+        sys.stdout.buffer.write(output.encode(errors="surrogateescape"))
+        sys.stdout.flush()
+        sys.stderr.write(messages)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """A report that cannot be printed does not undo the change, so it keeps the exit code."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        pass  # the reader, such as `head`, has had enough
+    except OSError as error:
+        if not RunState.has_written:
+            raise
+        with suppress(OSError):
+            print(f"The change was made. Its report could not be printed: {error}", file=sys.stderr)
+
+
+def discard_unwritable_output() -> None:
+    """Python would try it again on its way out, and exit with a code of its own."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,0 +1,128 @@
+"""The entry point, the quick path of the two hooks and `status`, and the one error handler."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ruffshift import handlers
+from ruffshift.model import (
+    BUG,
+    INTERRUPTED,
+    OUTPUT_FORMATS,
+    REFUSED,
+    STYLES,
+    HalfWrittenError,
+    RunState,
+    UserError,
+)
+from ruffshift.wording import without_credentials
+
+
+class QuickOption(NamedTuple):
+    takes_value: bool
+    choices: Sequence[str] = ()
+
+
+# Typer takes longer to import than these take to run. A test holds this to `cli.py`.
+QUICK_COMMANDS = {
+    "check": {"--base": QuickOption(True), "--output-format": QuickOption(True, OUTPUT_FORMATS)},
+    "status": {"--json": QuickOption(False)},
+    "ternaries": {
+        "--style": QuickOption(True, STYLES),
+        "--check": QuickOption(False),
+        "--diff": QuickOption(False),
+    },
+}
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    exit_code = exit_code_of(lambda: _run(sys.argv[1:]), as_json="--json" in sys.argv)
+    handlers.discard_unwritable_output()
+    gc.freeze()  # spares the interpreter a last pass over every object
+    sys.exit(exit_code)
+
+
+def _run(arguments: list[str]) -> int:
+    parsed = parse_quickly(arguments)
+    if parsed is None:
+        from ruffshift.cli import run
+
+        return run(arguments)
+    gc.disable()  # the run is too short for it to free anything worth its time
+    options, paths = parsed
+    if arguments[0] == "status":
+        return handlers.status("--json" in options)
+    if arguments[0] == "check":
+        output_format = options.get("--output-format", OUTPUT_FORMATS[0])
+        return handlers.check(paths, options.get("--base"), output_format)
+    style = options.get("--style", STYLES[0])
+    return handlers.ternaries(paths, style, "--check" in options, "--diff" in options)
+
+
+def parse_quickly(arguments: list[str]) -> tuple[dict[str, str], list[str]] | None:
+    """Options and paths. Anything else, a mistake included, is left to the full parser."""
+    if not arguments or arguments[0] not in QUICK_COMMANDS:
+        return None
+    known = QUICK_COMMANDS[arguments[0]]
+    options = {}
+    paths = []
+    words = iter(arguments[1:])
+    for word in words:
+        if not word.startswith("-") and arguments[0] != "status":
+            paths.append(word)
+            continue
+        name, equals, value = word.partition("=")
+        option = known.get(name)
+        if option is None or (equals and not option.takes_value):
+            return None
+        if option.takes_value and not equals:
+            value = next(words, "")
+        if option.takes_value and not value:
+            return None
+        if option.choices and value not in option.choices:
+            return None
+        options[name] = value
+    return options, paths
+
+
+def exit_code_of(command: Callable[[], int], as_json: bool) -> int:
+    """The one place where an error becomes a message and an exit code."""
+    try:
+        return command()
+    except KeyboardInterrupt:
+        return _fail(INTERRUPTED, "interrupted", as_json)
+    except HalfWrittenError as error:
+        return _fail(BUG, str(error), as_json)
+    except UserError as error:
+        return _fail(REFUSED, str(error), as_json)
+    except OSError as error:
+        return _fail(REFUSED, f"{error}\nCorrect that, and run the command again.", as_json)
+    except Exception as error:
+        if os.environ.get("RUFFSHIFT_TRACEBACK"):
+            raise
+        advice = (
+            "This is a bug in ruffshift. Run with RUFFSHIFT_TRACEBACK=1, and report the output."
+        )
+        return _fail(BUG, f"{type(error).__name__}: {error}\n{advice}", as_json)
+
+
+def _fail(exit_code: int, message: str, as_json: bool) -> int:
+    message = without_credentials(message)
+    if RunState.has_written:
+        message += "\nThe change had been made by then, in full."
+        if exit_code == REFUSED:  # which would say that nothing changed
+            exit_code = BUG
+    with suppress(OSError):
+        print(f"error: {message}", file=sys.stderr)
+        if as_json:
+            import json
+
+            print(json.dumps({"error": message, "exit_code": exit_code}))
+    return exit_code

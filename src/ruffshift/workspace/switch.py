@@ -1,0 +1,127 @@
+"""Working out what it takes to bring the user's checkout from HEAD to another state."""
+
+import os
+import tempfile
+from collections.abc import Collection, Mapping
+
+from ruffshift.git.operations import NewState
+from ruffshift.git.repo import NO_HOOKS, GitCommand, join_paths
+from ruffshift.git.scratch_index import ScratchIndex
+from ruffshift.git.store import Item, Store, blob_id
+from ruffshift.model import UserError
+from ruffshift.paths import write_under
+from ruffshift.workspace.disk import (
+    EMPTY_DIRECTORY,
+    Content,
+    content_at,
+    fingerprint,
+    fingerprint_at,
+)
+from ruffshift.workspace.journal import FileChange, GitUpdate
+
+
+def require_committed(store: Store, head: str, contents: Mapping[str, bytes | None]) -> None:
+    """Refuse unless git would store these contents as `head` has them."""
+    tree = store.tree_of(head)
+    doubtful = {}
+    for path, content in contents.items():
+        item = store.item(tree, path)
+        if item is None and content is None:
+            continue
+        if item is None:
+            raise UserError("is not committed", "Commit it or move it first.", path)
+        if content is None:
+            raise _uncommitted(path)
+        if blob_id(content, like=item.oid) != item.oid:
+            doubtful[path] = content
+    if not doubtful:
+        return
+    # Git converts line ends and runs filters, so other bytes can still be the same file.
+    work_tree = tempfile.mkdtemp(dir=store.scratch)
+    for path, content in doubtful.items():
+        write_under(work_tree, path, content)
+    for path in ScratchIndex.at(store, work_tree, head).differing(doubtful, head):
+        raise _uncommitted(path)
+
+
+def _uncommitted(path: str) -> UserError:
+    return UserError("has uncommitted changes", "Commit or stash them first.", path)
+
+
+def file_changes(
+    store: Store, head: str, state: NewState
+) -> tuple[dict[str, FileChange], list[str]]:
+    """The changes, and the paths that a sparse checkout leaves out."""
+    repo = store.repo
+    differences = store.differences(store.tree_of(head), store.tree_of(state.tree))
+    # Git writes the new files apart, with its filters and line ends.
+    new_root = tempfile.mkdtemp(dir=store.scratch)
+    ScratchIndex.copy_of_real(store, new_root).check_out(head, state.tree)
+    changes = {}
+    replaced = {}
+    left_out = []
+    for path, (was, now) in differences.items():
+        old = _old_content(os.path.join(repo.root, path), was, now)
+        new = None
+        if now:
+            new = content_at(os.path.join(new_root, path))
+        if now and new is None and path in state.conflicts:
+            new = Content("file", store.read(now.oid), now.is_executable)
+        if now and new is None:
+            left_out.append(path)
+        if now and now.is_submodule and old == EMPTY_DIRECTORY:
+            continue  # as in git, a submodule's own files stay
+        if old and old.kind != "directory":
+            replaced[path] = old.data
+        if old or new:
+            changes[path] = FileChange(fingerprint(old), new)
+    require_committed(store, head, replaced)
+    for name, data in state.git_files.items():
+        path = os.path.join(repo.git_dir, name).replace(os.sep, "/")
+        changes[path] = FileChange(fingerprint_at(path), Content("file", data))
+    return changes, left_out
+
+
+def _old_content(path: str, was: Item | None, now: Item | None) -> Content | None:
+    """What must be taken out. Anything else at a new path is in the way, which the write finds."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        # It must be empty once the files that HEAD has in it are gone.
+        return EMPTY_DIRECTORY if now or content_at(path) == EMPTY_DIRECTORY else None
+    return content_at(path) if was else None
+
+
+def git_update(
+    head: str, state: NewState, reason: str, left_out: Collection[str] = ()
+) -> GitUpdate:
+    # A two-way merge keeps what the user has staged, and refuses to overwrite any of it.
+    # A sparse index would hide a file that takes the place of a folder which it leaves out.
+    commands = [
+        GitCommand(
+            (*NO_HOOKS, "-c", "index.sparse=false", "read-tree", "-m", "-i", head, state.tree)
+        )
+    ]
+    update_index = (*NO_HOOKS, "update-index", "-z")
+    if left_out:
+        commands.append(
+            GitCommand((*update_index, "--skip-worktree", "--stdin"), join_paths(left_out))
+        )
+    rows = []
+    for path, stages in state.conflicts.items():
+        rows.append(f"0 {'0' * len(head)}\t{path}")
+        for stage, item in stages.items():
+            rows.append(f"{item.mode} {item.oid} {stage}\t{path}")
+    if rows:
+        commands.append(GitCommand((*update_index, "--index-info"), join_paths(rows)))
+
+    lines = []
+    if state.detaches:
+        lines.append("option no-deref")
+    if state.commit:
+        lines.append(f"update HEAD {state.commit} {head}")
+    else:
+        lines.append(f"verify HEAD {head}")
+    for name, commit in state.other_refs.items():
+        lines.append(f"update {name} {commit}")
+    script = "".join(f"{line}\n" for line in lines).encode()
+    refs = GitCommand(("update-ref", "-m", reason, "--stdin"), script)
+    return GitUpdate(commands, refs, state.commit)

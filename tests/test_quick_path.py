@@ -1,0 +1,54 @@
+"""The hooks and `status` skip typer, and must read a command line just as typer does."""
+
+import pytest
+import typer
+
+from ruffshift import cli, handlers, main
+
+
+@pytest.mark.parametrize("name", main.QUICK_COMMANDS)
+def test_both_know_the_same_options(name):
+    declared = {
+        parameter.opts[0]: (not parameter.is_flag, tuple(getattr(parameter.type, "choices", ())))
+        for parameter in typer.main.get_command(cli.app).commands[name].params
+        if parameter.param_type_name == "option"
+    }
+    assert declared == main.QUICK_COMMANDS[name]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "status",
+        "status --json",
+        "check",
+        "check a.py --base main b.py --output-format=github",
+        "check --base=a=b --base --odd",
+        "ternaries",
+        "ternaries --style hoist --check src",
+        "ternaries a.py --diff --style=if-else",
+    ],
+)
+def test_both_hand_over_the_same_values(line, monkeypatch):
+    calls = []
+
+    def record(*values):
+        calls.append([list(value) if isinstance(value, tuple) else value for value in values])
+        return 0
+
+    arguments = line.split()
+    monkeypatch.setattr(handlers, arguments[0], record)
+    monkeypatch.setattr(main.gc, "disable", lambda: None)
+    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    assert main.parse_quickly(arguments)
+    main._run(arguments)
+    cli.run(arguments)
+    assert calls[0] == calls[1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["status x", "check --help", "check --base", "ternaries --style=x", "ternaries --diff=1"],
+)
+def test_anything_else_is_left_to_typer(line):
+    assert main.parse_quickly(line.split()) is None
