@@ -9,11 +9,13 @@ from ruffshift import cli, handlers, main
 @pytest.mark.parametrize("name", main.QUICK_COMMANDS)
 def test_both_know_the_same_options(name):
     declared = {
-        parameter.opts[0]: (not parameter.is_flag, tuple(getattr(parameter.type, "choices", ())))
+        parameter.opts[0]: not parameter.is_flag
         for parameter in typer.main.get_command(cli.app).commands[name].params
         if parameter.param_type_name == "option"
     }
-    assert declared == main.QUICK_COMMANDS[name]
+    assert declared == {
+        word: quick.takes_value for word, quick in main.QUICK_COMMANDS[name].items()
+    }
 
 
 @pytest.mark.parametrize(

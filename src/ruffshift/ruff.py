@@ -108,12 +108,16 @@ class Ruff(NamedTuple):
         listing = shown.partition("linter.rules.enabled = [")[2].partition("]")[0]
         return frozenset(re.findall(r"\(([A-Z]+\d+)\),", listing))
 
-    def stable_rules(self, root: str) -> frozenset[str]:
-        return _stable_rules(self)
+    def isolated_rules(self, *options: str) -> frozenset[str]:
+        """The codes that are on under `options` alone."""
+        return _isolated_rules(self, *options)
+
+    def stable_rules(self, root: str = "") -> frozenset[str]:
+        return self.isolated_rules("--select=ALL")
 
     def linters(self) -> dict[str, str]:
         """The prefix of each family of rules, by the name of the tool that it comes from."""
-        linters = json.loads(self._run(None, "linter", "--output-format=json").stdout)
+        linters = _listing(self, "linter")
         return {linter["name"].lower(): linter["prefix"] for linter in linters}
 
     def has_flag(self, step: str, flag: str) -> bool:
@@ -123,12 +127,12 @@ class Ruff(NamedTuple):
 
     def known_codes(self) -> frozenset[str]:
         """Every code that this version knows, preview and removed ones included."""
-        rules = json.loads(self._run(None, "rule", "--all", "--output-format=json").stdout)
+        rules = _listing(self, "rule", "--all")
         return frozenset(rule["code"] for rule in rules)
 
     def option_defaults(self) -> dict[str, Any]:
         """Every option, with its default where that is a plain value."""
-        options = json.loads(self._run(None, "config", "--output-format=json").stdout)
+        options = _listing(self, "config")
         defaults = dict.fromkeys(options)
         for name, option in options.items():
             with suppress(ValueError):
@@ -169,8 +173,14 @@ def unexpanded(path: str) -> str:
 
 
 @cache
-def _stable_rules(ruff: Ruff) -> frozenset[str]:
-    return ruff.enabled_rules(os.path.dirname(ruff.binary), "--isolated", "--select=ALL")
+def _isolated_rules(ruff: Ruff, *options: str) -> frozenset[str]:
+    return ruff.enabled_rules(os.path.dirname(ruff.binary), "--isolated", *options)
+
+
+@cache
+def _listing(ruff: Ruff, *command: str) -> Any:
+    """What ruff says of itself. The result is shared between callers."""
+    return json.loads(ruff._run(None, *command, "--output-format=json").stdout)
 
 
 @cache

@@ -1,6 +1,6 @@
 import pytest
 
-from ruffshift.branches.blame import BLAME_FILE, dead_revisions, repairs
+from ruffshift.branches.blame import BLAME_FILE, repairs
 from ruffshift.git.repo import Repo
 from tests.branches.story import edit, migrate, on
 
@@ -12,7 +12,7 @@ def repo(path):
 @pytest.mark.parametrize("how", ["squash", "rebase"])
 def test_a_dead_hash_is_traced_to_the_commit_that_took_its_place(shop, how, tmp_path):
     reformat = migrate(shop).git("rev-parse", "HEAD~")
-    assert dead_revisions(repo(shop.path)) == []
+    assert list(repairs(repo(shop.path))) == []
     on(shop, "topic").commit({"README.md": "Moved on\n"})
     if how == "squash":
         shop.git("merge", "-q", "--squash", "main")
@@ -25,13 +25,13 @@ def test_a_dead_hash_is_traced_to_the_commit_that_took_its_place(shop, how, tmp_
     shop.git("clone", "-q", "--no-local", "--depth=3", ".", tmp_path / "shallow")
 
     assert repairs(repo(shop.path)) == repairs(repo(tmp_path / "clone")) == {reformat: heir}
-    assert dead_revisions(repo(shop.path)) == [reformat]
-    assert dead_revisions(repo(tmp_path / "shallow")) == []
+    assert list(repairs(repo(shop.path))) == [reformat]
+    assert list(repairs(repo(tmp_path / "shallow"))) == []
 
 
 def test_a_dead_hash_that_is_not_about_ruff_is_left_alone(shop):
     edit(shop.write({BLAME_FILE: f"# New licence header\n{'1' * 40}\n"}), "first", "later")
-    assert dead_revisions(repo(shop.path)) == []
+    assert list(repairs(repo(shop.path))) == []
 
 
 def test_a_later_commit_that_only_speaks_of_a_format_is_not_the_heir(shop):

@@ -1,7 +1,6 @@
 """A scratch copy of the files being worked on, with enough around them for ruff to act the same."""
 
 import os
-import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,9 +15,8 @@ from ruffshift.paths import (
     scratch_directory,
     within,
 )
+from ruffshift.source.imports import imported_words
 from ruffshift.workspace.tree import DiskTree, Tree
-
-_IMPORTED = re.compile(rb"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+|\([^)]*)")
 
 
 def root_name(tree: Tree) -> str:
@@ -110,12 +108,10 @@ class Sandbox(DiskTree):
             if governing := self.configs.for_directory(directory):
                 self.load(link.path for link in governing.chain if not os.path.isabs(link.path))
                 self.load([join(governing.directory, "pyproject.toml")])  # for requires-python
-        self._add_empty_modules(self._imported_words(paths), directories)
-
-    def _imported_words(self, paths: Iterable[str]) -> set[str]:
-        statements = (_IMPORTED.findall(self.read(path) or b"") for path in paths)
-        text = b" ".join(b" ".join(parts) for found in statements for parts in found)
-        return set(re.findall(r"\w+", text.decode(errors="replace")))
+        names: set[str] = set()
+        for path in paths:
+            names |= imported_words(self.read(path) or b"")
+        self._add_empty_modules(names, directories)
 
     def _add_empty_modules(self, names: set[str], packages: set[str]) -> None:
         """Ruff looks at which modules exist to tell first-party imports from others."""
