@@ -26,9 +26,10 @@ def test_strings_values_and_comments_fit(project):
     assert not project.codes(result.text)
 
 
-def test_line_ends_and_byte_order_mark_survive(project):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_line_ends_and_byte_order_mark_survive(project, newline):
     def dressed(name):
-        return "\ufeff" + fixture(name).replace("\n", "\r\n")
+        return "\ufeff" + fixture(name).replace("\n", newline)
 
     result = project.shorten(dressed("long_lines/orders.py"))
     assert result.text == dressed("long_lines/orders.shortened.py")

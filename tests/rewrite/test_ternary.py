@@ -301,3 +301,11 @@ def test_a_file_that_no_parser_knows_gets_only_the_rewrites_that_need_no_names(p
 def test_a_branch_that_reads_an_attribute_of_a_call_names_the_variable(project):
     text = function(f"return max(1, rate().net if urgent else {CHAIN}_abroad)")
     assert "net = rate().net" in project.fit(text).text
+
+
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+@pytest.mark.parametrize("name", ["chain", "statements"])
+def test_line_ends_survive(project, name, newline):
+    before = (FIXTURES / "ternaries" / f"{name}.py").read_text()
+    after = (FIXTURES / "ternaries" / f"{name}.auto.py").read_text()
+    assert project.fit(before.replace("\n", newline)).text == after.replace("\n", newline)

@@ -1,4 +1,4 @@
-"""Taking a statement out of its file, making a module of it, and putting it back.
+"""Taking a statement out of its file, comparing it with a new form, and putting that back.
 
 The rewrites see a statement as its whole lines, indentation and comments included, with LF line
 ends and none after the last. A compound statement counts as far as its colon.
@@ -9,12 +9,14 @@ import math
 import re
 import threading
 import warnings
+from collections import Counter
 from collections.abc import Mapping
+from keyword import iskeyword
 from typing import NamedTuple
 
-from ruffshift.rewrite.logical_lines import all_statements
-from ruffshift.rewrite.width import LineWidth, indent_of
-from ruffshift.source.source import Source, Span
+from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, physical_lines
+from ruffshift.source.directives import is_directive, may_cover_next_line
+from ruffshift.source.source import Source, Span, lone_cr_as_lf
 from ruffshift.text import apply_edits
 
 _OPENERS = {"elif": "if _:", "else": "if _:", "except": "try:", "finally": "try:"}
@@ -30,7 +32,7 @@ class UnsafeError(Exception):
 
 
 def code_of(source: Source, statement: Span) -> str:
-    return source[statement].replace("\r\n", "\n")
+    return lone_cr_as_lf(source[statement]).replace("\r\n", "\n")
 
 
 def line_above(source: Source, span: Span) -> Span:
@@ -69,7 +71,7 @@ class Frame(NamedTuple):
 
 def frame_for(code: str, width: LineWidth) -> Frame:
     source = Source(code)
-    statements = [source.masked[start:end] for start, end in all_statements(source)]
+    statements = [source.masked[start:end] for start, end in source.logical_lines]
     first, last = statements[0], statements[-1]
     indent = indent_of(first)
     depth = min(math.ceil(width.columns(indent) / width.indent_width), len(indent))
@@ -109,3 +111,36 @@ def same_tree(before: str, after: str, width: LineWidth) -> bool:
     if old is None or new is None:
         return False
     return ast.dump(old) == ast.dump(new)
+
+
+def directive_above(source: Source, statement: Span) -> str | None:
+    """A comment just above a statement that speaks to a tool about its first line."""
+    line = source[line_above(source, statement)].strip()
+    if may_cover_next_line(line):
+        return line
+    return None
+
+
+def require_directives_kept(before: str, after: str) -> None:
+    """Refuse unless each directive still shares a row with all the words that it did."""
+    new_rows = _rows_with_directive(after)
+    for old in _rows_with_directive(before):
+        if not any(_covers_as_much(new, old) for new in new_rows):
+            raise displaced_error(old.comment.strip())
+
+
+def displaced_error(comment: str) -> UnsafeError:
+    return UnsafeError(f"`{comment}` would no longer cover the same code")
+
+
+def _rows_with_directive(code: str) -> list[PhysicalLine]:
+    return [row for row in physical_lines(Source(code)) if is_directive(row.comment)]
+
+
+def _covers_as_much(new: PhysicalLine, old: PhysicalLine) -> bool:
+    has_comment = old.comment.strip().lstrip("# ") in new.comment
+    return has_comment and _words(old.code) <= _words(new.code)
+
+
+def _words(code: str) -> Counter[str]:
+    return Counter(word for word in re.findall(r"\w+", code) if not iskeyword(word))

@@ -1,15 +1,13 @@
 """How wide a line is, and whether it is too wide."""
 
-import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
-from ruffshift.model import UserError
+from ruffshift.model import LONG_LINE, UserError
+from ruffshift.source.directives import counts_toward_length, suppresses, without_code
 from ruffshift.source.source import Source, Span
-from ruffshift.text import line_end
-
-# E501 does not count a comment that starts like this.
-_UNMEASURED = re.compile(r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)")
+from ruffshift.text import Edit
 
 
 class PhysicalLine(NamedTuple):
@@ -19,6 +17,10 @@ class PhysicalLine(NamedTuple):
     end: int
     code: str
     comment: str
+
+    @property
+    def has_length_noqa(self) -> bool:
+        return suppresses(self.comment, LONG_LINE)
 
 
 class LineWidth(NamedTuple):
@@ -85,7 +87,7 @@ class LineWidth(NamedTuple):
         found = []
         for row in physical_lines(source, span):
             measured = source.text[row.start : row.end]
-            if _UNMEASURED.match(row.comment):
+            if not counts_toward_length(row.comment):
                 measured = row.code
             if not self.passes(measured):
                 found.append(row)
@@ -103,19 +105,32 @@ def physical_lines(source: Source, span: Span | None = None) -> list[PhysicalLin
     """The rows that a span touches, or all of them."""
     text = source.text
     span = span or Span(0, len(text))
-    start = text.rfind("\n", 0, span.start) + 1
     found = []
-    for line in text[start : line_end(text, span.end)].removesuffix("\n").split("\n"):
-        end = start + len(line.removesuffix("\r"))
+    for row in range(source.row(span.start), source.row(span.end) + 1):
+        start = source.offset(row)
+        end = start + len(text[start : source.offset(row + 1)].rstrip("\r\n"))
         comment = source.comment_on(Span(start, end)) or Span(end, end)
         code = text[start : comment.start].rstrip()
         found.append(PhysicalLine(start, end, code, source[comment]))
-        start += len(line) + 1
     return found
 
 
 def line_at(source: Source, offset: int) -> PhysicalLine:
     return physical_lines(source, Span(offset, offset))[0]
+
+
+def length_noqa_removals(source: Source, rows: Iterable[PhysicalLine]) -> list[Edit]:
+    """Edits that take E501 out of the `noqa` on some rows."""
+    edits = []
+    for row in rows:
+        comment = without_code(row.comment, LONG_LINE)
+        if comment == row.comment:
+            continue
+        gap = "  "
+        if not row.code:
+            gap = indent_of(source.text[row.start : row.end])
+        edits.append((row.start + len(row.code), row.end, (gap + comment).rstrip()))
+    return edits
 
 
 def indent_of(line: str) -> str:

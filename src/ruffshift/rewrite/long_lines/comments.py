@@ -3,12 +3,11 @@
 import re
 from typing import NamedTuple
 
-from ruffshift.rewrite import pragmas
-from ruffshift.rewrite.logical_lines import open_brackets
-from ruffshift.rewrite.pragmas import is_pragma
-from ruffshift.rewrite.statements import line_above, parse
+from ruffshift.rewrite.statements import directive_above, line_above, parse
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, line_at
+from ruffshift.source.directives import is_directive
 from ruffshift.source.source import Source, Span
+from ruffshift.source.statements import open_brackets
 from ruffshift.text import Edit
 
 _PARTS = re.compile(r"(#[#:]* *)((?:[-*+]|\d+[.)]|\(\w\)) +)?(.*)")
@@ -37,7 +36,7 @@ def _parts(comment: str) -> _CommentParts:
 def moved_above(source: Source, row: PhysicalLine, width: LineWidth) -> list[Edit]:
     """Edits that put a row's trailing comment above the code that it is about."""
     line = _first_line_of_subject(source, row)
-    if is_pragma(row.comment) or pragmas.covering(source, line):
+    if is_directive(row.comment) or directive_above(source, line):
         return []
     lines = _wrapped(indent_of(source[line]), row.comment, width)
     if not lines:
@@ -59,7 +58,7 @@ def _first_line_of_subject(source: Source, row: PhysicalLine) -> Span:
 
 def rewrapped(source: Source, row: PhysicalLine, width: LineWidth) -> Edit | None:
     """Wrap a comment that has its own line. What spills over joins the rest of its sentence."""
-    if is_pragma(row.comment) or not _is_prose(row.comment):
+    if is_directive(row.comment) or not _is_prose(row.comment):
         return None
     indent = indent_of(source.text[row.start : row.end])
     lines = _wrapped(indent, row.comment, width)
@@ -79,7 +78,7 @@ def rewrapped(source: Source, row: PhysicalLine, width: LineWidth) -> Edit | Non
 
 def _continuation(source: Source, row: PhysicalLine, spilled: str) -> PhysicalLine | None:
     """The next row, if it is a comment that goes on with the same sentence."""
-    line_break = source.text.find("\n", row.end)
+    line_break = source.masked.find("\n", row.end)
     if line_break == -1 or row.comment.rstrip().endswith((".", ":", "!", "?")):
         return None
     following = line_at(source, line_break + 1)
@@ -92,7 +91,7 @@ def _continuation(source: Source, row: PhysicalLine, spilled: str) -> PhysicalLi
         return None
     # A capital may well start a remark of its own.
     runs_on = re.match(r"[a-z`(]", text) or (text[:1].isalnum() and spilled.endswith(","))
-    if not runs_on or not _is_prose(following.comment) or is_pragma(following.comment):
+    if not runs_on or not _is_prose(following.comment) or is_directive(following.comment):
         return None
     return following
 
@@ -119,6 +118,6 @@ def _wrapped(indent: str, comment: str, width: LineWidth) -> list[str] | None:
             lines[-1] += gap + word
         else:
             lines.append(indent + mark + " " * len(bullet) + word)
-    if any(is_pragma(line) or not width.passes(line) for line in lines):
+    if any(is_directive(line) or not width.passes(line) for line in lines):
         return None
     return lines

@@ -1,25 +1,35 @@
 """Making the lines that E501 reports fit."""
 
-import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.rewrite import ask_ruff, pragmas
+from ruffshift.rewrite import ask_ruff
 from ruffshift.rewrite.ask_ruff import Task, formatted
-from ruffshift.rewrite.logical_lines import statements_at, unprotected
 from ruffshift.rewrite.long_lines import comments
 from ruffshift.rewrite.long_lines.values import LongValues
-from ruffshift.rewrite.statements import UnsafeError, code_of, line_above, replaced, same_tree
+from ruffshift.rewrite.statements import (
+    UnsafeError,
+    code_of,
+    directive_above,
+    line_above,
+    replaced,
+    require_directives_kept,
+    same_tree,
+)
 from ruffshift.rewrite.ternaries.fit import StatementFitter
 from ruffshift.rewrite.ternaries.names import NameIndex, Surroundings
-from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, line_at
+from ruffshift.rewrite.width import (
+    LineWidth,
+    PhysicalLine,
+    indent_of,
+    length_noqa_removals,
+    line_at,
+)
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source, Span
 from ruffshift.text import BOM, Edit, apply_edits
-
-_IMPORT = re.compile(r"\s*(?:import|from)\s")
 
 
 class Shortened(NamedTuple):
@@ -43,7 +53,9 @@ def shorten(
     offsets = [source.offset(row) for row in sorted(rows)]
     tasks = []
     rewraps = []
-    for span in unprotected(source, statements_at(source, offsets)):
+    for span in source.logical_lines_at(offsets):
+        if source.is_hands_off(span):
+            continue
         if source.has_code(span):
             tasks.append(_shorten_statement(names, span, width, is_stub=path.endswith(".pyi")))
         elif edit := comments.rewrapped(source, line_at(source, span.start), width):
@@ -80,7 +92,7 @@ def _shorten_statement(
 
 
 def _too_long(code: str, width: LineWidth) -> list[PhysicalLine]:
-    return [row for row in width.reported(Source(code)) if not pragmas.excuses_length(row.comment)]
+    return [row for row in width.reported(Source(code)) if not row.has_length_noqa]
 
 
 def _with_comments_and_values_fitted(source: Source, span: Span, width: LineWidth) -> Task[str]:
@@ -109,7 +121,7 @@ def _with_comments_fitted(file: Source, span: Span, width: LineWidth) -> str:
         elif edit := comments.rewrapped(source, row, width):
             rewraps.append(edit)
     moves_to_top = any(start == 0 for start, _, _ in moves)
-    if moves_to_top and pragmas.covering(file, span):
+    if moves_to_top and directive_above(file, span):
         moves = []
     new = apply_edits(code, moves + _without_overlaps(rewraps))
     # The import sorter wants a blank line above a comment between imports.
@@ -119,11 +131,13 @@ def _with_comments_fitted(file: Source, span: Span, width: LineWidth) -> str:
 
 
 def _is_import_below_import(source: Source, span: Span) -> bool:
-    if not _IMPORT.match(source.masked, span.start):
+    if not source.has_code(line_above(source, span)):
         return False
-    line = line_above(source, span)
-    above = source.masked[line.start : line.end]
-    return bool(_IMPORT.match(above)) or above.strip() == ")"
+    for block in source.import_blocks:
+        for later in block.imports[1:]:
+            if source.line(later.statement.start).start == span.start:
+                return later.statement.starts_line
+    return False
 
 
 def _with_values_fitted(code: str, width: LineWidth, is_formatted: bool) -> Task[str]:
@@ -155,9 +169,9 @@ def _formatted_safely(code: str, edits: list[Edit], width: LineWidth) -> Task[st
     # A value's last row changes with it. Should that row still be too long, the edit is dropped.
     source = Source(code)
     last_rows = {line_at(source, end) for _, end, _ in edits}
-    removals = pragmas.length_noqa_removals(source, list(last_rows))
+    removals = length_noqa_removals(source, list(last_rows))
     new = yield from formatted(apply_edits(code, edits + removals), width)
-    pragmas.require_kept(apply_edits(code, removals), new)
+    require_directives_kept(apply_edits(code, removals), new)
     if edits and not same_tree(code, new, width):
         raise UnsafeError("it would mean something else")
     if code.startswith("\n"):  # the formatter drops the blank line above an import's comment

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruffshift.rewrite.logical_lines import open_brackets
 from ruffshift.rewrite.long_lines import strings
 from ruffshift.rewrite.statements import frame_for, parse
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of
 from ruffshift.source.source import Source, Span
+from ruffshift.source.statements import open_brackets
 from ruffshift.text import Edit
 
 _NOT_VALUES = ("annotation", "returns", "pattern")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruffshift.rewrite.logical_lines import statements_at, unprotected
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source, Span
 
@@ -30,7 +29,7 @@ def candidates(source: Source, width: LineWidth, style: str) -> list[Candidate]:
     expands_wrapped = style == "if-else"
     offsets = [match.start() for match in _ELSE.finditer(source.masked)]
     found = []
-    for statement in statements_at(source, offsets):
+    for statement in source.logical_lines_at(offsets):
         if not expands_wrapped and not width.may_overflow(source[statement]):
             continue
         for ternary in ternaries_in(source, statement):
@@ -38,8 +37,7 @@ def candidates(source: Source, width: LineWidth, style: str) -> list[Candidate]:
             is_too_wide = overflows(source, width, ternary)
             if is_too_wide or (expands_wrapped and is_wrapped(source, candidate)):
                 found.append(candidate)
-    allowed = set(unprotected(source, (candidate.statement for candidate in found)))
-    return [candidate for candidate in found if candidate.statement in allowed]
+    return [candidate for candidate in found if not source.is_hands_off(candidate.statement)]
 
 
 def overflows(source: Source, width: LineWidth, ternary: Span) -> bool:

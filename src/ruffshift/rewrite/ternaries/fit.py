@@ -5,15 +5,17 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ruffshift.rewrite import ask_ruff, pragmas
+from ruffshift.rewrite import ask_ruff
 from ruffshift.rewrite.ask_ruff import Task, formatted, new_violations, require_no_new_violation
-from ruffshift.rewrite.logical_lines import all_statements
 from ruffshift.rewrite.statements import (
     UnsafeError,
     code_of,
+    directive_above,
+    displaced_error,
     indentable_lines,
     line_above,
     replaced,
+    require_directives_kept,
 )
 from ruffshift.rewrite.ternaries.find import (
     Candidate,
@@ -23,7 +25,7 @@ from ruffshift.rewrite.ternaries.find import (
     ternaries_in,
 )
 from ruffshift.rewrite.ternaries.names import NameIndex, Surroundings
-from ruffshift.rewrite.width import LineWidth, indent_of, physical_lines
+from ruffshift.rewrite.width import LineWidth, indent_of, length_noqa_removals, physical_lines
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source, Span
 from ruffshift.text import apply_edits
@@ -136,7 +138,7 @@ class StatementFitter(NamedTuple):
                 return FittedStatement(self.around.statement, code, refusals)
             statement, ternary = found[passed_over]
             reported = self.width.reported(source, ternary)
-            if only_reported and all(pragmas.excuses_length(row.comment) for row in reported):
+            if only_reported and all(row.has_length_noqa for row in reported):
                 passed_over += 1
                 continue
 
@@ -183,15 +185,15 @@ class StatementFitter(NamedTuple):
     def _wrapped(self, source: Source, ternary: Span) -> Task[str]:
         """The statement as the formatter writes it, less each `noqa: E501` that it can lose."""
         rows = physical_lines(source)
-        bare = apply_edits(source.text, pragmas.length_noqa_removals(source, rows))
+        bare = apply_edits(source.text, length_noqa_removals(source, rows))
         wrapped = yield from formatted(bare, self.width)
         if bare != source.text and self.width.reported(Source(wrapped)):
             # The rest of the statement still needs its own `noqa`.
             needed = set(self.width.reported(source)) - set(physical_lines(source, ternary))
             needless = [row for row in rows if row not in needed]
-            bare = apply_edits(source.text, pragmas.length_noqa_removals(source, needless))
+            bare = apply_edits(source.text, length_noqa_removals(source, needless))
             wrapped = yield from formatted(bare, self.width)
-        pragmas.require_kept(bare, wrapped)
+        require_directives_kept(bare, wrapped)
         return wrapped
 
     def _restructure(self, code: str, index: int) -> Task[str]:
@@ -210,8 +212,8 @@ class StatementFitter(NamedTuple):
         from ruffshift.rewrite.ternaries.parsed import ParsedStatement
 
         around = self.around
-        if comment := pragmas.covering(around.file.source, around.statement):
-            raise pragmas.displaced_error(comment)
+        if comment := directive_above(around.file.source, around.statement):
+            raise displaced_error(comment)
         parsed = ParsedStatement(code, self.width)
         path, ternary = parsed.ternary_at(_candidate(parsed.source, index).ternary)
         evaluation_order.evaluated_before(path)  # refuses unless the ternary runs exactly once
@@ -228,7 +230,7 @@ class StatementFitter(NamedTuple):
     def _finish(self, code: str, attempt: _Attempt) -> Task[str]:
         """Format an attempt, narrow what is still too wide, and check that it is no worse."""
         source = Source((yield from formatted(attempt.code, self.width)))
-        statements = all_statements(source)
+        statements = source.logical_lines
         if attempt.keeps_statement:
             statements = statements[:-1]
         inner = self._inside(source.text)
@@ -237,7 +239,7 @@ class StatementFitter(NamedTuple):
             narrowed = yield from inner._narrow(source[statement])
             edits.append((*statement, narrowed))
         new = apply_edits(source.text, edits)
-        pragmas.require_kept(code, new)
+        require_directives_kept(code, new)
         yield from require_no_new_violation(code, new, self.width)
         return new
 
@@ -266,7 +268,7 @@ class StatementFitter(NamedTuple):
 def _candidate(source: Source, index: int) -> Candidate:
     """The formatter can make several statements of one line, so count through all of them."""
     found = []
-    for statement in all_statements(source):
+    for statement in source.logical_lines:
         for ternary in ternaries_in(source, statement):
             found.append(Candidate(statement, ternary))
     return found[index]

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from ruffshift.rewrite.pragmas import is_pragma
 from ruffshift.rewrite.statements import UnsafeError
 from ruffshift.rewrite.ternaries.evaluation_order import (
     REORDERS,
@@ -24,6 +23,7 @@ from ruffshift.rewrite.ternaries.parsed import (
     in_brackets,
     unparse,
 )
+from ruffshift.source.directives import is_directive
 from ruffshift.source.source import Source, Span
 
 _HAS_VALUE = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.Return, cst.Expr)
@@ -147,13 +147,13 @@ def _if_statement(
 ) -> str:
     tests, values = arms_of(ternary)
     comments = _loose_comments(parsed, ternary)
-    on_every_branch = [comment for comment in comments[ternary] if is_pragma(comment)]
-    lines = [parsed.indent + comment for comment in comments[ternary] if not is_pragma(comment)]
+    on_every_branch = [comment for comment in comments[ternary] if is_directive(comment)]
+    lines = [parsed.indent + comment for comment in comments[ternary] if not is_directive(comment)]
 
     def add(indent: str, code: str, notes: list[str]) -> None:
         line = indent + code
         for note in notes:
-            if is_pragma(note):
+            if is_directive(note):
                 line += f"  {note}"
             else:
                 lines.append(indent + note)
