@@ -42,6 +42,7 @@ def here(request):
         ("def f(x):\n def g():\n  HERE", False),
         ("def f():\n a, x = g()\n if a:\n  HERE", True),
         ("def f():\n x.a = b[x] = 1\n HERE", False),
+        ("def f():\n a[max(x for x in b)] = 1\n HERE", False),
         ("def f():\n x: int\n HERE", False),
         ("def f():\n HERE\n x = 1", False),
         ("def f():\n if a: x = 1\n HERE", False),

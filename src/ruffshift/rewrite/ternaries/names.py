@@ -84,9 +84,9 @@ class NameIndex:
     def assigned_attributes(self) -> set[str]:
         found = set()
         for statement in self.statements:
-            for node in _in_targets(statement):
-                if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-                    found.add(node.attr)
+            for target in _targets(statement):
+                if isinstance(target, ast.Attribute):
+                    found.add(target.attr)
         return found
 
     def spellings(self, imported: str) -> set[str]:
@@ -335,17 +335,22 @@ def _parameters(arguments: ast.arguments) -> list[ast.arg]:
     return [node for node in ast.iter_child_nodes(arguments) if isinstance(node, ast.arg)]
 
 
-def _in_targets(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes in what an assignment, a `for`, a `with` or a `del` is applied to."""
+def _targets(node: ast.AST) -> Iterator[ast.expr]:
+    """Each name, attribute and item that an assignment, `for`, `with` or `del` applies to."""
+    pending: list[ast.expr] = []
     if isinstance(node, ast.Assign | ast.Delete):
-        for target in node.targets:
-            yield from ast.walk(target)
+        pending += node.targets
     elif isinstance(node, ast.With | ast.AsyncWith):
-        for item in node.items:
-            if item.optional_vars:
-                yield from ast.walk(item.optional_vars)
+        pending += [item.optional_vars for item in node.items if item.optional_vars]
     elif hasattr(node, "target"):
-        yield from ast.walk(node.target)
+        pending.append(node.target)
+    for target in pending:
+        if isinstance(target, ast.Tuple | ast.List):
+            pending += target.elts
+        elif isinstance(target, ast.Starred):
+            pending.append(target.value)
+        else:
+            yield target
 
 
 def _is_read(node: ast.AST) -> bool:
@@ -353,7 +358,7 @@ def _is_read(node: ast.AST) -> bool:
 
 
 def _assigns(node: ast.AST, name: str) -> bool:
-    return name in _names_in(each for each in _in_targets(node) if not _is_read(each))
+    return name in _names_in(_targets(node))
 
 
 def _unbinds(node: ast.AST, name: str) -> bool:
