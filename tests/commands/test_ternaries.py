@@ -51,9 +51,10 @@ def test_the_diff_applies_and_nothing_is_written():
     assert Path("a.py").read_text() == AFTER.rstrip("\n")
 
 
-def test_line_ends_mark_and_other_text_survive():
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_line_ends_mark_and_other_text_survive(newline):
     def dressed(text):
-        return f"\ufeff{text}x  =  'é'\n".replace("\n", "\r\n").encode()
+        return f"\ufeff{text}x  =  'é'\n".replace("\n", newline).encode()
 
     create({"a.py": dressed(BEFORE)})
     ternaries(["a.py"], "auto", write=True)

@@ -4,17 +4,20 @@ This is a hook, so a run with nothing to do starts no program and imports as lit
 """
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.config.ruff_config import RuffConfigs
-from ruffshift.model import STYLES, SYNTAX_ERROR, Todo, UserError
+from ruffshift.model import STYLES, SYNTAX_ERROR, UNREADABLE, Finding, Todo, UserError, blockers
 from ruffshift.paths import ancestors, from_here
 from ruffshift.rewrite.ternaries.find import candidates, may_have_candidates
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source
 from ruffshift.text import BOM
 from ruffshift.workspace.tree import Checkout, interpreter_tags
+
+if TYPE_CHECKING:
+    from ruffshift.ruff import Ruff
 
 _SUFFIXES = (".py", ".pyw")
 
@@ -34,14 +37,16 @@ class TernariesResult(NamedTuple):
     @property
     def exit_code(self) -> int:
         """What is left does not fail the hook: whether it may stay is for ruff's rules to say."""
-        return 1 if self.changes else 0
+        if self.changes:
+            return 1
+        return 0
 
 
-class _File(NamedTuple):
+class _FileToFit(NamedTuple):
     path: str  # from the root
-    mark: str  # the byte-order mark, if there is one
+    text: str  # with its byte-order mark, which `source` lacks
     source: Source
-    layout: LineWidth
+    width: LineWidth
 
 
 def ternaries(paths: Sequence[str], style: str, write: bool) -> TernariesResult:
@@ -49,20 +54,28 @@ def ternaries(paths: Sequence[str], style: str, write: bool) -> TernariesResult:
         raise UserError(f"{style!r} is not a style", f"Choose from {', '.join(STYLES)}.")
     places = [_located(path) for path in paths] or [_project_root()]
     checkout = _checkout_above(places)
-    root, configs = checkout.root, checkout.configs
-    files, unread = [], []
-    for path in dict.fromkeys(path for place in places for path in _python_files(checkout, place)):
+
+    files = []
+    unread = []
+    for path in _python_files(checkout, places):
         try:
             if file := _with_candidates(checkout, path, style):
                 files.append(file)
         except UnicodeDecodeError:
-            unread.append(Todo(from_here(root, path), None, "skipped: it is not UTF-8"))
+            unread.append(_skipped(checkout, path, "it is not UTF-8"))
         except OSError as error:
-            unread.append(Todo(from_here(root, path), None, f"skipped: {error.strerror}"))
-    changes, left = _fit(root, files, configs, style, write) if files else ([], [])
-    if write and changes:
-        _write(checkout, changes)
-    return TernariesResult(changes, unread + left, write)
+            unread.append(_skipped(checkout, path, str(error.strerror)))
+    if not files:
+        return TernariesResult([], unread, write)
+
+    result = _fit(checkout, files, style, write)
+    if write and result.changes:
+        _write(checkout, result.changes)
+    return result._replace(left=unread + result.left)
+
+
+def _skipped(checkout: Checkout, path: str, reason: str, row: int | None = None) -> Todo:
+    return Todo(from_here(checkout.root, path), row, f"skipped: {reason}")
 
 
 def _located(path: str) -> str:
@@ -89,16 +102,18 @@ def _checkout_above(places: list[str]) -> Checkout:
         directory = os.path.dirname(directory)
 
 
-def _python_files(checkout: Checkout, place: str) -> list[str]:
-    start = _from_root(checkout.root, place)
-    if not os.path.isdir(place):
-        return [start] if place.endswith(_SUFFIXES) or _is_script(checkout, start) else []
-    prefix = "" if start == "." else f"{start}/"
-    return [
-        prefix + path
-        for path in sorted(_listing(place))
-        if path.endswith(_SUFFIXES) and os.path.isfile(os.path.join(place, path))
-    ]
+def _python_files(checkout: Checkout, places: list[str]) -> list[str]:
+    """A script with no suffix counts only if it is named."""
+    found = []
+    for place in places:
+        start = _from_root(checkout.root, place)
+        if os.path.isdir(place):
+            for path in sorted(_listing(place)):
+                if path.endswith(_SUFFIXES) and os.path.isfile(os.path.join(place, path)):
+                    found.append(f"{start}/{path}".removeprefix("./"))
+        elif place.endswith(_SUFFIXES) or _is_script(checkout, start):
+            found.append(start)
+    return list(dict.fromkeys(found))
 
 
 def _is_script(checkout: Checkout, path: str) -> bool:
@@ -106,70 +121,90 @@ def _is_script(checkout: Checkout, path: str) -> bool:
         command = checkout.shebang(path)
     except OSError:
         return False
-    return bool(command) and ("python" in interpreter_tags(command) or command[:2] == ("uv", "run"))
+    if not command:
+        return False
+    return "python" in interpreter_tags(command) or command[:2] == ("uv", "run")
 
 
-def _listing(directory: str) -> Iterator[str]:
+def _listing(directory: str) -> list[str]:
     """What git does not ignore; outside git, everything but hidden folders and environments."""
     from ruffshift.git.repo import Repo
 
     try:
-        yield from Repo(directory, "").files()
+        return Repo(directory, "").files()
     except UserError:
         Repo.find_or_plain()  # raises if there is a repository, and git refuses it
-        for folder, inner, names in os.walk(directory):
-            inner[:] = [] if "pyvenv.cfg" in names else [x for x in inner if not x.startswith(".")]
-            for name in names:
-                yield os.path.relpath(os.path.join(folder, name), directory).replace(os.sep, "/")
+    found = []
+    for folder, subfolders, names in os.walk(directory):
+        if "pyvenv.cfg" in names:
+            subfolders.clear()
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        for name in names:
+            found.append(_from_root(directory, os.path.join(folder, name)))
+    return found
 
 
-def _with_candidates(checkout: Checkout, path: str, style: str) -> _File | None:
-    configs = checkout.configs
+def _is_excluded(configs: RuffConfigs, path: str) -> bool:
     # From the top down, because ruff never opens a config in an excluded directory.
     for directory in reversed(ancestors(path)):
         config = configs.for_directory(directory)
-        is_own = config and config.directory == directory
-        if config and is_own and (config.excludes(path, "format") or config.excludes(path, "lint")):
-            return None
-    layout = LineWidth.of(configs.governing(path))
+        if config is None or config.directory != directory:
+            continue
+        if config.excludes(path, "format") or config.excludes(path, "lint"):
+            return True
+    return False
+
+
+def _with_candidates(checkout: Checkout, path: str, style: str) -> _FileToFit | None:
+    if _is_excluded(checkout.configs, path):
+        return None
+    width = LineWidth.of(checkout.configs.governing(path))
     # Only a file that may change is read through the checkout, which keeps what it has read.
     with open(os.path.join(checkout.root, path), "rb") as file:
-        if not may_have_candidates(file.read().decode(), layout, style):
+        if not may_have_candidates(file.read().decode(), width, style):
             return None
     text = (checkout.read(path) or b"").decode()
     source = Source(text.removeprefix(BOM))
-    found = candidates(source, layout, style)
-    return _File(path, BOM * text.startswith(BOM), source, layout) if found else None
+    if not candidates(source, width, style):
+        return None
+    return _FileToFit(path, text, source, width)
 
 
-def _fit(
-    root: str, files: list[_File], configs: RuffConfigs, style: str, write: bool
-) -> tuple[list[RewrittenFile], list[Todo]]:
+def _fit(checkout: Checkout, files: list[_FileToFit], style: str, write: bool) -> TernariesResult:
     from ruffshift.rewrite.ternaries.fit import fit_files
 
     ruff = Checkout(_project_root()).pinned_ruff()
+    configs = checkout.configs
     defaults = ruff.option_defaults()["exclude"]
     files = [file for file in files if not configs.is_excluded_by_default(file.path, defaults)]
-    # With the newest target, syntax that is merely too new for the project is no error.
-    newest = "--target-version=py314" if ruff.at_least("0.14.0") else "--target-version=py313"
-    findings = ruff.check_every(root, [file.path for file in files], "--select=E902", newest)
-    broken = {found.path: found.row for found in reversed(findings) if found.code == SYNTAX_ERROR}
-    left = [
-        Todo(from_here(root, p), row, "skipped: it has a syntax error") for p, row in broken.items()
-    ]
-    files = [file for file in files if file.path not in broken]
+
+    left = []
+    errors = _syntax_errors(ruff, checkout.root, [file.path for file in files])
+    for path, error in errors.items():
+        left.append(_skipped(checkout, path, "it has a syntax error", error.row))
+    files = [file for file in files if file.path not in errors]
 
     changes = []
-    results = fit_files(ruff, root, [(file.source, file.layout) for file in files], style)
-    for (path, mark, source, _), fitted in zip(files, results, strict=True):
-        shown = from_here(root, path)
+    results = fit_files(ruff, checkout.root, [(file.source, file.width) for file in files], style)
+    for file, fitted in zip(files, results, strict=True):
+        shown = from_here(checkout.root, file.path)
         if fitted.rewritten:
-            changes.append(
-                RewrittenFile(shown, mark + source.text, mark + fitted.text, fitted.rewritten)
-            )
-        for old_row, new_row, reason in fitted.unfit:
-            left.append(Todo(shown, new_row if write else old_row, f"left as it is: {reason}"))
-    return changes, left
+            after = fitted.text
+            if file.text.startswith(BOM):
+                after = BOM + after
+            changes.append(RewrittenFile(shown, file.text, after, fitted.rewritten))
+        for unfit in fitted.unfit:
+            row_on_disk = unfit.new_row if write else unfit.old_row
+            left.append(Todo(shown, row_on_disk, f"left as it is: {unfit.reason}"))
+    return TernariesResult(changes, left, write)
+
+
+def _syntax_errors(ruff: "Ruff", root: str, paths: list[str]) -> dict[str, Finding]:
+    """The first in each file that has one."""
+    # With the newest target, syntax that is merely too new for the project is no error.
+    newest = "py314" if ruff.at_least("0.14.0") else "py313"
+    findings = ruff.check_every(root, paths, f"--select={UNREADABLE}", f"--target-version={newest}")
+    return blockers([finding for finding in findings if finding.code == SYNTAX_ERROR])
 
 
 def _write(checkout: Checkout, changes: list[RewrittenFile]) -> None:
