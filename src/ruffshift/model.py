@@ -38,8 +38,10 @@ class UserError(Exception):
         self.path = path
 
     def __str__(self) -> str:
-        where = f"{self.path}: " if self.path else ""
-        return f"{where}{self.cause}\n{self.way_out}"
+        message = f"{self.cause}\n{self.way_out}"
+        if self.path:
+            return f"{self.path}: {message}"
+        return message
 
 
 class HalfWrittenError(UserError):
@@ -75,6 +77,12 @@ class Todo(NamedTuple):
     text: str
     paste: str | None = None
     urgent: bool = False  # it fails until someone acts
+
+    @property
+    def place(self) -> str:
+        if self.row:
+            return f"{self.path}:{self.row}"
+        return self.path
 
 
 def tally(findings: Iterable[Finding]) -> Counts:

@@ -10,7 +10,9 @@ PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 def join(directory: str, path: str) -> str:
     """`path` as seen from the root, given that it is relative to `directory`."""
     joined = os.path.normpath(os.path.join(directory, path)).replace(os.sep, "/")
-    return "" if joined == "." else joined
+    if joined == ".":
+        return ""
+    return joined
 
 
 def parent(path: str) -> str:
@@ -31,7 +33,10 @@ def from_here(root: str, path: str) -> str:
 
 
 def common_directory(paths: Collection[str]) -> str:
-    return next(d for d in ancestors(min(paths)) if all(within(path, d) for path in paths))
+    for directory in ancestors(min(paths)):
+        if all(within(path, directory) for path in paths):
+            return directory
+    return ""
 
 
 def within(path: str, directory: str) -> bool:
@@ -40,7 +45,9 @@ def within(path: str, directory: str) -> bool:
 
 def relative_to(path: str, directory: str) -> str:
     """`path` as seen from `directory`, which holds it."""
-    return path[len(directory) + 1 :] if directory else path
+    if not directory:
+        return path
+    return path[len(directory) + 1 :]
 
 
 def is_plain_python(path: str) -> bool:

@@ -90,7 +90,9 @@ class Ruff(NamedTuple):
         """`text` formatted as the file `path` would be, or None if it does not parse."""
         arguments = (*_ALWAYS, *options, f"--stdin-filename=./{path}", "-")
         done = self._run(root, "format", *arguments, stdin=text.encode(), bad_files_ok=True)
-        return None if done.returncode else done.stdout.decode()
+        if done.returncode:
+            return None
+        return done.stdout.decode()
 
     def format_complaint(self, root: str, paths: Iterable[str]) -> str | None:
         """What `ruff format --check` says, if it fails."""
@@ -258,21 +260,20 @@ def _findings(root: str, output: bytes) -> list[Finding]:
     findings = []
     for item in json.loads(output or b"[]"):
         place = item["location"] or {"row": 1, "column": 1}
-        fix = item["fix"] and item["fix"]["applicability"]
+        fix = (item["fix"] or {}).get("applicability")
+        if fix not in ("safe", "unsafe"):
+            fix = None
+        # Syntax errors have no code before 0.12 and under preview; some preview rules have none.
+        code = item["code"] or item.get("name") or SYNTAX_ERROR
         findings.append(
             Finding(
                 path=(item["filename"] or "").removeprefix(prefix).replace(os.sep, "/"),
-                code=item["code"] or _codeless(item.get("name")),
+                code=code,
                 row=place["row"],
                 column=place["column"],
                 message=item["message"],
-                fix=fix if fix in ("safe", "unsafe") else None,
+                fix=fix,
                 cell=item["cell"],
             )
         )
     return findings
-
-
-def _codeless(name: str | None) -> str:
-    """Syntax errors have no code before 0.12 and under preview; some preview rules have none."""
-    return name or SYNTAX_ERROR

@@ -29,12 +29,18 @@ def newline_of(text: str) -> str:
 
 
 def line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1 or int(text.startswith(BOM))
+    start = text.rfind("\n", 0, offset) + 1
+    if start == 0 and text.startswith(BOM):
+        return len(BOM)
+    return start
 
 
 def line_end(text: str, offset: int) -> int:
     """Just past the line break at or after `offset`."""
-    return text.find("\n", offset) + 1 or len(text)
+    line_break = text.find("\n", offset)
+    if line_break == -1:
+        return len(text)
+    return line_break + 1
 
 
 def row_of(text: str, offset: int) -> int:
@@ -48,8 +54,9 @@ def splice(text: str, start: int, end: int, new: str = "") -> str:
 
 def insert_lines(text: str, offset: int, lines: str) -> str:
     """Insert whole lines at the start of a line, or at an end that may lack its line break."""
-    unterminated = text[:offset].removeprefix(BOM)[-1:] not in ("", "\n")
-    return splice(text, offset, offset, "\n" * unterminated + lines)
+    if text[:offset].removeprefix(BOM)[-1:] not in ("", "\n"):
+        lines = f"\n{lines}"
+    return splice(text, offset, offset, lines)
 
 
 def remove_block(text: str, start: int, end: int) -> str:

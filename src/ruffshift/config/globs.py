@@ -3,7 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 
+from ruffshift.paths import name_of, parent
+
 _MAX_GUESSES = 500
+_NOTHING = "(?!)"
+_WILDCARDS = {"**/": "(?:.*/)?", "/**": "/.*", "?": "."}
 _PIECE = r"\*\*/|/\*\*$|\*+|\[[!^]?\]?[^\]]*\]|\\.|."
 
 
@@ -21,9 +25,11 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     patterns = list(patterns)
     if not patterns:
         return lambda path: False
-    whole = re.compile("|".join(_regex(p.removeprefix("./").rstrip("/")) for p in patterns), re.S)
-    name = re.compile("|".join(_regex(p) for p in patterns if "/" not in p) or "(?!)", re.S)
-    return lambda path: bool(whole.fullmatch(path) or name.fullmatch(path.rpartition("/")[2]))
+    as_paths = [_regex(pattern.removeprefix("./").rstrip("/")) for pattern in patterns]
+    as_names = [_regex(pattern) for pattern in patterns if "/" not in pattern]
+    whole = re.compile("|".join(as_paths), re.S)
+    name = re.compile("|".join(as_names) or _NOTHING, re.S)
+    return lambda path: bool(whole.fullmatch(path) or name.fullmatch(name_of(path)))
 
 
 def tree_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
@@ -33,7 +39,7 @@ def tree_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 
     def inside(path: str) -> bool:
         if path not in known:
-            known[path] = inside(path.rpartition("/")[0]) or matches(path)
+            known[path] = inside(parent(path)) or matches(path)
         return known[path]
 
     return inside
@@ -48,40 +54,58 @@ def guesses(regex: str) -> list[str]:
     while pending and len(pending) + len(found) < _MAX_GUESSES:
         text = pending.pop(0)
         if group := re.search(r"(?<!\\)\((?:\?:)?([^()]*)\)(\?)?", text):
-            choices = group[1].split("|") + [""] * bool(group[2])
+            choices = group[1].split("|")
+            if group[2]:  # the group is optional
+                choices.append("")
             pending += [text[: group.start()] + choice + text[group.end() :] for choice in choices]
-        elif simple := re.fullmatch(r"(\^/?)?((?:[\w/.-]|\\[./_-]|\.[*+])+?)(\$)?", text):
-            body = re.sub(r"\.[*+]", "*", simple[2]).replace("\\", "").rstrip("*")
-            is_file = simple[3] or re.search(r"\.(py\w?|ipynb)$", body)
-            glob = body if is_file else f"{body.rstrip('/')}/**"
-            if simple[1]:
-                found.append(glob if "/" in glob else f"./{glob}")
-            else:
-                anywhere = "/" in glob and glob.lstrip("*/")
-                found.append(f"**/{anywhere}" if anywhere else f"*{glob.lstrip('*')}")
+        elif glob := _guess(text):
+            found.append(glob)
     return found
+
+
+def _guess(regex: str) -> str | None:
+    """For a regex with no group, made of plain characters, wildcards and anchors."""
+    simple = re.fullmatch(r"(\^/?)?((?:[\w/.-]|\\[./_-]|\.[*+])+?)(\$)?", regex)
+    if not simple:
+        return None
+    from_start, body, to_end = simple.groups()
+    glob = re.sub(r"\.[*+]", "*", body).replace("\\", "").rstrip("*")
+    if not to_end and not re.search(r"\.(py\w?|ipynb)$", glob):
+        glob = f"{glob.rstrip('/')}/**"
+    if from_start and "/" in glob:
+        return glob
+    if from_start:
+        return f"./{glob}"
+    if "/" in glob and glob.lstrip("*/"):
+        return f"**/{glob.lstrip('*/')}"
+    return f"*{glob.lstrip('*')}"
 
 
 def _regex(pattern: str) -> str:
     parts = []
-    depth = 0
+    depth = 0  # of braces
     for piece in re.findall(_PIECE, pattern, re.S):
-        if piece == "**/":
-            parts.append("(?:.*/)?")
-        elif piece == "/**":
-            parts.append("/.*")
-        elif piece[0] in "*?":
-            parts.append(".*" if piece[0] == "*" else ".")  # a star crosses slashes
-        elif piece[0] == "[" and len(piece) > 2:
-            negated = piece[1] in "!^" and len(piece) > 3
-            members = re.escape(piece[1 + negated : -1]).replace("\\-", "-")
-            parts.append(f"[{'^' * negated}{members}]")
+        if piece in _WILDCARDS:
+            parts.append(_WILDCARDS[piece])
+        elif piece.startswith("*"):
+            parts.append(".*")  # a star crosses slashes
+        elif piece.startswith("[") and len(piece) > 2:
+            parts.append(_character_class(piece[1:-1]))
         elif piece == "{":
             depth += 1
             parts.append("(?:")
-        elif piece in "}," and depth:
-            depth -= piece == "}"
-            parts.append(")" if piece == "}" else "|")
+        elif piece == "," and depth:
+            parts.append("|")
+        elif piece == "}" and depth:
+            depth -= 1
+            parts.append(")")
         else:
             parts.append(re.escape(piece[-1]))
     return "".join(parts) + ")" * depth
+
+
+def _character_class(members: str) -> str:
+    opening = "["
+    if members[0] in "!^" and len(members) > 1:
+        opening, members = "[^", members[1:]
+    return opening + re.escape(members).replace("\\-", "-") + "]"

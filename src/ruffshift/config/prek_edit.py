@@ -11,9 +11,9 @@ import tomlkit
 
 from ruffshift.config import toml
 from ruffshift.config.toml import Key, TomlEntry
+from ruffshift.config.yaml_edit import Place
 from ruffshift.text import insert_lines, line_start, remove_block, splice
 
-Place = tuple[str | int, ...]
 parse = toml.parse
 
 
@@ -24,8 +24,12 @@ def set_value(text: str, place: Place, value: Any) -> str:
     inline = _edit_inline(text, place[:-1], lambda item: item.__setitem__(place[-1], _item(value)))
     if inline:
         return inline
-    last = [s for at, s in _placed(text) if (at if s.is_header else at[:-1]) == place[:-1]][-1]
-    return insert_lines(text, last.end, f"{place[-1]} = {toml.render(value)}\n")
+    members = [
+        statement
+        for at, statement in _placed(text)
+        if at == place[:-1] or (at[:-1] == place[:-1] and not statement.is_header)
+    ]
+    return insert_lines(text, members[-1].end, f"{place[-1]} = {toml.render(value)}\n")
 
 
 def delete(text: str, place: Place) -> str:
@@ -55,7 +59,8 @@ def _placed(text: str) -> list[tuple[Place, TomlEntry]]:
         place: Place = ()
         for part in key:
             place += (part,)
-            place += (counts[place] - 1,) if place in counts else ()
+            if place in counts:
+                place += (counts[place] - 1,)
         return place
 
     found = []

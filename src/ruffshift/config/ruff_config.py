@@ -3,20 +3,35 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruffshift.config import globs, toml
 from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.toml import Key, Table
 from ruffshift.model import UserError
-from ruffshift.paths import join, parent, relative_to
+from ruffshift.paths import join, name_of, parent, relative_to
 
 NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")  # the first one present wins
 IGNORE_TABLES = ("per-file-ignores", "extend-per-file-ignores")
 DEFAULT_WIDTH = 88
 # Top-level keys of these names are ruff's own, not the deprecated spelling of a `lint` key.
 _NOT_AN_ALIAS = ("exclude", "preview")
+_CORRECT_EXTEND = "Correct `extend`."
 _tree_matcher = cache(globs.tree_matcher)
+
+
+class _Patterns(NamedTuple):
+    directory: str  # of the config that lists them
+    matcher: Callable[[str], bool]
+
+    def match(self, path: str) -> bool:
+        return self.matcher(relative_to(path, self.directory))
+
+
+class _PerFileIgnore(NamedTuple):
+    patterns: _Patterns
+    is_negated: bool
+    selectors: Sequence[str]
 
 
 class RuffConfig:
@@ -25,15 +40,19 @@ class RuffConfig:
         self.directory = parent(path)
         self.text = text
         self.base = base
-        self.prefix: Key = ("tool", "ruff") if path.endswith("pyproject.toml") else ()
+        self.prefix: Key = ()
+        if path.endswith("pyproject.toml"):
+            self.prefix = ("tool", "ruff")
         self.document = toml.parse(text, path)
         self.data: Table = toml.lookup(self.document, self.prefix, {})
-        self._matchers: dict[tuple[str, ...], list[tuple[str, Callable[[str], bool]]]] = {}
+        self._matchers: dict[str, list[_Patterns]] = {}
 
     @property
     def chain(self) -> list["RuffConfig"]:
         """This config, then those that it extends."""
-        return [self, *(self.base.chain if self.base else [])]
+        if self.base is None:
+            return [self]
+        return [self, *self.base.chain]
 
     def key(self, option: str) -> Key:
         """Where an option such as `lint.select` is, or would go, in this file."""
@@ -47,14 +66,18 @@ class RuffConfig:
         return toml.lookup(self.document, self.key(option))
 
     def get(self, option: str, default: Any = None) -> Any:
-        values = (config.own(option) for config in self.chain)
-        return next((value for value in values if value is not None), default)
+        for config in self.chain:
+            value = config.own(option)
+            if value is not None:
+                return value
+        return default
 
     @property
     def ignore_table(self) -> Key:
         """Where new per-file ignores go. A child's own table would void the inherited one."""
-        inherits = self.base and self.own("lint.per-file-ignores") is None
-        return self.key(f"lint.{IGNORE_TABLES[bool(inherits)]}")
+        if self.base and self.own("lint.per-file-ignores") is None:
+            return self.key("lint.extend-per-file-ignores")
+        return self.key("lint.per-file-ignores")
 
     @property
     def width(self) -> int:
@@ -62,58 +85,66 @@ class RuffConfig:
 
     def excludes(self, path: str, step: str | None = None) -> bool:
         """Whether its own patterns keep ruff, or the `lint` or `format` step, off `path`."""
-        return self._lists(
-            path, ("exclude", "extend-exclude", *([f"{step}.exclude"] if step else ()))
-        )
+        if step and self._lists(f"{step}.exclude", path):
+            return True
+        return self._lists("exclude", path) or self._lists("extend-exclude", path)
 
     def includes(self, path: str) -> bool:
-        return self._lists(path, ("include", "extend-include"))
+        return self._lists("include", path) or self._lists("extend-include", path)
 
-    def _lists(self, path: str, options: tuple[str, ...]) -> bool:
-        if options not in self._matchers:
-            whole_trees = ("exclude", "extend-exclude")
-            self._matchers[options] = [
-                (c.directory, (globs.tree_matcher if o in whole_trees else globs.matcher)(c.own(o)))
-                for o in options
-                for c in self._sources(o)
+    def _lists(self, option: str, path: str) -> bool:
+        if option not in self._matchers:
+            matcher = globs.matcher
+            if option in ("exclude", "extend-exclude"):  # only these take in a directory's files
+                matcher = globs.tree_matcher
+            self._matchers[option] = [
+                _Patterns(config.directory, matcher(config.own(option)))
+                for config in self._sources(option)
             ]
-        return any(matches(relative_to(path, at)) for at, matches in self._matchers[options])
+        return any(patterns.match(path) for patterns in self._matchers[option])
 
     def ignores(self, path: str, code: str) -> bool:
         """Whether a per-file ignore turns `code` off for `path`."""
-        return any(
-            matches(relative_to(path, directory)) != negated
-            for directory, negated, matches, selectors in self._per_file_ignores
-            if any(selects(selector, code) for selector in selectors)
-        )
+        for ignore in self._per_file_ignores:
+            names_code = any(selects(selector, code) for selector in ignore.selectors)
+            if names_code and ignore.patterns.match(path) != ignore.is_negated:
+                return True
+        return False
 
     @cached_property
-    def _per_file_ignores(self) -> list[tuple[str, bool, Callable[[str], bool], list[str]]]:
+    def _per_file_ignores(self) -> list[_PerFileIgnore]:
+        ignores = []
         # One regex for all the keys that share their rules: there can be thousands of keys.
-        groups: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
+        groups: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         for table in IGNORE_TABLES:
             for config in self._sources(f"lint.{table}"):
-                for pattern, selectors in config.own(f"lint.{table}").items():
-                    negation = pattern if pattern.startswith("!") else ""
-                    group = (config.directory, negation, tuple(selectors))
-                    groups.setdefault(group, []).append(pattern.removeprefix("!"))
-        return [
-            (directory, bool(negation), globs.matcher(patterns), list(selectors))
-            for (directory, negation, selectors), patterns in groups.items()
-        ]
+                for glob, selectors in config.own(f"lint.{table}").items():
+                    if glob.startswith("!"):
+                        patterns = _Patterns(config.directory, globs.matcher([glob[1:]]))
+                        ignores.append(_PerFileIgnore(patterns, True, selectors))
+                    else:
+                        groups.setdefault((config.directory, tuple(selectors)), []).append(glob)
+        for (directory, selectors), group in groups.items():
+            patterns = _Patterns(directory, globs.matcher(group))
+            ignores.append(_PerFileIgnore(patterns, False, selectors))
+        return ignores
 
     def _sources(self, option: str) -> list["RuffConfig"]:
         """The configs whose value counts: `extend-` options add up, and others replace."""
         holders = [config for config in self.chain if config.own(option) is not None]
-        return holders if "extend-" in option else holders[:1]
+        if "extend-" in option:
+            return holders
+        return holders[:1]
 
 
 def selects(selector: str, code: str) -> bool:
     """`E5` selects E501 and `PL` selects PLR0913, but `E` does not select ERA001."""
     if selector == "ALL":
         return True
-    whole_family = selector[-1:].isdigit() or selector == "PL"
-    return code.startswith(selector) and (whole_family or not code[len(selector) :][:1].isalpha())
+    if not code.startswith(selector):
+        return False
+    is_another_family = code.removeprefix(selector)[:1].isalpha()
+    return not is_another_family or selector[-1:].isdigit() or selector == "PL"
 
 
 class RuffConfigs:
@@ -128,9 +159,10 @@ class RuffConfigs:
 
     def for_directory(self, directory: str) -> RuffConfig | None:
         if directory not in self._by_directory:
-            own = self._own(directory)
-            inherited = self.for_directory(parent(directory)) if directory and not own else None
-            self._by_directory[directory] = own or inherited
+            config = self._own(directory)
+            if config is None and directory:
+                config = self.for_directory(parent(directory))
+            self._by_directory[directory] = config
         return self._by_directory[directory]
 
     def is_excluded_by_default(self, path: str, defaults: Sequence[str]) -> bool:
@@ -142,13 +174,13 @@ class RuffConfigs:
 
     def among(self, paths: Iterable[str]) -> list[RuffConfig]:
         """The configs that govern a directory, from a listing that holds their files."""
-        directories = sorted({parent(p) for p in paths if p.rpartition("/")[2] in NAMES})
+        directories = sorted({parent(p) for p in paths if name_of(p) in NAMES})
         found = {}
         for directory in directories:
             try:
                 config = self.for_directory(directory)
             except UserError:
-                above = self.for_directory(parent(directory)) if directory else None
+                above = directory and self.for_directory(parent(directory))
                 if above and above.excludes(directory):  # a template that ruff never opens
                     continue
                 raise
@@ -173,8 +205,11 @@ class RuffConfigs:
         if extended := config.data.get("extend"):
             target = join(config.directory, os.path.expanduser(os.path.expandvars(str(extended))))
             base_text = read_text(self._read, target)
-            if base_text is None or target in seen:
-                cause = "does not exist" if base_text is None else "leads back to it"
-                raise UserError(f"extends {extended}, which {cause}", "Correct `extend`.", path)
+            if base_text is None:
+                raise UserError(f"extends {extended}, which does not exist", _CORRECT_EXTEND, path)
+            if target in seen:
+                raise UserError(
+                    f"extends {extended}, which leads back to it", _CORRECT_EXTEND, path
+                )
             config.base = self.load(target, base_text, (*seen, path))
         return config

@@ -48,25 +48,32 @@ def parse(text: str, path: str) -> Table:
     try:
         data = tomllib.loads(text.removeprefix(BOM))
     except tomllib.TOMLDecodeError as error:
-        conflicted = re.search(r"^<{7} ", text, re.M)
-        conflict = "Resolve its merge conflict; `ruffshift check` does, among parked entries."
-        way_out = conflict if conflicted else "Correct it, and try again."
+        way_out = "Correct it, and try again."
+        if re.search(r"^<{7} ", text, re.M):
+            way_out = "Resolve its merge conflict; `ruffshift check` does, among parked entries."
         raise InvalidError(f"is not valid TOML: {error}", way_out, path) from None
     except RecursionError:
         raise too_deep(path) from None
-    level: list[Any] = [data]
-    for _ in range(MAX_DEPTH):
-        children = (item.values() if isinstance(item, dict) else item for item in level)
-        level = [child for group in children for child in group if isinstance(child, dict | list)]
-    if level:
+    if _nests_deeper(data, MAX_DEPTH):
         raise too_deep(path)
     return data
 
 
+def _nests_deeper(data: Any, levels: int) -> bool:
+    if isinstance(data, dict):
+        data = list(data.values())
+    if not isinstance(data, list):
+        return False
+    return levels == 0 or any(_nests_deeper(item, levels - 1) for item in data)
+
+
 def copied(data: Any) -> Any:
+    """Several times as quick as `deepcopy`, which matters with thousands of entries."""
     if isinstance(data, dict):
         return {key: copied(value) for key, value in data.items()}
-    return list(map(copied, data)) if isinstance(data, list) else data
+    if isinstance(data, list):
+        return list(map(copied, data))
+    return data
 
 
 def lookup(data: Any, key: Sequence[str], default: Any = None) -> Any:
@@ -86,8 +93,10 @@ def statements(text: str) -> Sequence[TomlEntry]:
     starts = re.compile(_START)
     while match := starts.match(text, position):
         if match[1]:
+            start = match.start(1)
             key = table = _split_key(match[2])
         else:
+            start = match.start(3)
             key = table + _split_key(match[3])
         value_end = match.end()
         comments = []
@@ -100,7 +109,6 @@ def statements(text: str) -> Sequence[TomlEntry]:
                 comments.append(piece[0])
             else:
                 value_end = piece.end()
-        start = match.start(1 if match[1] else 3)
         found.append(TomlEntry(key, table, start, match.end(), value_end, position, (*comments,)))
     return found
 
@@ -109,7 +117,10 @@ def pieces(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:
     """The tokens from `start` on, each with the bracket depth after it."""
     depth = 0
     for piece in re.compile(_VALUE_PIECE, re.S).finditer(text, start):
-        depth += (piece[0] in "[{") - (piece[0] in "]}")
+        if piece[0] in "[{":
+            depth += 1
+        elif piece[0] in "]}":
+            depth -= 1
         yield piece, depth
 
 
@@ -120,18 +131,26 @@ def _split_key(text: str) -> Key:
 def _unquote(part: str) -> str:
     if "\\" in part:
         return str(tomllib.loads(f"k = {part}")["k"])
-    return part[1:-1] if part[0] in "\"'" else part
+    if part[0] in "\"'":
+        return part[1:-1]
+    return part
 
 
 def render_key(key: Sequence[str]) -> str:
-    return ".".join(p if re.fullmatch(r"[\w-]+", p, re.ASCII) else render(p) for p in key)
+    return ".".join(map(_render_key_part, key))
+
+
+def _render_key_part(part: str) -> str:
+    if re.fullmatch(r"[\w-]+", part, re.ASCII):
+        return part
+    return render(part)
 
 
 def render(value: Any) -> str:
     """A value on one line. The hook writes with this, and cannot afford to import tomlkit."""
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and value:
         pairs = ", ".join(f"{render_key([key])} = {render(item)}" for key, item in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
+        return f"{{ {pairs} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(render, value))}]"
     # JSON's scalars are TOML's, except that TOML forbids a raw DEL.

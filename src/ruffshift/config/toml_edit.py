@@ -24,7 +24,7 @@ def set_value(text: str, path: str, key: Key, value: Any, comment: str = "") -> 
         edited = splice(text, own.value_start, own.value_end, _layout(key, value))
     else:
         line = f"{toml.render_key(key[-1:])} = {_layout(key, value)}"
-        edited = add_lines(text, path, key[:-1], [f"{line}  # {comment}" if comment else line])
+        edited = add_lines(text, path, key[:-1], [_with_comment(line, comment)])
     return _checked(
         text, edited, path, lambda data: _table(data, key[:-1]).update({key[-1]: value})
     )
@@ -34,31 +34,50 @@ def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = 
     """Add `items` to an array, which need not exist. A `comment` goes beside each one."""
     if not items:
         return text
-    if not toml.lookup(toml.parse(text, path), key) and "#" not in _value_text(text, key):
-        text = set_value(text, path, key, [] if comment else list(items))
-        if not comment:
-            return text
+    is_empty = not toml.lookup(toml.parse(text, path), key) and "#" not in _value_text(text, key)
+    if is_empty and not comment:
+        return set_value(text, path, key, list(items))
+    if is_empty:
+        text = set_value(text, path, key, [])
     text = _open_inline_tables(text, path, key[:-1])
-    own = _find(text, key)
-    spans = array_items(text, own) if own else []
-    if own is None or text[own.value_start] != "[":
+    array = _find(text, key)
+    if array is None or text[array.value_start] != "[":
         raise UserError(f"{'.'.join(key)} is not a list", "Make it one.", path)
-    close = own.value_end - 1
-    last = spans[-1][1] if spans else own.value_start + 1
-    has_comma = any(p[0] == "," for p, _ in toml.pieces(text[:close], last))
-    comma = "," if spans and not has_comma else ""
-    closes_alone = not text[line_start(text, close) : close].strip()
-    if closes_alone or comment:
-        lead = text[line_start(text, spans[-1][0]) : spans[-1][0]] if spans else "x"
-        indent = "    " if lead.strip() else lead
-        note = f"  # {comment}" if comment else ""
-        lines = "".join(f"{indent}{toml.render(item)},{note}\n" for item in items)
-        at = line_start(text, close) if closes_alone else close
-        edited = splice(insert_lines(text, at, lines), last, last, comma)
+    spans = array_items(text, array)
+    if comment or _starts_line(text, array.value_end - 1):
+        edited = _append_lines(text, array, spans, items, comment)
     else:
-        added = ", ".join(map(toml.render, items))
-        edited = splice(text, last, last, f", {added}" if spans else added)
+        last = spans[-1][1]
+        edited = splice(text, last, last, f", {', '.join(map(toml.render, items))}")
     return _checked(text, edited, path, lambda data: toml.lookup(data, key).extend(items))
+
+
+def _append_lines(
+    text: str, array: TomlEntry, spans: list[tuple[int, int]], items: Sequence[Any], comment: str
+) -> str:
+    indent = "    "
+    if spans and _starts_line(text, spans[-1][0]):
+        indent = text[line_start(text, spans[-1][0]) : spans[-1][0]]
+    lines = [_with_comment(f"{indent}{toml.render(item)},", comment) for item in items]
+    close = at = array.value_end - 1
+    if _starts_line(text, close):
+        at = line_start(text, close)
+    edited = insert_lines(text, at, "\n".join(lines) + "\n")
+    if spans:
+        last = spans[-1][1]
+        if not any(piece[0] == "," for piece, _ in toml.pieces(text[:close], last)):
+            edited = splice(edited, last, last, ",")
+    return edited
+
+
+def _with_comment(line: str, comment: str) -> str:
+    if comment:
+        return f"{line}  # {comment}"
+    return line
+
+
+def _starts_line(text: str, offset: int) -> bool:
+    return not text[line_start(text, offset) : offset].strip()
 
 
 def replace_item(text: str, path: str, key: Key, index: int, item: Any, comment: bool) -> str:
@@ -67,8 +86,10 @@ def replace_item(text: str, path: str, key: Key, index: int, item: Any, comment:
     own = _find(text, key)
     assert own is not None
     start, end = array_items(text, own)[index]
-    beside = None if comment else re.compile(r"(,?)[ \t]*#[^\r\n]*").match(text, end)
-    edited = splice(text, beside.end(1), beside.end()) if beside else text
+    edited = text
+    beside = re.compile(r"(,?)[ \t]*#[^\r\n]*").match(text, end)
+    if beside and not comment:
+        edited = splice(text, beside.end(1), beside.end())
     edited = splice(edited, start, end, toml.render(item))
     return _checked(
         text, edited, path, lambda data: toml.lookup(data, key).__setitem__(index, item)
@@ -84,7 +105,7 @@ def remove_items(text: str, path: str, key: Key, indexes: Collection[int]) -> st
         spans = array_items(edited, own)
         start, end = spans[index]
         rest = edited[end : line_end(edited, end)].partition("#")[0].strip()
-        if rest in ("", ",") and not edited[line_start(edited, start) : start].strip():
+        if rest in ("", ",") and _starts_line(edited, start):
             start, end = line_start(edited, start), line_end(edited, end)
         elif rest.startswith(","):
             end = len(edited) - len(edited[edited.index(",", end) + 1 :].lstrip(" "))
@@ -119,10 +140,10 @@ def without_empty_header(text: str, table: Key) -> str:
     """Drop a table's header if nothing is under it, unless it alone makes the file a config."""
     found = toml.statements(text)
     own = [statement for statement in found if statement.key[: len(table)] == table]
-    is_needed = table[0] == "tool" and not any(
-        s.key[:2] == table[:2] for s in found if s not in own
-    )
-    if len(own) == 1 and own[0].is_header and not own[0].comments and not is_needed:
+    if len(own) != 1 or not own[0].is_header or own[0].comments:
+        return text
+    same_tool = [statement for statement in found if statement.key[:2] == table[:2]]
+    if table[0] != "tool" or same_tool != own:
         return remove_block(text, line_start(text, own[0].start), own[0].end)
     return text
 
@@ -140,20 +161,29 @@ def add_lines(text: str, path: str, table: Key, lines: Sequence[str]) -> str:
     if members:
         dotted = toml.render_key(table[len(members[-1].table) :])
         indent = text[line_start(text, members[-1].start) : members[-1].start]
-        lead = f"{indent}{dotted}." if dotted else indent
-        return insert_lines(text, members[-1].end, "".join(f"{lead}{line}\n" for line in lines))
+        if dotted:
+            indent += f"{dotted}."
+        return insert_lines(text, members[-1].end, "".join(f"{indent}{line}\n" for line in lines))
     body = "".join(f"{line}\n" for line in lines)
-    if not table:
-        return insert_lines(text, line_start(text, 0), body + "\n" * bool(everything))
+    if table:
+        return _add_table(text, everything, table, body)
+    if everything:
+        body += "\n"
+    return insert_lines(text, line_start(text, 0), body)
+
+
+def _add_table(text: str, everything: Sequence[TomlEntry], table: Key, body: str) -> str:
     block = f"[{toml.render_key(table)}]\n{body}"
-    inner = next((s for s in everything if s.key[: len(table)] == table), None)
-    if inner:
-        before = [statement for statement in everything if statement.start < inner.start]
-        if not before:
-            return insert_lines(text, line_start(text, inner.start), f"{block}\n")
-        return insert_lines(text, before[-1].end, f"\n{block}")
-    gap = "\n" if text.removeprefix(BOM).strip() else ""
-    return insert_lines(text, _end_of_nearest_relative(text, everything, table), gap + block)
+    # A table goes before those inside it.
+    for index, statement in enumerate(everything):
+        if statement.key[: len(table)] != table:
+            continue
+        if index == 0:
+            return insert_lines(text, line_start(text, statement.start), f"{block}\n")
+        return insert_lines(text, everything[index - 1].end, f"\n{block}")
+    if text.removeprefix(BOM).strip():
+        block = f"\n{block}"
+    return insert_lines(text, _end_of_nearest_relative(text, everything, table), block)
 
 
 def array_items(text: str, array: TomlEntry) -> list[tuple[int, int]]:
@@ -164,7 +194,10 @@ def array_items(text: str, array: TomlEntry) -> list[tuple[int, int]]:
         if piece[0] == "," and not depth:
             open_item = False
         elif piece[0][0] not in "#\n":
-            spans.append((spans.pop()[0] if open_item else piece.start(), piece.end()))
+            start = piece.start()
+            if open_item:
+                start, _ = spans.pop()
+            spans.append((start, piece.end()))
             open_item = True
     return spans
 
@@ -179,12 +212,16 @@ def _end_of_nearest_relative(text: str, everything: Sequence[TomlEntry], table: 
 
 
 def _value_text(text: str, key: Key) -> str:
-    own = _find(text, key)
-    return text[own.value_start : own.value_end] if own else ""
+    if own := _find(text, key):
+        return text[own.value_start : own.value_end]
+    return ""
 
 
 def _find(text: str, key: Key) -> TomlEntry | None:
-    return next((s for s in toml.statements(text) if s.key == key and not s.is_header), None)
+    for statement in toml.statements(text):
+        if statement.key == key and not statement.is_header:
+            return statement
+    return None
 
 
 def _open_inline_tables(text: str, path: str, table: Key) -> str:
@@ -237,7 +274,9 @@ def require_data(got: Table | None, expected: Table, path: str) -> None:
 
 
 def _without_empty_tables(data: Any) -> Any:
+    if isinstance(data, float):
+        return repr(data)  # nan is not equal to itself
     if not isinstance(data, dict):
-        return repr(data) if isinstance(data, float) else data  # nan is not equal to itself
+        return data
     pruned = {key: _without_empty_tables(value) for key, value in data.items()}
     return {key: value for key, value in pruned.items() if value != {}}

@@ -31,6 +31,14 @@ class _Node:
     def is_flow(self) -> bool:
         return bool(getattr(self.event, "flow_style", False))
 
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.event, yaml.MappingStartEvent)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.event, yaml.SequenceStartEvent)
+
     def walk(self) -> Iterator["_Node"]:
         yield self
         for child in self.children:
@@ -44,10 +52,9 @@ def parse(text: str, path: str) -> Any:
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or error
-        where = f"{path}:{mark.line + 1}" if mark else path
-        raise UserError(
-            f"is not valid YAML: {cause}", "Correct it, and try again.", where
-        ) from None
+        if mark:
+            path = f"{path}:{mark.line + 1}"
+        raise UserError(f"is not valid YAML: {cause}", "Correct it, and try again.", path) from None
 
 
 def set_value(text: str, place: Place, value: Any) -> str:
@@ -56,11 +63,9 @@ def set_value(text: str, place: Place, value: Any) -> str:
     index = _child_index(holder, place[-1])
     if index is not None:
         old = holder.children[index]
-        start = old.start
-        if isinstance(holder.event, yaml.MappingStartEvent):  # a block value starts on a new line
-            start = holder.children[index - 1].end
-            return splice(text, start, old.end, f": {_flow(value)}")
-        return splice(text, start, old.end, _flow(value))
+        if holder.is_mapping:  # a block value starts on a new line
+            return splice(text, holder.children[index - 1].end, old.end, f": {_flow(value)}")
+        return splice(text, old.start, old.end, _flow(value))
     pair = f"{place[-1]}: {_flow(value)}"
     end = holder.children[-1].end
     if holder.is_flow:
@@ -75,49 +80,64 @@ def delete(text: str, place: Place) -> str:
     last = _child_index(holder, place[-1])
     if last is None:
         raise LookupError(place)
-    first = last - isinstance(holder.event, yaml.MappingStartEvent)
     siblings = holder.children
+    first = last
+    if holder.is_mapping:
+        first -= 1  # the key goes with its value
     start, end = siblings[first].start, siblings[last].end
-    following = siblings[last + 1] if last + 1 < len(siblings) else None
     if holder.is_flow:
-        comma = re.compile(r"[ \t]*,[ \t]*").match(text, end)
-        end = comma.end() if comma else end
-        if not (text[line_start(text, start) : start] + text[end : line_end(text, end)]).strip():
-            return splice(text, line_start(text, start), line_end(text, end))
-        return splice(text, siblings[first - 1].end if first and not comma else start, end)
-    if first == last:
-        if len(siblings) == 1:
-            return set_value(text, place[:-1], [])
+        return _delete_in_flow(text, start, end, siblings[:first])
+    if holder.is_list and len(siblings) == 1:
+        return set_value(text, place[:-1], [])
+    if holder.is_list:
         return remove_block(text, line_start(text, _dash(text, start)), line_end(text, end))
-    if following and text[line_start(text, start) : start].strip():  # it shares the dash's line
-        return splice(text, start, following.start)
+    shares_line_with_dash = text[line_start(text, start) : start].strip()
+    if shares_line_with_dash and last + 1 < len(siblings):
+        return splice(text, start, siblings[last + 1].start)
     return splice(text, line_start(text, start), line_end(text, end))
+
+
+def _delete_in_flow(text: str, start: int, end: int, earlier: list[_Node]) -> str:
+    comma = re.compile(r"[ \t]*,[ \t]*").match(text, end)
+    if comma:
+        end = comma.end()
+    rest_of_line = text[line_start(text, start) : start] + text[end : line_end(text, end)]
+    if not rest_of_line.strip():
+        return splice(text, line_start(text, start), line_end(text, end))
+    if earlier and not comma:  # the comma before it goes
+        start = earlier[-1].end
+    return splice(text, start, end)
 
 
 def insert(text: str, place: Place, index: int, value: Any) -> str:
     """Put `value` at `index` of a list, laid out like its neighbours."""
     holder = _node(text, place)
     items = holder.children
-    if not isinstance(holder.event, yaml.SequenceStartEvent):
+    if not holder.is_list:
         raise LookupError(place)
+    if not items:
+        return splice(text, holder.end - 1, holder.end - 1, _flow(value))
+    if holder.is_flow and index < len(items):
+        return splice(text, items[index].start, items[index].start, f"{_flow(value)}, ")
     if holder.is_flow:
-        if index < len(items):
-            return splice(text, items[index].start, items[index].start, f"{_flow(value)}, ")
-        end = items[-1].end if items else holder.end - 1
-        return splice(text, end, end, ", " * bool(items) + _flow(value))
+        return splice(text, items[-1].end, items[-1].end, f", {_flow(value)}")
     dash = _dash(text, items[0].start)
     gap = text[dash : items[0].start]
-    gap = gap if re.fullmatch("- +", gap) else "- "
+    if not re.fullmatch("- +", gap):
+        gap = "- "
     lines = _block(value, _column(text, dash), gap, _list_offset(text, items))
-    spaced = len(items) > 1 and not text[line_end(text, items[0].end) :].split("\n", 1)[0].strip()
+    after_first = line_end(text, items[0].end)
+    blank = ""
+    if len(items) > 1 and not text[after_first : line_end(text, after_first)].strip():
+        blank = "\n"
     if index:
-        return insert_lines(text, line_end(text, items[index - 1].end), "\n" * spaced + lines)
-    return insert_lines(text, line_start(text, dash), lines + "\n" * spaced)
+        return insert_lines(text, line_end(text, items[index - 1].end), blank + lines)
+    return insert_lines(text, line_start(text, dash), lines + blank)
 
 
 def _compose(text: str, path: str) -> _Node:
     """The tree with aliases left as leaves, each at its own position."""
-    shift = int(text.startswith(BOM))
+    shift = line_start(text, 0)  # past a byte-order mark
     stack = [_Node(0, 0, None)]
     sizes: dict[str, int] = {}
     total = 0
@@ -126,7 +146,9 @@ def _compose(text: str, path: str) -> _Node:
         start, end = event.start_mark.index + shift, event.end_mark.index + shift
         if isinstance(event, yaml.CollectionEndEvent):
             node = stack.pop()
-            node.end = end if node.is_flow else node.children[-1].end
+            node.end = end
+            if not node.is_flow:
+                node.end = node.children[-1].end
             node.size += sum(child.size for child in node.children)
         elif isinstance(event, yaml.NodeEvent):
             # A block scalar's end mark lies past the blank lines that follow it.
@@ -135,8 +157,9 @@ def _compose(text: str, path: str) -> _Node:
             if isinstance(event, yaml.CollectionStartEvent):
                 stack.append(node)
             elif isinstance(event, yaml.AliasEvent):
-                inside_itself = any(getattr(n.event, "anchor", "") == event.anchor for n in stack)
-                node.size = MAX_VALUES if inside_itself else sizes.get(str(event.anchor), 1)
+                node.size = sizes.get(str(event.anchor), 1)
+                if any(getattr(above.event, "anchor", "") == event.anchor for above in stack):
+                    node.size = MAX_VALUES  # it is inside itself
             total += node.size
         else:
             continue
@@ -147,7 +170,8 @@ def _compose(text: str, path: str) -> _Node:
         if total > MAX_VALUES:
             cause = f"holds more than {MAX_VALUES:,} values once its aliases are expanded"
             raise UserError(cause, "Use fewer aliases inside aliases.", path)
-    return stack[0].children[0] if stack[0].children else stack[0]
+    documents = stack[0].children or stack
+    return documents[0]
 
 
 def _node(text: str, place: Place) -> _Node:
@@ -165,7 +189,9 @@ def _child_index(holder: _Node, part: str | int) -> int | None:
     if isinstance(part, int):
         return part
     keys = [getattr(key.event, "value", None) for key in holder.children[::2]]
-    return keys.index(part) * 2 + 1 if part in keys else None
+    if part not in keys:
+        return None
+    return keys.index(part) * 2 + 1
 
 
 def _free_anchors(text: str, place: Place) -> str:
@@ -190,7 +216,7 @@ def _free_anchors(text: str, place: Place) -> str:
 
 def _value_at(text: str, offset: int) -> Any:
     pending: list[Any] = [yaml.compose(text.removeprefix(BOM), yaml.CSafeLoader)]
-    while (node := pending.pop(0)).start_mark.index != offset - text.startswith(BOM):
+    while (node := pending.pop(0)).start_mark.index != offset - line_start(text, 0):
         if isinstance(node, yaml.MappingNode):
             pending += [value for _, value in node.value]
         elif isinstance(node, yaml.SequenceNode):
@@ -213,10 +239,9 @@ def _list_offset(text: str, items: list[_Node]) -> int:
     """How far the neighbours indent a nested list's dashes past its key."""
     for item in items:
         for key, value in zip(item.children[::2], item.children[1::2], strict=False):
-            if isinstance(value.event, yaml.SequenceStartEvent) and not value.is_flow:
-                return _column(text, _dash(text, value.children[0].start)) - _column(
-                    text, key.start
-                )
+            if value.is_list and not value.is_flow:
+                dash = _dash(text, value.children[0].start)
+                return _column(text, dash) - _column(text, key.start)
     return 2
 
 
@@ -224,14 +249,15 @@ def _block(item: Any, column: int, gap: str, list_offset: int) -> str:
     if not isinstance(item, dict):
         return f"{' ' * column}{gap}{_flow(item)}\n"
     inner = column + len(gap)
+    lead = " " * column + gap
     lines = ""
     for key, value in item.items():
-        lines += " " * inner if lines else " " * column + gap
         if isinstance(value, list) and value and isinstance(value[0], dict):
             nested = (_block(child, inner + list_offset, gap, list_offset) for child in value)
-            lines += f"{key}:\n{''.join(nested)}"
+            lines += f"{lead}{key}:\n{''.join(nested)}"
         else:
-            lines += f"{key}: {_flow(value)}\n"
+            lines += f"{lead}{key}: {_flow(value)}\n"
+        lead = " " * inner
     return lines
 
 

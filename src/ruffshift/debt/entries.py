@@ -34,11 +34,11 @@ class ParkedEntry(NamedTuple):
         return f"{globs.exactly(directory)}{{{','.join(names)}}}"
 
     def mark(self) -> str:
-        per_rule = (
-            f"{rule}={','.join(str(counts[rule]) for counts in self.counts.values())}"
-            for rule in self.rules
-        )
-        return f"# ruffshift: {' '.join(per_rule)}"
+        parts = []
+        for rule in self.rules:
+            numbers = [str(counts[rule]) for counts in self.counts.values()]
+            parts.append(f"{rule}={','.join(numbers)}")
+        return f"# ruffshift: {' '.join(parts)}"
 
     def line(self, key: str, remark: str = "") -> str:
         return f"{toml.render(key)} = {toml.render(self.rules)}  {self.mark()}  {remark}".rstrip()
@@ -47,32 +47,38 @@ class ParkedEntry(NamedTuple):
 def parse(key: str, listed: object, mark: str) -> ParkedEntry:
     """The list says which rules are parked, and the mark how many of each."""
     files = _files(key)
-    counted: dict[str, list[int]] = {}
+    counted = _read_mark(mark)
+    if not isinstance(listed, list):
+        raise DamagedEntryError("its value is not a list of rules")
+    uncounted = [rule for rule in listed if rule not in counted]
+    # Under preview, ruff's RUF201 respells the codes in the list as names.
+    is_respelled = any(str(rule).islower() for rule in uncounted)
+    if uncounted and not is_respelled:
+        raise DamagedEntryError(f"its mark has no count for {uncounted[0]}")
+    counts: Counts = {file: {} for file in files}
+    for rule, numbers in counted.items():
+        if rule not in listed and not is_respelled:
+            continue
+        if len(numbers) != len(files):
+            cause = f"it names {len(files)} file(s) but has {len(numbers)} count(s) for {rule}"
+            raise DamagedEntryError(cause)
+        for file, number in zip(files, numbers, strict=True):
+            counts[file][rule] = number
+    return ParkedEntry(counts)
+
+
+def _read_mark(mark: str) -> dict[str, list[int]]:
+    counted = {}
     position = 0
     while found := _COUNT.match(mark, position):
-        rule = found[1] if "-" in found[1] else found[1].upper()
+        rule = found[1]
+        if "-" not in rule:  # a code, not a rule's name
+            rule = rule.upper()
         counted[rule] = [int(count) for count in found[2].split(",")]
         position = found.end()
     if mark[position:].strip(" \t,") or not counted:
         raise DamagedEntryError(f"its mark should read like `E501=3`, not `{mark.strip()}`")
-    if not isinstance(listed, list):
-        raise DamagedEntryError("its value is not a list of rules")
-    # Under preview, ruff's RUF201 respells the codes in the list as names.
-    if not any(str(rule).islower() and rule not in counted for rule in listed):
-        if uncounted := [rule for rule in listed if rule not in counted]:
-            raise DamagedEntryError(f"its mark has no count for {uncounted[0]}")
-        counted = {rule: counts for rule, counts in counted.items() if rule in listed}
-    for rule, counts in counted.items():
-        if len(counts) != len(files):
-            raise DamagedEntryError(
-                f"it names {len(files)} file(s) but has {len(counts)} count(s) for {rule}"
-            )
-    return ParkedEntry(
-        {
-            file: {rule: counts[index] for rule, counts in counted.items()}
-            for index, file in enumerate(files)
-        }
-    )
+    return counted
 
 
 def _files(key: str) -> list[str]:
@@ -106,7 +112,10 @@ def grouped(counts: Mapping[str, Mapping[str, int]], size: int) -> list[ParkedEn
     for rule, paths in sorted(by_rule.items()):
         for start in range(0, len(paths), size):
             groups.setdefault(tuple(paths[start : start + size]), []).append(rule)
-    return [
-        ParkedEntry({path: {rule: counts[path][rule] for rule in rules} for path in paths})
-        for paths, rules in groups.items()
-    ]
+    entries = []
+    for group, rules in groups.items():
+        share = {}
+        for path in group:
+            share[path] = {rule: counts[path][rule] for rule in rules}
+        entries.append(ParkedEntry(share))
+    return entries

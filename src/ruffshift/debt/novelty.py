@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ruffshift.model import Finding
@@ -25,8 +26,9 @@ class _Seen(NamedTuple):
 
     @property
     def offence(self) -> Hashable:
-        is_about_a_name = self.finding.code.startswith(_ABOUT_A_NAME)
-        noise = r"\b\d+\b" if is_about_a_name else r"`[^`]*`|\b\d+\b"
+        noise = r"`[^`]*`|\b\d+\b"
+        if self.finding.code.startswith(_ABOUT_A_NAME):
+            noise = r"\b\d+\b"
         return self.finding.code, re.sub(noise, "", self.finding.message)
 
 
@@ -36,27 +38,24 @@ def new_findings(
     """A violation is old if its line was left alone, was moved, or was edited where it stood."""
     old_lines, new_lines = before.splitlines(), after.splitlines()
     was, now = _seen(old, old_lines, {}), _seen(found, new_lines, {})
-    if not _unmatched(was, now, lambda seen: seen.text)[1]:
+    _, unexplained = _unmatched(was, now, lambda seen: seen.text)
+    if not unexplained:
         return []
     from difflib import SequenceMatcher
 
-    old_places: dict[int, Hashable] = {}
-    new_places: dict[int, Hashable] = {}
-    opcodes = SequenceMatcher(None, old_lines, new_lines).get_opcodes()
-    for number, (kind, old_start, old_stop, new_start, new_stop) in enumerate(opcodes):
-        step = kind == "equal"
-        old_places |= {i + 1: (number, (i - old_start) * step) for i in range(old_start, old_stop)}
-        new_places |= {i + 1: (number, (i - new_start) * step) for i in range(new_start, new_stop)}
+    old_places, new_places = _places(old_lines, new_lines)
 
-    def is_an_edit(a: _Seen, b: _Seen) -> bool:
-        """Of the lines near it that the edit wrote, `b` is the most like `a`, and like enough."""
+    def is_an_edit(before: _Seen, after: _Seen) -> bool:
+        """Of the nearby lines that the edit wrote, it is the most like the old, and like enough."""
 
         def likeness(line: bytes) -> float:
-            return SequenceMatcher(None, a.line, line, autojunk=False).ratio()
+            return SequenceMatcher(None, before.line, line, autojunk=False).ratio()
 
-        near = range(b.finding.row - _NEAR, b.finding.row + _NEAR)
-        rivals = (new_lines[row - 1] for row in near if b.place and new_places.get(row) == b.place)
-        return likeness(b.line) >= max([_ALIKE, *map(likeness, rivals)])
+        best = _ALIKE
+        for row in range(after.finding.row - _NEAR, after.finding.row + _NEAR):
+            if after.place and new_places.get(row) == after.place:
+                best = max(best, likeness(new_lines[row - 1]))
+        return likeness(after.line) >= best
 
     was, now = _seen(old, old_lines, old_places), _seen(found, new_lines, new_places)
     was, now = _unmatched(was, now, lambda seen: (seen.text, seen.place))
@@ -65,30 +64,53 @@ def new_findings(
     return [seen.finding for seen in now]
 
 
+def _places(old: list[bytes], new: list[bytes]) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
+    """For the rows of each version, a value that the corresponding rows of the other share."""
+    from difflib import SequenceMatcher
+
+    old_places: dict[int, Hashable] = {}
+    new_places: dict[int, Hashable] = {}
+    for opcode in SequenceMatcher(None, old, new).get_opcodes():
+        kind, old_start, old_stop, new_start, new_stop = opcode
+        if kind == "equal":
+            for n in range(1, old_stop - old_start + 1):
+                old_places[old_start + n] = new_places[new_start + n] = (opcode, n)
+        else:
+            old_places |= dict.fromkeys(range(old_start + 1, old_stop + 1), opcode)
+            new_places |= dict.fromkeys(range(new_start + 1, new_stop + 1), opcode)
+    return old_places, new_places
+
+
 def _seen(
     findings: Sequence[Finding], lines: list[bytes], places: dict[int, Hashable]
 ) -> list[_Seen]:
-    """A notebook's rows count within a cell, so only its messages can be compared."""
-    return [
-        _Seen(f, b"") if f.cell else _Seen(f, b"".join(lines[f.row - 1 : f.row]), places.get(f.row))
-        for f in findings
-    ]
+    seen = []
+    for finding in findings:
+        if finding.cell:  # its row counts within the cell, so only its message can be compared
+            seen.append(_Seen(finding, b""))
+        else:
+            line = b"".join(lines[finding.row - 1 : finding.row])
+            seen.append(_Seen(finding, line, places.get(finding.row)))
+    return seen
 
 
 def _unmatched(
     old: Sequence[_Seen],
     new: Sequence[_Seen],
     key: Callable[[_Seen], Hashable],
-    accepts: Callable[[_Seen, _Seen], bool] = lambda a, b: True,
+    accepts: Callable[[_Seen, _Seen], bool] = lambda before, after: True,
 ) -> tuple[list[_Seen], list[_Seen]]:
+    """Pair off those with the same key, and return the rest of each side."""
     spare: dict[Hashable, list[_Seen]] = {}
     for seen in old:
         spare.setdefault(key(seen), []).append(seen)
     fresh = []
     for seen in new:
         twins = spare.get(key(seen), [])
-        if twin := next((twin for twin in twins if accepts(twin, seen)), None):
-            twins.remove(twin)
+        for twin in twins:
+            if accepts(twin, seen):
+                twins.remove(twin)
+                break
         else:
             fresh.append(seen)
-    return [seen for twins in spare.values() for seen in twins], fresh
+    return list(chain.from_iterable(spare.values())), fresh

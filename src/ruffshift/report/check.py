@@ -11,11 +11,12 @@ _APPLIES = "Parked rules apply to new code."
 
 def render(result: CheckResult, output_format: str) -> tuple[str, str]:
     """Standard output, and standard error."""
-    findings = [
-        (f, _note(regression)) for regression in result.regressions for f in regression.findings
-    ]
-    findings += [(f, "its parked entry was not checked") for f in result.unchecked]
     line = _github if output_format == "github" else _concise
+    lines = []
+    for regression in result.regressions:
+        lines += [line(result.root, finding, _note(regression)) for finding in regression.findings]
+    for finding in result.unchecked:
+        lines.append(line(result.root, finding, "its parked entry was not checked"))
     messages = []
     if any(regression.found > regression.allowed for regression in result.regressions):
         messages.append(f"{_APPLIES} Fix it, or accept it with `ruffshift ignore`.")
@@ -23,8 +24,7 @@ def render(result: CheckResult, output_format: str) -> tuple[str, str]:
         messages.append(f"{_APPLIES} Fix it, or accept it with a `# noqa` comment.")
     if result.changed_configs:
         messages.append(_changed(result))
-    out = "".join(f"{line(result.root, finding, note)}\n" for finding, note in findings)
-    return out, "".join(f"{message}\n" for message in messages)
+    return "".join(f"{text}\n" for text in lines), "".join(f"{text}\n" for text in messages)
 
 
 def _note(regression: Regression) -> str:
@@ -36,7 +36,9 @@ def _note(regression: Regression) -> str:
 def _changed(result: CheckResult) -> str:
     import shlex
 
-    deeds = [f"followed {count(result.followed, 'moved file')}"] * bool(result.followed)
+    deeds = []
+    if result.followed:
+        deeds.append(f"followed {count(result.followed, 'moved file')}")
     if result.resolved_conflict:
         deeds = ["resolved the conflict by counting again"]
     elif result.cleared > 0:
@@ -47,8 +49,10 @@ def _changed(result: CheckResult) -> str:
 
 
 def _concise(root: str, finding: Finding, note: str) -> str:
-    cell = f"cell {finding.cell}:" if finding.cell else ""
-    place = f"{from_here(root, finding.path)}:{cell}{finding.row}:{finding.column}"
+    place = from_here(root, finding.path)
+    if finding.cell:
+        place += f":cell {finding.cell}"
+    place += f":{finding.row}:{finding.column}"
     return f"{place}: {finding.code} {finding.message} ({note})"
 
 

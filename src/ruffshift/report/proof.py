@@ -8,12 +8,10 @@ from ruffshift.wording import tallied
 
 
 def summary(proof: Proof) -> str:
+    if len(proof.same) == proof.total == 1:
+        return "it parses to the same program"
     if len(proof.same) == proof.total:
-        return (
-            "it parses to the same program"
-            if proof.total == 1
-            else f"all {proof.total:,} parse to the same program"
-        )
+        return f"all {proof.total:,} parse to the same program"
     parts = {
         "the same program": len(proof.same),
         "changed by a fix": len(proof.changed),
@@ -23,16 +21,12 @@ def summary(proof: Proof) -> str:
 
 
 def exceptions(proof: Proof) -> list[Todo]:
-    return [
-        *(
-            Todo(path, None, f"changed by {', '.join(rules)}")
-            for path, rules in proof.changed.items()
-        ),
-        *(
-            Todo(path, None, "not compared: this Python cannot parse it")
-            for path in proof.not_compared
-        ),
-    ]
+    todos = []
+    for path, rules in proof.changed.items():
+        todos.append(Todo(path, None, f"changed by {', '.join(rules)}"))
+    for path in proof.not_compared:
+        todos.append(Todo(path, None, "not compared: this Python cannot parse it"))
+    return todos
 
 
 def as_data(proof: Proof) -> dict[str, Any]:

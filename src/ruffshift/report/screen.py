@@ -25,20 +25,21 @@ class Screen:
         self._stream = stream or sys.stdout
         self._the_rest = the_rest
         self._console = None
+        self._width = sys.maxsize
         is_standard = self._stream in (sys.stdout, sys.stderr)
         if is_standard and (self._stream.isatty() or os.environ.get("FORCE_COLOR")):
             from rich.console import Console
 
             self._console = Console(file=self._stream, highlight=False, soft_wrap=True)
-
-    @property
-    def width(self) -> int | None:
-        return self._console.width if self._console else None
+            self._width = self._console.width
 
     def line(self, *parts: str | tuple[str, str]) -> None:
         """Each part is text, or text and a style."""
-        styled = [(part, "") if isinstance(part, str) else part for part in parts]
-        styled = [(without_credentials(text), style) for text, style in styled]
+        styled = []
+        for part in parts:
+            if isinstance(part, str):
+                part = (part, "")
+            styled.append((without_credentials(part[0]), part[1]))
         if self._console:
             from rich.text import Text
 
@@ -53,12 +54,12 @@ class Screen:
     def row(self, label: str, text: str, style: str = "green") -> None:
         self.hanging(f"  {label:<{_LABEL_WIDTH}}", text, style)
 
-    def hanging(self, lead: str, text: str, style: str = "", indent: int | None = None) -> None:
+    def hanging(self, lead: str, text: str, style: str = "", indent: int = 0) -> None:
         """`lead`, then `text` wrapped at spaces to the terminal's width."""
-        margin = " " * (len(lead) if indent is None else indent)
+        margin = " " * (indent or len(lead))
         lines = textwrap.wrap(
             text,
-            self.width or sys.maxsize,
+            self._width,
             initial_indent=" " * len(lead),
             subsequent_indent=margin,
             break_long_words=False,
@@ -70,34 +71,43 @@ class Screen:
 
     def command(self, label: str, command: str, effect: str = "") -> None:
         lead = (f"{label:<6}", "bold")
-        if effect and len(command) + len(effect) + 9 > (self.width or sys.maxsize):
+        if not effect:
+            self.line(lead, (command, "cyan"))
+        elif len(command) + len(effect) + 9 <= self._width:
+            self.line(lead, (command, "cyan"), (f"   {effect}", "dim"))
+        else:
             self.line(lead, (command, "cyan"))
             self.line((f"      {effect}", "dim"))
-        else:
-            self.line(lead, (command, "cyan"), (f"   {effect}" if effect else "", "dim"))
 
     def todos(self, todos: Sequence[Todo]) -> None:
         """Everything that will fail is shown, whatever the room."""
         shown = self.room(len(todos), sum(todo.urgent for todo in todos))
         for todo in todos[:shown]:
-            place = f"{todo.path}:{todo.row}" if todo.row else todo.path
-            text = f"{todo.text} → {todo.paste}" if todo.paste else todo.text
-            self.hanging(f"  {place}  ", text, "red" if todo.urgent else "yellow", indent=6)
+            text = todo.text
+            if todo.paste:
+                text += f" → {todo.paste}"
+            self.hanging(f"  {todo.place}  ", text, "red" if todo.urgent else "yellow", indent=6)
         self.more(len(todos) - shown)
+
+    def section(self, title: str, todos: Sequence[Todo]) -> None:
+        if todos:
+            self.heading(title)
+            self.todos(todos)
 
     def room(self, rows: int, at_least: int = 0) -> int:
         """How many of a list's rows to show."""
-        cut = self._console and rows > _ON_A_TERMINAL + 1
-        return max(_ON_A_TERMINAL, at_least) if cut else rows
+        if self._console and rows > _ON_A_TERMINAL + 1:
+            return max(_ON_A_TERMINAL, at_least)
+        return rows
 
     def more(self, hidden: int) -> None:
         if hidden > 0:
             self.line((f"  … and {hidden:,} more; {self._the_rest}", "dim"))
 
     def unchecked(self, findings: Iterable[Finding]) -> None:
-        if todos := [Todo(f.path, f.row, f.message, urgent=True) for f in findings]:
-            self.heading(f"Ruff could not check {count(len(todos), 'file')}, so their entries stay")
-            self.todos(todos)
+        todos = [Todo(f.path, f.row, f.message, urgent=True) for f in findings]
+        files = count(len(todos), "file")
+        self.section(f"Ruff could not check {files}, so their entries stay", todos)
 
 
 def print_json(document: object) -> None:

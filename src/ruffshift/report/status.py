@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.commands.status import Status
 from ruffshift.debt.effort import RuleDebt
 from ruffshift.debt.recount import Drift
@@ -16,9 +17,9 @@ def show(status: Status, screen: Screen) -> None:
     if status.violations:
         mechanical = sum(rule.safe + rule.unsafe for rule in status.rules)
         parked = f"{count(status.violations, 'violation')} parked in {count(status.files, 'file')}"
-        outlook = (
-            f"up to {mechanical:,} can be fixed mechanically" if mechanical else "all need a person"
-        )
+        outlook = "all need a person"
+        if mechanical:
+            outlook = f"up to {mechanical:,} can be fixed mechanically"
         screen.line((parked, "bold"), f"; {outlook}")
         _show_bars(screen, "By rule", [(r.code, r.violations, _efforts(r)) for r in status.rules])
         _show_bars(
@@ -26,19 +27,15 @@ def show(status: Status, screen: Screen) -> None:
         )
     else:
         screen.line("No violation is parked.")
-    for title, drifts in (("Over their count", status.over), ("Stale entries", status.stale)):
-        if drifts:
-            screen.heading(title)
-            screen.todos([_todo(drift) for drift in drifts])
-    if status.unchecked:
-        screen.heading("Not counted")
-        screen.todos(
-            [Todo(path, None, "ruff cannot read or parse it") for path in status.unchecked]
-        )
-    if status.dead_blame_revisions:
-        screen.heading("Git blame no longer skips the reformat")
-        dead = (f"{commit[:7]} is not in this history" for commit in status.dead_blame_revisions)
-        screen.todos([Todo(".git-blame-ignore-revs", None, text) for text in dead])
+    screen.section("Over their count", list(map(_todo, status.over)))
+    screen.section("Stale entries", list(map(_todo, status.stale)))
+    unchecked = [Todo(path, None, "ruff cannot read or parse it") for path in status.unchecked]
+    screen.section("Not counted", unchecked)
+    dead = [
+        Todo(BLAME_FILE, None, f"{commit[:7]} is not in this history")
+        for commit in status.dead_blame_revisions
+    ]
+    screen.section("Git blame no longer skips the reformat", dead)
     if status.next_step:
         screen.line()
         screen.command("Next", *status.next_step)
@@ -60,7 +57,9 @@ def _show_bars(screen: Screen, title: str, rows: list[tuple[str, int, str]]) -> 
     for name, number, note in shown:
         bar = "█" * max(round(number / largest * _BAR), 1)
         lead = f"  {name:<{name_width}}  {number:>{len(f'{largest:,}')},}  "
-        screen.line(lead, (f"{bar:<{_BAR}}  " if note else bar, "cyan"), (note, "dim"))
+        if note:
+            bar = f"{bar:<{_BAR}}  "
+        screen.line(lead, (bar, "cyan"), (note, "dim"))
     screen.more(len(rows) - len(shown))
 
 

@@ -10,18 +10,7 @@ from ruffshift.wording import count, listed
 
 
 def show(result: Unignored, screen: Screen) -> None:
-    cleared = result.cleared
-    if cleared or result.left or result.unchecked:
-        verb = "Would clear" if result.dry_run else "Cleared"
-        screen.line(
-            (f"{verb} {count(cleared, 'violation')}", "bold"),
-            f"; {result.still_parked.total():,} still parked",
-        )
-    else:
-        rules = listed(sorted(result.still_parked), most=8)
-        screen.line(
-            f"Nothing parked matches. Parked: {rules}." if rules else "No violation is parked."
-        )
+    _show_headline(result, screen)
     if result.payments:
         screen.line()
     for payment in result.payments:
@@ -29,21 +18,11 @@ def show(result: Unignored, screen: Screen) -> None:
         if payment.files:
             files = count(len(payment.files), "file")
             done = f"{payment.cleared:,} in {files} · {proof.summary(payment.proof)}"
-        commit = result.commits.get(payment.rule)
-        screen.row(payment.rule, f"{done} · commit {commit[:7]}" if commit else done)
+        if commit := result.commits.get(payment.rule):
+            done += f" · commit {commit[:7]}"
+        screen.row(payment.rule, done)
     screen.unchecked(result.unchecked)
-    if result.left:
-        screen.heading("Still parked")
-        screen.todos(
-            [
-                Todo(
-                    f"{f.path}:cell {f.cell}" if f.cell else f.path,
-                    f.row,
-                    f"{f.code} {_why(result, f)}",
-                )
-                for f in result.left
-            ]
-        )
+    screen.section("Still parked", [_todo(result, finding) for finding in result.left])
     if result.dry_run or result.next_step or result.base:
         screen.line()
     if result.dry_run:
@@ -52,6 +31,25 @@ def show(result: Unignored, screen: Screen) -> None:
         screen.command("Next", *result.next_step)
     if result.base:
         screen.command("Undo", f"git reset --keep {result.base[:7]}")
+
+
+def _show_headline(result: Unignored, screen: Screen) -> None:
+    if result.cleared or result.left or result.unchecked:
+        verb = "Would clear" if result.dry_run else "Cleared"
+        cleared = f"{verb} {count(result.cleared, 'violation')}"
+        screen.line((cleared, "bold"), f"; {result.still_parked.total():,} still parked")
+    elif result.still_parked:
+        rules = listed(sorted(result.still_parked), most=8)
+        screen.line(f"Nothing parked matches. Parked: {rules}.")
+    else:
+        screen.line("No violation is parked.")
+
+
+def _todo(result: Unignored, finding: Finding) -> Todo:
+    place = finding.path
+    if finding.cell:
+        place += f":cell {finding.cell}"
+    return Todo(place, finding.row, f"{finding.code} {_why(result, finding)}")
 
 
 def _why(result: Unignored, finding: Finding) -> str:
