@@ -124,3 +124,18 @@ def test_what_the_formatter_would_harm_keeps_its_layout(pipeline, code):
     text, result = pipeline(f"{code}\n", ["E9"])
     assert (text, result.kept_layout) == (f"{code}  # fmt: skip\n", {"m.py": 1})
     assert pipeline(text, ["E9"])[0] == text
+
+
+@pytest.mark.parametrize("off", ["# fmt:off", "#fmt:  off"])
+def test_no_fence_goes_inside_a_region_that_is_off_in_any_spelling(pipeline, off):
+    fragile = f"x = [\n    # fmt: off\n    1,0,\n] + [{'1, ' * 16}]\n"
+    region = f"{fragile}table = [\n    1,0,\n    0,1\n]\n"
+    text, result = pipeline(f"{off}\n{region}", ["E9"])
+    assert (text.partition("\n")[2], result.kept_layout) == (region, {})
+
+
+@pytest.mark.parametrize("newline", ["\r", "\r\n"])
+@pytest.mark.parametrize("case", CASES)
+def test_other_line_ends_get_the_same_translation(pipeline, case, newline):
+    text, _ = pipeline(CASES[case].replace("\n", newline), ["E9"])
+    assert text == pipeline(CASES[case], ["E9"])[0].replace("\n", newline)

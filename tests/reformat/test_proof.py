@@ -19,6 +19,9 @@ SAMPLES = [
     ("before", "after"),
     [
         ("x = u'a' 'b'", 'x = "ab"'),
+        ("try: a\nexcept (B, C): d, e", "try:\n    a\nexcept B, C:\n    d, e"),
+        ("try: a\nexcept* (B, C): d", "try:\n    a\nexcept* B, C:\n    d"),
+        ("# a\rx  = 1\ropen(f, encoding=x)", "# a\rx = 1\ropen(f, encoding=(x))"),
         ("del a, b", "del (a, b)"),
         (
             "def f():\n  '''  Doc. \n\n     More.\n  '''",
@@ -42,7 +45,8 @@ def test_what_a_formatter_and_a_sorter_may_change(before, after):
         ("x = 1", "x = True"),
         ("x = 'a '", "x = 'a'"),
         ("x = 'a'", "x = b'a'"),
-        ("'Doc.'", "'Other.'"),
+        ("x = 1", "x = (1"),
+        ("x = 1", "x = 1\0"),
         ("x = (a, b)", "x = [a, b]"),
         ("x = (a + b) * c", "x = a + b * c"),
         ("if a:\n    b\nc", "if a:\n    b\n    c"),
@@ -57,7 +61,7 @@ def test_what_a_formatter_and_a_sorter_may_change(before, after):
     ],
 )
 def test_planted_changes_are_caught(before, after):
-    assert ast_compare.compare("m.py", before, after) != ast_compare.SAME
+    assert ast_compare.compare("m.py", before, after) == ast_compare.DIFFERENT
     with pytest.raises(UserError, match=r"m\.py: .* nothing explains"):
         prove({"m.py": History(before.encode(), [], after)})
 
@@ -77,7 +81,23 @@ def test_any_planted_change_in_real_code_is_caught(code, random):
     }
     node = random.choice([node for node in ast.walk(tree) if type(node) in changes])
     changes[type(node)](node)
-    assert ast_compare.compare("m.py", code, ast.unparse(tree)) != ast_compare.SAME
+    is_docstring = any(isinstance(n, ast.Expr) and n.value is node for n in ast.walk(tree))
+    expected = ast_compare.DIFFERENT
+    if is_docstring and isinstance(node, ast.Constant) and node.value != "Ellipsis!":
+        expected = ast_compare.DOCSTRINGS
+    assert ast_compare.compare("m.py", code, ast.unparse(tree)) == expected
+
+
+def test_other_words_in_a_docstring_are_caught():
+    assert ast_compare.compare("m.py", "'Doc.'", "'Other.'") == ast_compare.DOCSTRINGS
+    with pytest.raises(UserError, match=r"m\.py: .* nothing explains"):
+        prove({"m.py": History(b"'Doc.'", [], "'Other.'")})
+
+
+def test_steps_after_a_fix_that_wrote_newer_syntax_are_not_compared():
+    fixes = [Fix("UP999", "x = a", "x = $a", True)]
+    assert prove({"m.py": History(b"x = a", fixes, "x = $a")}).changed == {"m.py": ["UP999"]}
+    assert prove({"m.py": History(b"x = a", fixes, "x = ($a)")}).not_compared == ["m.py"]
 
 
 def test_a_change_is_put_down_to_the_fix_that_made_it():

@@ -247,3 +247,20 @@ def test_a_noqa_that_flake8_did_not_honour_is_not_made_to_work(pipeline):
 
 def test_flake8s_other_spelling_for_a_whole_file(pipeline):
     assert codes(pipeline("# flake8=noqa\nimport io\n")[1]) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"x = 1\ny = print(undefined, '{LONG}', '{LONG}')  # noqa: F821\n",
+        "import sys  # noqa, why\nimport io  # noqa: 401\n",
+        f"x = 1\n# pylint: disable-next=a\nprint('{LONG}', '{LONG}', 1)\n",
+        f'x = 1\n"""\n{LONG} {LONG} {LONG}  # noqa: E501\n"""\n',
+        "x = 1\nimport sys\n# pylint: disable=a\nimport io\n",
+    ],
+)
+def test_cr_line_ends_give_the_same_result(pipeline, code):
+    expected, with_lf = pipeline(code)
+    text, result = pipeline(code.replace("\n", "\r"))
+    assert text == expected.replace("\n", "\r")
+    assert (codes(result), result.unsorted) == (codes(with_lf), with_lf.unsorted)

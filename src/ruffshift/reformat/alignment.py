@@ -7,11 +7,12 @@ quotes. So names, numbers and strings, the *atoms*, pair off by position. Import
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise, product, starmap
 
-from ruffshift.source import imports
-from ruffshift.source.imports import Import, ImportBlock
+from ruffshift.model import LONG_LINE, UNUSED_IMPORT
+from ruffshift.source.imports import Import, ImportBlock, find_blocks
 from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import Statement, on_same_line, split
 
@@ -23,6 +24,7 @@ _ATOM = re.compile(
 )
 # No checker reports on one of these, so it may change line with nothing lost.
 _JOINING_WORDS = frozenset(["and", "as", "else", "for", "if", "in", "is", "or"])
+_WHOLE_LINE_RULES = (LONG_LINE, "W505")
 
 
 @dataclass
@@ -31,116 +33,167 @@ class AlignedStatement:
 
     old: list[Statement]
     new: list[Statement]
-    old_lines: Span
-    new_lines: Span
     # Old offset and new offset of each atom. Empty when the two versions do not pair off.
     links: list[tuple[int, int]] = field(default_factory=list)
     old_imports: list[Import] = field(default_factory=list)
     new_imports: list[Import] = field(default_factory=list)
 
 
-def units(old: Source, new: Source, offsets: list[int]) -> Iterator[AlignedStatement]:
-    """The units that hold the given offsets of `old`."""
+def align(old: Source, new: Source, offsets: list[int]) -> Iterator[AlignedStatement]:
+    """The statements that hold the given offsets of `old`. Only the text near them is split."""
     offsets = sorted(offsets)
-    old_parts, new_parts = stretches(old), stretches(new)
-    if len(old_parts) != len(new_parts):  # as when a blank first line goes
-        old_parts, new_parts = [Span(0, len(old.text))], [Span(0, len(new.text))]
-    for before, after in zip(old_parts, new_parts, strict=True):
-        if inside := offsets[bisect_left(offsets, before.start) : bisect_left(offsets, before.end)]:
-            yield from _units(
-                old, new, list(split(old.masked, *before)), list(split(new.masked, *after)), inside
-            )
+    old_spans, new_spans = _sections(old), _sections(new)
+    if len(old_spans) != len(new_spans):  # as when a blank first line goes
+        old_spans, new_spans = [Span(0, len(old.text))], [Span(0, len(new.text))]
+    for before, after in zip(old_spans, new_spans, strict=True):
+        inside = offsets[bisect_left(offsets, before.start) : bisect_left(offsets, before.end)]
+        if inside:
+            yield from _align_section(_Section(old, before), _Section(new, after), inside)
 
 
-def stretches(source: Source) -> list[Span]:
+def _sections(source: Source) -> list[Span]:
     """The text, cut before each `def` and `class`: no formatter moves a statement across one."""
-    cuts = [0, *(found.start() + 1 for found in _DEFINITION.finditer(source.masked))]
-    return [Span(*pair) for pair in zip(cuts, [*cuts[1:], len(source.masked)], strict=True)]
+    cuts = [found.start() + 1 for found in _DEFINITION.finditer(source.masked)]
+    return list(starmap(Span, pairwise([0, *cuts, len(source.masked)])))
 
 
-def _units(
-    old: Source, new: Source, old_all: list[Statement], new_all: list[Statement], offsets: list[int]
-) -> Iterator[AlignedStatement]:
-    old_blocks, new_blocks = (
-        imports.find_blocks(old.masked, old_all),
-        imports.find_blocks(new.masked, new_all),
-    )
-    old_code, new_code = _without(old_all, old_blocks), _without(new_all, new_blocks)
-    paired = len(old_code) == len(new_code) and len(old_blocks) == len(new_blocks)
-    partners = dict(zip(old_code, new_code, strict=False)) if paired else {}
-    block_of = {i.statement: n for n, block in enumerate(old_blocks) for i in block.imports}
-    starts = [statement.start for statement in old_all]
+class _Section:
+    def __init__(self, source: Source, span: Span) -> None:
+        self.source = source
+        self.statements = list(split(source.masked, span.start, span.end))
+        self.blocks = find_blocks(source.masked, self.statements)
+        self.block_number: dict[Statement, int] = {}  # of each import
+        for number, block in enumerate(self.blocks):
+            self.block_number |= dict.fromkeys(block.statements, number)
+        self.others = [each for each in self.statements if each not in self.block_number]
+
+
+def _align_section(old: _Section, new: _Section, offsets: list[int]) -> Iterator[AlignedStatement]:
+    is_paired = len(old.others) == len(new.others) and len(old.blocks) == len(new.blocks)
+    partners = dict(zip(old.others, new.others, strict=False))
     done_until = -1
     for offset in offsets:
-        index = bisect_right(starts, offset) - 1
+        index = bisect_right(old.statements, offset, key=lambda statement: statement.start) - 1
         if offset <= done_until or index < 0:
             continue
-        line = [old_all[i] for i in on_same_line(old_all, index)]
-        old_lines = old.lines_of(line[0], line[-1])
-        number = block_of.get(old_all[index])
-        if number is not None and paired:
-            unit = _import_unit(old, new, old_blocks[number], new_blocks[number])
-        elif partners and (partnered := [partners[s] for s in line if s in partners]):
-            unit = AlignedStatement(
-                line, partnered, old_lines, new.lines_of(partnered[0], partnered[-1])
-            )
-            if len(partnered) == len(line):
-                unit.links = _links(old, new, line, partnered)
+        indexes = on_same_line(old.statements, index)
+        line = old.statements[indexes.start : indexes.stop]
+        number = old.block_number.get(old.statements[index])
+        if not is_paired:
+            aligned = AlignedStatement(line, [])
+        elif number is not None:
+            aligned = _align_imports(old.blocks[number], new.blocks[number])
         else:
-            unit = AlignedStatement(line, [], old_lines, Span(0, 0))
-        done_until = unit.old_lines.end
-        yield unit
+            aligned = AlignedStatement(line, [partners[each] for each in line if each in partners])
+            if len(aligned.new) == len(line):
+                aligned.links = _links(_atoms(old.source, line), _atoms(new.source, aligned.new))
+        done_until = old.source.lines_of(aligned.old).end
+        yield aligned
 
 
-def _without(all_statements: list[Statement], blocks: list[ImportBlock]) -> list[Statement]:
-    imported = {item.statement for block in blocks for item in block.imports}
-    return [statement for statement in all_statements if statement not in imported]
-
-
-def _links(
-    old: Source, new: Source, before: list[Statement], after: list[Statement]
-) -> list[tuple[int, int]]:
-    old_atoms, new_atoms = _atoms(old, before), _atoms(new, after)
+def _links(old_atoms: list[list[int]], new_atoms: list[list[int]]) -> list[tuple[int, int]]:
     if len(old_atoms) != len(new_atoms):
         return []
     links: list[tuple[int, int]] = []
-    for was, now in zip(old_atoms, new_atoms, strict=True):
-        if len(was) == len(now):
-            links += zip(was, now, strict=True)
+    for before, after in zip(old_atoms, new_atoms, strict=True):
+        if len(before) == len(after):
+            links += zip(before, after, strict=True)
         else:  # adjacent strings were joined
-            links += [(a, b) for a in was for b in now]
+            links += product(before, after)
     return links
 
 
-def _atoms(source: Source, group: list[Statement]) -> list[list[int]]:
+def _atoms(source: Source, statements: Sequence[Statement]) -> list[list[int]]:
     """The offset of each atom. Adjacent strings are one atom, with an offset for each."""
-    masked = source.masked
-    return [
-        [part.start() for part in _STRING.finditer(masked, *atom.span())]
-        if atom["strings"]
-        else [atom.start()]
-        for statement in group
-        for atom in _ATOM.finditer(masked, statement.start, statement.end)
-        if atom[0] not in _JOINING_WORDS or atom.start() == statement.start
-    ]
+    atoms = []
+    for statement in statements:
+        for atom in _ATOM.finditer(source.masked, statement.start, statement.end):
+            if atom["strings"]:
+                strings = _STRING.finditer(source.masked, *atom.span())
+                atoms.append([string.start() for string in strings])
+            elif atom[0] not in _JOINING_WORDS or atom.start() == statement.start:
+                atoms.append([atom.start()])
+    return atoms
 
 
-def _import_unit(
-    old: Source, new: Source, before: ImportBlock, after: ImportBlock
-) -> AlignedStatement:
-    was, now = ([item.statement for item in block.imports] for block in (before, after))
+def _align_imports(before: ImportBlock, after: ImportBlock) -> AlignedStatement:
     places = defaultdict(list)
     for item in after.imports:
         for offset, name in item.names.items():
             places[name].append((item.statement.start, offset))
-    links = {
-        link
-        for item in before.imports
-        for offset, name in item.names.items()
-        for new_start, new_offset in places[name]
-        for link in ((item.statement.start, new_start), (offset, new_offset))
-    }
-    old_lines, new_lines = old.lines_of(was[0], was[-1]), new.lines_of(now[0], now[-1])
+    links = set()
+    for item in before.imports:
+        for offset, name in item.names.items():
+            for new_start, new_offset in places[name]:
+                links.add((item.statement.start, new_start))
+                links.add((offset, new_offset))
     return AlignedStatement(
-        was, now, old_lines, new_lines, sorted(links), before.imports, after.imports
+        before.statements, after.statements, sorted(links), before.imports, after.imports
     )
+
+
+class LineMap:
+    """Where each old line's code went, and which old lines covered a finding.
+
+    It is indexed both ways, since a table of data can be one statement of thousands of lines.
+    """
+
+    def __init__(self, old: Source, new: Source, aligned: AlignedStatement) -> None:
+        self._new = new
+        self._aligned = aligned
+        self._went_to: dict[Span, set[Span]] = defaultdict(set)
+        self._heads: dict[Span, set[Span]] = defaultdict(set)
+        self._came_from: dict[Span, set[Span]] = defaultdict(set)
+        self._covered_by: dict[int, set[Span]] = defaultdict(set)  # by a new atom's offset
+        import_starts = {item.statement.start for item in aligned.old_imports}
+        # A `noqa` on an import's first line covers the names on its other lines too.
+        first_lines: dict[int, Span] = {}
+        for item in aligned.old_imports:
+            first_lines |= dict.fromkeys(item.names, old.line(item.statement.start))
+        for before, after in aligned.links:
+            old_line, new_line = old.line(before), new.line(after)
+            self._went_to[old_line].add(new_line)
+            self._came_from[new_line].add(old_line)
+            self._covered_by[after] |= {old_line, first_lines.get(before, old_line)}
+            if before in import_starts:
+                self._heads[old_line].add(new_line)
+        self._atoms = sorted(self._covered_by)
+
+    def new_lines(self, line: Span) -> list[Span]:
+        return sorted(self._went_to[line])
+
+    def import_heads(self, line: Span) -> list[Span]:
+        """The first lines of what the imports that started on `line` became."""
+        return sorted(self._heads[line])
+
+    def covering(self, offset: int, code: str) -> set[Span]:
+        """The old lines on which a `noqa` covered what is now reported at `offset`."""
+        line = self._new.line(offset)
+        if code in _WHOLE_LINE_RULES:
+            return self._came_from[line]
+        # A finding can start on a bracket or an operator. The nearest atom stands for it.
+        index = bisect_left(self._atoms, offset)
+        has_next = index < len(self._atoms)
+        if has_next and self._atoms[index] <= line.end:
+            return self._covered_by[self._atoms[index]]
+        if index > 0 and self._atoms[index - 1] >= line.start:
+            return self._covered_by[self._atoms[index - 1]]
+        if has_next:
+            return self._covered_by[self._atoms[index]]
+        return set()
+
+    def line_for_noqa(self, line: Span, offset: int, code: str) -> Span:
+        """One comment on an import's first line, rather than one on each of its names."""
+        if code == UNUSED_IMPORT:
+            for statement, names in self._aligned.new_imports:
+                if len(names) < 2 or offset not in range(statement.start, statement.end):
+                    continue
+                if all(line in self._covered_by[name_offset] for name_offset in names):
+                    return self._new.line(statement.start)
+        return self._new.line(offset)
+
+    def closing_line(self, line: Span) -> Span:
+        """The last line of the import that the old closing bracket on `line` became."""
+        _, atom = max(link for link in self._aligned.links if link[0] <= line.end)
+        end = min(statement.end for statement in self._aligned.new if statement.end > atom)
+        return self._new.line(end - 1)

@@ -2,21 +2,17 @@
 
 Allowed: what a formatter changes (docstring white space, a `u` prefix, brackets after `del`) and
 what an import sorter changes (order and grouping, where each name keeps its binding).
-
-Run as a module, it compares the pairs marshalled on standard input.
 """
 
 import ast
-import gc
-import marshal
 import re
-import sys
 import warnings
-from itertools import groupby
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from ruffshift.source.imports import Imported, rebindings
-from ruffshift.source.notebooks import code_of
+from ruffshift.source.source import Source, code_cells
+from ruffshift.text import BOM, Edit, apply_edits
 
 SAME = "same"
 DOCSTRINGS = "docstrings"  # only the words of docstrings differ
@@ -27,36 +23,74 @@ _WORST_FIRST = (DIFFERENT, NOT_COMPARED, DOCSTRINGS, SAME)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DECORATED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IGNORED_FIELDS = ("ctx", "kind", "type_comment", "type_ignores")
-_CODING = re.compile(r"(?:[ \t\f]*(?:#[^\n]*)?\r?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
-_FIELDS: dict[type, tuple[str, ...]] = {}
+_CODING = re.compile(
+    r"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
+_EXCEPT = re.compile(r"except\b[ \t]*+\*?+(?!.*\bas\b)(.*,.*):", re.S)
+
+
+class FilePair(NamedTuple):
+    path: str
+    before: bytes
+    after: str
+
+
+def compare_all(pairs: list[FilePair]) -> list[str]:
+    return [compare(path, before.decode(), after) for path, before, after in pairs]
 
 
 def compare(path: str, before: str, after: str) -> str:
-    old, new = code_of(path, before), code_of(path, after)
+    old, new = code_cells(path, before), code_cells(path, after)
     if len(old) != len(new):
         return DIFFERENT
-    verdicts = [_compare_code(*pair) for pair in zip(old, new, strict=True)]
-    return min(verdicts, key=_WORST_FIRST.index, default=SAME)
+    return min(map(_compare_code, old, new), key=_WORST_FIRST.index, default=SAME)
 
 
 def _compare_code(before: str, after: str) -> str:
     if before == after:
         return SAME
-    old_text, new_text = before.removeprefix("\ufeff"), after.removeprefix("\ufeff")
-    if _declared_encoding(old_text) != _declared_encoding(new_text):
+    before, after = before.removeprefix(BOM), after.removeprefix(BOM)
+    if _declared_encoding(before) != _declared_encoding(after):
         return DIFFERENT
     try:
-        with warnings.catch_warnings(action="ignore"):
-            old, new = ast.parse(old_text), ast.parse(new_text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        old = _parse(before)
+        if old is None:
+            return NOT_COMPARED
+        new = _parse(after)
+        if new is None:
+            after = _with_except_brackets(after)
+            new = _parse(after)
+    except (RecursionError, MemoryError):
         return NOT_COMPARED
-    return _Comparison(old_text, new_text).verdict(old, new)
+    if new is None:
+        return DIFFERENT
+    return _Comparison(before, after).verdict(old, new)
+
+
+def _parse(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _with_except_brackets(text: str) -> str:
+    """For Python 3.14 the formatter writes `except A, B:`, which an older one cannot parse."""
+    source = Source(text)
+    edits: list[Edit] = []
+    for statement in source.statements:
+        if header := _EXCEPT.fullmatch(source.masked, statement.start, statement.end):
+            start, end = header.span(1)
+            edits.append((start, end, f"({text[start:end]})"))
+    return apply_edits(text, edits)
 
 
 def _declared_encoding(text: str) -> str:
     """A comment that moves onto the first two lines can change how Python reads the rest."""
-    declared = _CODING.match(text)
-    return re.sub(r"[-_]", "", declared[1].lower()) if declared else "utf8"
+    if declared := _CODING.match(text):
+        return re.sub(r"[-_]", "", declared[1].lower())
+    return "utf8"
 
 
 class _Comparison:
@@ -71,7 +105,7 @@ class _Comparison:
         pending.append((old, new))
         while pending:
             a, b = pending.pop()
-            kind = type(a)
+            kind: type = type(a)
             if kind is not type(b):
                 return DIFFERENT
             if kind is list:
@@ -88,11 +122,9 @@ class _Comparison:
             elif kind is ast.Delete:
                 pending.append((_deleted(a.targets), _deleted(b.targets)))
             elif kind is ast.JoinedStr:
-                pending.append((_filled(a.values), _filled(b.values)))
+                pending.append((_without_empty_strings(a.values), _without_empty_strings(b.values)))
             elif isinstance(a, ast.AST):
-                if kind not in _FIELDS:
-                    _FIELDS[kind] = tuple(f for f in a._fields if f not in _IGNORED_FIELDS)
-                for name in _FIELDS[kind]:
+                for name in _compared_fields(kind):
                     pending.append((getattr(a, name), getattr(b, name)))
             elif a != b:
                 return DIFFERENT
@@ -110,33 +142,41 @@ class _Comparison:
                     return False
             elif self._same_text(a, b):
                 continue
-            elif (words := _docstring(a)) is not None and _docstring(b) is not None:
-                self._docstrings_differ |= words != _docstring(b)
-            else:
+            elif _docstring(a) is None or _docstring(b) is None:
                 self._pending.append((a, b))
+            elif _docstring(a) != _docstring(b):
+                self._docstrings_differ = True
         return True
 
     def _same_text(self, a: ast.stmt, b: ast.stmt) -> bool:
         """The same text is the same tree."""
-        return (a.col_offset, a.end_col_offset) == (b.col_offset, b.end_col_offset) and (
-            self._old_lines[_first_row(a) - 1 : a.end_lineno]
-            == self._new_lines[_first_row(b) - 1 : b.end_lineno]
-        )
+        if a.col_offset != b.col_offset or a.end_col_offset != b.end_col_offset:
+            return False
+        old_lines = self._old_lines[_first_row(a) - 1 : a.end_lineno]
+        return old_lines == self._new_lines[_first_row(b) - 1 : b.end_lineno]
+
+
+@cache
+def _compared_fields(kind: Any) -> list[str]:
+    return [name for name in kind._fields if name not in _IGNORED_FIELDS]
 
 
 def _first_row(node: ast.stmt) -> int:
-    decorators = node.decorator_list if isinstance(node, _DECORATED) else []
-    return decorators[0].lineno if decorators else node.lineno
+    if isinstance(node, _DECORATED) and node.decorator_list:
+        return node.decorator_list[0].lineno
+    return node.lineno
 
 
 def _with_import_runs(suite: list[Any]) -> list[Any]:
     """The statements, with each run of imports as one list of the names that it imports."""
     items: list[Any] = []
-    for are_imports, run in groupby(suite, lambda node: isinstance(node, _IMPORTS)):
-        if are_imports:
-            items.append([_imported(node, alias) for node in run for alias in node.names])
-        else:
-            items.extend(run)
+    for node in suite:
+        if not isinstance(node, _IMPORTS):
+            items.append(node)
+            continue
+        if not items or not isinstance(items[-1], list):
+            items.append([])
+        items[-1] += [_imported(node, alias) for alias in node.names]
     return items
 
 
@@ -147,25 +187,22 @@ def _imported(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> Imported:
 
 
 def _docstring(node: ast.stmt) -> list[str] | None:
-    value = node.value if isinstance(node, ast.Expr) else None
-    if isinstance(value, ast.Constant) and isinstance(value.value, str):
-        return [line.strip() for line in value.value.strip().splitlines()]
-    return None
+    if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Constant):
+        return None
+    if not isinstance(node.value.value, str):
+        return None
+    return [line.strip() for line in node.value.value.strip().splitlines()]
 
 
 def _deleted(targets: list[ast.expr]) -> list[ast.expr]:
-    return [
-        leaf
-        for target in targets
-        for leaf in (_deleted(target.elts) if isinstance(target, ast.Tuple) else [target])
-    ]
+    leaves = []
+    for target in targets:
+        if isinstance(target, ast.Tuple):
+            leaves += _deleted(target.elts)
+        else:
+            leaves.append(target)
+    return leaves
 
 
-def _filled(parts: list[ast.expr]) -> list[ast.expr]:
+def _without_empty_strings(parts: list[ast.expr]) -> list[ast.expr]:
     return [part for part in parts if not (isinstance(part, ast.Constant) and part.value == "")]
-
-
-if __name__ == "__main__":
-    gc.disable()  # trees hold no cycles, and the collector would double the time to build them
-    pairs = marshal.loads(sys.stdin.buffer.read())
-    sys.stdout.buffer.write(marshal.dumps([compare(*pair) for pair in pairs]))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ruffshift.source import directives
 from ruffshift.source.fmt_regions import FMT_OFF, OFF, ON, SKIP, has_skip
-from ruffshift.source.source import Source
+from ruffshift.source.source import Source, lone_cr_as_lf
 from ruffshift.source.statements import Statement, is_case, on_same_line, siblings, suites
 from ruffshift.text import Edit, apply_edits
 
@@ -33,7 +33,7 @@ class Fence(NamedTuple):
 def may_need_fence(text: str) -> bool:
     if _OFF.search(text):
         return True
-    return ">>>" in text and bool(_SPACED_OUTPUT.search(text))
+    return ">>>" in text and bool(_SPACED_OUTPUT.search(lone_cr_as_lf(text)))
 
 
 def fragile_lines(source: Source) -> set[int]:
@@ -44,7 +44,7 @@ def fragile_lines(source: Source) -> set[int]:
         if _OFF.match(source[comment]) and source.is_in_brackets(comment):
             fragile.add(source.index_after(comment.start) - 1)
     for string in source.strings:
-        if _SPACED_OUTPUT.search(source[string]):
+        if _SPACED_OUTPUT.search(lone_cr_as_lf(source[string])):
             index = source.index_after(string.start) - 1
             if string.start - statements[index].start <= len("r"):  # so it is a docstring
                 fragile.add(index)
@@ -77,8 +77,7 @@ def freeze(source: Source, starts: Collection[int], width: int) -> str:
 
 def _has_room_for_skip(source: Source, statement: Statement, width: int) -> bool:
     line = source.line(statement.end - 1)
-    comment = source.comment_on(line)
-    if comment and not directives.counts_toward_length(source[comment]):
+    if not directives.counts_toward_length(source.comment_text(line)):
         return True
     last_row = source.offset(source.row(line.end))
     return line.end - last_row + len(f"  {SKIP}") <= width
@@ -121,8 +120,7 @@ def fences_for(source: Source, protected: range, suite: range) -> Iterator[Fence
 
 def skip(source: Source, last: Statement) -> Edit:
     line = source.line(last.end - 1)
-    comment = source.comment_on(line)
-    if comment and has_skip(source[comment]):
+    if has_skip(source.comment_text(line)):
         return line.end, line.end, ""
     return line.end, line.end, f"  {SKIP}"
 

@@ -1,33 +1,27 @@
-"""Deciding whether a sort could change what a file's imports do."""
+"""Deciding whether a sort or a fix could change what a file's imports do."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
 from ruffshift.config.reading import Reader
-from ruffshift.model import UNUSED_IMPORT
-from ruffshift.paths import ancestors, join, parent
-from ruffshift.source import imports
-from ruffshift.source.imports import ImportBlock, Imported
-from ruffshift.source.notebooks import code_of
-from ruffshift.source.source import Source
+from ruffshift.paths import ancestors, join, name_of, parent
+from ruffshift.source import directives
+from ruffshift.source.imports import Imported, rebindings
+from ruffshift.source.source import Source, code_cells, lone_cr_as_lf
 
-_FENCE_POST = re.compile(
-    r"^[ \t]*#\s*(?:(?:pylint|ruff):\s*(?:dis|en)able(?!-next)|type:\s*ignore|fmt: ?o(?:n|ff))"
-    r"|isort: ?skip\b",
-    re.M,
-)
-SHIELD = f"# noqa: {UNUSED_IMPORT} for one run "
+_BLANK_LINE = re.compile(r"\n\r?\n")
 _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
 
 
 class ImportGuard:
     """Reads a module only when a sort has reordered something that leads to it."""
 
-    def __init__(self, listing: Collection[str], read: Reader) -> None:
-        self._listing = listing
+    def __init__(self, paths: Collection[str], read: Reader) -> None:
         self._read = read
-        self._edges: dict[str, tuple[set[str], set[str]]] = {}
+        self._paths = paths
+        self._imported: dict[str, set[str]] = {}
+        self._imported_packages: dict[str, set[str]] = {}
         self._reach: dict[tuple[str, str], set[str]] = {}
 
     def objection(self, path: str, before: str, after: str) -> str | None:
@@ -35,43 +29,44 @@ class ImportGuard:
         return next(self.objections(path, before, after), None)
 
     def objections(self, path: str, before: str, after: str) -> Iterator[str]:
-        before, after = _code(path, before), _code(path, after)
-        unchanged = _common_tail(before, after)
-        heads = [text[: len(text) - unchanged] for text in (before, after)]
-        if _words(heads[0]) == _words(heads[1]):  # most sorts only wrap lines anew
+        if before == after:
             return
-        old, new = map(_blocks, heads)
-        if _fence_posts(heads[0], old) != _fence_posts(heads[1], new):
+        before, after = _without_common_tail(_code(path, before), _code(path, after))
+        if _words(before) == _words(after):  # most sorts only wrap lines anew
+            return
+        old, new = Source(before), Source(after)
+        if _imports_above_switches(old) != _imports_above_switches(new):
             yield "an import would cross a comment that turns a check on or off"
-        if len(old) != len(new):
+        if len(old.import_blocks) != len(new.import_blocks):
             yield "the sort would regroup its imports"
             return
-        for old_block, new_block in zip(old, new, strict=True):
-            was, now = old_block.names, new_block.names
-            if was == now:
+        for old_block, new_block in zip(old.import_blocks, new.import_blocks, strict=True):
+            old_names, new_names = old_block.names, new_block.names
+            if old_names == new_names:
                 continue
-            yield from imports.rebindings(was, now)
-            yield from _hidden_behind_submodules(path, was, now)
+            yield from rebindings(old_names, new_names)
+            yield from _hidden_behind_submodules(path, old_names, new_names)
             if old_block.at_import_time:
-                yield from self._reordered_cycles(path, was, now)
+                old_order = self._load_order(path, old_names)
+                yield from self._reordered_cycles(
+                    path, old_order, self._load_order(path, new_names)
+                )
 
-    def _reordered_cycles(
-        self, path: str, was: list[Imported], now: list[Imported]
-    ) -> Iterator[str]:
-        old_order, new_order = (
-            list(dict.fromkeys(self._file(path, name) or name.module for name in names))
-            for names in (was, now)
-        )
-        if old_order == new_order:
+    def _load_order(self, path: str, names: list[Imported]) -> list[str]:
+        """A first-party module is given by its file, and any other by its name."""
+        return list(dict.fromkeys(self._file(path, name) or name.module for name in names))
+
+    def _reordered_cycles(self, path: str, before: list[str], after: list[str]) -> Iterator[str]:
+        if before == after:
             return
-        rank = {module: index for index, module in enumerate(new_order)}
-        for first, second in combinations(old_order, 2):
-            if rank.get(first, -1) < rank.get(second, len(rank)) or second not in self._listing:
+        rank = {module: index for index, module in enumerate(after)}
+        for first, second in combinations(before, 2):
+            if rank.get(first, -1) < rank.get(second, len(rank)) or second not in self._paths:
                 continue
             # `second` would now run before `first`.
             if path in self._reached(second, path):
                 yield f"{second} imports it back, and would run sooner"
-            if first not in self._listing:
+            if first not in self._paths:
                 continue
             if path in self._reached(first, path):
                 yield f"{first} imports it back, and would run later"
@@ -80,94 +75,129 @@ class ImportGuard:
 
     def _reached(self, start: str, importer: str) -> set[str]:
         """The files that importing `start` runs, while the importer's packages are under way."""
-        if (start, parent(importer)) not in self._reach:
-            started = {join(directory, "__init__.py") for directory in ancestors(importer)}
-            pending = [start, *(self._packages(start) - started)]
-            seen = set(pending[1:])
-            while pending:
-                named, packages = self._imports_of(pending.pop())
-                new = (named | (packages - started)) - seen
-                seen |= new
-                pending += new - started
-                # A package that is under way still shows whether it is what imports the importer.
-                seen |= {m for package in new & started for m in self._imports_of(package)[0]}
-            self._reach[start, parent(importer)] = seen
-        return self._reach[start, parent(importer)]
+        key = (start, parent(importer))
+        if key in self._reach:
+            return self._reach[key]
+        started = {join(directory, "__init__.py") for directory in ancestors(importer)}
+        seen = self._packages([start]) - started
+        pending = [start, *seen]
+        while pending:
+            path = pending.pop()
+            new = (self._imported_by(path) | (self._packages_imported_by(path) - started)) - seen
+            seen |= new
+            pending += new - started
+            # A package that is under way still shows whether it is what imports the importer.
+            for package in new & started:
+                seen |= self._imported_by(package)
+        self._reach[key] = seen
+        return seen
 
-    def _imports_of(self, path: str) -> tuple[set[str], set[str]]:
-        """The first-party files that a module names at import time, and their packages."""
-        if path not in self._edges:
-            text = (self._read(path) or b"").decode(errors="replace")
-            names = [n for block in _blocks(text) if block.at_import_time for n in block.names]
-            # `import a.b` hands over `a` itself, through which any of its names can be read.
-            names += [Imported(n.binds, None, None) for n in names if not (n.name or n.alias)]
-            named = {file for name in names if (file := self._file(path, name))}
-            self._edges[path] = named, {p for file in named for p in self._packages(file)}
-        return self._edges[path]
+    def _imported_by(self, path: str) -> set[str]:
+        """The first-party files that a module names at import time."""
+        if path in self._imported:
+            return self._imported[path]
+        source = Source((self._read(path) or b"").decode(errors="replace"))
+        names = []
+        for block in source.import_blocks:
+            if block.at_import_time:
+                names += block.names
+        # `import a.b` hands over `a` itself, through which any of its names can be read.
+        plain = [name for name in names if not name.name and not name.alias]
+        names += [Imported(name.binds, None, None) for name in plain]
+        files = {self._file(path, name) for name in names}
+        self._imported[path] = set(filter(None, files))
+        return self._imported[path]
 
-    def _packages(self, path: str) -> set[str]:
-        inits = (join(directory, "__init__.py") for directory in ancestors(path))
-        return {init for init in inits if init in self._listing and init != path}
+    def _packages_imported_by(self, path: str) -> set[str]:
+        if path not in self._imported_packages:
+            self._imported_packages[path] = self._packages(self._imported_by(path))
+        return self._imported_packages[path]
+
+    def _packages(self, paths: Iterable[str]) -> set[str]:
+        """The `__init__.py` files that run before these do."""
+        found = set()
+        for path in paths:
+            for directory in ancestors(path):
+                init = join(directory, "__init__.py")
+                if init != path and init in self._paths:
+                    found.add(init)
+        return found
 
     def _file(self, importer: str, name: Imported) -> str | None:
         module = name.module.lstrip(".")
-        directories = ancestors(importer)
-        if dots := len(name.module) - len(module):
-            roots = directories[dots - 1 : dots]
-        else:
-            plain = [d for d in directories if not d or f"{d}/__init__.py" not in self._listing]
-            roots = [*plain, *(f"{d}/src".lstrip("/") for d in plain)]
-        for root in roots:
-            base = "/".join(filter(None, [root, *module.split(".")]))
-            for stem in ([f"{base}/{name.name}"] if name.name else []) + [base]:
+        for root in self._roots(importer, dots=len(name.module) - len(module)):
+            base = f"{root}/{module.replace('.', '/')}".strip("/")
+            stems = [base]
+            if name.name:
+                stems.insert(0, f"{base}/{name.name}")
+            for stem in stems:
                 for file in (f"{stem}/__init__.py".lstrip("/"), f"{stem}.py".lstrip("/")):
-                    if file in self._listing:
+                    if file in self._paths:
                         return file
         return None
 
+    def _roots(self, importer: str, dots: int) -> list[str]:
+        """The directories in which an import with so many leading dots may find its module."""
+        directories = ancestors(importer)
+        if dots:
+            return directories[dots - 1 : dots]
+        roots = []
+        for directory in directories:
+            if not directory or f"{directory}/__init__.py" not in self._paths:
+                roots.append(directory)
+        return roots + [f"{root}/src".lstrip("/") for root in roots]
 
-def _hidden_behind_submodules(path: str, was: list[Imported], now: list[Imported]) -> list[str]:
+
+def _hidden_behind_submodules(
+    path: str, before: list[Imported], after: list[Imported]
+) -> Iterator[str]:
     """In a package's `__init__`, the first import of `.util` also binds the name `util`."""
     if not path.endswith("/__init__.py"):
-        return []
-    own = re.compile(rf"(?:\.|(?:.*\.)?{re.escape(path.split('/')[-2])}\.)(\w+)")
+        return
+    package = name_of(parent(path))
+    is_submodule_after = _ends_as_submodule(package, after)
+    for name, is_submodule in _ends_as_submodule(package, before).items():
+        if is_submodule != is_submodule_after[name]:
+            yield f"another `{name}` would win"
 
-    def bound_last(order: list[Imported]) -> dict[str, bool]:
-        is_module: dict[str, bool] = {}
-        loaded = set()
-        for name in order:
-            if (submodule := own.match(name.module)) and submodule[1] not in loaded:
-                loaded.add(submodule[1])
-                is_module[submodule[1]] = True
-            is_module[name.binds] = name.module == "." and not name.alias
-        return is_module
 
-    before, after = bound_last(was), bound_last(now)
-    return [f"another `{name}` would win" for name in before if before[name] != after[name]]
+def _ends_as_submodule(package: str, order: list[Imported]) -> dict[str, bool]:
+    """For each name that the imports bind, whether a submodule is what binds it last."""
+    own_module = re.compile(rf"(?:\.|(?:.*\.)?{re.escape(package)}\.)(\w+)")
+    is_submodule = {}
+    loaded = set()
+    for name in order:
+        submodule = own_module.match(name.module)
+        if submodule and submodule[1] not in loaded:
+            loaded.add(submodule[1])
+            is_submodule[submodule[1]] = True
+        is_submodule[name.binds] = name.module == "." and not name.alias
+    return is_submodule
 
 
 def deletes_import(path: str, before: str, after: str) -> bool:
     """Whether a fix left a name unbound, or a plainly imported module unloaded."""
-    old, new = (
-        {name.binds if name.name else name.module for b in _blocks(text) for name in b.names}
-        for text in (_code(path, before), _code(path, after))
-    )
-    return not old <= new
+    return not _provided(path, before) <= _provided(path, after)
 
 
-def shielded(text: str, rows: Collection[int]) -> str:
-    """With `SHIELD` on those rows of imports, so that ruff's fix leaves them in."""
-    return "\n".join(
-        re.sub(r"(?=[#\r])|$", SHIELD, line, count=1) if row in rows else line
-        for row, line in enumerate(text.split("\n"), 1)
-    )
+def _provided(path: str, text: str) -> set[str]:
+    found = set()
+    for item in Source(_code(path, text)).imports:
+        for name in item.names.values():
+            found.add(name.binds if name.name else name.module)
+    return found
 
 
-def _fence_posts(text: str, blocks: list[ImportBlock]) -> list[tuple[str, set[Imported]]]:
-    """Comments whose meaning depends on their place, each with the imports above it."""
-    names = [named for block in blocks for item in block.imports for named in item.names.items()]
-    posts = _FENCE_POST.finditer(text)
-    return [(post[0].strip(), {name for at, name in names if at < post.start()}) for post in posts]
+def _imports_above_switches(source: Source) -> list[tuple[str, set[Imported]]]:
+    """The comments whose meaning depends on their place, each with the imports above it."""
+    names: dict[int, Imported] = {}
+    for item in source.imports:
+        names |= item.names
+    found = []
+    for switch in directives.switches(source.text):
+        above = {name for offset, name in names.items() if offset < switch.start()}
+        found.append((switch[0].strip(), above))
+    return found
 
 
 def _words(text: str) -> list[bytes]:
@@ -175,18 +205,20 @@ def _words(text: str) -> list[bytes]:
 
 
 def _code(path: str, text: str) -> str:
-    return "\npass\n".join(code_of(path, text))
+    return lone_cr_as_lf("\npass\n".join(code_cells(path, text)))
 
 
-def _blocks(text: str) -> list[ImportBlock]:
-    return Source(text).import_blocks
-
-
-def _common_tail(before: str, after: str) -> int:
-    """The length of what both end with, from a blank line on: most of a file that was sorted."""
+def _without_common_tail(before: str, after: str) -> tuple[str, str]:
+    """Cut off what both end with, from a blank line on: most of a file that was sorted."""
     low, high = 0, min(len(before), len(after))
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if before.endswith(after[-middle:]) else (low, middle - 1)
-    blank = before.find("\n\r\n" if "\r" in before else "\n\n", len(before) - low)
-    return 0 if blank == -1 else len(before) - blank
+        if before.endswith(after[-middle:]):
+            low = middle
+        else:
+            high = middle - 1
+    blank_line = _BLANK_LINE.search(before, len(before) - low)
+    if blank_line is None:
+        return before, after
+    tail = len(before) - blank_line.start()
+    return before[:-tail], after[:-tail]

@@ -1,23 +1,33 @@
 """The steps that every command takes to change Python files, in a sandbox."""
 
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
 from ruffshift.config.ruff_config import selects
-from ruffshift.model import SORT_RULE, UNUSED_IMPORT, Finding, Progress, by_file, no_progress
+from ruffshift.model import (
+    LONG_LINE,
+    SORT_RULE,
+    UNUSED_IMPORT,
+    Finding,
+    Progress,
+    by_file,
+    no_progress,
+)
 from ruffshift.paths import is_plain_python
-from ruffshift.reformat import fences, noqa_repair, yapf_pragmas
-from ruffshift.reformat.import_guard import SHIELD, deletes_import, shielded
+from ruffshift.reformat import fences, noqa_spelling, yapf_pragmas
+from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.proof import Fix, History
 from ruffshift.reformat.settle import Settler
 from ruffshift.ruff import Ruff
 from ruffshift.source import directives
 from ruffshift.source.fmt_regions import SKIP
 from ruffshift.source.source import Source
+from ruffshift.text import apply_edits
 from ruffshift.workspace.sandbox import Sandbox
 
 # Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
@@ -27,6 +37,8 @@ _KEEP_THE_TREE = (
 )
 _FILES_AT_ONCE = 2500  # bounds the memory that a huge repository takes
 _MAX_FIX_ROUNDS = 6  # past it two steps are undoing each other, and what is left is parked
+_UP_TO_COMMENT = re.compile(r"[^#\r\n]*")
+_TEMPORARY_NOQA = f"# noqa: {UNUSED_IMPORT} for one run "
 
 Rewriter = Callable[[str, str, Collection[int]], tuple[str, bool]]
 """Given a path, its text and its over-long rows: the new text, and whether the tree is the same."""
@@ -36,15 +48,23 @@ def keeps_the_tree(finding: Finding) -> bool:
     return any(selects(selector, finding.code) for selector in _KEEP_THE_TREE)
 
 
+def _always(_: object) -> bool:
+    return True
+
+
+def _never(_: object) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Policy:
     """What a command allows. Ruff's config still decides which files each step sees."""
 
     fixes: Callable[[Finding], bool] = keeps_the_tree
-    deletes_imports: Callable[[Finding], bool] = lambda finding: False
+    deletes_imports: Callable[[Finding], bool] = _never
     unsafe: bool = False
-    sorts: Callable[[str], bool] = lambda path: True
-    formats: Callable[[str], bool] = lambda path: True
+    sorts: Callable[[str], bool] = _always
+    formats: Callable[[str], bool] = _always
     format_every_file: bool = True  # lay out every file, not only those that get a fix
     drop_pragmas: bool = False
     shorten: Rewriter | None = None
@@ -71,202 +91,227 @@ def reformat(
     progress: Progress = no_progress,
 ) -> Reformatted:
     """Change `paths`, which are loaded and are UTF-8 that parses. `proof.prove` comes after."""
-    return _Run(sandbox, ruff, paths, policy).run(progress)
+    return _Reformatter(sandbox, ruff, paths, policy).run(progress)
 
 
-class _Run:
+class _Reformatter:
+    """A file's text is in the sandbox and nowhere else. Each step reads it and writes it there."""
+
     def __init__(
         self, sandbox: Sandbox, ruff: Ruff, paths: Collection[str], policy: Policy
     ) -> None:
-        self.sandbox, self.ruff, self.policy = sandbox, ruff, policy
-        self.configs = sandbox.configs
-        self.layout = Settler(sandbox, ruff, self.configs, self._sorts, policy.formats)
+        self.sandbox = sandbox
+        self.ruff = ruff
+        self.policy = policy
+        self.settler = Settler(sandbox, ruff, self._sorts, policy.formats)
         self.originals = {path: sandbox.snapshot(path) for path in paths}
-        self.texts = {path: content.decode() for path, content in self.originals.items()}
         self.fixes: dict[str, list[Fix]] = defaultdict(list)
         self.findings: dict[str, list[Finding]] = {}
-        self.refused: set[tuple[str, str]] = set()  # a file, and a rule whose fix it does not get
-        self.enabled: dict[str, frozenset[str]] = {}
+        self.refused: dict[str, set[str]] = defaultdict(set)  # by file, the rules not to fix
+        self.enabled_rules: dict[str, frozenset[str]] = {}  # by config
         self.result = Reformatted()
 
     def run(self, progress: Progress) -> Reformatted:
+        paths = list(self.originals)
         if self.policy.format_every_file:
             progress("Translating pragmas")
-            self._translate_pragmas()
-            self._protect_fragile()
-        self._repair_noqa()
+            self._protect_from_formatter()
+        respelled = self._respell_noqas()
         progress("Sorting and formatting")
-        self._lay_out(self.texts if self.policy.format_every_file else self._changed())
+        self._settle(paths if self.policy.format_every_file else respelled)
         progress("Checking and fixing")
-        self._check(self.texts)
-        touched: Collection[str] = self.texts
+        self._check(paths)
         for _ in range(_MAX_FIX_ROUNDS):
-            touched = self._fix(touched) | self._shorten(touched)
-            if not touched:
+            paths = list(self._fix(paths) | self._shorten(paths))
+            if not paths:
                 break
-            self._lay_out(touched)
-            self._check(touched)
+            self._settle(paths)
+            self._check(paths)
         return self._summary()
 
     def _sorts(self, path: str) -> bool:
-        config = self.configs.governing(path)
+        config = self.sandbox.configs.governing(path)
         if config is None or not self.policy.sorts(path) or path.endswith((".md", ".toml")):
             return False
-        if config.path not in self.enabled:
+        if config.path not in self.enabled_rules:
             option = f"--config=./{config.path}"
-            self.enabled[config.path] = self.ruff.enabled_rules(self.sandbox.root, option)
-        ignored = config.excludes(path, "lint") or config.ignores(path, SORT_RULE)
-        return SORT_RULE in self.enabled[config.path] and not ignored
+            self.enabled_rules[config.path] = self.ruff.enabled_rules(self.sandbox.root, option)
+        if config.excludes(path, "lint") or config.ignores(path, SORT_RULE):
+            return False
+        return SORT_RULE in self.enabled_rules[config.path]
 
-    def _set(self, path: str, text: str) -> None:
-        if text != self.texts[path]:
-            self.texts[path] = text
-            self.sandbox.write(path, text)
+    def _select(self, step: str, may_need_work: Callable[[str], bool]) -> Iterator[str]:
+        """The plain Python files that ruff's `step` sees, and that came with such a text."""
+        for path, content in self.originals.items():
+            if not is_plain_python(path) or not may_need_work(content.decode()):
+                continue
+            config = self.sandbox.configs.governing(path)
+            if config is None or not config.excludes(path, step):
+                yield path
 
-    def _in_scope(self, step: str, wanted: Callable[[str], object]) -> list[str]:
-        return [
-            path
-            for path, text in self.texts.items()
-            if is_plain_python(path)
-            and wanted(text)
-            and (step != "format" or self.policy.formats(path))
-            if not ((config := self.configs.governing(path)) and config.excludes(path, step))
-        ]
+    def _protect_from_formatter(self) -> None:
+        for path in self._select("format", yapf_pragmas.may_have_yapf_pragma):
+            if self.policy.formats(path):
+                self._translate_pragmas(path)
+        for path in self._select("format", fences.may_need_fence):
+            if self.policy.formats(path):
+                source = Source(self.sandbox.text(path))
+                frozen = self.settler.freeze(path, source, fences.fragile_lines(source))
+                self.sandbox.write(path, frozen)
 
-    def _translate_pragmas(self) -> None:
-        for path in self._in_scope("format", yapf_pragmas.may_have_yapf_pragma):
-            unmarked = partial(self._needs_skip, path)
-            drop = self.policy.drop_pragmas
-            done = yapf_pragmas.translate(self.texts[path], self._sorts(path), drop, unmarked)
-            self._set(path, done.text)
-            self.result.pragmas_translated += done.translated
-            self.result.pragmas_removed += done.removed
-            if done.wholly_unformatted:
-                self.result.wholly_unformatted.append(path)
-
-    def _protect_fragile(self) -> None:
-        for path in self._in_scope("format", fences.may_need_fence):
-            source = Source(self.texts[path])
-            starts = fences.fragile_lines(source)
-            self._set(path, fences.freeze(source, starts, self.layout.width(path)))
-            self.layout.kept_layout[path] += len(starts)
+    def _translate_pragmas(self, path: str) -> None:
+        translation = yapf_pragmas.translate(
+            self.sandbox.text(path),
+            sorts_imports=self._sorts(path),
+            drop=self.policy.drop_pragmas,
+            needs_skip=partial(self._needs_skip, path),
+        )
+        self.sandbox.write(path, translation.text)
+        self.result.pragmas_translated += translation.translated
+        self.result.pragmas_removed += translation.removed
+        if translation.wholly_unformatted:
+            self.result.wholly_unformatted.append(path)
 
     def _needs_skip(self, path: str, line: str) -> bool:
-        """A `fmt: skip` would make the line too long, and the formatter leaves it as it is."""
-        room = self.layout.width(path) - len(line)
-        if "\n" in line or not 0 <= room < len(f"  {SKIP}"):
+        """Not if `fmt: skip` would make the line too long, and the formatter leaves it as it is."""
+        room = self.settler.width(path) - len(line)
+        skip_would_overflow = room in range(len(f"  {SKIP}"))
+        if "\n" in line or not skip_would_overflow:
             return True
         code = f"{line.strip()}\n"
-        whole = f"{code}def f(): ...\n" if code[0] == "@" else f"{code}    pass\n"
-        return not (self.ruff.format_text(self.sandbox.root, path, whole) or "").startswith(code)
+        whole = f"{code}    pass\n"
+        if code.startswith("@"):
+            whole = f"{code}def f(): ...\n"
+        formatted = self.ruff.format_text(self.sandbox.root, path, whole)
+        return formatted is None or not formatted.startswith(code)
 
-    def _repair_noqa(self) -> None:
-        paths = self._in_scope("lint", noqa_repair.suspects)
+    def _respell_noqas(self) -> list[str]:
+        """Returns the files that it changed."""
+        paths = list(self._select("lint", noqa_spelling.may_have_bad_noqa))
         findings = by_file(self.ruff.check(self.sandbox.root, paths))
+        changed = []
         for path in paths:
-            done = noqa_repair.repair(self.texts[path], findings[path], self.layout.known_codes)
-            self._set(path, done.text)
-            self.result.noqa_repaired += done.repairs
+            text = self.sandbox.text(path)
+            respelled = noqa_spelling.respell(text, findings[path], self.settler.known_codes)
+            self.result.noqa_repaired += respelled.comments
+            if respelled.text != text:
+                self.sandbox.write(path, respelled.text)
+                changed.append(path)
+        return changed
 
-    def _changed(self) -> list[str]:
-        return [path for path, text in self.texts.items() if text.encode() != self.originals[path]]
+    def _settle(self, paths: list[str]) -> None:
+        for start in range(0, len(paths), _FILES_AT_ONCE):
+            self.settler.settle(paths[start : start + _FILES_AT_ONCE])
 
-    def _lay_out(self, paths: Iterable[str]) -> None:
-        pending = list(paths)
-        for start in range(0, len(pending), _FILES_AT_ONCE):
-            batch = pending[start : start + _FILES_AT_ONCE]
-            self.texts |= self.layout.settle({path: self.texts[path] for path in batch})
-
-    def _check(self, paths: Collection[str]) -> None:
+    def _check(self, paths: list[str]) -> None:
         checkable = [path for path in paths if not path.endswith(".md")]
         found = by_file(self.ruff.check(self.sandbox.root, checkable))
-        self.findings |= {path: found[path] for path in paths}
+        for path in paths:
+            self.findings[path] = found[path]
 
-    def _fix(self, paths: Iterable[str]) -> set[str]:
+    def _fix(self, paths: list[str]) -> set[str]:
         """Apply the fixes that the policy allows, one rule at a time so that each can be named."""
-        wanted: dict[str, dict[str, Finding]] = defaultdict(dict)
+        wanted: dict[str, dict[str, Finding]] = defaultdict(dict)  # by rule, then by file
         touched = set()
-        for finding in (finding for path in paths for finding in self.findings[path]):
-            if finding.code == SORT_RULE:
-                touched |= {finding.path} if self.layout.may_sort(finding.path) else set()
-            elif self._may_fix(finding):
-                wanted[finding.code][finding.path] = finding
+        for path in paths:
+            for finding in self.findings[path]:
+                if finding.code != SORT_RULE and self._may_fix(finding):
+                    wanted[finding.code][path] = finding
+                elif finding.code == SORT_RULE and self.settler.may_sort(path):
+                    touched.add(path)
         for rule, findings in sorted(wanted.items()):
-            for path in findings if rule == UNUSED_IMPORT else ():
-                self._shield_spared_imports(path)
-            self.ruff.fix(
-                self.sandbox.root, findings, f"--fixable={rule}", unsafe=self.policy.unsafe
-            )
-            touched |= {path for path, finding in findings.items() if self._accept_fix(finding)}
+            before = {path: self.sandbox.text(path) for path in findings}
+            if rule == UNUSED_IMPORT:
+                for path in findings:
+                    self._hide_spared_imports(path)
+            option = f"--fixable={rule}"
+            self.ruff.fix(self.sandbox.root, findings, option, unsafe=self.policy.unsafe)
+            for path, finding in findings.items():
+                if self._accept_fix(finding, before[path]):
+                    touched.add(path)
         for path in touched:
             self.findings[path] = []  # their rows are stale now
         return touched
 
     def _may_fix(self, finding: Finding) -> bool:
-        available = finding.fix == "safe" or (finding.fix == "unsafe" and self.policy.unsafe)
-        refused = (finding.path, finding.code) in self.refused
-        return available and not refused and self.policy.fixes(finding)
+        if finding.fix is None or (finding.fix == "unsafe" and not self.policy.unsafe):
+            return False
+        return finding.code not in self.refused[finding.path] and self.policy.fixes(finding)
 
-    def _shield_spared_imports(self, path: str) -> None:
-        found = [f for f in self.findings[path] if f.code == UNUSED_IMPORT]
-        spared = {(f.code, f.message) for f in found if not self.policy.fixes(f)}
-        if spared:
-            # Asked anew, as the fix of another rule may have moved the rows.
-            now = self.ruff.check(self.sandbox.root, [path])
-            rows = {f.row for f in now if (f.code, f.message) in spared}
-            self.sandbox.write(path, shielded(self.texts[path], rows))
+    def _hide_spared_imports(self, path: str) -> None:
+        """Put a `noqa` on the unused imports that the policy keeps, so that ruff leaves them in."""
+        spared = set()
+        for finding in self.findings[path]:
+            if finding.code == UNUSED_IMPORT and not self.policy.fixes(finding):
+                spared.add(finding.message)
+        if not spared:
+            return
+        source = Source(self.sandbox.text(path))
+        edits = set()
+        # Ask anew, as the fix of another rule may have moved the rows.
+        for finding in self.ruff.check(self.sandbox.root, [path]):
+            if finding.code == UNUSED_IMPORT and finding.message in spared:
+                code = _UP_TO_COMMENT.match(source.text, source.offset(finding.row))
+                assert code is not None
+                edits.add((code.end(), code.end(), _TEMPORARY_NOQA))
+        self.sandbox.write(path, apply_edits(source.text, edits))
 
-    def _accept_fix(self, finding: Finding) -> bool:
+    def _accept_fix(self, finding: Finding, before: str) -> bool:
+        """Keep what ruff just did to a file, or put the file back."""
         path, rule = finding.path, finding.code
-        before, after = self.texts[path], self.sandbox.text(path)
-        if SHIELD in after:
-            after = after.replace(SHIELD, "")
+        after = self.sandbox.text(path)
+        if _TEMPORARY_NOQA in after:
+            after = after.replace(_TEMPORARY_NOQA, "")
             self.sandbox.write(path, after)
-        deletes = deletes_import(path, before, after)
-        loses_comment = len(directives.suppressions(after)) < len(directives.suppressions(before))
-        if (
-            before == after
-            or (deletes and not self.policy.deletes_imports(finding))
-            or (loses_comment and not deletes and not rule.startswith("RUF10"))
-        ):
-            self.refused.add((path, rule))
+        if before == after or not self._is_allowed(finding, before, after):
+            self.refused[path].add(rule)
             self.sandbox.write(path, before)
             return False
-        self.texts[path] = after
-        neutral = keeps_the_tree(finding) and not self.policy.unsafe
-        self.fixes[path].append(Fix(rule, before, after, may_change_tree=not neutral))
+        may_change_tree = self.policy.unsafe or not keeps_the_tree(finding)
+        self.fixes[path].append(Fix(rule, before, after, may_change_tree))
         return True
 
-    def _shorten(self, paths: Iterable[str]) -> set[str]:
-        shorten, policy = self.policy.shorten, self.policy
+    def _is_allowed(self, finding: Finding, before: str, after: str) -> bool:
+        if deletes_import(finding.path, before, after):
+            return self.policy.deletes_imports(finding)
+        if finding.code.startswith("RUF10"):  # these rules are about the `noqa` itself
+            return True
+        return len(directives.suppressions(after)) >= len(directives.suppressions(before))
+
+    def _shorten(self, paths: list[str]) -> set[str]:
+        shorten = self.policy.shorten
         if shorten is None:
             return set()
-        rows = {
-            path: [f.row for f in self.findings[path] if f.code == "E501" and policy.fixes(f)]
-            for path in paths
-            if is_plain_python(path) and policy.formats(path)
-        }
-        long = [path for path in rows if rows[path]]
+        rows = defaultdict(list)
+        for path in paths:
+            if not is_plain_python(path) or not self.policy.formats(path):
+                continue
+            for finding in self.findings[path]:
+                if finding.code == LONG_LINE and self.policy.fixes(finding):
+                    rows[path].append(finding.row)
+        texts = [self.sandbox.text(path) for path in rows]
         with ThreadPoolExecutor(os.cpu_count()) as pool:  # it mostly waits for ruff
-            results = list(pool.map(lambda p: shorten(p, self.texts[p], rows[p]), long))
+            results = list(pool.map(shorten, rows, texts, rows.values()))
         touched = set()
-        for path, (after, same_tree) in zip(long, results, strict=True):
-            if after != self.texts[path]:
-                self.fixes[path].append(Fix("E501", self.texts[path], after, not same_tree))
-                self._set(path, after)
+        for path, before, (after, same_tree) in zip(rows, texts, results, strict=True):
+            if after != before:
+                self.fixes[path].append(Fix(LONG_LINE, before, after, not same_tree))
+                self.sandbox.write(path, after)
                 touched.add(path)
         return touched
 
     def _summary(self) -> Reformatted:
         result = self.result
-        for path in self._changed():
-            config = self.configs.governing(path)
-            docstring_code = bool(config and config.get("format.docstring-code-format"))
-            history = History(
-                self.originals[path], self.fixes[path], self.texts[path], docstring_code
-            )
+        for path, original in self.originals.items():
+            result.findings += self.findings[path]
+            final = self.sandbox.read(path) or b""
+            if final == original:
+                continue
+            config = self.sandbox.configs.governing(path)
+            formats_docstrings = bool(config and config.get("format.docstring-code-format"))
+            history = History(original, self.fixes[path], final.decode(), formats_docstrings)
             result.histories[path] = history
-        result.findings = [finding for found in self.findings.values() for finding in found]
-        result.moved, result.kept_layout = self.layout.moved, +self.layout.kept_layout
-        result.unsorted = self.layout.unsorted
+        result.moved = self.settler.moved
+        result.kept_layout = +self.settler.kept_layout  # the plus drops the zeros
+        result.unsorted = self.settler.unsorted
         return result

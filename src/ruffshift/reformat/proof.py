@@ -1,24 +1,23 @@
 """Showing that each changed file is the same program, or naming the fix that changed it."""
 
-import marshal
-import os
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from ruffshift.model import UserError
-from ruffshift.reformat import ast_compare
+from ruffshift.reformat.ast_compare import (
+    DOCSTRINGS,
+    NOT_COMPARED,
+    SAME,
+    FilePair,
+    compare,
+    compare_all,
+)
 
-_BYTES_WORTH_A_PROCESS = 300_000
-_BYTES_PER_PROCESS = 10_000_000  # bounds memory on a huge repository
-# Else glibc hands each tree's memory back to the system, only to ask for it again.
-_KEEP_FREED_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(2**27))
+_BYTES_PER_TASK = 150_000
+_TASKS_WORTH_A_POOL = 3
 DOCSTRING_CODE = "docstring-code-format"
-
-Pair = tuple[str, str, str]  # path, before, after
 
 
 class Fix(NamedTuple):
@@ -56,27 +55,50 @@ def prove(histories: Mapping[str, History]) -> Proof:
     """Raises UserError for a difference that no fix explains."""
     proof = Proof()
     paths = [path for path, history in histories.items() if history.original != history.final]
-    for path, verdict in zip(paths, _compare_all(paths, histories), strict=True):
-        if verdict == ast_compare.SAME:
+    pairs = [FilePair(path, histories[path].content, histories[path].final) for path in paths]
+    for path, verdict in zip(paths, _verdicts(pairs), strict=True):
+        if verdict == SAME:
             proof.same.append(path)
-        elif verdict == ast_compare.NOT_COMPARED:
-            proof.not_compared.append(path)
+        elif verdict != NOT_COMPARED and (rules := _explain(path, histories[path])):
+            proof.changed[path] = rules
         else:
-            proof.changed[path] = _explain(path, histories[path])
+            proof.not_compared.append(path)
     return proof
 
 
-def _explain(path: str, history: History) -> list[str]:
-    """Walk the file's history: only a fix that is allowed to may have changed its tree."""
-    rules = []
+def _verdicts(pairs: list[FilePair]) -> list[str]:
+    tasks: list[list[FilePair]] = []
+    room = 0
+    for pair in pairs:
+        if room <= 0:
+            tasks.append([])
+            room = _BYTES_PER_TASK
+        tasks[-1].append(pair)
+        room -= len(pair.before)
+    if len(tasks) < _TASKS_WORTH_A_POOL:
+        return compare_all(pairs)
+    from ruffshift.reformat import workers  # it is slow to import
+
+    return list(chain.from_iterable(workers.run_all(compare_all, tasks)))
+
+
+def _explain(path: str, history: History) -> list[str] | None:
+    """The rules that changed the file's tree. Only a fix that is allowed to may have done so.
+
+    None if one of them wrote syntax that is too new for this Python to check the later steps.
+    """
+    rules: list[str] = []
     text = history.original
-    for fix in [*history.fixes, Fix("", history.final, history.final, False)]:
-        layout = ast_compare.compare(path, text, fix.before)
-        if layout == ast_compare.DOCSTRINGS and history.formats_docstring_code:
+    for fix in [*history.fixes, Fix("", history.final, history.final, may_change_tree=False)]:
+        by_layout = compare(path, text, fix.before)
+        by_fix = compare(path, fix.before, fix.after)
+        if rules and NOT_COMPARED in (by_layout, by_fix):
+            return None
+        if by_layout == DOCSTRINGS and history.formats_docstring_code:
             rules.append(DOCSTRING_CODE)
-        elif layout != ast_compare.SAME:
+        elif by_layout != SAME:
             raise _unexplained(path, "formatting and sorting it")
-        if ast_compare.compare(path, fix.before, fix.after) != ast_compare.SAME:
+        if by_fix != SAME:
             if not fix.may_change_tree:
                 raise _unexplained(path, f"the fix for {fix.rule}")
             rules.append(fix.rule)
@@ -92,33 +114,3 @@ def _unexplained(path: str, step: str) -> UserError:
         "Add the file to ruff's `extend-exclude`, commit, and run the command again.",
         path,
     )
-
-
-def _compare_all(paths: list[str], histories: Mapping[str, History]) -> list[str]:
-    def pairs(share: list[str]) -> list[Pair]:
-        return [(path, histories[path].original, histories[path].final) for path in share]
-
-    size = sum(len(histories[path].content) for path in paths)
-    if size < _BYTES_WORTH_A_PROCESS:
-        return [ast_compare.compare(*pair) for pair in pairs(paths)]
-    workers = min(os.cpu_count() or 1, 8)
-    shares = workers * (1 + size // (workers * _BYTES_PER_PROCESS))
-    verdicts = [""] * len(paths)
-    with ThreadPoolExecutor(workers) as pool:
-        results = pool.map(lambda n: _compare_apart(pairs(paths[n::shares])), range(shares))
-        for n, result in enumerate(results):
-            verdicts[n::shares] = result
-    return verdicts
-
-
-def _compare_apart(pairs: list[Pair]) -> list[str]:
-    # -P keeps the user's directory off the import path.
-    command = [sys.executable, "-P", "-m", ast_compare.__name__]
-    done = subprocess.run(
-        command,
-        env=os.environ | _KEEP_FREED_MEMORY,
-        input=marshal.dumps(pairs),
-        capture_output=True,
-        check=True,
-    )
-    return list(marshal.loads(done.stdout))

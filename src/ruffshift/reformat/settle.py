@@ -1,31 +1,33 @@
 """Sorting and formatting files until they settle, with every suppression on its code."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfigs
-from ruffshift.model import SORT_RULE, Finding, UserError
+from ruffshift.config.ruff_config import DEFAULT_WIDTH
+from ruffshift.model import SORT_RULE, Finding, UserError, by_file
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
 from ruffshift.reformat.import_guard import ImportGuard
-from ruffshift.reformat.suppressions import Displacement, Placement
+from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
 
-_MAX_PLACEMENTS = 4  # a comment that still moves after this many has no stable place
+_MAX_REPAIRS = 4  # a comment that still moves after this many has no stable place
 _MAX_ROUNDS = 20
+_IGNORE_NOTHING = ("--ignore-noqa", "--config=lint.per-file-ignores={}")
 
 
 @dataclass
-class _Draft:
+class _Settling:
+    """How far one file has come. Its present text is in the sandbox."""
+
     baseline: str  # what the comments are matched against
-    text: str
-    sort: bool
-    placements: int = 0
+    needs_sort: bool
+    repairs: int = 0
     moved: Counter[str] = field(default_factory=Counter)
 
 
@@ -34,12 +36,13 @@ class Settler:
         self,
         sandbox: Sandbox,
         ruff: Ruff,
-        configs: RuffConfigs,
         sorts: Callable[[str], bool],
         formats: Callable[[str], bool],
     ) -> None:
-        self._sandbox, self._ruff, self._configs = sandbox, ruff, configs
-        self._sorts, self._formats = sorts, formats
+        self._sandbox = sandbox
+        self._ruff = ruff
+        self._sorts = sorts
+        self._formats = formats
         self._guard = ImportGuard(sandbox.original.paths, sandbox.original.read)
         self.unsorted: dict[str, str] = {}  # to the reason
         self.moved: Counter[str] = Counter()
@@ -50,110 +53,113 @@ class Settler:
         return self._ruff.stable_rules(self._sandbox.root)
 
     def width(self, path: str) -> int:
-        config = self._configs.governing(path)
-        return config.width if config else DEFAULT_WIDTH
+        if config := self._sandbox.configs.governing(path):
+            return config.width
+        return DEFAULT_WIDTH
 
     def may_sort(self, path: str) -> bool:
         return path not in self.unsorted and self._sorts(path)
 
-    def settle(self, texts: dict[str, str]) -> dict[str, str]:
-        """`texts` are the files as they are in the sandbox. Returns them as they end up."""
-        drafts = {path: _Draft(text, text, self.may_sort(path)) for path, text in texts.items()}
-        pending = dict(drafts)
+    def settle(self, paths: Iterable[str]) -> None:
+        before = self._read(paths)
+        files = {path: _Settling(text, self.may_sort(path)) for path, text in before.items()}
         for _ in range(_MAX_ROUNDS):
-            before = {path: draft.text for path, draft in pending.items()}
-            self._sort(pending)
-            self._ruff.format(self._sandbox.root, filter(self._formats, pending))
-            for path, draft in pending.items():
-                draft.text = self._sandbox.text(path)
-            changed = {path: d for path, d in pending.items() if d.text != before[path]}
-            self._place_comments(changed)
-            pending = changed
-            if not pending:
-                for draft in drafts.values():
-                    self.moved += draft.moved
-                return {path: draft.text for path, draft in drafts.items()}
+            self._sort(files, before)
+            self._ruff.format(self._sandbox.root, filter(self._formats, before))
+            after = self._read(before)
+            changed = {path: text for path, text in after.items() if text != before[path]}
+            if not changed:
+                for file in files.values():
+                    self.moved.update(file.moved)
+                return
+            self._repair_comments(files, changed)
+            before = self._read(changed)
         raise UserError(
             "ruff format changes it again on every run",
             "Add the file to ruff's `format.exclude`, commit, and run the command again.",
-            next(iter(pending)),
+            next(iter(before)),
         )
 
-    def _sort(self, drafts: dict[str, _Draft]) -> None:
-        paths = [path for path, draft in drafts.items() if draft.sort]
+    def freeze(self, path: str, source: Source, starts: set[int]) -> str:
+        """The text, with the layout of some logical lines kept. They are counted for the report."""
+        self.kept_layout[path] += len(starts)
+        return fences.freeze(source, starts, self.width(path))
+
+    def _read(self, paths: Iterable[str]) -> dict[str, str]:
+        return {path: self._sandbox.text(path) for path in paths}
+
+    def _sort(self, files: Mapping[str, _Settling], before: Mapping[str, str]) -> None:
+        paths = [path for path in before if files[path].needs_sort]
         self._ruff.fix(self._sandbox.root, paths, f"--select={SORT_RULE}")
         for path in paths:
-            draft = drafts[path]
-            draft.sort = False
-            after = self._sandbox.text(path)
-            if after != draft.text and (reason := self._guard.objection(path, draft.text, after)):
+            files[path].needs_sort = False
+            if reason := self._guard.objection(path, before[path], self._sandbox.text(path)):
                 self.unsorted[path] = reason
-                self._sandbox.write(path, draft.text)
+                self._sandbox.write(path, before[path])
 
-    def _place_comments(self, drafts: dict[str, _Draft]) -> None:
-        candidates = (
-            (path, Displacement(draft.baseline, draft.text))
-            for path, draft in drafts.items()
-            if is_plain_python(path)
-        )
-        displaced = {path: found for path, found in candidates if found.units}
-        findings = self._findings_without_noqa(displaced)
-        for path, displacement in displaced.items():
-            draft = drafts[path]
-            placement = displacement.repair(findings[path], self.known_codes)
-            if not placement.touched and not placement.unknowable:
-                continue
-            self._revise(path, draft, placement)
-            draft.sort = self.may_sort(path)
-            self._sandbox.write(path, draft.text)
+    def _repair_comments(self, files: Mapping[str, _Settling], changed: Mapping[str, str]) -> None:
+        moved_in = {}
+        for path in filter(is_plain_python, changed):
+            moved = find_moved(files[path].baseline, changed[path])
+            if moved and moved.statements:
+                moved_in[path] = moved
+        findings = by_file(self._findings_without_noqa(moved_in))
+        for path, moved in moved_in.items():
+            result = moved.repair(findings[path], self.known_codes)
+            if result.repaired or result.unknowable:
+                self._apply(path, files[path], result)
+                files[path].needs_sort = self.may_sort(path)
 
-    def _revise(self, path: str, draft: _Draft, placement: Placement) -> None:
-        draft.placements += 1
-        stuck = placement.unknowable
-        if draft.placements > _MAX_PLACEMENTS:
-            stuck = stuck + placement.touched
+    def _apply(self, path: str, file: _Settling, result: RepairResult) -> None:
+        """Write the repair, or else start again with the layout of some statements kept."""
+        file.repairs += 1
+        stuck = list(result.unknowable)
+        if file.repairs > _MAX_REPAIRS:
+            stuck += result.repaired
         if not stuck:
-            draft.text = placement.text
-            draft.moved = draft.moved or placement.moved
+            file.moved = file.moved or result.moved
+            self._sandbox.write(path, result.text)
             return
-        if self.may_sort(path) and any(unit.old_imports for unit in stuck):
+        if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):
             self.unsorted[path] = "a suppression comment would lose its import"
-            stuck = [unit for unit in stuck if not unit.old_imports]
-        draft.baseline = draft.text = self._frozen(path, draft.baseline, stuck)
-        draft.placements, draft.moved = 0, Counter()
+            stuck = [aligned for aligned in stuck if not aligned.old_imports]
+        source = Source(file.baseline)
+        starts = set()
+        for aligned in stuck:
+            starts.update(_lines_to_freeze(source, aligned))
+        file.baseline = self.freeze(path, source, starts)
+        file.repairs = 0
+        file.moved = Counter()
+        self._sandbox.write(path, file.baseline)
 
-    def _frozen(self, path: str, text: str, stuck: Iterable[AlignedStatement]) -> str:
-        source = Source(text)
-        offsets = {offset for unit in stuck for offset in _commented_lines(source, unit)}
-        self.kept_layout[path] += len(offsets)
-        return fences.freeze(source, offsets, self.width(path))
-
-    def _findings_without_noqa(self, files: dict[str, Displacement]) -> dict[str, list[Finding]]:
-        """Ask ruff where each rule that a displaced `noqa` could mean is now reported."""
-        noqas = {path: found for path, file in files.items() if (found := file.noqas)}
-        named = {code for found in noqas.values() for noqa in found for code in noqa.codes}
-        blanket = [path for path, found in noqas.items() if any(not n.codes for n in found)]
-        findings: dict[str, list[Finding]] = defaultdict(list)
-        runs: list[tuple[str, Collection[str]]] = [
-            ("--extend-select", blanket),
-            ("--select", noqas.keys() - set(blanket)),
-        ]
-        for option, paths in runs:
-            codes = ",".join(sorted(named & self.known_codes)) if paths else ""
-            unignored = ("--ignore-noqa", "--config=lint.per-file-ignores={}")
-            selection = [f"{option}={codes}"] if codes else []
-            for finding in self._ruff.check(self._sandbox.root, paths, *unignored, *selection):
-                findings[finding.path].append(finding)
+    def _findings_without_noqa(self, moved_in: Mapping[str, MovedDirectives]) -> list[Finding]:
+        """Ask ruff where each rule that a moved `noqa` could mean is now reported."""
+        codes = set()
+        with_codes = set()
+        with_blanket = set()
+        for path, moved in moved_in.items():
+            for noqa in moved.noqas:
+                codes.update(noqa.codes)
+                if noqa.codes:
+                    with_codes.add(path)
+                else:
+                    with_blanket.add(path)
+        findings = []
+        runs = {"--extend-select": with_blanket, "--select": with_codes - with_blanket}
+        for option, paths in runs.items():
+            options = list(_IGNORE_NOTHING)
+            if paths and (known := codes & self.known_codes):
+                options.append(f"{option}={','.join(sorted(known))}")
+            findings += self._ruff.check(self._sandbox.root, paths, *options)
         return findings
 
 
-def _commented_lines(source: Source, unit: AlignedStatement) -> list[int]:
-    """Where the lines to freeze start. Of a block of imports, only those with a comment."""
-    if not unit.old_imports:
-        return [unit.old[0].start]
-    commented = [
-        statement.start
-        for statement in unit.old
-        if source.comments_in(source.lines_of(statement, statement))
-    ]
-    return commented or [statement.start for statement in unit.old]
+def _lines_to_freeze(source: Source, aligned: AlignedStatement) -> list[int]:
+    """Where they start. Of a block of imports, only those with a comment are frozen."""
+    if not aligned.old_imports:
+        return [aligned.old[0].start]
+    commented = []
+    for statement in aligned.old:
+        if source.comments_in(source.lines_of([statement])):
+            commented.append(statement.start)
+    return commented or [statement.start for statement in aligned.old]

@@ -3,252 +3,260 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from ruffshift.model import LONG_LINE, Finding
-from ruffshift.reformat.alignment import AlignedStatement, units
-from ruffshift.reformat.line_map import LineMap
+from ruffshift.reformat.alignment import AlignedStatement, LineMap, align
 from ruffshift.source import directives
-from ruffshift.source.directives import CHECKER, COVERAGE, NOQA, Directive
-from ruffshift.source.source import Source, Span
-from ruffshift.text import apply_edits
+from ruffshift.source.directives import CHECKER, COVERAGE, NEXT_LINE, NOQA, OTHER, Directive
+from ruffshift.source.source import PlacedDirective, Source, Span, lone_cr_as_lf
+from ruffshift.text import Edit, apply_edits, line_end, line_start
 
 _LAYOUT_RULE = re.compile(r"[EW]\d+")
 
 
-class _Placed(NamedTuple):
-    directive: Directive
-    line: Span
+class _Reported(NamedTuple):
+    offset: int
+    code: str
 
 
-class _Unknowable(Exception):
+class _UnknowableError(Exception):
     """The right line for a comment cannot be known."""
 
 
 @dataclass
-class Placement:
+class RepairResult:
     text: str
     moved: Counter[str] = field(default_factory=Counter)  # by kind of directive
-    touched: list[AlignedStatement] = field(default_factory=list)
+    repaired: list[AlignedStatement] = field(default_factory=list)
     unknowable: list[AlignedStatement] = field(default_factory=list)
 
 
-class Displacement:
+def find_moved(before: str, after: str) -> "MovedDirectives | None":
     """The suppressions of `before` whose line does not read the same in `after`."""
+    old_lines = _suppressed_lines(before)
+    if not old_lines:
+        return None
+    lost = Counter(old_lines.values()) - Counter(_suppressed_lines(after).values())
+    # A sort can split a bracketed import and leave its first line as it was.
+    offsets = [offset for offset, line in old_lines.items() if line in lost or "import(#" in line]
+    if not offsets:
+        return None
+    return MovedDirectives(Source(before), Source(after), offsets)
 
-    def __init__(self, before: str, after: str) -> None:
-        self.units: list[AlignedStatement] = []
-        marked = list(_marked_lines(before))
-        still_there = Counter(line for line, _ in _marked_lines(after if marked else ""))
-        lost = Counter(line for line, _ in marked) - still_there
-        # A sort can split a bracketed import and leave its first line as it was.
-        self._offsets = [at for line, at in marked if line in lost or "import(#" in line]
-        if self._offsets:
-            self.old, self.new = Source(before), Source(after)
-            self._offsets = [self._covered(at) for at in self._offsets]
-            self.units = list(units(self.old, self.new, [at for at in self._offsets if at >= 0]))
 
-    def _covered(self, offset: int) -> int:
-        """An offset on the line that the comment at `offset` covers, or -1."""
-        line = self.old.line(offset)
-        comment = self.old.comment_on(line)
-        if comment is None or offset < comment.start:  # it is only text in a string
-            return -1
-        if self.old.has_code(line):
-            return offset
-        if directives.pattern(directives.NEXT_LINE).match(self.old.text, offset):
-            return self.old.line(self.old.text.find("\n", offset) + 1).end - 1
-        return -1
+def _suppressed_lines(text: str) -> dict[int, str]:
+    """For the offset of each suppression, its line without spacing or quote style."""
+    text = lone_cr_as_lf(text)
+    lines = {}
+    for match in directives.suppressions(text):
+        end = line_end(text, match.end())
+        if match.lastgroup == NEXT_LINE:
+            end = line_end(text, end)
+        line = text[line_start(text, match.start()) : end]
+        lines[match.start()] = "".join(line.replace("'", '"').split())
+    return lines
+
+
+class MovedDirectives:
+    def __init__(self, old: Source, new: Source, offsets: list[int]) -> None:
+        self.old = old
+        self.new = new
+        covered = []  # an offset on each line that one of them covers
+        for offset in offsets:
+            line = old.line(offset)
+            comment = old.comment_on(line)
+            if comment is None or offset < comment.start:  # it is only text in a string
+                continue
+            if old.has_code(line):
+                covered.append(offset)
+            elif directives.pattern(NEXT_LINE).match(old.text, offset):
+                covered.append(old.line_after(line).end - 1)
+        self.old_lines = set(map(old.line, covered))
+        self.statements = list(align(old, new, covered))
 
     @property
     def noqas(self) -> list[Directive]:
-        placed = (p for unit in self.units for p in _directives_in(self.old, unit.old_lines))
-        return [p.directive for p in placed if p.directive.kind == NOQA]
+        found = []
+        for aligned in self.statements:
+            for directive, _ in self.old.directives_in(self.old.lines_of(aligned.old)):
+                if directive.kind == NOQA:
+                    found.append(directive)
+        return found
 
-    def repair(self, findings: Sequence[Finding], known_codes: Collection[str]) -> Placement:
-        """`findings` are ruff's for `after`, with every `noqa` ignored."""
-        placement = Placement(self.new.text)
-        edits = []
-        located = sorted((self.new.offset(f.row, f.column), f.code) for f in findings)
-        displaced = {self.old.line(at) for at in self._offsets if at >= 0}
-        for unit in self.units:
-            start, end = unit.new_lines
-            inside = located[
-                bisect_left(located, (start, "")) : bisect_left(located, (end + 1, ""))
-            ]
-            repair = _UnitRepair(self.old, self.new, unit, inside, known_codes)
+    def repair(self, findings: Sequence[Finding], known_codes: Collection[str]) -> RepairResult:
+        """`findings` are ruff's for the new text, with every `noqa` ignored."""
+        result = RepairResult(self.new.text)
+        reported = sorted(_Reported(self.new.offset(f.row, f.column), f.code) for f in findings)
+        all_edits = []
+        for aligned in self.statements:
             try:
-                unit_edits = repair.edits(displaced)
-            except _Unknowable:
-                placement.unknowable.append(unit)
+                repair = _StatementRepair(self, aligned, reported, known_codes)
+                edits = repair.edits()
+            except _UnknowableError:
+                result.unknowable.append(aligned)
                 continue
-            if unit_edits:
-                edits += unit_edits
-                placement.touched.append(unit)
-                placement.moved += repair.moved
-        placement.text = apply_edits(self.new.text, edits)
-        return placement
+            if edits:
+                all_edits += edits
+                result.repaired.append(aligned)
+                result.moved += repair.moved
+        result.text = apply_edits(self.new.text, all_edits)
+        return result
 
 
-class _UnitRepair:
+class _StatementRepair:
     def __init__(
         self,
-        old: Source,
-        new: Source,
-        unit: AlignedStatement,
-        findings: list[tuple[int, str]],
+        file: MovedDirectives,
+        aligned: AlignedStatement,
+        reported: list[_Reported],
         known_codes: Collection[str],
     ) -> None:
-        self.old, self.new, self.unit = old, new, unit
-        self.map = LineMap(old, new, unit)
-        self.findings: dict[Span, list[tuple[int, str]]] = defaultdict(list)  # by old line
-        for offset, code in findings:
-            for line in self.map.covering(offset, code):
-                self.findings[line].append((offset, code))
+        if not aligned.links:
+            raise _UnknowableError
+        self.old, self.new = file.old, file.new
+        self.changed_lines = file.old_lines
+        self.aligned = aligned
         self.known_codes = known_codes
+        self.old_span = self.old.lines_of(aligned.old)
+        self.new_span = self.new.lines_of(aligned.new)
+        self.map = LineMap(self.old, self.new, aligned)
         self.moved: Counter[str] = Counter()
+        self.reported: dict[Span, list[_Reported]] = defaultdict(list)  # by old line
+        first = bisect_left(reported, (self.new_span.start, ""))
+        stop = bisect_left(reported, (self.new_span.end + 1, ""))
+        for finding in reported[first:stop]:
+            for line in self.map.covering(finding.offset, finding.code):
+                self.reported[line].append(finding)
 
-    def edits(self, displaced: Collection[Span]) -> list[tuple[int, int, str]]:
-        if not self.unit.links:
-            raise _Unknowable
+    def edits(self) -> list[Edit]:
         self._require_next_line_comments_hold()
-        was = _directives_in(self.old, self.unit.old_lines)
-        now = _directives_in(self.new, self.unit.new_lines)
-        if self.unit.old_imports:  # the sorter reorders comments, so they do not pair off
-            was = [placed for placed in was if self.old.has_code(placed.line)]
-            now = [placed for placed in now if self.new.has_code(placed.line)]
-        elif len(was) != len(now):
-            raise _Unknowable
+        before = self.old.directives_in(self.old_span)
+        after = self.new.directives_in(self.new_span)
+        if self.aligned.old_imports:
+            before = [placed for placed in before if self.old.has_code(placed.line)]
+            after = [placed for placed in after if self.new.has_code(placed.line)]
+        elif len(before) != len(after):
+            raise _UnknowableError
         present: dict[Span, list[Directive]] = defaultdict(list)
-        for directive, line in now:
+        for directive, line in after:
             present[line].append(directive)
         wanted: dict[Span, list[Directive]] = defaultdict(list)
-        for index, placed in enumerate(was):
-            current = None if self.unit.old_imports else now[index]
-            # The formatter's spelling, which has its space after the `#`.
-            directive = current.directive if current else _respelled(placed.directive)
-            if current and placed.line not in displaced:
-                targets = [current]
+        for index, (directive, line) in enumerate(before):
+            if self.aligned.old_imports:  # the sorter reorders comments, so they do not pair off
+                targets = self._targets(_as_formatted(directive), line, None)
+            elif line in self.changed_lines:
+                targets = self._targets(after[index].directive, line, after[index].line)
             else:
-                targets = self._targets(_Placed(directive, placed.line), current)
+                targets = [after[index]]
             for target in targets:
                 wanted[target.line].append(target.directive)
             if any(target.directive not in present[target.line] for target in targets):
                 self.moved[directive.kind] += 1
-        rewrites = (
-            self._rewrite(line, present[line], wanted[line]) for line in {*present, *wanted}
-        )
-        return [edit for edit in rewrites if edit]
+        edits = []
+        for line in {*present, *wanted}:
+            if edit := self._rewrite(line, present[line], wanted[line]):
+                edits.append(edit)
+        return edits
 
-    def _targets(self, placed: _Placed, current: _Placed | None) -> list[_Placed]:
-        directive, line = placed
-        holders = self.map.new_lines(line)
+    def _targets(
+        self, directive: Directive, old_line: Span, current_line: Span | None
+    ) -> list[PlacedDirective]:
+        """Where a directive belongs. `current_line` is where the formatter left it, if known."""
+        holders = self.map.new_lines(old_line)
         if not holders:  # a closing bracket, or a comment line inside brackets
-            return [current or _Placed(directive, self.map.closing_line(line))]
+            return [PlacedDirective(directive, current_line or self.map.closing_line(old_line))]
         if directive.kind == COVERAGE:
-            return [_Placed(directive, at) for at in self._coverage_lines(holders, current)]
-        if not (directive.kind == CHECKER or self._names_a_plugin(directive)):
-            return self._noqa_targets(placed, holders, current)
+            lines = self._coverage_lines(holders, current_line)
+            return [PlacedDirective(directive, line) for line in lines]
+        if directive.kind != CHECKER and not self._names_a_plugin(directive):
+            return self._noqa_targets(directive, old_line, current_line)
         # Mypy and pylint report an import on its first line. Pyright reports on the name's.
         if "pyright" not in directive.text:
-            holders = self.map.import_heads(line) or holders
+            holders = self.map.import_heads(old_line) or holders
         if len(holders) > 1:
-            raise _Unknowable
-        return [_Placed(directive, holders[0])]
+            raise _UnknowableError
+        return [PlacedDirective(directive, holders[0])]
 
     def _names_a_plugin(self, noqa: Directive) -> bool:
-        return any(c not in self.known_codes and not _LAYOUT_RULE.fullmatch(c) for c in noqa.codes)
+        unknown = [code for code in noqa.codes if code not in self.known_codes]
+        return not all(map(_LAYOUT_RULE.fullmatch, unknown))
 
-    def _coverage_lines(self, holders: list[Span], current: _Placed | None) -> list[Span]:
+    def _coverage_lines(self, holders: list[Span], current_line: Span | None) -> list[Span]:
         """Any line of a statement stands for all of it, and a header for its block."""
-        if current is None:
-            return holders[:1]
-        if len(self.unit.new) == 1:
-            return [current.line]
-        covered = self.unit.new[:1] if self.unit.new[0].is_header else self.unit.new
+        if current_line is None:
+            return [holders[0]]
+        covered = self.aligned.new
+        if len(covered) == 1:
+            return [current_line]
+        if covered[0].is_header:
+            covered = [covered[0]]
         return [self.new.line(statement.end - 1) for statement in covered]
 
     def _noqa_targets(
-        self, placed: _Placed, holders: list[Span], current: _Placed | None
-    ) -> list[_Placed]:
-        noqa = placed.directive
+        self, noqa: Directive, old_line: Span, current_line: Span | None
+    ) -> list[PlacedDirective]:
+        holders = self.map.new_lines(old_line)
+        codes = noqa.codes
         needed: dict[Span, list[str]] = defaultdict(list)
-        for offset, code in self.findings[placed.line]:
-            if code in noqa.codes or not noqa.codes:
-                needed[self.map.line_for_noqa(placed.line, offset, code)].append(code)
-        used = {code for codes in needed.values() for code in codes}
+        used = set()
+        for offset, code in self.reported[old_line]:
+            if code in codes or not codes:
+                needed[self.map.line_for_noqa(old_line, offset, code)].append(code)
+                used.add(code)
         # A code with no finding stays with its code, unless the long line itself is gone.
-        idle = [code for code in noqa.codes if code not in used and code != LONG_LINE]
-        if idle or not (noqa.codes or needed):
-            stays = [current.line] if current and current.line in holders else []
-            for line in [*needed, *stays][:1] or self.map.import_heads(placed.line) or holders[:1]:
-                needed[line] += idle
-        if not needed and noqa.prose:
-            return [
-                _Placed(Directive("prose", noqa.prose), current.line if current else holders[0])
-            ]
-        return [
-            _Placed(noqa.with_codes([code for code in noqa.codes if code in codes]), line)
-            for line, codes in needed.items()
-        ]
+        unused = [code for code in codes if code not in used and code != LONG_LINE]
+        if needed:
+            needed[next(iter(needed))] += unused
+        elif unused or not codes:
+            lines = self.map.import_heads(old_line) or [holders[0]]
+            if current_line and current_line in holders:
+                lines = [current_line]
+            needed = dict.fromkeys(lines, unused)
+        elif noqa.prose:
+            return [PlacedDirective(Directive(OTHER, noqa.prose), current_line or holders[0])]
+        targets = []
+        for line, needed_here in needed.items():
+            kept = [code for code in codes if code in needed_here]
+            targets.append(PlacedDirective(noqa.with_codes(kept), line))
+        return targets
 
     def _require_next_line_comments_hold(self) -> None:
-        start, end = self.unit.old_lines
-        above = self.old.line(max(start - 1, 0)).start
-        for comment in directives.pattern(directives.NEXT_LINE).finditer(self.old.text, above, end):
-            line = self.old.line(self.old.text.find("\n", comment.start()) + 1)
+        above = self.old.line(max(self.old_span.start - 1, 0))
+        pattern = directives.pattern(NEXT_LINE)
+        for comment in pattern.finditer(self.old.text, above.start, self.old_span.end):
+            line = self.old.line_after(self.old.line(comment.start()))
             if len(self.map.import_heads(line) or self.map.new_lines(line)) > 1:
-                raise _Unknowable
+                raise _UnknowableError
 
     def _rewrite(
         self, line: Span, present: list[Directive], wanted: list[Directive]
-    ) -> tuple[int, int, str] | None:
-        comment = self.new.comment_on(line)
-        prose = directives.split_comment(self.new[comment])[0] if comment else ""
+    ) -> Edit | None:
         wanted = list(dict.fromkeys(wanted))
         # Directives that the formatter brought together may need merging, though none moves.
         if present == wanted and (len(wanted) < 2 or tuple(wanted) in self._old_comments):
             return None
         # Mypy reads only the first `type: ignore` of a line.
-        if sum(directive.text.startswith("# type:") for directive in wanted) > 1:
-            raise _Unknowable
-        text = directives.join_comment(prose, wanted)
-        if comment and text == self.new[comment]:
+        type_ignores = [directive for directive in wanted if directive.text.startswith("# type:")]
+        if len(type_ignores) > 1:
+            raise _UnknowableError
+        old_comment = self.new.comment_text(line)
+        comment = directives.join_comment(directives.split_comment(old_comment).prose, wanted)
+        if comment == old_comment:
             return None
-        code = self.new.masked[line.start : line.end].rstrip()
-        if code:
-            return line.start + len(code), line.end, f"  {text}" if text else ""
-        assert comment is not None
-        return (*comment, text) if text else (line.start, line.end + len(self.new.newline), "")
+        return self.new.set_comment(line, comment)
 
     @cached_property
     def _old_comments(self) -> set[tuple[Directive, ...]]:
-        comments = (self.old[comment] for comment in self.old.comments_in(self.unit.old_lines))
-        return {
-            tuple(map(_respelled, directives.split_comment(comment)[1])) for comment in comments
-        }
+        by_line = defaultdict(list)
+        for directive, line in self.old.directives_in(self.old_span):
+            by_line[line].append(_as_formatted(directive))
+        return set(map(tuple, by_line.values()))
 
 
-def _respelled(directive: Directive) -> Directive:
+def _as_formatted(directive: Directive) -> Directive:
+    """The formatter puts a space after the `#`."""
     return directive._replace(text=re.sub(r"^#(?=\w)", "# ", directive.text))
-
-
-def _directives_in(source: Source, lines: Span) -> list[_Placed]:
-    return [
-        _Placed(directive, source.line(comment.start))
-        for comment in source.comments_in(lines)
-        for directive in directives.split_comment(source[comment])[1]
-    ]
-
-
-def _marked_lines(text: str) -> Iterator[tuple[str, int]]:
-    """Each line with a directive, less spacing and quote style, and the directive's offset."""
-    for match in directives.suppressions(text):
-        end = text.find("\n", match.end()) + 1 or len(text)
-        if directives.pattern(directives.NEXT_LINE).match(match[0]):
-            end = text.find("\n", end) + 1 or len(text)
-        line = text[text.rfind("\n", 0, match.start()) + 1 : end]
-        yield "".join(line.replace("'", '"').split()), match.start()

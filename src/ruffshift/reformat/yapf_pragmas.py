@@ -135,7 +135,7 @@ class _Translator:
         for indexes, is_whole in fences.fences_for(source, protected, range(len(statements))):
             first, last = statements[indexes[0]], statements[indexes[-1]]
             if not is_whole:
-                if self.needs_skip(source[source.lines_of(first, last)]):
+                if self.needs_skip(source[source.lines_of([first, last])]):
                     yield fences.skip(source, last)
                 continue
             indent = source.indentation(first)
@@ -156,8 +156,7 @@ class _Translator:
         rest = _without_pragma(source[pragma])
         new = self.replacements.get(pragma, "")
         if source.has_code(line):
-            comments = [f"  {comment}" for comment in (rest, new) if comment]
-            return source.code_end(line), line.end, "".join(comments)
+            return source.set_comment(line, f"{rest}  {new}".strip())
         indent = source.text[line.start : pragma.start]
         lines = ""
         if new:

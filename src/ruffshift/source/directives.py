@@ -68,6 +68,11 @@ def suppressions(text: str) -> list[re.Match[str]]:
     return list(pattern(NOQA, COVERAGE, CHECKER, NEXT_LINE).finditer(text))
 
 
+def switches(text: str) -> list[re.Match[str]]:
+    """Where `text` has a comment that the sort must take no import across."""
+    return list(re.finditer(rf"(?m)^[ \t]*{pattern(SWITCH).pattern}|isort: ?skip\b", text))
+
+
 def is_directive(comment: str) -> bool:
     return bool(pattern(*_SPELLINGS).search(comment))
 

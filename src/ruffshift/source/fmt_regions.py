@@ -65,10 +65,10 @@ def _region_from(source: "Source", off: "Span") -> UnformattedRegion:
     is_honoured = bool(_HONOURED_OFF.match(source[off])) and _leads_statement(source, off)
     if not is_honoured:
         indent = min(indent, off.start - start)
-    return UnformattedRegion(start, _resumption(source, off, indent), is_honoured)
+    return UnformattedRegion(start, _resumption(source, off, indent, is_honoured), is_honoured)
 
 
-def _resumption(source: "Source", off: "Span", indent: int) -> int:
+def _resumption(source: "Source", off: "Span", indent: int, is_honoured: bool) -> int:
     """Formatting resumes at a `fmt: on` in the same suite, or else where the suite ends."""
     end = len(source.text)
     for statement in source.statements[source.index_after(off.start) :]:
@@ -81,7 +81,9 @@ def _resumption(source: "Source", off: "Span", indent: int) -> int:
         index = source.index_after(comment.start)
         if index == len(source.statements) or source.statements[index].indent < indent:
             return source.line(comment.start).start
-        if source.statements[index].indent == indent and _leads_statement(source, comment):
+        # Where ruff ignored the `off`, it has no say in where an `on` may stand.
+        is_in_place = not is_honoured or _leads_statement(source, comment)
+        if source.statements[index].indent == indent and is_in_place:
             return source.line(comment.start).start
     return end
 

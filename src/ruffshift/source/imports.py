@@ -43,6 +43,10 @@ class ImportBlock(NamedTuple):
     at_import_time: bool
 
     @property
+    def statements(self) -> list[Statement]:
+        return [item.statement for item in self.imports]
+
+    @property
     def names(self) -> list[Imported]:
         found: list[Imported] = []
         for item in self.imports:
@@ -109,7 +113,7 @@ def _quick_scan(content: bytes) -> Iterator[tuple[bytes, bytes]]:
     """
     content = content.removeprefix(b"\xef\xbb\xbf")
     # The look-behind comes second so that the regex engine can search for the literal.
-    for match in re.finditer(rb"import(?<!\wimport)([ \t]*\([^)]*|[ \t][\w.,* \t]+)", content):
+    for match in re.finditer(rb"import(?<!\wimport)\b([ \t]*\([^)]*|[\w., \t]*)", content):
         before = content[max(match.start() - _LONGEST_LINE_HEAD, 0) : match.start()]
         yield before.rpartition(b"\n")[2].rpartition(b"\r")[2], match[1]
 

@@ -4,9 +4,10 @@ Strings and comments are blanked out first, so that a regex can read the rest. O
 costs a fiftieth of `tokenize`, and does not care which Python the file is for.
 """
 
+import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
@@ -16,7 +17,7 @@ from ruffshift.source import fmt_regions
 from ruffshift.source.directives import Directive, split_comment
 from ruffshift.source.imports import Import, ImportBlock, find_blocks
 from ruffshift.source.statements import Statement, on_same_line, open_brackets, split
-from ruffshift.text import BOM, newline_of
+from ruffshift.text import BOM, Edit, newline_of
 
 _LITERAL = re.compile(
     r"""\#[^\r\n]*
@@ -28,6 +29,7 @@ _LITERAL = re.compile(
 )
 _TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
+_MAGIC = r"(?m)^([ \t]*)([%!][%a-zA-Z./].*)"
 _START = attrgetter("start")
 _LINE_START = attrgetter("line.start")
 
@@ -144,9 +146,9 @@ class Source:
             return Span(len(self.text), len(self.text))
         return self.line(line_break + 1)
 
-    def lines_of(self, first: Statement, last: Statement) -> Span:
+    def lines_of(self, statements: Sequence[Statement]) -> Span:
         """From the start of the first line to the end of the last, its comment included."""
-        return Span(self.line(first.start).start, self.line(last.end - 1).end)
+        return Span(self.line(statements[0].start).start, self.line(statements[-1].end - 1).end)
 
     def indentation(self, statement: Statement) -> str:
         return self.text[self.line(statement.start).start : statement.start].removeprefix(BOM)
@@ -163,6 +165,17 @@ class Source:
         if index >= 0 and self.comments[index].end == line.end:
             return self.comments[index]
         return None
+
+    def comment_text(self, line: Span) -> str:
+        return self.text[self.code_end(line) : line.end].removeprefix(BOM).lstrip()
+
+    def set_comment(self, line: Span, comment: str) -> Edit:
+        """An edit that replaces a line's comment. A line that is left empty goes altogether."""
+        if self.has_code(line):
+            return self.code_end(line), line.end, f"  {comment}".rstrip()
+        if comment:
+            return line.end - len(self.comment_text(line)), line.end, comment
+        return line.start, self.line_after(line).start, ""
 
     def comments_in(self, span: tuple[int, int]) -> list[Span]:
         start, end = span
@@ -187,7 +200,7 @@ class Source:
         if index < 0:
             return None
         indexes = on_same_line(self.statements, index)
-        line = self.lines_of(self.statements[indexes[0]], self.statements[indexes[-1]])
+        line = self.lines_of(self.statements[indexes.start : indexes.stop])
         if comment.start < line.end:
             return line
         return None
@@ -197,7 +210,7 @@ class Source:
         """The whole lines of each statement, or of several that share a line."""
         found: list[Span] = []
         for statement in self.statements:
-            start, end = self.lines_of(statement, statement)
+            start, end = self.lines_of([statement])
             if not statement.starts_line:
                 start = found.pop().start
             found.append(Span(start, end))
@@ -226,6 +239,22 @@ class Source:
                     end = self.line(position - 1).end
             first_unseen = end + 1
             yield Span(line.start, end)
+
+
+def code_cells(path: str, text: str) -> list[str]:
+    """A notebook's code cells, with a call standing in for each magic. Any other file is one."""
+    if not path.endswith(".ipynb"):
+        return [text]
+    cells = []
+    for cell in json.loads(text.removeprefix(BOM))["cells"]:
+        if cell["cell_type"] == "code":
+            cells.append(re.sub(_MAGIC, _magic_as_call, "".join(cell["source"])))
+    return cells
+
+
+def _magic_as_call(magic: re.Match[str]) -> str:
+    indent, command = magic.groups()
+    return f"{indent}magic({command.strip()!r})"
 
 
 def lone_cr_as_lf(text: str) -> str:

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_START = re.compile(
-    r"(?P<gap>[\s;\\]*+)(?=.)"
-    r"(?P<keyword>(?:async|if|elif|else|for|while|try|except|finally|with|def|class)\b"
-    r"|(?:match|case)\b(?![ \t]*[=.:,]))?"
+_KEYWORD = (
+    r"(?:async|if|elif|else|for|while|try|except|finally|with|def|class)\b"
+    r"|(?:match|case)\b(?![ \t]*[=.:,])"
 )
-# Code up to a line break, a semicolon, a colon, or a bracket that holds other brackets.
-_FLAT_CODE = re.compile(r"(?:[^(\[{\n;:\\]++|[(\[{][^(\[{}\])]*+[}\])]|\\\r?\n|:=)++")
+_INNERMOST_BRACKETS = r"[(\[{][^(\[{}\])]*+[}\])]"
+_SHALLOW_BRACKETS = rf"[(\[{{](?:[^(\[{{}}\])]++|{_INNERMOST_BRACKETS})*+[}}\])]"
+# Code up to a line break, a semicolon, a colon, or brackets that nest deeper and must be counted.
+_CODE = rf"(?:[^(\[{{\n;:\\]++|{_SHALLOW_BRACKETS}|\\\r?\n|:=)*+"
+_START = re.compile(rf"([\s;\\]*+)(?=.)({_KEYWORD})?{_CODE}")
+_MORE_CODE = re.compile(_CODE)
 _BRACKET = re.compile(r"[(\[{}\])]")
 _LATER_CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
 
@@ -26,16 +29,21 @@ class Statement(NamedTuple):
 
 
 def split(masked: str, position: int, stop: int) -> Iterator[Statement]:
-    """The statements from `position`, which is the start of a logical line, up to `stop`."""
+    """The statements that start between `position`, where no bracket is open, and `stop`."""
     indent = None
-    while opening := _START.match(masked, position, stop):
+    while opening := _START.match(masked, position):
         gap, keyword = opening.groups()
         start = position + len(gap)
+        if start >= stop:
+            return
         starts_line = False
         if indent is None or gap.count("\n") > gap.count("\\"):
             starts_line = True
             indent = len(gap.rpartition("\n")[2].lstrip("\f"))
-        position, is_header = _end_of_statement(masked, start, bool(keyword))
+        position = opening.end()
+        is_header = False
+        if not masked.startswith("\n", position):
+            position, is_header = _end_of_statement(masked, position, bool(keyword))
         end = start + len(masked[start:position].rstrip())
         yield Statement(start, end, indent, is_header, starts_line)
         if is_header:
@@ -43,9 +51,9 @@ def split(masked: str, position: int, stop: int) -> Iterator[Statement]:
 
 
 def _end_of_statement(masked: str, position: int, stops_at_colon: bool) -> tuple[int, bool]:
-    """Where the statement at `position` ends, and whether that is at a header's colon."""
+    """Where the statement around `position` ends, and whether that is at a header's colon."""
     while True:
-        if code := _FLAT_CODE.match(masked, position):
+        if code := _MORE_CODE.match(masked, position):
             position = code.end()
         following = masked[position : position + 1]
         if following in ("(", "[", "{"):

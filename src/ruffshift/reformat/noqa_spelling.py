@@ -1,0 +1,126 @@
+"""Respelling the `noqa` comments that flake8 honoured and ruff does not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from ruffshift.model import Finding
+from ruffshift.source.directives import CODE, NOQA, Directive, join_comment, split_comment
+from ruffshift.source.source import Source, Span
+from ruffshift.text import Edit, apply_edits
+
+# Flake8 stops reading where the codes stop, and takes a code for a prefix.
+_AS_FLAKE8_READS = re.compile(rf"# noqa(?::\s?(?P<codes>(?:{CODE}[,\s]*)*{CODE}))?", re.I)
+_AS_RUFF_READS = re.compile(
+    r"# (?i:noqa)(?:\s*:\s*(?:[A-Z]+\d{3,4}[,\s]*)+(?<=[,\s\d])(?![^\s#,])|\s*:\s*"
+    r"(?:[A-Z]+\d{3,4}[,\s]+)+(?![A-Z]+\d)|(?!\s*:)(?![^\s#]))"
+)
+_WHOLE_FILE = re.compile(r"# flake8=\s*(?i:noqa)")
+_BARE_NUMBERS = re.compile(r"\s*:\s*(\d{3}(?:[,\s]+\d{3})*)")
+
+
+class Respelled(NamedTuple):
+    text: str
+    comments: int
+
+
+def may_have_bad_noqa(text: str) -> bool:
+    """Whether `text` has a `noqa` that ruff would misread, or one that may be inside a string."""
+    doubles = singles = position = 0
+    for match in _AS_FLAKE8_READS.finditer(text):
+        doubles += text.count('"""', position, match.start())
+        singles += text.count("'''", position, match.start())
+        position = match.start()
+        if doubles % 2 or singles % 2 or not _AS_RUFF_READS.match(text, position):
+            return True
+    return "# flake8=" in text
+
+
+def respell(text: str, findings: Sequence[Finding], known_codes: Collection[str]) -> Respelled:
+    """`findings` are what ruff reports for `text`: those that flake8 hid get a working comment."""
+    source = Source(text)
+    reported = _codes_by_line(source, findings)
+    edits = []
+    for comment in source.comments:
+        if whole_file := _WHOLE_FILE.match(text, *comment):
+            edits.append((whole_file.start(), whole_file.end(), "# flake8: noqa"))
+        if edit := _respell(source, comment, reported[source.line(comment.start)], known_codes):
+            edits.append(edit)
+    text = apply_edits(text, edits)
+    added = list(_copy_out_of_strings(Source(text), findings))
+    return Respelled(apply_edits(text, added), len(edits) + len(added))
+
+
+def _codes_by_line(source: Source, findings: Sequence[Finding]) -> dict[Span, list[str]]:
+    codes = defaultdict(list)
+    for finding in findings:
+        codes[source.line(source.offset(finding.row))].append(finding.code)
+    return codes
+
+
+def _respell(
+    source: Source, comment: Span, reported: list[str], known_codes: Collection[str]
+) -> Edit | None:
+    match = _AS_FLAKE8_READS.search(source.text, *comment)
+    if not match or _AS_RUFF_READS.match(source.text, match.start(), comment.end):
+        return None
+    rest = source.text[match.end() : comment.end]
+    if not source.has_code(source.line(comment.start)) or rest[:1].isalpha():
+        return None
+    codes = []
+    if match["codes"]:
+        codes = _whole_codes(match["codes"], reported)
+        if not codes or not match["codes"].isupper():  # it named no real code, and hid nothing
+            return None
+    elif numbers := _BARE_NUMBERS.match(rest):
+        # Flake8 hid everything on the line. Keep to the rule that the number meant.
+        rest = rest[numbers.end() :]
+        for number in re.findall(r"\d+", numbers[1]):
+            codes += _codes_with_number(number, reported, known_codes)
+    new = _noqa_for(codes)
+    if prose := rest.lstrip(" \t,;:.-#"):
+        new += f"  # {prose}"
+    return match.start(), comment.end, new
+
+
+def _whole_codes(listed: str, reported: list[str]) -> list[str]:
+    """A prefix such as `E5` stands for the codes that are reported on its line."""
+    codes = []
+    for prefix in re.findall(CODE, listed):
+        if re.search(r"\d{3}", prefix):
+            codes.append(prefix)
+        else:
+            codes += [code for code in reported if code.startswith(prefix)]
+    return codes
+
+
+def _codes_with_number(number: str, reported: list[str], known_codes: Collection[str]) -> list[str]:
+    guesses = [f"E{number}", f"F{number}", f"W{number}"]
+    if seen := [code for code in guesses if code in reported]:
+        return seen
+    for code in guesses:
+        if code in known_codes:
+            return [code]
+    return []
+
+
+def _noqa_for(codes: list[str]) -> str:
+    if not codes:
+        return "# noqa"
+    return f"# noqa: {', '.join(dict.fromkeys(codes))}"
+
+
+def _copy_out_of_strings(source: Source, findings: Sequence[Finding]) -> Iterator[Edit]:
+    """Flake8 read a `noqa` anywhere in a multi-line string. Ruff reads one after its end."""
+    for line, codes in _codes_by_line(source, findings).items():
+        inside = _AS_FLAKE8_READS.search(source.text, line.start, source.code_end(line))
+        if not inside or source.row(line.start) == source.row(line.end):
+            continue
+        if inside["codes"]:
+            prefixes = tuple(re.findall(r"\w+", inside["codes"]))
+            codes = [code for code in codes if code.startswith(prefixes)]
+        if codes:
+            prose, present = split_comment(source.comment_text(line))
+            noqa = Directive(NOQA, _noqa_for(codes))
+            yield source.set_comment(line, join_comment(prose, [*present, noqa]))

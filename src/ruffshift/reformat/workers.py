@@ -1,0 +1,69 @@
+"""Running a function in other processes, which end quietly however ruffshift itself ends."""
+
+import gc
+import multiprocessing
+import multiprocessing.util
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# Multiprocessing starts a process as `python FLAGS -c PROGRAM`, and has no public way to add flags.
+# -P keeps the user's directory off the import path. The first -c then runs PROGRAM with no stderr,
+# for a worker that is still starting when ruffshift dies. A task's error comes back by its future.
+_SILENTLY = (
+    "import os, sys; os.dup2(os.open(os.devnull, os.O_WRONLY), 2); "
+    "del sys.argv[:2]; exec(sys.argv[0])"
+)
+vars(multiprocessing.util)["_args_from_interpreter_flags"] = lambda: ["-P", "-c", _SILENTLY]
+
+_interrupted = threading.Event()
+
+
+def run_all(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+    """The pool copies only a few items at a time, which bounds the memory that it takes."""
+    # A fork is unsafe while other threads run, and Windows has none.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8), context, _start_worker)
+    try:
+        _block_ctrl_c(True)  # a new worker inherits this, until it is ready for the signal
+        futures = [pool.submit(_run_task, function, item) for item in items]
+        _block_ctrl_c(False)
+        return [future.result() for future in futures]
+    finally:
+        _block_ctrl_c(False)
+        pool.shutdown(cancel_futures=True)
+
+
+def _block_ctrl_c(blocked: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if blocked else signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def _start_worker() -> None:
+    # A worker that died of Ctrl-C would break the pool, which can hang on older Pythons.
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: _interrupted.set())
+    _block_ctrl_c(False)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.disable()  # syntax trees hold no cycles, and the collector doubles the time to build them
+    # Once it has freed a block this large, glibc stops handing each tree's memory to the system.
+    bytes(30_000_000)
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _run_task(function: Callable[[_Item], _Result], item: _Item) -> _Result:
+    if _interrupted.is_set():
+        raise KeyboardInterrupt
+    return function(item)
