@@ -125,7 +125,7 @@ def _sort_regardless(
         return {}
     before = {place: sandbox.text(place) for place in places}
     style.ruff.fix(sandbox.root, places, f"--select={SORT_RULE}")
-    guard = ImportGuard(style.paths, style.read)
+    guard = ImportGuard(style)
     return {
         place: frozenset(guard.objections(_path(place), text, sandbox.text(place)))
         for place, text in before.items()

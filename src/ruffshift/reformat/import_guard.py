@@ -1,14 +1,14 @@
 """Deciding whether a sort or a fix could change what a file's imports do."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from ruffshift.config.reading import Reader
 from ruffshift.paths import ancestors, join, name_of, parent
 from ruffshift.source import directives
 from ruffshift.source.imports import Imported, rebindings
 from ruffshift.source.source import Source, code_cells, lone_cr_as_lf
+from ruffshift.workspace.tree import Tree
 
 _BLANK_LINE = re.compile(r"\n\r?\n")
 _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
@@ -17,9 +17,9 @@ _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
 class ImportGuard:
     """Reads a module only when a sort has reordered something that leads to it."""
 
-    def __init__(self, paths: Collection[str], read: Reader) -> None:
-        self._read = read
-        self._paths = paths
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._paths = tree.paths
         self._imported: dict[str, set[str]] = {}
         self._imported_packages: dict[str, set[str]] = {}
         self._reach: dict[tuple[str, str], set[str]] = {}
@@ -96,7 +96,7 @@ class ImportGuard:
         """The first-party files that a module names at import time."""
         if path in self._imported:
             return self._imported[path]
-        source = Source((self._read(path) or b"").decode(errors="replace"))
+        source = Source((self._tree.read(path) or b"").decode(errors="replace"))
         names = []
         for block in source.import_blocks:
             if block.at_import_time:

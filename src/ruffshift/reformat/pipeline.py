@@ -108,7 +108,6 @@ class _Reformatter:
         self.fixes: dict[str, list[Fix]] = defaultdict(list)
         self.findings: dict[str, list[Finding]] = {}
         self.refused: dict[str, set[str]] = defaultdict(set)  # by file, the rules not to fix
-        self.enabled_rules: dict[str, frozenset[str]] = {}  # by config
         self.result = Reformatted()
 
     def run(self, progress: Progress) -> Reformatted:
@@ -133,12 +132,9 @@ class _Reformatter:
         config = self.sandbox.configs.governing(path)
         if config is None or not self.policy.sorts(path) or path.endswith((".md", ".toml")):
             return False
-        if config.path not in self.enabled_rules:
-            option = f"--config=./{config.path}"
-            self.enabled_rules[config.path] = self.ruff.enabled_rules(self.sandbox.root, option)
         if config.excludes(path, "lint") or config.ignores(path, SORT_RULE):
             return False
-        return SORT_RULE in self.enabled_rules[config.path]
+        return SORT_RULE in self.sandbox.enabled_rules(self.ruff, config)
 
     def _select(self, step: str, may_need_work: Callable[[str], bool]) -> Iterator[str]:
         """The plain Python files that ruff's `step` sees, and that came with such a text."""
@@ -192,7 +188,7 @@ class _Reformatter:
         changed = []
         for path in paths:
             text = self.sandbox.text(path)
-            respelled = noqa_spelling.respell(text, findings[path], self.settler.known_codes)
+            respelled = noqa_spelling.respell(text, findings[path], self.ruff.stable_rules())
             self.result.noqa_repaired += respelled.comments
             if respelled.text != text:
                 self.sandbox.write(path, respelled.text)

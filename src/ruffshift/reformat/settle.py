@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH
 from ruffshift.model import SORT_RULE, Finding, UserError, by_file
@@ -43,14 +42,10 @@ class Settler:
         self._ruff = ruff
         self._sorts = sorts
         self._formats = formats
-        self._guard = ImportGuard(sandbox.original.paths, sandbox.original.read)
+        self._guard = ImportGuard(sandbox.original)
         self.unsorted: dict[str, str] = {}  # to the reason
         self.moved: Counter[str] = Counter()
         self.kept_layout: Counter[str] = Counter()  # statements, by file
-
-    @cached_property
-    def known_codes(self) -> frozenset[str]:
-        return self._ruff.stable_rules(self._sandbox.root)
 
     def width(self, path: str) -> int:
         if config := self._sandbox.configs.governing(path):
@@ -105,7 +100,7 @@ class Settler:
                 moved_in[path] = moved
         findings = by_file(self._findings_without_noqa(moved_in))
         for path, moved in moved_in.items():
-            result = moved.repair(findings[path], self.known_codes)
+            result = moved.repair(findings[path], self._ruff.stable_rules())
             if result.repaired or result.unknowable:
                 self._apply(path, files[path], result)
                 files[path].needs_sort = self.may_sort(path)
@@ -148,7 +143,7 @@ class Settler:
         runs = {"--extend-select": with_blanket, "--select": with_codes - with_blanket}
         for option, paths in runs.items():
             options = list(_IGNORE_NOTHING)
-            if paths and (known := codes & self.known_codes):
+            if paths and (known := codes & self._ruff.stable_rules()):
                 options.append(f"{option}={','.join(sorted(known))}")
             findings += self._ruff.check(self._sandbox.root, paths, *options)
         return findings
