@@ -22,6 +22,7 @@ SAMPLES = [
         ("try: a\nexcept (B, C): d, e", "try:\n    a\nexcept B, C:\n    d, e"),
         ("try: a\nexcept* (B, C): d", "try:\n    a\nexcept* B, C:\n    d"),
         ("# a\rx  = 1\ropen(f, encoding=x)", "# a\rx = 1\ropen(f, encoding=(x))"),
+        ("""f'{a["b"]=} c'""", 'f"{a["b"]=} c"'),
         ("del a, b", "del (a, b)"),
         (
             "def f():\n  '''  Doc. \n\n     More.\n  '''",

@@ -82,8 +82,13 @@ class Paydown:
             return [], prove({})
         for path in self._written_configs:
             text = self._unparked_configs.get(path)
-            self._sandbox.write(path, self._sandbox.original.read(path) if text is None else text)
-        before = tally(finding for path in paths for finding in self.findings[path])
+            if text is None:
+                self._sandbox.write(path, self._sandbox.original.read(path))
+            else:
+                self._sandbox.write(path, text)
+        before: Counts = {}
+        for path in paths:
+            before |= tally(self.findings[path])
         result = reformat(self._sandbox, self._ruff, paths, self._policy(rule, paths, before))
         for path, reason in result.unsorted.items():
             self.reasons[path, SORT_RULE] = reason
@@ -120,8 +125,10 @@ class Paydown:
                 return True
             if finding.code != LONG_LINE:
                 return False
-            line = self._sandbox.text(finding.path).split("\n")[finding.row - 1 : finding.row]
-            return "".join(line) not in originals[finding.path]
+            lines = (self._sandbox.read(finding.path) or b"").splitlines(keepends=True)
+            if finding.row > len(lines):  # the fix of another rule has shortened the file
+                return False
+            return lines[finding.row - 1].decode().removesuffix("\n") not in originals[finding.path]
 
         return Policy(
             fixes=fixes,

@@ -58,7 +58,7 @@ def _compare_code(before: str, after: str) -> str:
             return NOT_COMPARED
         new = _parse(after)
         if new is None:
-            after = _with_except_brackets(after)
+            after = _for_older_python(after)
             new = _parse(after)
     except (RecursionError, MemoryError):
         return NOT_COMPARED
@@ -75,14 +75,20 @@ def _parse(text: str) -> ast.Module | None:
         return None
 
 
-def _with_except_brackets(text: str) -> str:
-    """For Python 3.14 the formatter writes `except A, B:`, which an older one cannot parse."""
+def _for_older_python(text: str) -> str:
+    """The same program, without the newer syntax that the formatter itself can bring in."""
     source = Source(text)
     edits: list[Edit] = []
+    # For Python 3.14 it writes `except A, B:`.
     for statement in source.statements:
         if header := _EXCEPT.fullmatch(source.masked, statement.start, statement.end):
             start, end = header.span(1)
-            edits.append((start, end, f"({text[start:end]})"))
+            edits += [(start, start, "("), (end, end, ")")]
+    # For Python 3.12 it writes `f"{a["b"]=}"`, which an older one reads between triple quotes.
+    for start, end in source.strings:
+        quote = text[start]
+        if not text.startswith(quote * 3, start) and quote in text[start + 1 : end - 1]:
+            edits += [(start, start, quote * 2), (end, end, quote * 2)]
     return apply_edits(text, edits)
 
 
