@@ -111,7 +111,7 @@ class _Comparison:
         pending.append((old, new))
         while pending:
             a, b = pending.pop()
-            kind: type = type(a)
+            kind = type(a)
             if kind is not type(b):
                 return DIFFERENT
             if kind is list:
@@ -130,7 +130,7 @@ class _Comparison:
             elif kind is ast.JoinedStr:
                 pending.append((_without_empty_strings(a.values), _without_empty_strings(b.values)))
             elif isinstance(a, ast.AST):
-                for name in _compared_fields(kind):
+                for name in _compared_fields(a._fields):
                     pending.append((getattr(a, name), getattr(b, name)))
             elif a != b:
                 return DIFFERENT
@@ -163,8 +163,8 @@ class _Comparison:
 
 
 @cache
-def _compared_fields(kind: Any) -> list[str]:
-    return [name for name in kind._fields if name not in _IGNORED_FIELDS]
+def _compared_fields(fields: tuple[str, ...]) -> list[str]:
+    return [name for name in fields if name not in _IGNORED_FIELDS]
 
 
 def _first_row(node: ast.stmt) -> int:

@@ -77,7 +77,9 @@ def freeze(source: Source, starts: Collection[int], width: int) -> str:
 
 def _has_room_for_skip(source: Source, statement: Statement, width: int) -> bool:
     line = source.line(statement.end - 1)
-    if not directives.counts_toward_length(source.comment_text(line)):
+    comment = source.comment_text(line)
+    # Pylint has a length check of its own, so its comments get no such allowance.
+    if not directives.counts_toward_length(comment) and not re.match(r"#\s*pylint:", comment):
         return True
     last_row = source.offset(source.row(line.end))
     return line.end - last_row + len(f"  {SKIP}") <= width
