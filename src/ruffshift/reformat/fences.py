@@ -10,13 +10,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ruffshift.source import directives
-from ruffshift.source.fmt_regions import FMT_OFF, OFF, ON, SKIP, has_skip
+from ruffshift.source.fmt_regions import OFF, ON, SKIP, has_skip
 from ruffshift.source.source import Source, lone_cr_as_lf
 from ruffshift.source.statements import Statement, is_case, on_same_line, siblings, suites
 from ruffshift.text import Edit, apply_edits
 
 # Black honours this inside brackets. Ruff does only between statements.
-_OFF = re.compile(rf"#\s*{FMT_OFF}\b")
+_OFF = re.compile(rf"#\s*{directives.FMT_OFF}\b")
 # The formatter strips spaces at the end of a docstring's lines, and doctest compares them.
 _SPACED_OUTPUT = re.compile(
     r"^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*?[ \t]*(?!>>>|\.\.\.)\S.*[ \t]\r?\n", re.M

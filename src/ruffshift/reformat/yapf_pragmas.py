@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ruffshift.reformat import fences
-from ruffshift.source.fmt_regions import FMT_OFF, FMT_ON, OFF, ON, SKIP, YAPF_OFF, YAPF_ON
+from ruffshift.source.directives import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
+from ruffshift.source.fmt_regions import OFF, ON, SKIP
 from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import on_same_line
 from ruffshift.text import BOM, Edit, apply_edits

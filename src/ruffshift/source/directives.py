@@ -4,7 +4,11 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from ruffshift.source.fmt_regions import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
+FMT_OFF = r"fmt:\s*off"
+FMT_ON = r"fmt:\s*on"
+YAPF_OFF = r"yapf:\s*disable"
+YAPF_ON = r"yapf:\s*enable"
+FMT_SKIP = r"fmt:\s*skip"
 
 NOQA = "noqa"
 COVERAGE = "coverage"

@@ -1,28 +1,21 @@
 """Reading the comments that turn the formatter off, and finding the code that they cover."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from ruffshift.source.directives import FMT_OFF, FMT_ON, FMT_SKIP, YAPF_OFF, YAPF_ON
+from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import continues, is_case, on_same_line
-
-if TYPE_CHECKING:
-    from ruffshift.source.source import Source, Span
 
 OFF = "# fmt: off"
 ON = "# fmt: on"
 SKIP = "# fmt: skip"
 
-FMT_OFF = r"fmt:\s*off"
-FMT_ON = r"fmt:\s*on"
-YAPF_OFF = r"yapf:\s*disable"
-YAPF_ON = r"yapf:\s*enable"
-_FMT_SKIP = r"fmt:\s*skip"
-
 # Ruff honours `off` and `on` only as a whole comment, and `skip` as any part between two `#`.
 _HONOURED_OFF = re.compile(rf"#\s*(?:{FMT_OFF}|{YAPF_OFF})\s*\Z", re.A)
 _HONOURED_ON = re.compile(rf"#\s*(?:{FMT_ON}|{YAPF_ON})\s*\Z", re.A)
-_HONOURED_SKIP = re.compile(rf"#\s*{_FMT_SKIP}\s*(?:#|\Z)", re.A)
-_REQUEST = re.compile(rf"#\s*(?:(?P<off>{FMT_OFF}|{YAPF_OFF})|{_FMT_SKIP})\b")
+_HONOURED_SKIP = re.compile(rf"#\s*{FMT_SKIP}\s*(?:#|\Z)", re.A)
+_REQUEST = re.compile(rf"#\s*(?:(?P<off>{FMT_OFF}|{YAPF_OFF})|{FMT_SKIP})\b")
 
 
 class UnformattedRegion(NamedTuple):
@@ -37,7 +30,7 @@ def has_skip(comment: str) -> bool:
     return bool(_HONOURED_SKIP.search(comment))
 
 
-def find(source: "Source") -> list[UnformattedRegion]:
+def find(source: Source) -> list[UnformattedRegion]:
     """One region for each comment that asks for one, so they can overlap."""
     if not _REQUEST.search(source.text):
         return []
@@ -56,7 +49,7 @@ def find(source: "Source") -> list[UnformattedRegion]:
     return regions
 
 
-def _region_from(source: "Source", off: "Span") -> UnformattedRegion:
+def _region_from(source: Source, off: Span) -> UnformattedRegion:
     start = source.line(off.start).start
     index = source.index_after(off.start)
     if index == len(source.statements):
@@ -68,7 +61,7 @@ def _region_from(source: "Source", off: "Span") -> UnformattedRegion:
     return UnformattedRegion(start, _resumption(source, off, indent, is_honoured), is_honoured)
 
 
-def _resumption(source: "Source", off: "Span", indent: int, is_honoured: bool) -> int:
+def _resumption(source: Source, off: Span, indent: int, is_honoured: bool) -> int:
     """Formatting resumes at a `fmt: on` in the same suite, or else where the suite ends."""
     end = len(source.text)
     for statement in source.statements[source.index_after(off.start) :]:
@@ -88,7 +81,7 @@ def _resumption(source: "Source", off: "Span", indent: int, is_honoured: bool) -
     return end
 
 
-def _leads_statement(source: "Source", comment: "Span") -> bool:
+def _leads_statement(source: Source, comment: Span) -> bool:
     """Whether ruff takes a comment to stand above a whole statement. Only there does it count."""
     statements = source.statements
     index = source.index_after(comment.start)

@@ -11,13 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ruffshift.source import fmt_regions
 from ruffshift.source.directives import Directive, split_comment
-from ruffshift.source.imports import Import, ImportBlock, find_blocks
 from ruffshift.source.statements import Statement, on_same_line, open_brackets, split
 from ruffshift.text import BOM, Edit, newline_of
+
+if TYPE_CHECKING:
+    from ruffshift.source.fmt_regions import UnformattedRegion
+    from ruffshift.source.imports import Import, ImportBlock
 
 _LITERAL = re.compile(
     r"""\#[^\r\n]*
@@ -47,7 +49,7 @@ class PlacedDirective(NamedTuple):
 class Source:
     """`masked` is as long as `text`. A string is all `"`, line breaks too; a comment is spaces.
 
-    Everything else is worked out when it is first asked for.
+    The rest is worked out, and even imported, when it is first asked for: a hook needs little.
     """
 
     def __init__(self, text: str) -> None:
@@ -83,11 +85,13 @@ class Source:
         return list(split(self.masked, 0, len(self.masked)))
 
     @cached_property
-    def import_blocks(self) -> list[ImportBlock]:
+    def import_blocks(self) -> list["ImportBlock"]:
+        from ruffshift.source.imports import find_blocks
+
         return find_blocks(self.masked, self.statements)
 
     @cached_property
-    def imports(self) -> list[Import]:
+    def imports(self) -> list["Import"]:
         found = []
         for block in self.import_blocks:
             found += block.imports
@@ -103,7 +107,9 @@ class Source:
         return found
 
     @cached_property
-    def unformatted_regions(self) -> list[fmt_regions.UnformattedRegion]:
+    def unformatted_regions(self) -> list["UnformattedRegion"]:
+        from ruffshift.source import fmt_regions
+
         return fmt_regions.find(self)
 
     def is_hands_off(self, span: Span) -> bool:

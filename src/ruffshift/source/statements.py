@@ -12,8 +12,7 @@ _INNERMOST_BRACKETS = r"[(\[{][^(\[{}\])]*+[}\])]"
 _SHALLOW_BRACKETS = rf"[(\[{{](?:[^(\[{{}}\])]++|{_INNERMOST_BRACKETS})*+[}}\])]"
 # Code up to a line break, a semicolon, a colon, or brackets that nest deeper and must be counted.
 _CODE = rf"(?:[^(\[{{\n;:\\]++|{_SHALLOW_BRACKETS}|\\\r?\n|:=)*+"
-_START = re.compile(rf"([\s;\\]*+)(?=.)({_KEYWORD})?{_CODE}")
-_MORE_CODE = re.compile(_CODE)
+_STATEMENT = rf"([\s;\\]*+)(?=.)({_KEYWORD})?{_CODE}"
 _BRACKET = re.compile(r"[(\[{}\])]")
 _LATER_CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
 
@@ -30,8 +29,9 @@ class Statement(NamedTuple):
 
 def split(masked: str, position: int, stop: int) -> Iterator[Statement]:
     """The statements that start between `position`, where no bracket is open, and `stop`."""
+    pattern = re.compile(_STATEMENT)  # not on import, as a hook may never need it
     indent = None
-    while opening := _START.match(masked, position):
+    while opening := pattern.match(masked, position):
         gap, keyword = opening.groups()
         start = position + len(gap)
         if start >= stop:
@@ -53,7 +53,7 @@ def split(masked: str, position: int, stop: int) -> Iterator[Statement]:
 def _end_of_statement(masked: str, position: int, stops_at_colon: bool) -> tuple[int, bool]:
     """Where the statement around `position` ends, and whether that is at a header's colon."""
     while True:
-        if code := _MORE_CODE.match(masked, position):
+        if code := re.compile(_CODE).match(masked, position):
             position = code.end()
         following = masked[position : position + 1]
         if following in ("(", "[", "{"):
