@@ -4,14 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 
 _URL_LOGIN = r"(://)(?:[^\s/:@]*:(?!\d+/)\S*|(?!git@)[^\s/]+)@"
-_SECRET_VALUE = r"(?i)((?:token|secret|password|api[_-]?key|signature)=)[^\s&'\"`]+"
+_SECRET_NAME = r"(?:token|secret|passw(?:or)?d|(?:api|access|private)[_-]?key|signature)"
+_SECRET_VALUE = (
+    rf"(?i)({_SECRET_NAME}(?:[_-]\w+)?=|--[\w-]*{_SECRET_NAME} +)"
+    r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s&'"`]+)"""
+)
 
 
 def without_credentials(text: str) -> str:
     """Reports get pasted into pull requests and kept in CI logs."""
     if "://" in text:
         text = re.sub(_URL_LOGIN, r"\1***@", text)
-    if "=" in text:
+    if "=" in text or "--" in text:
         text = re.sub(_SECRET_VALUE, r"\1***", text)
     return text
 

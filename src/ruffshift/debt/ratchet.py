@@ -84,7 +84,13 @@ class Ratchet:
             elif old.splitlines() != (read(path) or b"").splitlines():
                 edited[path] = old
         had = by_file(self._debt.findings_if(self._repo.root, self._ruff, edited))
-        for path, old in edited.items():
+        # What does not parse may have been stored through a filter, such as one that encrypts.
+        unreadable = [path for path in edited if blockers(had[path]) and tree.read(path)]
+        filtered = {path: self._repo.as_checked_out(base, path) for path in unreadable}
+        for path in filtered:
+            del had[path]
+        had.update(by_file(self._debt.findings_if(self._repo.root, self._ruff, filtered)))
+        for path, old in (edited | filtered).items():
             if not blockers(had[path]):
                 new[path] = new_findings(old, had[path], read(path) or b"", found[path])
         return new

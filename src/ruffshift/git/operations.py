@@ -64,6 +64,8 @@ def stopped_rebase(
         "stopped-sha": f"{first.commit}\n",
         "author-script": "".join(f"{name}={_quoted(value)}\n" for name, value in author.items()),
     }
+    if store.signs_commits:
+        notes["gpg_sign_opt"] = "-S\n"
     files = {f"rebase-merge/{name}": os.fsencode(text) for name, text in notes.items()}
     files["rebase-merge/message"] = files["MERGE_MSG"] = message
     tree = _with_named_markers(store, merged, f"{first.commit[:7]} ({first.subject})")

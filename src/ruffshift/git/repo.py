@@ -181,6 +181,10 @@ class Repo(NamedTuple):
         """The tracked files that may differ from `commit` in the work tree."""
         return set(split_paths(self.run("diff-index", "-z", "--name-only", commit, "--")))
 
+    def as_checked_out(self, commit: str, path: str) -> bytes:
+        """The file with its filter and line ends applied. It takes a process of its own."""
+        return self.run("cat-file", "--filters", f"{commit}:{path}")
+
     def commits_touching(self, since: str, names: Sequence[str]) -> list[str]:
         """From `since` to HEAD, oldest first, those that change a file with one of these names."""
         arguments = ("--reverse", f"{since}..HEAD", "--", *_at_any_depth(names))

@@ -40,8 +40,9 @@ def content_at(path: str) -> Content | None:
     if stat.S_ISLNK(mode):
         return Content("link", os.fsencode(os.readlink(path)))
     if stat.S_ISDIR(mode):
-        if any(files for _, _, files in os.walk(path)):
-            return Content("directory", b"with files")
+        for name in os.listdir(path):
+            if content_at(os.path.join(path, name)) != EMPTY_DIRECTORY:
+                return Content("directory", b"with files")
         return EMPTY_DIRECTORY
     with open(path, "rb", buffering=0) as file:
         return Content("file", file.read(), bool(mode & stat.S_IXUSR))

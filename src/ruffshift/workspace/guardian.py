@@ -165,6 +165,9 @@ def _carry_out(order: WriteOrder) -> None:
             journal.undo(set_edits_aside=verdict is not None)
     except OSError as failure:
         raise _half_written(failure, order.state_directory) from None
+    if journal.saved_in and verdict is None and error is None:  # no one is left to report it
+        with suppress(OSError):
+            print(f"Edited files stay. Their originals: {journal.saved_in}", file=sys.stderr)
     _send(WriteOutcome(is_kept, journal.saved_in, None if is_kept else error), sys.stdout.buffer)
     journal.close(is_kept)
 

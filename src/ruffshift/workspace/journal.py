@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ruffshift.git.repo import NO_HOOKS, GitCommand, Repo
+from ruffshift.git.repo import NO_HOOKS, GitCommand, Repo, split_paths
 from ruffshift.model import UserError
 from ruffshift.paths import ancestors, is_outside
 from ruffshift.workspace import disk
@@ -161,13 +161,28 @@ class Journal:
         was_swapped = os.path.exists(old_index) and not os.path.exists(self._slot("index", "new"))
         if self._index and was_swapped and self._holds_index_lock():
             disk.rename(old_index, self._index)
+        taken_over = self._committed_since()
         for number in reversed(range(len(self._files))):
             path, before, _ = self._files[number]
-            self._undo_file(number, set_edits_aside)
-            for directory in ancestors(path) if before is None else ():
-                if directory in self._new_directories:
-                    with suppress(OSError):  # it is not empty yet, or was never made
-                        os.rmdir(self._absolute(directory))
+            if path not in taken_over:
+                self._undo_file(number, set_edits_aside)
+            elif os.path.lexists(self._slot(number, "old")):
+                self._save(self._slot(number, "old"), path)
+            if before is None:
+                self._remove_new_directories(path)
+
+    def _committed_since(self) -> set[str]:
+        """If the user has committed or switched branch meanwhile, these files are theirs now."""
+        if self._head is None or self._repo.resolve("HEAD") in (self._head, None):
+            return set()
+        arguments = ("diff-tree", "-r", "-z", "--name-only", self._head, "HEAD")
+        return set(split_paths(self._repo.run_unchecked(*arguments).stdout))
+
+    def _remove_new_directories(self, path: str) -> None:
+        for directory in ancestors(path):
+            if directory in self._new_directories:
+                with suppress(OSError):  # it is not empty yet, or was never made
+                    os.rmdir(self._absolute(directory))
 
     def _undo_file(self, number: int, set_edits_aside: bool) -> None:
         path, before, after = self._files[number]
@@ -180,7 +195,7 @@ class Journal:
         if was_written and os.path.lexists(target):
             undone = self._slot(number, "undone")
             disk.rename(target, undone)
-            if fingerprint_at(undone) != after:
+            if fingerprint_at(undone) not in (after, before):
                 if set_edits_aside:
                     self._save(undone, path)
                 else:
@@ -210,17 +225,19 @@ class Journal:
             with suppress(FileNotFoundError):
                 os.remove(self._plan_path)
             shutil.rmtree(self._directory)
-        for path, _, after in self._files:
-            if is_kept and after is None:
-                self._remove_empty_directories(path)
+        if is_kept:
+            self._remove_emptied_directories()
 
-    def _remove_empty_directories(self, path: str) -> None:
-        """As git does, when the last file leaves one."""
-        with suppress(OSError):
-            for directory in ancestors(path)[:-1]:
-                if os.path.samefile(self._absolute(directory), os.curdir):
-                    break
-                os.rmdir(self._absolute(directory))
+    def _remove_emptied_directories(self) -> None:
+        """As git does, when the last file leaves one. A submodule's stays, empty or not."""
+        written = {path for path, _, after in self._files if after is not None}
+        for path in {path for path, _, _ in self._files} - written:
+            with suppress(OSError):
+                for directory in ancestors(path)[:-1]:
+                    target = self._absolute(directory)
+                    if directory in written or os.path.samefile(target, os.curdir):
+                        break
+                    os.rmdir(target)
 
     def _holds_index_lock(self) -> bool:
         ours = Content("file", _OUR_LOCK).fingerprint
@@ -236,17 +253,10 @@ class Journal:
             plan = json.load(file)
         self._files, self._new_directories, self._head, self._new_head, self._index = plan
         is_final = self.is_final()
-        if not is_final and self._head and self._repo.resolve("HEAD") != self._head:
-            self._save_originals()  # the user has gone on from the files as they were left
-        elif not is_final:
+        if not is_final:
             self.undo(set_edits_aside=False)
         self.close(is_final)
         return not is_final
-
-    def _save_originals(self) -> None:
-        for number, (path, _, _) in enumerate(self._files):
-            if os.path.lexists(self._slot(number, "old")):
-                self._save(self._slot(number, "old"), path)
 
     def _slot(self, name: int | str, version: str) -> str:
         return os.path.join(self._directory, f"{name}.{version}")

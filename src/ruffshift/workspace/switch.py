@@ -9,7 +9,7 @@ from ruffshift.git.repo import NO_HOOKS, GitCommand, join_paths
 from ruffshift.git.scratch_index import ScratchIndex
 from ruffshift.git.store import Item, Store, blob_id
 from ruffshift.model import UserError
-from ruffshift.paths import write_under
+from ruffshift.paths import ancestors, write_under
 from ruffshift.workspace.disk import (
     EMPTY_DIRECTORY,
     Content,
@@ -20,31 +20,29 @@ from ruffshift.workspace.disk import (
 from ruffshift.workspace.journal import FileChange, GitUpdate
 
 
-def require_committed(store: Store, head: str, contents: Mapping[str, bytes | None]) -> None:
-    """Refuse unless git would store these contents as `head` has them."""
+def uncommitted(store: Store, head: str, contents: Mapping[str, bytes | None]) -> list[str]:
+    """The paths whose content git would store otherwise than `head` has it."""
     tree = store.tree_of(head)
+    differing = []
     doubtful = {}
     for path, content in contents.items():
         item = store.item(tree, path)
         if item is None and content is None:
             continue
-        if item is None:
-            raise UserError("is not committed", "Commit it or move it first.", path)
-        if content is None:
-            raise _uncommitted(path)
-        if blob_id(content, like=item.oid) != item.oid:
+        if item is None or content is None:
+            differing.append(path)
+        elif blob_id(content, like=item.oid) != item.oid:
             doubtful[path] = content
-    if not doubtful:
-        return
-    # Git converts line ends and runs filters, so other bytes can still be the same file.
-    work_tree = tempfile.mkdtemp(dir=store.scratch)
-    for path, content in doubtful.items():
-        write_under(work_tree, path, content)
-    for path in ScratchIndex.at(store, work_tree, head).differing(doubtful, head):
-        raise _uncommitted(path)
+    if doubtful:
+        # Git converts line ends and runs filters, so other bytes can still be the same file.
+        work_tree = tempfile.mkdtemp(dir=store.scratch)
+        for path, content in doubtful.items():
+            write_under(work_tree, path, content)
+        differing += ScratchIndex.at(store, work_tree, head).differing(doubtful)
+    return differing
 
 
-def _uncommitted(path: str) -> UserError:
+def uncommitted_error(path: str) -> UserError:
     return UserError("has uncommitted changes", "Commit or stash them first.", path)
 
 
@@ -56,7 +54,8 @@ def file_changes(
     differences = store.differences(store.tree_of(head), store.tree_of(state.tree))
     # Git writes the new files apart, with its filters and line ends.
     new_root = tempfile.mkdtemp(dir=store.scratch)
-    ScratchIndex.copy_of_real(store, new_root).check_out(head, state.tree)
+    ScratchIndex.copy_of_real(store, new_root, head).check_out(state.tree, differences)
+    emptied = {directory for path in differences for directory in ancestors(path)}
     changes = {}
     replaced = {}
     left_out = []
@@ -69,13 +68,16 @@ def file_changes(
             new = Content("file", store.read(now.oid), now.is_executable)
         if now and new is None:
             left_out.append(path)
-        if now and now.is_submodule and old == EMPTY_DIRECTORY:
+        if now and now.is_submodule and old == EMPTY_DIRECTORY and path not in emptied:
             continue  # as in git, a submodule's own files stay
         if old and old.kind != "directory":
             replaced[path] = old.data
         if old or new:
             changes[path] = FileChange(fingerprint(old), new)
-    require_committed(store, head, replaced)
+    for path in uncommitted(store, head, replaced):
+        # A filter that salts what it stores never gives the same blob twice.
+        if replaced[path] != repo.as_checked_out(head, path):
+            raise uncommitted_error(path)
     for name, data in state.git_files.items():
         path = os.path.join(repo.git_dir, name).replace(os.sep, "/")
         changes[path] = FileChange(fingerprint_at(path), Content("file", data))

@@ -107,7 +107,10 @@ class Transaction:
         unknown = [path for path in paths if path not in self._known_committed]
         self._require_watched(unknown)
         contents = {path: self._checkout.read(path) for path in unknown}
-        switch.require_committed(self.store, self.head, contents)
+        for path in switch.uncommitted(self.store, self.head, contents):
+            if path not in self.entries:
+                raise UserError("is not committed", "Commit it or move it first.", path)
+            raise switch.uncommitted_error(path)
         self._known_committed.update(unknown)
 
     def _require_watched(self, paths: Collection[str]) -> None:
@@ -141,7 +144,7 @@ class Transaction:
 
     def patch(self) -> bytes:
         """Everything staged so far, as `git apply` takes it."""
-        return self._index.patch(self.head)
+        return self._index.patch()
 
     def write(self, verify: str | None = None) -> Verification | None:
         """Write the sandbox's changes, and move the branch to the last commit.
@@ -150,7 +153,10 @@ class Transaction:
         """
         contents = self._sandbox.changes()
         if self._is_committed_only:
-            self.require_committed([*contents, *self._plain_files_read()])
+            self.require_committed(contents)
+            # The counts and the config must not rest on a file that was saved meanwhile.
+            for path in self._checkout.already_read.keys() & self.repo.uncommitted():
+                raise switch.uncommitted_error(path)
         changes = self._replacements(self._checkout, contents)
         update = None
         if self._tip:
@@ -162,12 +168,6 @@ class Transaction:
             return self._write_verified(changes, update, verify)
         self._write(changes, update)
         return None
-
-    def _plain_files_read(self) -> Iterator[str]:
-        for path in self._checkout.already_read:
-            entry = self.entries.get(path)
-            if entry and entry.is_file and not entry.hidden:
-                yield path
 
     def write_files(self, checkout: Checkout, contents: Mapping[str, bytes]) -> None:
         """Replace files that a hook has read. A symbolic link stays, and its file is written."""
@@ -250,8 +250,8 @@ class Transaction:
 
 
 def _state_directory(repo: Repo) -> str:
-    """The hooks work outside git too."""
-    if repo.git_dir:
+    """The hooks also work outside git, and where its directory is read-only."""
+    if repo.git_dir and os.access(repo.git_dir, os.W_OK):
         return repo.git_dir
     name = Content("file", os.fsencode(repo.root)).fingerprint[-32:]
     return os.path.join(cache_directory(), "journals", name)
