@@ -1,26 +1,17 @@
-"""Running a function in other processes, which end quietly however ruffshift itself ends."""
+"""Running a function in other processes, which end however ruffshift itself ends."""
 
 import gc
 import multiprocessing
-import multiprocessing.util
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-
-# Multiprocessing starts a process as `python FLAGS -c PROGRAM`, and has no public way to add flags.
-# -P keeps the user's directory off the import path. The first -c then runs PROGRAM with no stderr,
-# for a worker that is still starting when ruffshift dies. A task's error comes back by its future.
-_SILENTLY = (
-    "import os, sys; os.dup2(os.open(os.devnull, os.O_WRONLY), 2); "
-    "del sys.argv[:2]; exec(sys.argv[0])"
-)
-vars(multiprocessing.util)["_args_from_interpreter_flags"] = lambda: ["-P", "-c", _SILENTLY]
 
 _interrupted = threading.Event()
 
@@ -29,15 +20,28 @@ def run_all(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> lis
     """The pool copies only a few items at a time, which bounds the memory that it takes."""
     # A fork is unsafe while other threads run, and Windows has none.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8), context, _start_worker)
-    try:
+    with _safe_import_path():
+        pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8), context, _start_worker)
         _block_ctrl_c(True)  # a new worker inherits this, until it is ready for the signal
-        futures = [pool.submit(_run_task, function, item) for item in items]
-        _block_ctrl_c(False)
+        try:
+            futures = [pool.submit(_run_task, function, item) for item in items]
+        finally:
+            _block_ctrl_c(False)
+    try:
         return [future.result() for future in futures]
     finally:
-        _block_ctrl_c(False)
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _safe_import_path() -> Iterator[None]:
+    """A worker starts as `python -c`, which would import from the user's directory."""
+    before = os.environ.get("PYTHONSAFEPATH", "")  # Python takes an empty value for none
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = before
 
 
 def _block_ctrl_c(blocked: bool) -> None:
