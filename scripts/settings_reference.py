@@ -3,7 +3,8 @@
 import sys
 
 from ruffshift.legacy import TOOLS
-from ruffshift.legacy.tool import Outcome, Tool
+from ruffshift.legacy.settings import Outcome
+from ruffshift.legacy.tool import Tool
 
 INTRODUCTION = """\
 # Settings reference
@@ -26,19 +27,19 @@ for `_`. A hook's arguments override the config.
 
 def section(tool: Tool) -> str:
     names: dict[Outcome, list[str]] = {}
-    for name, row in tool.table.items():
-        names.setdefault(row, []).append(f"`{name}`")
-    names.setdefault(tool.otherwise, []).append("any other")
-    cells = (
-        (", ".join(listed), row.fate, f"`{row.option}`" if row.option else "", row.note)
-        for row, listed in names.items()
-    )
-    rows = (f"| {' | '.join(line)} |" for line in cells)
-    files = ", ".join(dict.fromkeys(f"`{place.file}`" for place in tool.places))
-    where = "beside each file and then upward" if tool.looks_beside_files else "at the root"
-    source = f"Reads the first of {files} with a section for it, {where}." if files else ""
-    header = "| setting | fate | ruff option | note |\n|---|---|---|---|"
-    return "\n\n".join(filter(None, [f"## {tool.name}", source, "\n".join([header, *rows])]))
+    for name, outcome in tool.table.items():
+        names.setdefault(outcome, []).append(f"`{name}`")
+    names.setdefault(tool.unknown_setting, []).append("any other")
+    lines = [f"## {tool.name}", ""]
+    if tool.places:
+        files = ", ".join(dict.fromkeys(f"`{place.file}`" for place in tool.places))
+        where = "beside each file and then upward" if tool.looks_beside_files else "at the root"
+        lines += [f"Reads the first of {files} with a section for it, {where}.", ""]
+    lines += ["| setting | fate | ruff option | note |", "|---|---|---|---|"]
+    for outcome, listed in names.items():
+        option = f"`{outcome.option}`" if outcome.option else ""
+        lines.append(f"| {', '.join(listed)} | {outcome.fate} | {option} | {outcome.note} |")
+    return "\n".join(lines)
 
 
 def page() -> str:

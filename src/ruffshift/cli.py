@@ -131,7 +131,7 @@ def migrate(
     from ruffshift.commands import migrate as command
     from ruffshift.report import migrate as report
 
-    request = command.Request(
+    options = command.MigrateOptions(
         repository=repository,
         dry_run=dry_run,
         diff=diff,
@@ -148,7 +148,7 @@ def migrate(
         signoff=signoff,
     )
     with progress_bar(8) as progress:
-        result = command.migrate(request, progress)
+        result = command.migrate(options, progress)
     with handlers.reporting():
         if as_json:
             print_json(report.as_data(result))

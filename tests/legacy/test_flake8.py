@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ruffshift.legacy.flake8 import is_reported
-from ruffshift.legacy.tool import ToolSettings
+from ruffshift.legacy.settings import ToolSettings
 from tests.support import fates, hook, hooks
 
 PREFIXES = st.none() | st.lists(
@@ -30,7 +30,12 @@ def test_which_codes_are_reported(select, ignore, extend_select, extend_ignore):
         Namespace(**lists, extended_default_select=["E", "W", "F"], extended_default_ignore=[])
     )
     values = ToolSettings(
-        None, "", None, {name: codes for name, codes in lists.items() if codes is not None}
+        None,
+        None,
+        (),
+        "",
+        None,
+        {name: codes for name, codes in lists.items() if codes is not None},
     )
     for code in ("E121", "E122", "E501", "E711", "W503", "W605", "F401", "F841"):
         assert is_reported(values, code) == (engine.decision_for(code) is Decision.Selected)

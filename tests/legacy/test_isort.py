@@ -8,7 +8,7 @@ import pytest
 from isort.profiles import profiles
 
 from ruffshift.legacy.isort import ISORT, PROFILES
-from ruffshift.legacy.tool import Fate
+from ruffshift.legacy.settings import Fate
 from tests.support import fates, hook, hooks
 
 IMPORTS = """\
@@ -81,7 +81,7 @@ def test_order_and_grouping(project, settings):
 )
 def test_the_config_that_isort_would_read(project, uses, files):
     (use,) = uses("isort", hooks("isort") | files)
-    assert use.reading.width == isort.Config(settings_path=str(project.path)).line_length
+    assert use.equivalent.width == isort.Config(settings_path=str(project.path)).line_length
 
 
 def test_skips(project, uses, monkeypatch):
@@ -106,7 +106,7 @@ def test_skips(project, uses, monkeypatch):
 def test_profiles_hold_every_setting_that_ruff_can_take(name):
     def carried(settings):
         defaults = {"line_length": 79} | settings
-        return {k for k, v in defaults.items() if v and ISORT.row(k).fate is Fate.CARRIED}
+        return {k for k, v in defaults.items() if v and ISORT.outcome(k).fate is Fate.CARRIED}
 
     assert carried(PROFILES[name]) == carried(profiles[name])
     assert PROFILES[name].get("line_length", 79) == profiles[name].get("line_length", 79)

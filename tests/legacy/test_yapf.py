@@ -29,8 +29,8 @@ CONFIGS = [
 
 
 def meaning(use):
-    options = use.reading.options
-    return use.reading.width, options["indent-width"], options["format.indent-style"] == "tab"
+    options = use.equivalent.options
+    return use.equivalent.width, options["indent-width"], options["format.indent-style"] == "tab"
 
 
 def yapfs(config):

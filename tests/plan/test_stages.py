@@ -1,4 +1,5 @@
 import re
+import tomllib
 
 import pytest
 import yaml
@@ -47,3 +48,23 @@ def test_the_stage_that_takes_the_last_files_removes_the_old_tools(project):
     project.migrate("--only", "b")
     assert "yapf" not in project.read(".pre-commit-config.yaml")
     assert "stage" not in project.read("pyproject.toml")
+
+
+@pytest.mark.parametrize(
+    "exclude",
+    [
+        'exclude = { glob = "gen/**" }',
+        'exclude = { glob = ["gen/**", "x.py"] }',
+        '[repos.hooks.exclude]\nglob = "gen/**"',
+    ],
+)
+def test_a_stage_adds_to_preks_globs(project, exclude):
+    config = f'[[repos]]\nrepo = "x"\nrev = "1"\n\n[[repos.hooks]]\nid = "yapf"\n{exclude}\n'
+    project.commit({"prek.toml": config, "gen/m.py": OLD} | FILES).migrate("--only", "a")
+    project.migrate("--only", "b/one")
+    (yapf,) = tomllib.loads(project.read("prek.toml"))["repos"][-1]["hooks"]
+    patterns = yapf["exclude"]["glob"]
+    assert [p for p in patterns if p.endswith("/**")] == ["gen/**", "a/**", "b/one/**"]
+    project.migrate()
+    assert project.read("gen/m.py") == OLD != project.read("top.py")
+    assert "stage" not in project.read("prek.toml")

@@ -56,7 +56,7 @@ def test_an_edit_made_during_migrate_is_neither_committed_nor_lost(project, step
     edit = {path: f"# Just typed.\n{project.read(path)}"}
     head = project.git("rev-parse", "HEAD")
     with pytest.raises(UserError, match=path):
-        migrate.migrate(migrate.Request(str(project.path)), saving(project, edit, step))
+        migrate.migrate(migrate.MigrateOptions(str(project.path)), saving(project, edit, step))
     assert (project.read(path), project.git("rev-parse", "HEAD")) == (edit[path], head)
     assert project.git("status", "--porcelain") == f"M {path}"
 
@@ -131,7 +131,7 @@ def test_a_commit_holds_what_a_filter_with_a_relative_path_gives(encrypted):
 @posix_only
 def test_a_filter_that_fails_does_not_let_the_plain_text_through(encrypted):
     with pytest.raises(UserError, match="filter"):
-        request = migrate.Request(str(encrypted.path))
+        request = migrate.MigrateOptions(str(encrypted.path))
         migrate.migrate(request, saving(encrypted, {"key": None}, "Comparing"))
     assert SECRET.encode() not in every_object(encrypted)
 

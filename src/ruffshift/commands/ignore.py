@@ -10,8 +10,9 @@ from ruffshift.debt import park, renames
 from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.repo import Repo
 from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
-from ruffshift.plan import adoption, rules
-from ruffshift.plan.survey import Survey, load, survey
+from ruffshift.plan import selectors
+from ruffshift.plan.files import FileInventory, load_files, take_inventory
+from ruffshift.plan.upgrade import Upgraded, upgrade
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff, obtain
@@ -19,13 +20,14 @@ from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import transaction
 
 
-@dataclass
+@dataclass(frozen=True)
 class Ignored:
     dry_run: bool
     old_version: str | None
     version: str
     selected: list[str]
-    adopted: adoption.Adopted
+    upgraded: Upgraded
+    todos: list[Todo]
     newly_parked: Counter[str]
     total: int
     reformatted: Proof
@@ -46,39 +48,35 @@ def ignore(
         progress("Obtaining ruff")
         pin = sandbox.pin(unknown_ok=bool(ruff_version))
         ruff = obtain(ruff_version or pin)
-        selected = rules.parse(extend_select, ruff, sandbox.root, "--extend-select")
+        selected = selectors.parse(extend_select, ruff, "--extend-select")
 
         progress("Updating the config")
-        found = survey(sandbox, entries)
-        load(found, sandbox, entries)
+        files = take_inventory(sandbox.original, entries)
+        load_files(sandbox, files)
         before = Debt(sandbox)
-        adopted = adoption.adopt(sandbox, found, ruff, pin, selected, moves_pin=bool(ruff_version))
+        upgraded = upgrade(sandbox, files, ruff, pin, selected, moves_pin=bool(ruff_version))
 
         progress("Checking")
-        paths = _governed(sandbox, found, ruff)
+        paths = _governed(sandbox, files, ruff)
         debt = Debt(sandbox)
         recount = debt.recount(sandbox.root, ruff, {path: {} for path in paths})
-        unchecked, findings = recount.unchecked, recount.findings
 
         progress("Formatting in this version's style")
-        restyled = [path for path in recount.lowered if adopted.restyles(path)]
+        restyled = [path for path in recount.lowered if path in upgraded.to_restyle]
         policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
         histories = reformat(sandbox, ruff, restyled, policy).histories
         proof = prove(histories)
-        findings = [finding for finding in findings if finding.path not in histories]
+        findings = [finding for finding in recount.findings if finding.path not in histories]
         findings += debt.recount(sandbox.root, ruff, {path: {} for path in histories}).findings
 
         progress("Parking")
         # An entry goes only if ruff has checked its file, or if the file is gone.
         followed = renames.follow(repo, before)
-        kept = {
-            path: rules
-            for path, rules in followed.counts.items()
-            if path not in recount.lowered and path not in followed.deleted
-        }
+        settled = {*recount.lowered, *followed.deleted}
+        kept = {path: rules for path, rules in followed.counts.items() if path not in settled}
         counts = park.park(sandbox, ruff, findings, kept, set(paths))
         changes = sandbox.changes()
-        adopted.todos += _untracked(repo, sandbox, ruff, entries)
+        todos = upgraded.todos + _untracked(repo, sandbox, ruff, entries)
         tx.write()
 
     totals = rule_totals(counts)
@@ -87,26 +85,28 @@ def ignore(
         old_version=pin,
         version=ruff.version,
         selected=selected,
-        adopted=adopted,
+        upgraded=upgraded,
+        todos=todos,
         newly_parked=totals - rule_totals(before.counts),
         total=totals.total(),
         reformatted=proof,
-        unchecked=list(unchecked.values()),
+        unchecked=list(recount.unchecked.values()),
         changed_files=sorted(changes),
     )
 
 
-def _governed(sandbox: Sandbox, found: Survey, ruff: Ruff) -> list[str]:
+def _governed(sandbox: Sandbox, files: FileInventory, ruff: Ruff) -> list[str]:
     configs = sandbox.configs
-    python = (path for path in found.tags if not path.endswith(".md"))
-    if paths := [
-        p for p in python if configs.governing(p) and sandbox.original.read(p) is not None
-    ]:
-        defaults = ruff.option_defaults()["exclude"]
-        return [path for path in paths if not configs.is_excluded_by_default(path, defaults)]
-    raise UserError(
-        "no tracked Python file has a ruff config", "Run `ruffshift migrate`, or add one."
-    )
+    paths = []
+    for path in files.paths:
+        is_code = path not in files.markdown and sandbox.original.read(path) is not None
+        if is_code and configs.governing(path):
+            paths.append(path)
+    if not paths:
+        cause = "no tracked Python file has a ruff config"
+        raise UserError(cause, "Run `ruffshift migrate`, or add one.")
+    defaults = ruff.option_defaults()["exclude"]
+    return [path for path in paths if not configs.is_excluded_by_default(path, defaults)]
 
 
 def _untracked(repo: Repo, sandbox: Sandbox, ruff: Ruff, tracked: Collection[str]) -> list[Todo]:

@@ -4,11 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from ruffshift import commit_messages
+from ruffshift import callers, commit_messages
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
+from ruffshift.callers import own_hook
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
@@ -17,9 +19,15 @@ from ruffshift.debt.effort import FailedFixes
 from ruffshift.debt.recount import rule_totals
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
-from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
-from ruffshift.plan import leftovers, own_hook
-from ruffshift.plan.migration import Plan, Planner, Wishes
+from ruffshift.legacy.discover import discover
+from ruffshift.legacy.settings import Setting
+from ruffshift.legacy.tool import Role
+from ruffshift.model import SORT_RULE, Counts, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
+from ruffshift.plan.existing_ruff import OldFixes
+from ruffshift.plan.files import is_walked, load_files, take_inventory, with_syntax_checked
+from ruffshift.plan.kept_tools import with_role
+from ruffshift.plan.write import WrittenConfig, caller_changes, write_config
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
@@ -28,192 +36,223 @@ from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.verify import Verification
 
+__all__ = ["MigrateOptions", "Migrated", "NothingToDo", "migrate"]
+
 
 @dataclass(frozen=True)
-class Request:
-    repository: str = "."
-    dry_run: bool = False
-    diff: bool = False
-    commit: bool = True
-    line_length: int | None = None
-    select: str | None = None
-    extend_select: str | None = None
-    ruff_version: str | None = None
-    keep: Sequence[str] = ()
-    only: Sequence[str] = ()
-    drop_pragmas: bool = False
-    verify: str | None = None
-    hook_repo: str | None = None
-    signoff: bool = False
-
-    @property
-    def writes(self) -> bool:
-        return not (self.dry_run or self.diff)
-
-    @property
-    def commits(self) -> bool:
-        return self.commit and self.writes
-
-
-@dataclass
 class Migrated:
-    request: Request
+    options: MigrateOptions
     plan: Plan
-    ruff_version: str
-    old_pin: str | None
     git_dir: str
     base: str
+    settings: Sequence[Setting]
+    files: Sequence[str]  # those that this run worked on
+    config_files: Sequence[str]
+    has_hooks: bool
+    has_own_hook: bool
     reformatted: Reformatted
-    proof: Proof = field(default_factory=Proof)
-    parked: Counter[str] = field(default_factory=Counter)
-    parked_files: int = 0
-    config_files: list[str] = field(default_factory=list)
-    commits: dict[str, str] = field(default_factory=dict)  # by what each holds
-    todos: list[Todo] = field(default_factory=list)
-    verification: Verification | None = None
-    next_step: effort.NextCommand | None = None
-    patch: bytes | None = None
+    proof: Proof
+    parked: Counter[str]  # by rule
+    parked_files: int
+    todos: Sequence[Todo]
+    next_step: effort.NextCommand | None
+    commits: Mapping[str, str]  # by what each holds
+    patch: bytes | None
+    verification: Verification | None
 
     @property
     def exit_code(self) -> int:
-        return int(bool(self.verification and self.verification.broke))
+        if self.verification and self.verification.broke:
+            return 1
+        return 0
 
 
-@dataclass
+@dataclass(frozen=True)
 class NothingToDo:
-    request: Request
+    options: MigrateOptions
     reason: str
     blame_repaired: Mapping[str, str]  # dead hashes, to the live ones
     exit_code: int = 0
 
 
-def migrate(request: Request, progress: Progress = no_progress) -> Migrated | NothingToDo:
-    repo = Repo.find(request.repository)
+def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrated | NothingToDo:
+    repo = Repo.find(options.repository)
     with (
-        transaction(repo, "migrate", not request.writes) as tx,
+        transaction(repo, "migrate", not options.writes) as tx,
         ThreadPoolExecutor(1) as background,
     ):
         sandbox = tx.open_committed()
-        _require_ready(tx, request)
+        tree = sandbox.original
+        _require_ready(tx, options)
         progress("Obtaining ruff")
-        pin = sandbox.pin(unknown_ok=bool(request.ruff_version))
-        too_old = pin is not None and release(pin) < release(OLDEST)
-        ruff = obtain(request.ruff_version or (None if too_old else pin))
+        ruff = _obtain_ruff(sandbox, options)
 
         progress("Reading the old set-up")
-        plan = Planner(sandbox, repo.root, tx.entries, ruff, pin).plan(_wishes(repo, request))
+        options = replace(options, only=[_from_root(repo, options, p) for p in options.only])
+        hook = own_hook.find(repo, options.hook_repo)
+        calls = callers.find(tree)
+        files = take_inventory(tree, tx.entries)
+        parsing = background.submit(with_syntax_checked, files, repo.root, ruff)
+        load_files(sandbox, files)
+        uses = discover(tree, calls, files.paths, ruff)
+        plan = decide(tree, parsing.result(), calls, uses, options, ruff)
         repaired = _repair_blame(repo, sandbox)
-        if isinstance(plan, str):
-            if repaired and request.commits:
+        if isinstance(plan, NoPlan):
+            if repaired and options.commits:
                 tx.stage([BLAME_FILE])
-                tx.commit(commit_messages.blame_repair(), request.signoff)
+                tx.commit(commit_messages.blame_repair(), options.signoff)
             tx.write()
-            return NothingToDo(request, plan, repaired)
+            return NothingToDo(options, plan.reason, repaired)
 
-        reformatted = reformat(sandbox, ruff, plan.files, _policy(plan, request), progress)
+        written = write_config(sandbox, plan)
+        changes = caller_changes(plan, written, hook)
+        rewritten = callers.rewrite(sandbox, changes)
+        policy = _policy(repo, plan, written)
+        reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         proof = background.submit(prove, reformatted.histories)
-        result = Migrated(request, plan, ruff.version, pin, repo.git_dir, tx.head, reformatted)
 
         progress("Parking what is left")
-        counts = park.park(sandbox, ruff, reformatted.findings, {}, set(plan.files))
-        _confirm_scope(sandbox, ruff, plan)
-        result.parked, result.parked_files = rule_totals(counts), len(counts)
-        result.config_files = sorted(sandbox.changes(but=reformatted.histories))
-        if not (result.config_files or reformatted.histories):
-            return NothingToDo(request, "this repository is on ruff already", {})
-        result.todos = leftovers.find(sandbox, ruff, plan, reformatted.histories)
-        failed = FailedFixes(repo, sandbox.read)
-        note = failed.record((f for f in reformatted.findings if f.code == SORT_RULE), False)
-        result.next_step = effort.next_step(effort.by_rule(reformatted.findings, failed))
+        counts = park.park(sandbox, ruff, reformatted.findings, {}, set(written.to_check))
+        _confirm_scope(sandbox, plan, written)
+        config_files = sorted(sandbox.changes(but=reformatted.histories))
+        if not (config_files or reformatted.histories):
+            return NothingToDo(options, "this repository is on ruff already", {})
+        leftovers = callers.leftovers(sandbox, changes, rewritten, reformatted.histories)
+        next_step, note = _next_step(repo, sandbox, reformatted.findings)
 
         progress("Comparing syntax trees")
-        _commit(tx, sandbox, result, proof)
-        progress("Verifying" if request.verify else "Writing")
-        result.verification = tx.write(request.verify)
-        if result.exit_code:
-            result.commits = {}
-        else:
-            tx.save_note(effort.NOTE, note)
-    return result
+        commits, patch = _commit(tx, sandbox, plan, config_files, counts, reformatted, proof)
+        result = Migrated(
+            options=options,
+            plan=plan,
+            git_dir=repo.git_dir,
+            base=tx.head,
+            settings=list(dict.fromkeys([*written.settings, *rewritten.settings, *written.notes])),
+            files=written.to_check,
+            config_files=config_files,
+            has_hooks=bool(rewritten.hook_files),
+            has_own_hook=own_hook.is_in(rewritten.hook_files),
+            reformatted=reformatted,
+            proof=proof.result(),
+            parked=rule_totals(counts),
+            parked_files=len(counts),
+            todos=callers.ranked([*written.todos, *leftovers]),
+            next_step=next_step,
+            commits=commits,
+            patch=patch,
+            verification=None,
+        )
+
+        progress("Verifying" if options.verify else "Writing")
+        verification = tx.write(options.verify)
+        if verification and verification.broke:
+            return replace(result, verification=verification, commits={})
+        tx.save_note(effort.NOTE, note)
+        return replace(result, verification=verification)
 
 
-def _require_ready(tx: Transaction, request: Request) -> None:
-    if request.commits:
+def _require_ready(tx: Transaction, options: MigrateOptions) -> None:
+    if options.commits:
         identity(tx.repo)
     for name in (*NAMES, *HOOK_FILES):
         if name not in tx.entries and tx.repo.has_file(name):
             raise UserError("is not committed, and it bears on ruff", "Commit it or move it.", name)
 
 
-def _wishes(repo: Repo, request: Request) -> Wishes:
-    def located(path: str) -> str:
-        """With REPO given, a path may be meant from there."""
-        here = os.path.exists(path)
-        return repo.relative(path if here else os.path.join(request.repository, path))
+def _obtain_ruff(sandbox: Sandbox, options: MigrateOptions) -> Ruff:
+    if options.ruff_version:
+        return obtain(options.ruff_version)
+    pin = sandbox.pin()
+    if pin and release(pin) < release(OLDEST):
+        return obtain(None)
+    return obtain(pin)
 
-    return Wishes(
-        line_length=request.line_length,
-        select=request.select,
-        extend_select=request.extend_select,
-        keep=[name.strip() for names in request.keep for name in names.split(",")],
-        only=[located(path) for path in request.only],
-        own_hook=own_hook.find(repo, request.hook_repo),
-        chose_version=bool(request.ruff_version),
-    )
+
+def _from_root(repo: Repo, options: MigrateOptions, path: str) -> str:
+    """With REPO given, a path may be meant from there."""
+    if not os.path.exists(path):
+        path = os.path.join(options.repository, path)
+    return repo.relative(path)
 
 
 def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
-    repairs = blame.repairs(repo) if BLAME_FILE in sandbox.original.paths else {}
+    if BLAME_FILE not in sandbox.original.paths:
+        return {}
+    repairs = blame.repairs(repo)
     for dead, alive in repairs.items():
         listed = sandbox.read(BLAME_FILE) or b""
         sandbox.write(BLAME_FILE, listed.replace(dead.encode(), alive.encode()))
     return repairs
 
 
-def _policy(plan: Plan, request: Request) -> Policy:
+def _policy(repo: Repo, plan: Plan, written: WrittenConfig) -> Policy:
+    old_fixes = OldFixes(plan.existing, with_role(plan.tools.replaced, Role.SORT), repo.root)
+
     def fixes(finding: Finding) -> bool:
-        is_tidying = finding.path in plan.formatted and keeps_the_tree(finding)
-        return is_tidying or plan.old_hook_fixes(finding)
+        is_tidying = finding.path in written.to_format and keeps_the_tree(finding)
+        return is_tidying or old_fixes.includes(finding)
 
-    return Policy(
-        fixes=fixes,
-        deletes_imports=plan.old_hook_fixes,
-        drop_pragmas=request.drop_pragmas,
-    )
+    drop_pragmas = plan.options.drop_pragmas
+    return Policy(fixes=fixes, deletes_imports=old_fixes.includes, drop_pragmas=drop_pragmas)
 
 
-def _confirm_scope(sandbox: Sandbox, ruff: Ruff, plan: Plan) -> None:
+def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None:
     """The pipeline's last pass changed none of its files. Ask about all the others."""
-    if complaint := ruff.format_complaint(sandbox.root, plan.unformatted):
+    others = [p for p in plan.files.paths if is_walked(p) and p not in written.to_format]
+    if complaint := plan.ruff.format_complaint(sandbox.root, others):
         raise UserError(
             f"ruff would reformat files that were to be left alone:\n{complaint.strip()}",
             "Add them to ruff's `extend-exclude`, commit, and run the command again.",
         )
 
 
-def _commit(tx: Transaction, sandbox: Sandbox, result: Migrated, proof: Future[Proof]) -> None:
+def _next_step(
+    repo: Repo, sandbox: Sandbox, findings: Sequence[Finding]
+) -> tuple[effort.NextCommand | None, str]:
+    """What to pay off first, and the note that remembers which files could not be sorted."""
+    failed = FailedFixes(repo, sandbox.read)
+    note = failed.record([finding for finding in findings if finding.code == SORT_RULE], False)
+    return effort.next_step(effort.by_rule(findings, failed)), note
+
+
+class _Commits(NamedTuple):
+    commits: dict[str, str]
+    patch: bytes | None = None  # in their place, for --diff
+
+
+def _commit(
+    tx: Transaction,
+    sandbox: Sandbox,
+    plan: Plan,
+    config_files: Sequence[str],
+    counts: Counts,
+    reformatted: Reformatted,
+    proof: Future[Proof],
+) -> _Commits:
     """Waits for the proof as late as it can. No ref moves here."""
-    request, plan, code = result.request, result.plan, list(result.reformatted.histories)
-    if not (request.commits or request.diff):
-        result.proof = proof.result()
-        return
-    tx.stage(result.config_files)
-    if request.commits:
-        message = commit_messages.config(
-            plan.replaced, result.ruff_version, result.parked, plan.stages_done
-        )
-        result.commits["config"] = tx.commit(message, request.signoff)
-    tx.stage(code)
-    result.proof = proof.result()
-    if request.diff:
-        result.patch = tx.patch()
-    elif code:
-        message = commit_messages.reformat(
-            result.reformatted, result.proof, result.ruff_version, request.drop_pragmas
-        )
-        result.commits["reformat"] = tx.commit(message, request.signoff)
-        listed = read_text(sandbox.read, BLAME_FILE) or ""
-        entry = "\n" * bool(listed) + f"# Reformat with ruff\n{result.commits['reformat']}\n"
-        sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
-        tx.stage([BLAME_FILE])
-        result.commits["blame-ignore"] = tx.commit(commit_messages.blame(), request.signoff)
+    options = plan.options
+    version = plan.ruff.version
+    if options.diff:
+        tx.stage([*config_files, *reformatted.histories])
+        return _Commits({}, tx.patch())
+    if not options.commits:
+        return _Commits({})
+
+    tx.stage(config_files)
+    message = commit_messages.config(plan.replaced, version, rule_totals(counts), plan.stages_done)
+    commits = {"config": tx.commit(message, options.signoff)}
+    if not reformatted.histories:
+        return _Commits(commits)
+
+    tx.stage(reformatted.histories)
+    message = commit_messages.reformat(reformatted, proof.result(), version, options.drop_pragmas)
+    commits["reformat"] = tx.commit(message, options.signoff)
+
+    listed = read_text(sandbox.read, BLAME_FILE) or ""
+    entry = f"# Reformat with ruff\n{commits['reformat']}\n"
+    if listed:
+        entry = f"\n{entry}"
+    sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
+    tx.stage([BLAME_FILE])
+    commits["blame-ignore"] = tx.commit(commit_messages.blame(), options.signoff)
+    return _Commits(commits)

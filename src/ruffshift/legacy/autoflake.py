@@ -1,20 +1,23 @@
 """autoflake."""
 
-from ruffshift.legacy.tool import (
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
-    Place,
-    Reading,
-    Role,
-    Tool,
     ToolSettings,
     approximated,
-    as_globs,
     carried,
     each,
-    fnmatcher,
     unnecessary,
 )
+from ruffshift.legacy.tool import (
+    ConfigPlace,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    fnmatcher,
+)
+from ruffshift.model import UNUSED_IMPORT
 
 _RULES = {"remove_unused_variables": "F841", "remove_duplicate_keys": "F601"}
 _RUNNING_FLAGS = "in_place check check_diff recursive quiet verbose stdout"
@@ -24,21 +27,24 @@ _OTHER_FLAGS = (
 )
 
 
-def _read(values: ToolSettings) -> Reading:
-    values.assume({"remove_all_unused_imports": False})
-    excluded = [pattern.removeprefix("./") for pattern in values.words("exclude")]
-    reading = Reading(
-        rules=frozenset(["F401", *(rule for name, rule in _RULES.items() if values.flag(name))]),
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    settings.assume({"remove_all_unused_imports": False})
+    extra_rules = [rule for name, rule in _RULES.items() if settings.flag(name)]
+    excluded = [pattern.removeprefix("./") for pattern in settings.words("exclude")]
+    per_file_ignores = {}
+    if settings.flag("ignore_init_module_imports"):
+        per_file_ignores["__init__.py"] = {UNUSED_IMPORT}
+    outcomes = {}
+    if not settings.flag("remove_all_unused_imports"):
+        note = "F401 reports every unused import, not only the standard library's"
+        outcomes["remove_all_unused_imports"] = approximated(note)
+    return RuffEquivalent(
+        rules=frozenset([UNUSED_IMPORT, *extra_rules]),
+        per_file_ignores=per_file_ignores,
         skips=fnmatcher(excluded, by_name=True),
         skip_globs=as_globs(excluded, by_name=True),
+        outcomes=outcomes,
     )
-    if values.flag("ignore_init_module_imports"):
-        reading.per_file_ignores["__init__.py"] = {"F401"}
-    if not values.flag("remove_all_unused_imports"):
-        reading.rows["remove_all_unused_imports"] = approximated(
-            "F401 reports every unused import, not only the standard library's"
-        )
-    return reading
 
 
 AUTOFLAKE = Tool(
@@ -48,10 +54,8 @@ AUTOFLAKE = Tool(
     table={
         "remove_all_unused_imports": carried(None, "rule F401 is selected"),
         "imports": approximated("F401 reports every unused import"),
-        **{
-            name: approximated(f"rule {rule} reports it, and has no safe fix")
-            for name, rule in _RULES.items()
-        },
+        "remove_unused_variables": approximated("rule F841 reports it, and has no safe fix"),
+        "remove_duplicate_keys": approximated("rule F601 reports it, and has no safe fix"),
         "ignore_init_module_imports": carried("lint.per-file-ignores"),
         "exclude": SCOPE,
         **each(
@@ -60,7 +64,7 @@ AUTOFLAKE = Tool(
         ),
         **each(f"{_RUNNING_FLAGS} jobs config", HOW_IT_RUNS),
     },
-    places=(Place("pyproject.toml", "tool.autoflake"), Place("setup.cfg", "autoflake")),
+    places=(ConfigPlace("pyproject.toml", "tool.autoflake"), ConfigPlace("setup.cfg", "autoflake")),
     config_options=("config",),
     switches=[*_RULES, *f"{_RUNNING_FLAGS} {_OTHER_FLAGS}".split()],
     aliases={"i": "in_place", "c": "check", "cd": "check_diff", "r": "recursive", "v": "verbose"},

@@ -1,32 +1,48 @@
 """autopep8."""
 
-from ruffshift.legacy.tool import (
+from collections.abc import Iterator
+from typing import Any
+
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
-    Place,
-    Reading,
-    Role,
-    Tool,
     ToolSettings,
-    as_globs,
     carried,
     each,
-    fnmatcher,
     lost,
+)
+from ruffshift.legacy.tool import (
+    ConfigPlace,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    fnmatcher,
 )
 
 _RUNNING_FLAGS = "in_place diff recursive verbose exit_code"
 
 
-def _read(values: ToolSettings) -> Reading:
-    values.assume({"max_line_length": 79, "indent_size": 4})
-    excluded = [pattern.removeprefix("./") for pattern in values.words("exclude")]
-    return Reading(
-        width=values.number("max_line_length"),
-        options={"indent-width": values.number("indent_size")},
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    settings.assume({"max_line_length": 79, "indent_size": 4})
+    excluded = [pattern.removeprefix("./") for pattern in settings.words("exclude")]
+    return RuffEquivalent(
+        width=settings.number("max_line_length"),
+        options={"indent-width": settings.number("indent_size")},
         skips=fnmatcher(excluded, by_name=True),
         skip_globs=as_globs(excluded, by_name=True),
     )
+
+
+def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, Any]:
+    return settings.differing_from({"max_line_length": config.width})
+
+
+def _shared_places() -> Iterator[ConfigPlace]:
+    for file in (".flake8", ".pep8", "tox.ini", "setup.cfg"):
+        for section in ("pep8", "pycodestyle", "flake8"):
+            yield ConfigPlace(file, section, shared=True)
 
 
 AUTOPEP8 = Tool(
@@ -43,16 +59,10 @@ AUTOPEP8 = Tool(
         ),
         **each(f"{_RUNNING_FLAGS} jobs pep8_passes global_config config", HOW_IT_RUNS),
     },
-    places=(
-        Place("pyproject.toml", "tool.autopep8"),
-        *(
-            Place(file, section, shared=True)
-            for file in (".flake8", ".pep8", "tox.ini", "setup.cfg")
-            for section in ("pep8", "pycodestyle", "flake8")
-        ),
-    ),
+    places=(ConfigPlace("pyproject.toml", "tool.autopep8"), *_shared_places()),
     config_options=("global_config",),
     switches=f"{_RUNNING_FLAGS} aggressive experimental hang_closing".split(),
     aliases={"i": "in_place", "d": "diff", "r": "recursive", "a": "aggressive", "v": "verbose"},
-    agree=lambda values, config: values.unless_so({"max_line_length": config.width}),
+    also_keeps=("isort",),  # it would wrap back the imports that ruff sorts
+    settings_if_kept=_settings_if_kept,
 )

@@ -1,17 +1,22 @@
 """black, and its hook for notebooks."""
 
+from typing import Any
+
 from ruffshift.config import globs
-from ruffshift.legacy.tool import (
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
-    Place,
-    Reading,
-    Role,
-    Tool,
     ToolSettings,
     carried,
     each,
     lost,
+)
+from ruffshift.legacy.tool import (
+    ConfigPlace,
+    Role,
+    RuffEquivalent,
+    Tool,
     python_version,
 )
 from ruffshift.paths import relative_to
@@ -21,29 +26,39 @@ _STYLE_FLAGS = "skip_string_normalization skip_magic_trailing_comma preview unst
 _EXCLUDES = ("exclude", "extend_exclude", "force_exclude")
 
 
-def _read(values: ToolSettings) -> Reading:
-    values.assume({"line_length": 88})
-    excludes = [values.regex(name) for name in _EXCLUDES if values.given.get(name)]
-    include = values.regex("include") if values.given.get("include") and not values.hook else None
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    settings.assume({"line_length": 88})
+    excludes = [settings.regex(name) for name in _EXCLUDES if settings.given.get(name)]
+    include = None
+    if settings.given.get("include") and not settings.invocation:
+        include = settings.regex("include")
 
     def skips(path: str) -> bool:
-        rooted = f"/{relative_to(path, values.directory)}"
-        return any(p.search(rooted) for p in excludes) or bool(
-            include and not include.search(rooted)
-        )
+        rooted = f"/{relative_to(path, settings.directory)}"
+        if include and not include.search(rooted):
+            return True
+        return any(exclude.search(rooted) for exclude in excludes)
 
-    targets = filter(None, map(python_version, values.words("target_version")))
-    reading = Reading(
-        width=values.number("line_length"),
-        python=min(targets, default=None),
+    skip_globs = []
+    for exclude in excludes:
+        skip_globs += globs.guesses(exclude.pattern)
+    options: dict[str, Any] = {}
+    if settings.flag("skip_string_normalization"):
+        options["format.quote-style"] = "preserve"
+    if settings.flag("skip_magic_trailing_comma"):
+        options["format.skip-magic-trailing-comma"] = True
+    targets = [python_version(word) for word in settings.words("target_version")]
+    return RuffEquivalent(
+        options=options,
+        width=settings.number("line_length"),
+        python=min(filter(None, targets), default=None),
         skips=skips,
-        skip_globs=[glob for pattern in excludes for glob in globs.guesses(pattern.pattern)],
+        skip_globs=skip_globs,
     )
-    if values.flag("skip_string_normalization"):
-        reading.options["format.quote-style"] = "preserve"
-    if values.flag("skip_magic_trailing_comma"):
-        reading.options["format.skip-magic-trailing-comma"] = True
-    return reading
+
+
+def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, Any]:
+    return settings.differing_from({"line_length": config.width})
 
 
 BLACK = Tool(
@@ -62,11 +77,11 @@ BLACK = Tool(
         ),
         **each(f"{_RUNNING_FLAGS} config required_version workers", HOW_IT_RUNS),
     },
-    places=(Place("pyproject.toml", "tool.black"),),
+    places=(ConfigPlace("pyproject.toml", "tool.black"),),
     looks_beside_files=True,
     config_options=("config",),
     other_names=("black-jupyter",),
-    hook_types={"types_or": ["python", "pyi"]},
+    file_types=("python", "pyi"),
     switches=f"{_RUNNING_FLAGS} {_STYLE_FLAGS} experimental_string_processing".split(),
     aliases={
         "l": "line_length",
@@ -76,5 +91,5 @@ BLACK = Tool(
         "q": "quiet",
         "v": "verbose",
     },
-    agree=lambda values, config: values.unless_so({"line_length": config.width}),
+    settings_if_kept=_settings_if_kept,
 )

@@ -1,39 +1,51 @@
 """flake8."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from ruffshift.config import ini
 from ruffshift.config.reading import read_text
-from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.config.ruff_config import RuffConfig, selects
 from ruffshift.legacy import flake8_plugins, pydocstyle
 from ruffshift.legacy.flake8_plugins import Plugins
-from ruffshift.legacy.tool import (
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
-    Place,
-    Reading,
-    Role,
-    Tool,
+    Outcome,
     ToolSettings,
     approximated,
-    as_globs,
     carried,
     each,
-    fnmatcher,
     unnecessary,
 )
+from ruffshift.legacy.tool import (
+    ConfigPlace,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    escape_braces,
+    fnmatcher,
+)
+from ruffshift.model import LONG_LINE
 from ruffshift.paths import join
 
 _FILES = ("setup.cfg", "tox.ini", ".flake8")
+_CORE_PACKAGES = ("pyflakes", "pycodestyle", "mccabe")
 _DEFAULT_IGNORE = ["E121", "E123", "E126", "E226", "E24", "E704", "W503", "W504"]
 _OPT_IN = ["B9"]  # bugbear adds these to the default ignore list
 _LAYOUT_CODE = re.compile(r"[EW]([123]\d*|50[234]|70[14]|5)?")
+_LAYOUT_PREFIXES = ["E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5"]
 # Ruff's formatter writes what these reject.
-_AT_ODDS = ["E12", "E131", "E203", "E231", "E501", "E701", "E704", "W503"]
+_CONFLICTING = ["E12", "E131", "E203", "E231", "E501", "E701", "E704", "W503"]
 _RUNNING_FLAGS = "count statistics show_source verbose quiet tee benchmark isolated no_show_source"
 _BANNED = "lint.flake8-tidy-imports.banned-api"
 _BAN_RELATIVE = "lint.flake8-tidy-imports.ban-relative-imports"
+_LIMIT_OPTIONS = {
+    "max_complexity": "lint.mccabe.max-complexity",
+    "max_doc_length": "lint.pycodestyle.max-doc-length",
+}
 _LIST_OPTIONS = {
     "builtins": "builtins",
     "extend_immutable_calls": "lint.flake8-bugbear.extend-immutable-calls",
@@ -44,167 +56,210 @@ _LIST_OPTIONS = {
 }
 
 
-def _codes(values: ToolSettings, *names: str) -> list[str]:
-    return [code.upper() for code in values.words(*names, separators=r"[,\s]")]
-
-
-def is_reported(values: ToolSettings, code: str) -> bool:
+def is_reported(settings: ToolSettings, code: str) -> bool:
     """Flake8's decision: what is written beats a default, and then the longer prefix wins."""
 
-    def rank(written: list[str], defaults: list[str]) -> tuple[int, int]:
-        explicit = [len(prefix) for prefix in written if code.startswith(prefix)]
-        implicit = [len(prefix) for prefix in defaults if code.startswith(prefix)]
-        return (2 if explicit else 1 if implicit else 0), max(explicit + implicit, default=0)
+    def rank(written: list[str], defaults: list[str]) -> tuple[bool, int]:
+        is_written = code.startswith(tuple(written))
+        lengths = [len(prefix) for prefix in written + defaults if code.startswith(prefix)]
+        return is_written, max(lengths, default=0)
 
-    everything = [] if "select" in values.given else [code[0]]
-    unwritten = [] if "ignore" in values.given else _DEFAULT_IGNORE + _OPT_IN
-    selected = rank(_codes(values, "select", "extend_select"), everything)
-    return selected > rank(_codes(values, "ignore", "extend_ignore"), unwritten)
+    default_select = []
+    if "select" not in settings.given:
+        default_select = [code[0]]
+    default_ignore = []
+    if "ignore" not in settings.given:
+        default_ignore = _DEFAULT_IGNORE + _OPT_IN
+    selected = rank(settings.codes("select", "extend_select"), default_select)
+    ignored = rank(settings.codes("ignore", "extend_ignore"), default_ignore)
+    return selected > ignored
 
 
-def _read(values: ToolSettings) -> Reading:
-    hook = values.hook
-    listed = hook.settings.get("additional_dependencies", []) if hook else []
-    from_environment = not hook or (hook.is_local and not listed)
-    packages = flake8_plugins.among(values.project.requirements) if from_environment else listed
-    plugins = flake8_plugins.identify(map(str, packages), values.project)
-    _add_local_plugins(values, plugins)
-    values.assume({"max_line_length": 79, "checks": "pycodestyle and pyflakes"})
-    values.assume(dict.fromkeys(plugins.rows, "plugin"), "its dependencies")
-    excluded = [_rooted(values, pattern) for pattern in values.words("exclude", "extend_exclude")]
-    reading = Reading(
-        width=values.number("max_line_length"),
-        rules=frozenset(ours for ours, code in plugins.codes.items() if is_reported(values, code)),
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    plugins = _installed_plugins(settings)
+    settings.assume({"max_line_length": 79, "checks": "pycodestyle and pyflakes"})
+    settings.assume(dict.fromkeys(plugins.outcomes, "plugin"), "its dependencies")
+    if "flake8-docstrings" in plugins.outcomes:
+        settings.assume({"docstring_convention": "pep257"})
+
+    width = settings.number("max_line_length")
+    rules = _rules(settings, plugins)
+    uses_b950 = "flake8-bugbear" in plugins.outcomes and is_reported(settings, "B950")
+    if uses_b950 and LONG_LINE not in rules:
+        rules.add(LONG_LINE)
+        width = int(width * 1.1)  # bugbear's version of the rule allows a tenth more
+    excluded = [_rooted(settings, p) for p in settings.words("exclude", "extend_exclude")]
+    installed = [*plugins.outcomes, *settings.project_packages]
+    equivalent = RuffEquivalent(
+        options=_options(settings, plugins),
+        width=width,
+        rules=frozenset(rules),
+        per_file_ignores=_per_file_ignores(settings, plugins),
         skips=fnmatcher(excluded, by_name=True),
         skip_globs=as_globs(excluded, by_name=True),
-        rows=dict(plugins.rows),
-        packages=[
-            *flake8_plugins.taken_over(plugins, values.project),
-            "pyflakes",
-            "pycodestyle",
-            "mccabe",
-        ],
+        outcomes={**plugins.outcomes, **_unmatched_codes(settings, plugins)},
+        packages=[*flake8_plugins.taken_over(installed, settings.ruff), *_CORE_PACKAGES],
     )
-    _read_rule_options(values, reading)
-    _read_per_file_ignores(values, plugins, reading)
-    _narrow(values, plugins, reading)
-    return reading
+    return _narrowed_to_foreign_plugins(settings, plugins, equivalent) or equivalent
 
 
-def _rooted(values: ToolSettings, pattern: str) -> str:
-    return join(values.directory, pattern) if "/" in pattern.rstrip("/") else pattern
+def _rooted(settings: ToolSettings, pattern: str) -> str:
+    if "/" in pattern.rstrip("/"):
+        return join(settings.directory, pattern)
+    return pattern
 
 
-def _add_local_plugins(values: ToolSettings, plugins: Plugins) -> None:
-    for path in {origin for origin in values.origins.values() if not origin.endswith(".toml")}:
-        text = read_text(values.project.read, path) or ""
-        if ini.has_section(text, "flake8:local-plugins"):
-            listed = ini.parse(text, path)["flake8:local-plugins"].get("extension", "")
-            plugins.foreign |= {code: code for code in re.findall(r"(\w+)\s*=", listed)}
-
-
-def _read_rule_options(values: ToolSettings, reading: Reading) -> None:
-    options = reading.options
-    for name, option, rule in (
-        ("max_complexity", "lint.mccabe.max-complexity", "C901"),
-        ("max_doc_length", "lint.pycodestyle.max-doc-length", "W505"),
-    ):
-        if name in values.given and values.number(name) >= 0:
-            options[option] = values.number(name)
-        elif rule == "C901":  # with no limit flake8 does not check, where ruff would take 10
-            reading.rules -= {rule}
-    for name, option in _LIST_OPTIONS.items():
-        if words := values.words(name, separators=r"[,\s]"):
-            options[option] = words
-    uses_b950 = "flake8-bugbear" in reading.rows and is_reported(values, "B950")
-    if uses_b950 and "E501" not in reading.rules:
-        reading.rules |= {"E501"}  # bugbear's version of it allows a tenth more
-        reading.width = int(values.number("max_line_length") * 1.1)
-    if "flake8-tidy-imports" in reading.rows:
-        _read_banned_imports(values, reading)
-    if "flake8-quotes" in reading.rows:
-        quote = str(values.given.get("inline_quotes", "single")).strip().lower()
-        options["format.quote-style"] = "double" if quote in ('"', "double") else "single"
-    if "flake8-docstrings" in reading.rows and values.text("docstring_convention") != "all":
-        values.assume({"docstring_convention": "pep257"})
-        convention = pydocstyle.convention_rules(values, "docstring_convention")
-        reading.rules -= {r for r in reading.rules if re.match(r"D\d", r)} - convention
-        options[pydocstyle.CONVENTION] = values.text("docstring_convention").lower()
-
-
-def _read_banned_imports(values: ToolSettings, reading: Reading) -> None:
-    relative = values.text("ban_relative_imports", "false").lower()
-    if relative == "false":
-        reading.rules -= {"TID252"}
+def _installed_plugins(settings: ToolSettings) -> Plugins:
+    if settings.invocation and settings.invocation.packages is not None:
+        packages = settings.invocation.packages
     else:
-        reading.options[_BAN_RELATIVE] = "parents" if relative == "parents" else "all"
-    lines = str(values.given.get("banned_modules", "")).splitlines()
-    pairs = (line.partition("=") for line in lines if "=" in line)
-    if banned := {name.strip().removesuffix(".*"): {"msg": why.strip()} for name, _, why in pairs}:
-        reading.options[_BANNED] = banned
+        packages = flake8_plugins.among(settings.project_packages)
+    plugins = flake8_plugins.identify(packages, settings.ruff)
+    foreign = dict(plugins.foreign)
+    for path in dict.fromkeys(settings.origins.values()):
+        text = read_text(settings.tree.read, path) or ""
+        if not path.endswith(".toml") and ini.has_section(text, "flake8:local-plugins"):
+            listed = ini.parse(text, path)["flake8:local-plugins"].get("extension", "")
+            for code in re.findall(r"(\w+)\s*=", listed):
+                foreign[code] = code
+    return replace(plugins, foreign=foreign)
 
 
-def _read_per_file_ignores(values: ToolSettings, plugins: Plugins, reading: Reading) -> None:
-    text = "\n".join(values.words("per_file_ignores", separators="\n"))
+def _has_limit(settings: ToolSettings, name: str) -> bool:
+    return name in settings.given and settings.number(name) >= 0
+
+
+def _convention(settings: ToolSettings, plugins: Plugins) -> str | None:
+    convention = settings.text("docstring_convention")
+    if "flake8-docstrings" not in plugins.outcomes or convention == "all":
+        return None
+    return convention.lower()
+
+
+def _rules(settings: ToolSettings, plugins: Plugins) -> set[str]:
+    rules = {ours for ours, theirs in plugins.codes.items() if is_reported(settings, theirs)}
+    if not _has_limit(settings, "max_complexity"):
+        rules.discard("C901")  # with no limit flake8 does not check, where ruff would take 10
+    if settings.text("ban_relative_imports", "false").lower() == "false":
+        rules.discard("TID252")
+    if _convention(settings, plugins) is not None:
+        docstring_rules = {rule for rule in rules if selects("D", rule)}
+        rules -= docstring_rules - pydocstyle.convention_rules(settings, "docstring_convention")
+    return rules
+
+
+def _options(settings: ToolSettings, plugins: Plugins) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for name, option in _LIMIT_OPTIONS.items():
+        if _has_limit(settings, name):
+            options[option] = settings.number(name)
+    for name, option in _LIST_OPTIONS.items():
+        if words := settings.words(name, separators=r"[,\s]"):
+            options[option] = words
+    if "flake8-tidy-imports" in plugins.outcomes:
+        options |= _import_bans(settings)
+    if "flake8-quotes" in plugins.outcomes:
+        quote = str(settings.given.get("inline_quotes", "single")).strip().lower()
+        options["format.quote-style"] = "double" if quote in ('"', "double") else "single"
+    if convention := _convention(settings, plugins):
+        options[pydocstyle.CONVENTION] = convention
+    return options
+
+
+def _import_bans(settings: ToolSettings) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    relative = settings.text("ban_relative_imports", "false").lower()
+    if relative == "parents":
+        options[_BAN_RELATIVE] = "parents"
+    elif relative != "false":
+        options[_BAN_RELATIVE] = "all"
+    for line in str(settings.given.get("banned_modules", "")).splitlines():
+        module, equals, why = line.partition("=")
+        if equals:
+            banned = options.setdefault(_BANNED, {})
+            banned[module.strip().removesuffix(".*")] = {"msg": why.strip()}
+    return options
+
+
+def _per_file_ignores(settings: ToolSettings, plugins: Plugins) -> dict[str, set[str]]:
+    """The setting is a run of entries such as `a.py b.py: E1, E2`."""
+    text = "\n".join(settings.words("per_file_ignores", separators="\n"))
+    ignores: dict[str, set[str]] = {}
     patterns: list[str] = []
     in_codes = False
     for word in re.findall(r"[^\s:,]+|:", text):
         if word == ":":
             in_codes = True
         elif in_codes and re.fullmatch(r"[A-Z]+\d*", word):
-            rules = {ours for ours, code in plugins.codes.items() if code.startswith(word)}
             for pattern in patterns:
-                reading.per_file_ignores.setdefault(pattern, set()).update(rules)
+                ignores.setdefault(pattern, set()).update(plugins.rules_under(word))
         else:
-            glob = re.sub(r"[{}\\]", r"[\g<0>]", _rooted(values, word))
-            glob = f"./{glob}" if "/" in word and "/" not in glob else glob
-            patterns = [glob] if in_codes else [*patterns, glob]
-            in_codes = False
+            if in_codes:  # the next entry starts
+                patterns = []
+                in_codes = False
+            pattern = escape_braces(_rooted(settings, word))
+            if "/" in word and "/" not in pattern:
+                pattern = f"./{pattern}"
+            patterns.append(pattern)
+    return ignores
 
 
-def _narrow(values: ToolSettings, plugins: Plugins, reading: Reading) -> None:
-    """Account for the codes that ruff lacks, and keep flake8 for the plugins that give them."""
-    taken = sorted({re.sub(r"(\d)\d*", r"\1", code) for code in plugins.codes.values()})
-    taken = sorted({*taken, "E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5"})
+def _unmatched_codes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
+    """What is lost if flake8 goes."""
+    outcomes = dict.fromkeys(plugins.foreign, unnecessary("`select` leaves its codes off"))
+    for name in ("select", "extend_select"):
+        unmatched = []
+        for code in settings.codes(name):
+            if not (_LAYOUT_CODE.fullmatch(code) or code == "B950" or plugins.rules_under(code)):
+                unmatched.append(code)
+        if unmatched:
+            outcomes[name] = approximated(f"no ruff rule is on for {', '.join(unmatched)}")
+    return outcomes
+
+
+def _narrowed_to_foreign_plugins(
+    settings: ToolSettings, plugins: Plugins, equivalent: RuffEquivalent
+) -> RuffEquivalent | None:
+    """Flake8 stays for the plugins that ruff lacks. None if no such plugin reports anything."""
+    prefixes = {re.sub(r"(\d)\d*", r"\1", code) for code in plugins.codes.values()}
+    taken = sorted(prefixes.union(_LAYOUT_PREFIXES))  # by ruff, such as F4
     families = {prefix[:-1] for prefix in taken}
 
-    def is_foreign(code: str) -> bool:
-        return code not in families and not code.startswith(tuple(taken))
+    def foreign_codes(name: str) -> list[str]:
+        codes = settings.codes(name)
+        return [c for c in codes if c not in families and not c.startswith(tuple(taken))]
 
-    chosen = [code for code in _codes(values, "select") if is_foreign(code)]
-    if plugins.foreign and (chosen or "select" not in values.given):
-        known = [prefix for prefix in plugins.foreign.values() if prefix]
-        narrow = chosen or (known if len(known) == len(plugins.foreign) else [])
-        ignored = [code for code in _codes(values, "extend_ignore") if code not in taken]
-        reading.remainder = {"select": narrow} if narrow else {"extend_ignore": ignored + taken}
-        if extended := _codes(values, "extend_select"):
-            reading.remainder["extend_select"] = list(filter(is_foreign, extended))
-        reading.external = sorted({*known, *chosen})
-        unknown = [
-            n for n in values.given if FLAKE8.row(n) is FLAKE8.otherwise and n not in reading.rows
-        ]
-        reading.rows |= dict.fromkeys(unknown, carried(None, "it stays in flake8's config"))
-        return
-    reading.rows |= dict.fromkeys(plugins.foreign, unnecessary("`select` leaves its codes off"))
-    for name in ("select", "extend_select"):
-        gone = [
-            code
-            for code in _codes(values, name)
-            if not (_LAYOUT_CODE.fullmatch(code) or code == "B950")
-            and not any(theirs.startswith(code) for theirs in plugins.codes.values())
-        ]
-        if gone:
-            reading.rows[name] = approximated(f"no ruff rule is on for {', '.join(gone)}")
+    selected = foreign_codes("select")
+    if not plugins.foreign or ("select" in settings.given and not selected):
+        return None
+    known = [prefix for prefix in plugins.foreign.values() if prefix]
+    if selected:
+        narrowed = {"select": selected}
+    elif len(known) == len(plugins.foreign):
+        narrowed = {"select": known}
+    else:
+        ignored = [code for code in settings.codes("extend_ignore") if code not in taken]
+        narrowed = {"extend_ignore": ignored + taken}
+    if settings.codes("extend_select"):
+        narrowed["extend_select"] = foreign_codes("extend_select")
+
+    outcomes = dict(plugins.outcomes)
+    for name in settings.given:
+        if not FLAKE8.knows(name):
+            outcomes.setdefault(name, carried(None, "it stays in flake8's config"))
+    external = sorted({*known, *selected})
+    return replace(equivalent, narrowed_settings=narrowed, external=external, outcomes=outcomes)
 
 
-def _agree(values: ToolSettings, config: RuffConfig) -> dict[str, Any]:
+def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, Any]:
     # The formatter cannot shorten every line, so the width is left to ruff.
-    ignored = _codes(values, "extend_ignore")
-    settings: dict[str, Any] = {"extend_ignore": list(dict.fromkeys(ignored + _AT_ODDS))}
+    ignored = settings.codes("extend_ignore") + _CONFLICTING
+    changes = {"extend_ignore": list(dict.fromkeys(ignored))}
     for name in ("select", "extend_select"):
-        if not set(_AT_ODDS).isdisjoint(codes := _codes(values, name)):
-            settings[name] = [code for code in codes if code not in _AT_ODDS]
-    return settings
+        harmless = [code for code in settings.codes(name) if code not in _CONFLICTING]
+        if harmless != settings.codes(name):
+            changes[name] = harmless
+    return changes
 
 
 FLAKE8 = Tool(
@@ -232,11 +287,15 @@ FLAKE8 = Tool(
         **each("hang_closing indent_size", unnecessary("the formatter decides the layout")),
         **each(f"{_RUNNING_FLAGS} config jobs format color output_file toml_config", HOW_IT_RUNS),
     },
-    places=(*(Place(file, "flake8") for file in _FILES), Place("pyproject.toml", "tool.flake8")),
-    checks_everything=True,
+    places=(
+        *(ConfigPlace(file, "flake8") for file in _FILES),
+        ConfigPlace("pyproject.toml", "tool.flake8"),
+    ),
     config_options=("config", "toml_config", "isolated"),
     other_names=("pflake8", "flake8p", "pyproject-flake8"),
     switches=f"{_RUNNING_FLAGS} exit_zero hang_closing doctests disable_noqa".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},
-    agree=_agree,
+    only_reports=True,
+    checks_everything=True,
+    settings_if_kept=_settings_if_kept,
 )

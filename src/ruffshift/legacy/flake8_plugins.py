@@ -1,14 +1,12 @@
 """Flake8's plugins: which ruff has taken over, and under which codes."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from ruffshift.config.ruff_config import selects
-from ruffshift.legacy.tool import Outcome, Project, approximated, unnecessary
+from ruffshift.legacy.settings import Outcome, approximated, unnecessary
+from ruffshift.ruff import Ruff
 
 _CORE = ("E", "W", "F", "C90")
 # Where ruff's name for a plugin is not the package's.
@@ -60,11 +58,15 @@ _FOREIGN = {
 _LOOKS_LIKE_A_PLUGIN = re.compile(r"flake8-.*|.*-flake8|pep8-naming")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plugins:
-    codes: dict[str, str] = field(default_factory=dict)  # ruff's to flake8's, core included
-    foreign: dict[str, str | None] = field(default_factory=dict)  # to their codes, if known
-    rows: dict[str, Outcome] = field(default_factory=dict)
+    codes: Mapping[str, str]  # ruff's to flake8's, core included
+    foreign: Mapping[str, str | None]  # those that ruff lacks, to their codes if known
+    outcomes: Mapping[str, Outcome]  # by package
+
+    def rules_under(self, prefix: str) -> set[str]:
+        """Ruff's rules for the codes that start with `prefix` in flake8."""
+        return {ours for ours, theirs in self.codes.items() if theirs.startswith(prefix)}
 
 
 def among(names: Iterable[str]) -> list[str]:
@@ -72,36 +74,36 @@ def among(names: Iterable[str]) -> list[str]:
     return sorted(n for n in names if _LOOKS_LIKE_A_PLUGIN.fullmatch(n) or n in _FOREIGN)
 
 
-def taken_over(plugins: Plugins, project: Project) -> list[str]:
-    """The plugins among the dependencies that can go when flake8 does."""
-    installed = identify(among([*plugins.rows, *project.requirements]), project)
-    return [name for name in installed.rows if name not in installed.foreign]
+def taken_over(names: Iterable[str], ruff: Ruff) -> list[str]:
+    """The plugins among these packages that can go when flake8 does."""
+    plugins = identify(among(names), ruff)
+    return [name for name in plugins.outcomes if name not in plugins.foreign]
 
 
-def identify(requirements: Iterable[str], project: Project) -> Plugins:
-    plugins = Plugins()
+def identify(names: Sequence[str], ruff: Ruff) -> Plugins:
     prefixes = list(_CORE)
-    names = list(map(_name, requirements))
-    linters: Mapping[str, str] = project.ruff.linters() if names else {}
+    foreign = {}
+    outcomes = {}
+    linters = ruff.linters() if names else {}
     for name in names:
         prefix = linters.get(_RUFF_NAMES.get(name, name))
         if name in _ADD_NO_CHECK:
-            plugins.rows[name] = unnecessary("it adds no check of its own")
+            outcomes[name] = unnecessary("it adds no check of its own")
         elif prefix and name not in _FOREIGN:
             prefixes.append(prefix)
-            plugins.rows[name] = approximated(f"ruff's {prefix} rules; a few codes differ")
+            outcomes[name] = approximated(f"ruff's {prefix} rules; a few codes differ")
         else:
-            plugins.foreign[name] = _FOREIGN.get(name)
-            plugins.rows[name] = approximated("ruff has no equivalent, so flake8 stays to run it")
-    for code in project.stable_rules:
+            foreign[name] = _FOREIGN.get(name)
+            outcomes[name] = approximated("ruff has no equivalent, so flake8 stays to run it")
+    codes = {}
+    for code in ruff.stable_rules():
         if any(selects(prefix, code) for prefix in prefixes):
-            ours = next((prefix for prefix in _RENAMED if code.startswith(prefix)), "")
-            plugins.codes[code] = _RENAMED.get(ours, "") + code[len(ours) :]
-    return plugins
+            codes[code] = _in_flake8(code)
+    return Plugins(codes, foreign, outcomes)
 
 
-def _name(requirement: str) -> str:
-    try:
-        return canonicalize_name(Requirement(requirement).name)
-    except InvalidRequirement:  # a URL or a path
-        return canonicalize_name(re.sub(r".*/|(\.git)?([@#].*)?$", "", requirement))
+def _in_flake8(code: str) -> str:
+    for ours, theirs in _RENAMED.items():
+        if code.startswith(ours):
+            return theirs + code.removeprefix(ours)
+    return code

@@ -5,23 +5,27 @@ from typing import Any
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.tool import (
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
-    Place,
-    Reading,
-    Role,
-    Tool,
+    Outcome,
     ToolSettings,
     approximated,
-    as_globs,
     carried,
     each,
-    fnmatcher,
     lost,
-    python_version,
     unnecessary,
 )
+from ruffshift.legacy.tool import (
+    ConfigPlace,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    fnmatcher,
+    python_version,
+)
+from ruffshift.model import SORT_RULE
 from ruffshift.paths import ancestors, join, relative_to
 
 _BLACK = {"line_length": 88, "split_on_trailing_comma": True}
@@ -75,6 +79,7 @@ _LISTS = (
 _WRAPPING_FLAGS = (
     "include_trailing_comma use_parentheses balanced_wrapping ensure_newline_before_comments"
 )
+_BY_LETTER = "force_alphabetical_sort force_alphabetical_sort_within_sections dont_order_by_type"
 _ORDER_FLAGS = (
     "lexicographical group_by_package no_inline_sort only_sections reverse_sort star_first "
     "combine_star combine_straight_imports honor_case_in_force_sorted_sections "
@@ -85,9 +90,11 @@ _RUNNING_FLAGS = (
     "follow_links check_only diff filter_files skip_gitignore resolve_all_configs recursive apply"
 )
 _OTHER_FLAGS = (
-    "reverse_relative force_alphabetical_sort force_alphabetical_sort_within_sections "
-    "dont_order_by_type float_to_top honor_noqa remove_redundant_aliases sort_reexports"
+    f"reverse_relative {_BY_LETTER} float_to_top honor_noqa remove_redundant_aliases sort_reexports"
 )
+_EXTRA_RULES = {"remove_redundant_aliases": "PLC0414", "sort_reexports": "RUF022"}
+# With any other number of blank lines, ruff's formatter and its sorter undo each other.
+_BLANK_LINES = {"lines_after_imports": (-1, 1, 2), "lines_between_types": (0, 1)}
 
 
 def _option(name: str) -> str:
@@ -98,141 +105,172 @@ def _section(name: str) -> str:
     return _SECTIONS.get(name.upper(), name.lower())
 
 
-def _read(values: ToolSettings) -> Reading:
-    if profile := values.text("profile").lower():
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    if profile := settings.text("profile").lower():
         if profile not in PROFILES:
-            raise values.invalid("profile", f"one of {', '.join(PROFILES)}")
-        values.assume(PROFILES[profile], f"the {profile} profile")
-    reading = Reading(
-        rules=frozenset(["I001"]),
-        python=python_version(values.text("py_version")),
-        source_roots=[join(values.directory, p) for p in values.words("src_paths") or [".", "src"]],
+            raise settings.invalid("profile", f"one of {', '.join(PROFILES)}")
+        settings.assume(PROFILES[profile], f"the {profile} profile")
+    width = settings.number("line_length") if "line_length" in settings.given else 79
+    roots = [join(settings.directory, p) for p in settings.words("src_paths") or [".", "src"]]
+
+    options = _order_options(settings) | _section_options(settings)
+    for name, count in _blank_lines(settings).items():
+        options[_option(name)] = count
+    if "src_paths" in settings.given:
+        options["src"] = roots
+    rules = {rule for name, rule in _EXTRA_RULES.items() if settings.flag(name)}
+    per_file_ignores = {}
+    if required := _required_imports(settings):
+        options[_option("required_imports")] = required
+        rules.add("I002")
+        for path in settings.tree.paths:
+            is_module = path.endswith((".py", ".pyi"))
+            if is_module and _ADD_NO_IMPORTS.search(settings.tree.read(path) or b""):
+                per_file_ignores[globs.exactly(path)] = {"I002"}
+
+    skipped = _SkippedFiles(settings)
+    return RuffEquivalent(
+        options=options,
+        width=width if width <= 320 else None,  # ruff's maximum; past it, "never wrap"
+        python=python_version(settings.text("py_version")),
+        rules=frozenset([SORT_RULE, *rules]),
+        per_file_ignores=per_file_ignores,
+        skips=skipped.matches,
+        skip_globs=skipped.globs(),
+        source_roots=roots,
+        outcomes=_outcomes(settings),
     )
-    width = values.number("line_length") if "line_length" in values.given else 79
-    reading.width = width if width <= 320 else None  # ruff's maximum; past it, "never wrap"
-    _read_order(values, reading)
-    _read_sections(values, reading)
-    _read_blank_lines(values, reading)
-    _read_skips(values, reading)
-    if "src_paths" in values.given:
-        reading.options["src"] = reading.source_roots
-    one_each = "\n" if isinstance(values.given.get("add_imports"), list) else "[,\n]"
-    if added := values.words("add_imports", separators=one_each):
-        reading.rules |= {"I002"}
-        for path in (path for path in values.project.listing if path.endswith((".py", ".pyi"))):
-            if _ADD_NO_IMPORTS.search(values.project.read(path) or b""):
-                reading.per_file_ignores[globs.exactly(path)] = {"I002"}
-        reading.options[_option("required_imports")] = [
-            line if re.match(r"(from|import)\s", line) else f"import {line}" for line in added
-        ]
-    for name, rule in (("remove_redundant_aliases", "PLC0414"), ("sort_reexports", "RUF022")):
-        reading.rules |= {rule} if values.flag(name) else set()
-    return reading
 
 
-def _read_order(values: ToolSettings, reading: Reading) -> None:
-    options = reading.options
-    options |= {_option(n): values.flag(n) for n in _FLAGS.split() if n in values.given}
-    options |= {_option(n): values.words(n) for n in _LISTS.split() if values.words(n)}
-    if values.flag("force_alphabetical_sort"):
-        options |= {_option("no_sections"): True, _option("from_first"): True}
-        options[_option("lines_between_types")] = 1
-    by_letter = "force_alphabetical_sort force_alphabetical_sort_within_sections dont_order_by_type"
-    if any(map(values.flag, by_letter.split())):
-        options[_option("order_by_type")] = False
+def _order_options(settings: ToolSettings) -> dict[str, Any]:
+    chosen: dict[str, Any] = {}
+    for name in _FLAGS.split():
+        if name in settings.given:
+            chosen[name] = settings.flag(name)
+    for name in _LISTS.split():
+        if words := settings.words(name):
+            chosen[name] = words
+    if settings.flag("force_alphabetical_sort"):
+        chosen.update(no_sections=True, from_first=True, lines_between_types=1)
+    if any(map(settings.flag, _BY_LETTER.split())):
+        chosen["order_by_type"] = False
     # With both on, isort compares whole lines as they are spelled.
-    if values.flag("force_sort_within_sections") and options.get(_option("order_by_type"), True):
-        options[_option("case_sensitive")] = True
-    if values.flag("reverse_relative"):
-        options[_option("relative_imports_order")] = "closest-to-furthest"
-    if values.flag("force_single_line"):
-        options.pop(_option("split_on_trailing_comma"), None)
+    if settings.flag("force_sort_within_sections") and chosen.get("order_by_type", True):
+        chosen["case_sensitive"] = True
+    if settings.flag("reverse_relative"):
+        chosen["relative_imports_order"] = "closest-to-furthest"
+    if settings.flag("force_single_line"):
+        chosen.pop("split_on_trailing_comma", None)
     else:
-        options.pop(_option("single_line_exclusions"), None)
+        chosen.pop("single_line_exclusions", None)
+    return {_option(name): value for name, value in chosen.items()}
 
 
-def _read_sections(values: ToolSettings, reading: Reading) -> None:
-    options = reading.options
-    order = [_section(name) for name in values.words("sections")]
+def _section_order(settings: ToolSettings) -> list[str]:
+    return [_section(name) for name in settings.words("sections")]
+
+
+def _has_headings(settings: ToolSettings) -> bool:
+    return "lint.isort.import-heading" in settings.ruff.option_defaults()
+
+
+def _section_options(settings: ToolSettings) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    order = _section_order(settings)
     for name in order:
         if name not in _SECTIONS.values():
-            options[f"lint.isort.sections.{name}"] = values.words(f"known_{name}")
-    for name in values.given:
-        if TOOL_TABLE.get(name) is None and name.startswith("known_") and name[6:] not in order:
-            reading.rows[name] = unnecessary("`sections` does not list it, so isort ignored it")
+            options[f"lint.isort.sections.{name}"] = settings.words(f"known_{name}")
     if order:
-        missing = [name for name in _SECTIONS.values() if name not in order]
-        options[_option("section_order")] = sorted(order + missing, key=lambda s: s != "future")
-    if "default_section" in values.given:
-        options[_option("default_section")] = _section(values.text("default_section"))
-    if standard := values.words("extra_standard_library", "known_standard_library"):
+        order += [name for name in _SECTIONS.values() if name not in order]
+        options[_option("section_order")] = sorted(order, key=lambda name: name != "future")
+    if "default_section" in settings.given:
+        options[_option("default_section")] = _section(settings.text("default_section"))
+    if standard := settings.words("extra_standard_library", "known_standard_library"):
         options[_option("extra_standard_library")] = standard
-    for name in (name for name in values.given if name.startswith("import_heading_")):
-        if "lint.isort.import-heading" in values.project.option_defaults:
+    for name in settings.given:
+        if name.startswith("import_heading_") and _has_headings(settings):
             section = _section(name.removeprefix("import_heading_"))
-            options[f"lint.isort.import-heading.{section}"] = values.text(name)
-        else:
-            reading.rows[name] = lost("this ruff has no `import-heading`; a newer one does")
+            options[f"lint.isort.import-heading.{section}"] = settings.text(name)
+    return options
 
 
-def _blank_lines(values: ToolSettings) -> dict[str, int]:
-    """The nearest counts that the formatter allows. With others, it fights the sorter."""
-    limits = {"lines_after_imports": (-1, 1, 2), "lines_between_types": (0, 1)}
-    wanted = {name: values.number(name) for name in limits if name in values.given}
-    return {
-        name: count if count in limits[name] else min(max(count, 1), limits[name][-1])
-        for name, count in wanted.items()
-    }
+def _required_imports(settings: ToolSettings) -> list[str]:
+    if isinstance(settings.given.get("add_imports"), list):  # then a comma is part of an import
+        lines = settings.words("add_imports", separators="\n")
+    else:
+        lines = settings.words("add_imports")
+    return [re.sub(r"^(?!(from|import)\s)", "import ", line) for line in lines]
 
 
-def _read_blank_lines(values: ToolSettings, reading: Reading) -> None:
-    for name, count in _blank_lines(values).items():
-        reading.options[_option(name)] = count
-        if count != values.number(name):
-            reading.rows[name] = approximated(f"the formatter allows {count}", _option(name))
+def _blank_lines(settings: ToolSettings) -> dict[str, int]:
+    """The nearest counts that the formatter allows."""
+    counts = {}
+    for name, allowed in _BLANK_LINES.items():
+        if name in settings.given:
+            count = settings.number(name)
+            if count not in allowed:
+                count = min(max(count, 1), max(allowed))
+            counts[name] = count
+    return counts
 
 
-def _read_skips(values: ToolSettings, reading: Reading) -> None:
-    hook = values.hook
-    filters = hook is None or values.flag("filter_files") or "args" not in hook.settings
-    defaults = _DEFAULT_SKIPS if filters and "skip" not in values.given else []
-    named = [join("", name) for name in values.words("skip", "extend_skip")]
-    patterns = [join("", p).lstrip("/") for p in values.words("skip_glob", "extend_skip_glob")]
-    skipped, by_glob = {*named, *defaults}, fnmatcher(patterns)
+def _outcomes(settings: ToolSettings) -> dict[str, Outcome]:
+    outcomes = {}
+    for name in settings.given:
+        if name.startswith("known_") and name not in _TABLE:
+            if name.removeprefix("known_") not in _section_order(settings):
+                outcomes[name] = unnecessary("`sections` does not list it, so isort ignored it")
+        elif name.startswith("import_heading_") and not _has_headings(settings):
+            outcomes[name] = lost("this ruff has no `import-heading`; a newer one does")
+    for name, count in _blank_lines(settings).items():
+        if count != settings.number(name):
+            outcomes[name] = approximated(f"the formatter allows {count}", _option(name))
+    return outcomes
 
-    def skips(path: str) -> bool:
-        content = values.project.read(path) or b""
-        if (
-            b"skip_file" in content
-            and _SKIP_FILE.search(content)
-            and not _AS_RUFF_READS.search(content)
-        ):
+
+class _SkippedFiles:
+    def __init__(self, settings: ToolSettings) -> None:
+        self._settings = settings
+        self._names = [join("", name) for name in settings.words("skip", "extend_skip")]
+        patterns = settings.words("skip_glob", "extend_skip_glob")
+        self._patterns = [join("", pattern).lstrip("/") for pattern in patterns]
+        self._matches_pattern = fnmatcher(self._patterns)
+        self._every_name = set(self._names)
+        # The arguments that come with its hook include --filter-files.
+        call = settings.invocation
+        filters = call is None or settings.flag("filter_files") or call.has_default_arguments
+        if filters and "skip" not in settings.given:
+            self._every_name.update(_DEFAULT_SKIPS)
+
+    def matches(self, path: str) -> bool:
+        content = self._settings.tree.read(path) or b""
+        asks_to_be_skipped = b"skip_file" in content and _SKIP_FILE.search(content)
+        if asks_to_be_skipped and not _AS_RUFF_READS.search(content):
             return True
-        path = relative_to(path, values.directory)
-        parts = [path, *path.split("/"), *ancestors(path)[:-1]]
-        return not skipped.isdisjoint(parts) or by_glob(path) or by_glob(f"/{path}")
+        path = relative_to(path, self._settings.directory)
+        if self._every_name.intersection([path, *path.split("/"), *ancestors(path)[:-1]]):
+            return True
+        return self._matches_pattern(path) or self._matches_pattern(f"/{path}")
 
-    reading.skips = skips
-    guesses = as_globs(map(globs.escape, named), by_name=True) + as_globs(patterns)
-    reading.skip_globs = [join(values.directory, g) if "/" in g else g for g in guesses]
-
-
-def _agree(values: ToolSettings, config: RuffConfig) -> dict[str, Any]:
-    wrapping = dict.fromkeys(_WRAPPING_FLAGS.replace(" balanced_wrapping", "").split(), True)
-    like_ruff: dict[str, Any] = {
-        "multi_line_output": 3,
-        "force_grid_wrap": 0,
-        "split_on_trailing_comma": True,
-    }
-    indent = "tab" if config.get("format.indent-style") == "tab" else config.get("indent-width", 4)
-    if indent != 4 or "indent" in values.given:
-        like_ruff["indent"] = str(indent)
-    return values.unless_so(
-        {"line_length": config.width, **like_ruff, **wrapping, **_blank_lines(values)}
-    )
+    def globs(self) -> list[str]:
+        guesses = as_globs(map(globs.escape, self._names), by_name=True) + as_globs(self._patterns)
+        return [join(self._settings.directory, g) if "/" in g else g for g in guesses]
 
 
-TOOL_TABLE = {
+def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, Any]:
+    wanted: dict[str, Any] = {"line_length": config.width}
+    wanted.update(multi_line_output=3, force_grid_wrap=0, split_on_trailing_comma=True)
+    indent = config.get("indent-width", 4)
+    if config.get("format.indent-style") == "tab":
+        indent = "tab"
+    if indent != 4 or "indent" in settings.given:
+        wanted["indent"] = str(indent)
+    wanted.update(include_trailing_comma=True, use_parentheses=True)
+    wanted.update(ensure_newline_before_comments=True)
+    return settings.differing_from(wanted | _blank_lines(settings))
+
+
+_TABLE = {
     "profile": carried(None, "expanded into its settings"),
     "line_length": carried("line-length", "the formatter's width wins"),
     **{name: carried(_option(name)) for name in f"{_FLAGS} {_LISTS} default_section".split()},
@@ -243,10 +281,7 @@ TOOL_TABLE = {
     "add_imports": carried(_option("required_imports")),
     "src_paths": carried("src"),
     "py_version": carried("target-version", "if the project declares no version"),
-    **each(
-        "force_alphabetical_sort force_alphabetical_sort_within_sections dont_order_by_type",
-        carried(_option("order_by_type")),
-    ),
+    **each(_BY_LETTER, carried(_option("order_by_type"))),
     **each("skip extend_skip skip_glob extend_skip_glob", SCOPE),
     "no_lines_before": approximated(
         "a blank line is kept: without it, check and format undo each other at a comment"
@@ -278,17 +313,21 @@ ISORT = Tool(
     name="isort",
     role=Role.SORT,
     read=_read,
-    table=TOOL_TABLE,
+    table=_TABLE,
     places=(
-        Place(".isort.cfg", "settings"),
-        Place(".isort.cfg", "isort"),
-        Place("pyproject.toml", "tool.isort"),
-        *(Place(f, s) for f in ("setup.cfg", "tox.ini") for s in ("isort", "tool:isort")),
-        *(Place(".editorconfig", s, shared=True) for s in ("*", "*.py", "**.py", "*.{py}")),
+        ConfigPlace(".isort.cfg", "settings"),
+        ConfigPlace(".isort.cfg", "isort"),
+        ConfigPlace("pyproject.toml", "tool.isort"),
+        ConfigPlace("setup.cfg", "isort"),
+        ConfigPlace("setup.cfg", "tool:isort"),
+        ConfigPlace("tox.ini", "isort"),
+        ConfigPlace("tox.ini", "tool:isort"),
+        *(ConfigPlace(".editorconfig", s, shared=True) for s in ("*", "*.py", "**.py", "*.{py}")),
     ),
     looks_beside_files=True,
+    word_separator="_",
     config_options=("settings_path",),
-    hook_types={"types_or": ["python", "pyi"]},
+    file_types=("python", "pyi"),
     switches=f"{_FLAGS} {_WRAPPING_FLAGS} {_ORDER_FLAGS} {_RUNNING_FLAGS} {_OTHER_FLAGS}".split(),
     aliases={
         **dict.fromkeys(["l", "w", "line_width"], "line_length"),
@@ -306,7 +345,7 @@ ISORT = Tool(
         **dict.fromkeys(["c", "check"], "check_only"),
         **dict.fromkeys(["t", "top"], "force_to_top"),
         **dict.fromkeys(["sd", "section_default"], "default_section"),
-        **dict.fromkeys(["gitignore"], "skip_gitignore"),
+        "gitignore": "skip_gitignore",
         "s": "skip",
         "sg": "skip_glob",
         "fss": "force_sort_within_sections",
@@ -321,5 +360,5 @@ ISORT = Tool(
         "q": "quiet",
         "v": "verbose",
     },
-    agree=_agree,
+    settings_if_kept=_settings_if_kept,
 )

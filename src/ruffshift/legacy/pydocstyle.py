@@ -1,17 +1,21 @@
 """pydocstyle."""
 
+from typing import Any
+
 from ruffshift.config.ruff_config import selects
-from ruffshift.legacy.tool import (
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
-    Place,
-    Reading,
-    Role,
-    Tool,
     ToolSettings,
     carried,
     each,
     lost,
+)
+from ruffshift.legacy.tool import (
+    ConfigPlace,
+    Role,
+    RuffEquivalent,
+    Tool,
 )
 
 CONVENTION = "lint.pydocstyle.convention"
@@ -19,45 +23,44 @@ _INI_FILES = (".pydocstyle", ".pydocstyle.ini", ".pydocstylerc", ".pydocstylerc.
 _RUNNING_FLAGS = "explain source debug verbose count"
 
 
-def convention_rules(values: ToolSettings, name: str) -> frozenset[str]:
+def convention_rules(settings: ToolSettings, name: str) -> frozenset[str]:
     """The D rules of the convention that the setting `name` gives."""
-    convention = values.text(name).lower()
+    convention = settings.text(name).lower()
     if convention not in ("pep257", "numpy", "google"):
-        raise values.invalid(name, "pep257, numpy or google")
-    options = ("--isolated", "--select=D", f"--config={CONVENTION}='{convention}'")
-    return values.project.ruff.enabled_rules(values.project.root, *options)
+        raise settings.invalid(name, "pep257, numpy or google")
+    return settings.ruff.isolated_rules("--select=D", f"--config={CONVENTION}='{convention}'")
 
 
-def _read(values: ToolSettings) -> Reading:
-    every = {rule for rule in values.project.stable_rules if selects("D", rule)}
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    every = frozenset(rule for rule in settings.ruff.stable_rules() if selects("D", rule))
 
-    def named(name: str) -> set[str]:
-        prefixes = tuple(word.upper() for word in values.words(name, separators=r"[,\s]"))
-        return {rule for rule in every if rule.startswith(prefixes)}
+    def named(name: str) -> frozenset[str]:
+        prefixes = tuple(settings.codes(name))
+        return frozenset(rule for rule in every if rule.startswith(prefixes))
 
-    reading = Reading()
-    if "select" in values.given:
+    options: dict[str, Any] = {}
+    if "select" in settings.given:
         rules = named("select")
-    elif "ignore" in values.given:
+    elif "ignore" in settings.given:
         rules = every - named("ignore")
     else:
-        values.assume({"convention": "pep257"})
-        rules = set(convention_rules(values, "convention"))
-        reading.options[CONVENTION] = values.text("convention").lower()
-    reading.rules = frozenset((rules | named("add_select")) - named("add_ignore"))
-    if decorators := values.words("property_decorators"):
-        reading.options["lint.pydocstyle.property-decorators"] = decorators
-    values.assume({"match": r"(?!test_).*\.py", "match_dir": r"[^\.].*"})
-    name, directory = values.regex("match"), values.regex("match_dir")
+        settings.assume({"convention": "pep257"})
+        rules = convention_rules(settings, "convention")
+        options[CONVENTION] = settings.text("convention").lower()
+    if decorators := settings.words("property_decorators"):
+        options["lint.pydocstyle.property-decorators"] = decorators
+    settings.assume({"match": r"(?!test_).*\.py", "match_dir": r"[^\.].*"})
+    match = settings.regex("match")
+    match_dir = settings.regex("match_dir")
 
     def skips(path: str) -> bool:
-        *directories, file = path.split("/")
-        unvisited = not values.hook and not all(map(directory.match, directories))
-        return unvisited or not name.fullmatch(file)
+        *directories, name = path.split("/")
+        if not settings.invocation and not all(map(match_dir.match, directories)):
+            return True
+        return not match.fullmatch(name)
 
-    reading.skips = skips
-    reading.skip_globs = ["test_*.py"]
-    return reading
+    rules = (rules | named("add_select")) - named("add_ignore")
+    return RuffEquivalent(options=options, rules=rules, skips=skips, skip_globs=["test_*.py"])
 
 
 PYDOCSTYLE = Tool(
@@ -73,11 +76,12 @@ PYDOCSTYLE = Tool(
         **each(f"{_RUNNING_FLAGS} inherit config", HOW_IT_RUNS),
     },
     places=(
-        *(Place(file, "pydocstyle") for file in ("setup.cfg", "tox.ini", *_INI_FILES)),
-        Place("pyproject.toml", "tool.pydocstyle"),
+        *(ConfigPlace(file, "pydocstyle") for file in ("setup.cfg", "tox.ini", *_INI_FILES)),
+        ConfigPlace("pyproject.toml", "tool.pydocstyle"),
     ),
     looks_beside_files=True,
     config_options=("config",),
     switches=_RUNNING_FLAGS.split(),
     aliases={"e": "explain", "s": "source", "d": "debug", "v": "verbose"},
+    only_reports=True,
 )

@@ -1,14 +1,16 @@
 """pyupgrade."""
 
 from ruffshift.config.ruff_config import selects
-from ruffshift.legacy.tool import (
+from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
-    Reading,
-    Role,
-    Tool,
     ToolSettings,
     approximated,
     carried,
+)
+from ruffshift.legacy.tool import (
+    Role,
+    RuffEquivalent,
+    Tool,
     python_version,
 )
 
@@ -30,14 +32,18 @@ _KEPT_BY = {
 }
 
 
-def _read(values: ToolSettings) -> Reading:
-    values.assume({"rewrites": "all"})
-    told = filter(None, (python_version(name) for name in values.given if name.startswith("py")))
-    python = max(told, default=None)
-    kept = {rule for name, rules in _KEPT_BY.items() if values.flag(name) for rule in rules}
-    rules = {rule for rule in values.project.stable_rules if selects("UP", rule)}
-    too_new = {rule for rule, since in _SINCE.items() if since > (python or (3, 0))}
-    return Reading(python=python, rules=frozenset(rules - too_new - kept - _RUFF_ONLY))
+def _read(settings: ToolSettings) -> RuffEquivalent:
+    settings.assume({"rewrites": "all"})
+    told = [python_version(name) for name in settings.given if name.startswith("py")]
+    python = max(filter(None, told), default=None)
+    rules = {rule for rule in settings.ruff.stable_rules() if selects("UP", rule)} - _RUFF_ONLY
+    for rule, since in _SINCE.items():
+        if python is None or since > python:
+            rules.discard(rule)
+    for name, kept in _KEPT_BY.items():
+        if settings.flag(name):
+            rules -= kept
+    return RuffEquivalent(python=python, rules=frozenset(rules))
 
 
 PYUPGRADE = Tool(

@@ -6,75 +6,86 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ruffshift.config import ini, toml, toml_edit
-from ruffshift.config.reading import Reader, read_text
-from ruffshift.legacy.tool import Place, Tool
+from ruffshift.config.reading import read_text
+from ruffshift.legacy.tool import ConfigPlace, Tool
 from ruffshift.model import UserError
-from ruffshift.paths import join, parent
+from ruffshift.paths import join
 from ruffshift.text import BOM
+from ruffshift.workspace.tree import Tree
 
 
 @dataclass(frozen=True)
 class Section:
     path: str
-    place: Place
+    place: ConfigPlace
     values: Mapping[str, Any] = field(compare=False, default_factory=dict)
-
-    @property
-    def directory(self) -> str:
-        return parent(self.path)
-
-
-def setting_name(spelling: str) -> str:
-    return spelling.lower().replace("-", "_")
 
 
 def in_directory(
-    tool: Tool, places: Iterable[Place], read: Reader, directory: str
+    tree: Tree, tool: Tool, places: Iterable[ConfigPlace], directory: str
 ) -> list[Section]:
-    found = (_section(tool, place, read, join(directory, place.file)) for place in places)
-    return [section for section in found if section]
+    found = []
+    for place in places:
+        if section := _read(tree, tool, place, join(directory, place.file)):
+            found.append(section)
+    return found
 
 
-def in_file(tool: Tool, read: Reader, path: str) -> list[Section]:
-    """The tool's sections in a file that a hook's argument names, whatever it is called."""
-    alike = (p for p in tool.places if p.file.endswith(".toml") == path.endswith(".toml"))
-    places = dict.fromkeys(Place(path, place.section, place.shared) for place in alike)
-    return in_directory(tool, places, read, "")
+def in_file(tree: Tree, tool: Tool, path: str) -> list[Section]:
+    """The tool's sections in a file that an argument names, whatever it is called."""
+    is_toml = path.endswith(".toml")
+    places = [p._replace(file=path) for p in tool.places if p.file.endswith(".toml") == is_toml]
+    return in_directory(tree, tool, dict.fromkeys(places), "")
 
 
-def _section(tool: Tool, place: Place, read: Reader, path: str) -> Section | None:
-    text = read_text(read, path)
-    if text is None or place.section is None:
-        return None if text is None else Section(path, place)
+def _read(tree: Tree, tool: Tool, place: ConfigPlace, path: str) -> Section | None:
+    text = read_text(tree.read, path)
+    if text is None:
+        return None
+    if place.section is None:
+        return Section(path, place)
+    table = None
     if path.endswith(".toml"):
-        name = place.section.split(".")
-        table = toml.lookup(toml.parse(text, path), name) if name[-1] in text else None
-        if table is not None and not isinstance(table, dict):
-            raise UserError(f"{place.section} is not a table", "Make it one.", path)
+        table = _toml_table(text, path, place.section)
     elif place.file == ".editorconfig":
-        table = _editorconfig(text, path, place.section)
-    else:
-        table = (
-            ini.parse(text, path)[place.section] if ini.has_section(text, place.section) else None
-        )
+        table = _editorconfig_table(text, path, place.section)
+    elif ini.has_section(text, place.section):
+        table = ini.parse(text, path)[place.section]
     if table is None:
         return None
-    values = {setting_name(name): value for name, value in table.items()}
+    values = {_setting_name(name): value for name, value in table.items()}
     if place.shared:
-        values = {n: v for n, v in values.items() if tool.row(n) is not tool.otherwise}
-    return Section(path, place, values) if values or not place.shared else None
+        values = {name: value for name, value in values.items() if tool.knows(name)}
+        if not values:
+            return None
+    return Section(path, place, values)
 
 
-def _editorconfig(text: str, path: str, section: str) -> dict[str, str] | None:
+def _setting_name(spelling: str) -> str:
+    return spelling.lower().replace("-", "_")
+
+
+def _toml_table(text: str, path: str, section: str) -> toml.Table | None:
+    key = section.split(".")
+    if key[-1] not in text:
+        return None
+    table = toml.lookup(toml.parse(text, path), key)
+    if table is not None and not isinstance(table, dict):
+        raise UserError(f"{section} is not a table", "Make it one.", path)
+    return table
+
+
+def _editorconfig_table(text: str, path: str, section: str) -> dict[str, str]:
     """Its first keys stand outside any section, and it has its own word for the width."""
     table: dict[str, str] = {}
     for name, values in ini.parse(f"[top]\n{text.removeprefix(BOM)}", path).items():
-        listed = re.fullmatch(r"\*\.\{(.*)\}", name)
-        is_list = listed and section == "*.{py}" and "py" in re.split(r"\s*,\s*", listed[1])
-        table |= values if name == section or is_list else {}
+        if re.fullmatch(r"\*\.\{(.*,\s*)?py(\s*,.*)?\}", name):  # a list that includes py
+            name = "*.{py}"
+        if name == section:
+            table |= values
     if table.get("max_line_length", "").isdigit():
         table["line_length"] = table["max_line_length"]
-    return table or None
+    return table
 
 
 def removed(text: str, section: Section) -> str | None:
@@ -86,28 +97,33 @@ def removed(text: str, section: Section) -> str | None:
         text = toml_edit.delete(text, section.path, tuple(name.split(".")))
     else:
         text = ini.remove_section(text, name)
-    return text if re.search(r"^\s*[^\s#;]", text.removeprefix(BOM), re.M) else None
-
-
-def changed(text: str, section: Section, settings: Mapping[str, Any], dashes: bool) -> str:
-    assert section.place.section is not None
-    for name, value in settings.items():
-        spelling = name.replace("_", "-") if dashes else name
-        if section.path.endswith(".toml"):
-            table = tuple(section.place.section.split("."))
-            present = toml.lookup(toml.parse(text, section.path), table, {})
-            key = next((key for key in present if setting_name(key) == name), spelling)
-            text = _set_in_toml(text, section.path, (*table, key), present.get(key), value)
-        else:
-            shown = value if isinstance(value, list) else str(value)
-            text = ini.set_value(text, section.place.section, spelling, shown)
+    if not re.search(r"^\s*[^\s#;]", text.removeprefix(BOM), re.M):
+        return None
     return text
 
 
-def _set_in_toml(text: str, path: str, key: toml.Key, old: Any, new: Any) -> str:
+def changed(text: str, tool: Tool, section: Section, settings: Mapping[str, Any]) -> str:
+    assert section.place.section is not None
+    for name, value in settings.items():
+        spelling = name.replace("_", tool.word_separator)
+        if section.path.endswith(".toml"):
+            table = tuple(section.place.section.split("."))
+            text = _set_in_toml(text, section.path, table, spelling, value)
+        elif isinstance(value, list):
+            text = ini.set_value(text, section.place.section, spelling, value)
+        else:
+            text = ini.set_value(text, section.place.section, spelling, str(value))
+    return text
+
+
+def _set_in_toml(text: str, path: str, table: toml.Key, name: str, new: Any) -> str:
+    present = toml.lookup(toml.parse(text, path), table, {})
+    spellings = {_setting_name(spelling): spelling for spelling in present}
+    name = spellings.get(_setting_name(name), name)
+    key = (*table, name)
+    old = present.get(name)
     if not (isinstance(old, list) and isinstance(new, list)):
         return toml_edit.set_value(text, path, key, new)
     text = toml_edit.append(text, path, key, [item for item in new if item not in old])
-    return toml_edit.remove_items(
-        text, path, key, [n for n, item in enumerate(old) if item not in new]
-    )
+    gone = [index for index, item in enumerate(old) if item not in new]
+    return toml_edit.remove_items(text, path, key, gone)

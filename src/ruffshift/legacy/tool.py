@@ -1,75 +1,27 @@
-"""What every old tool's module provides, and the values that it is handed."""
+"""What every old tool's module provides."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from fnmatch import translate
-from functools import cache, cached_property
+from fnmatch import fnmatchcase, translate
+from functools import cache
 from typing import Any, NamedTuple
 
-from ruffshift.config.precommit import Hook
-from ruffshift.config.reading import Reader
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.model import UserError
-from ruffshift.ruff import Ruff
+from ruffshift.legacy.settings import Outcome, ToolSettings, lost
 
-
-class Fate(StrEnum):
-    CARRIED = "carried"
-    APPROXIMATED = "approximated"
-    UNNECESSARY = "unnecessary"
-    LOST = "lost"
+PythonVersion = tuple[int, int]
 
 
 class Role(StrEnum):
     FORMAT = "format"
     SORT = "sort"
     LINT = "lint"
-    TOUCH_UP = "touch-up"  # does a part of a formatter's job, and would fight ruff over it
+    MINOR = "minor"  # does a part of a formatter's job, and would undo ruff's work on it
 
 
-class Outcome(NamedTuple):
-    """What becomes of one setting."""
-
-    fate: Fate
-    note: str = ""
-    option: str | None = None  # the ruff option that takes it over
-
-
-class Setting(NamedTuple):
-    tool: str
-    name: str
-    value: str
-    origin: str
-    row: Outcome
-
-
-def carried(option: str | None, note: str = "") -> Outcome:
-    return Outcome(Fate.CARRIED, note, option)
-
-
-def approximated(note: str, option: str | None = None) -> Outcome:
-    return Outcome(Fate.APPROXIMATED, note, option)
-
-
-def unnecessary(note: str) -> Outcome:
-    return Outcome(Fate.UNNECESSARY, note)
-
-
-def lost(note: str) -> Outcome:
-    return Outcome(Fate.LOST, note)
-
-
-def each(names: str, row: Outcome) -> dict[str, Outcome]:
-    return dict.fromkeys(names.split(), row)
-
-
-SCOPE = carried(None, "the same files are left alone")
-HOW_IT_RUNS = unnecessary("it changes how the tool runs, not the code")
-
-
-class Place(NamedTuple):
+class ConfigPlace(NamedTuple):
     """A section of a config file. In TOML, a dotted name; with None, the whole file."""
 
     file: str
@@ -77,124 +29,66 @@ class Place(NamedTuple):
     shared: bool = False  # another tool's: no sign of this one, and never removed
 
 
+def no_path(path: str) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
-class Project:
-    read: Reader
-    listing: Collection[str]
-    ruff: Ruff
-    root: str  # any directory in which ruff can run
-    requirements: Collection[str]  # names of the development dependencies
-
-    @cached_property
-    def option_defaults(self) -> dict[str, Any]:
-        return self.ruff.option_defaults()
-
-    @cached_property
-    def stable_rules(self) -> frozenset[str]:
-        return self.ruff.stable_rules(self.root)
-
-
-@dataclass
-class ToolSettings:
-    """A tool's settings for some files: its config, overlaid with its hook's arguments."""
-
-    project: Project
-    directory: str  # that relative paths start from
-    hook: Hook | None
-    given: dict[str, Any] = field(default_factory=dict)
-    origins: dict[str, str] = field(default_factory=dict)
-
-    def update(self, values: Mapping[str, Any], origin: str) -> None:
-        self.given |= values
-        self.origins |= dict.fromkeys(values, origin)
-
-    def assume(self, values: Mapping[str, Any], origin: str = "default") -> None:
-        self.update({k: v for k, v in values.items() if k not in self.given}, origin)
-
-    def text(self, name: str, default: str = "") -> str:
-        value = self.given.get(name, default)
-        value = value[-1] if isinstance(value, list) and value else value
-        return _unquoted(str(value))
-
-    def number(self, name: str) -> int:
-        if not re.fullmatch(r"-?\d+", self.text(name)):
-            raise self.invalid(name, "a whole number")
-        return int(self.text(name))
-
-    def flag(self, name: str, default: bool = False) -> bool:
-        word = self.text(name, str(default)).lower()
-        if word in ("true", "1", "yes", "y", "on", "t"):
-            return True
-        if word in ("false", "0", "no", "n", "off", "f", ""):
-            return False
-        raise self.invalid(name, "true or false")
-
-    def words(self, *names: str, separators: str = r"[,\n]") -> list[str]:
-        values = (self.given.get(name, []) for name in names)
-        items = (item for v in values for item in (v if isinstance(v, list) else [v]))
-        parts = (part for item in items for part in re.split(separators, str(item)))
-        return [word for part in parts if (word := _unquoted(part))]
-
-    def regex(self, name: str) -> re.Pattern[str]:
-        pattern = str(self.given[name])
-        try:
-            return re.compile(pattern, re.VERBOSE if "\n" in pattern else 0)
-        except re.error:
-            raise self.invalid(name, "a regular expression") from None
-
-    def unless_so(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of `wanted` that it does not have already."""
-        return {n: v for n, v in wanted.items() if self.text(n).lower() != str(v).lower()}
-
-    def invalid(self, name: str, expected: str) -> UserError:
-        cause = f"{name} is {self.given[name]!r}, which is not {expected}"
-        return UserError(cause, "Correct it, and try again.", self.origins[name])
-
-
-def _unquoted(text: str) -> str:
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip())
-
-
-@dataclass
-class Reading:
+class RuffEquivalent:
     """What a tool's settings mean, in ruff's terms."""
 
-    options: dict[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
     width: int | None = None
-    python: tuple[int, int] | None = None  # the oldest that it was told to support
+    python: PythonVersion | None = None  # the oldest that it was told to support
     rules: frozenset[str] = frozenset()
-    per_file_ignores: dict[str, set[str]] = field(default_factory=dict)  # globs from the root
-    skips: Callable[[str], object] = lambda path: False
-    skip_globs: list[str] = field(default_factory=list)  # guesses at `skips`; they get checked
-    source_roots: list[str] = field(default_factory=list)  # where first-party modules are
-    rows: dict[str, Outcome] = field(default_factory=dict)  # fates that depend on the value
-    packages: list[str] = field(default_factory=list)  # plugins that go when it goes
-    external: list[str] = field(default_factory=list)  # codes that stay with the old tool
-    remainder: dict[str, Any] | None = None  # settings that narrow it to what ruff cannot do
+    per_file_ignores: Mapping[str, Collection[str]] = field(default_factory=dict)  # from the root
+    skips: Callable[[str], bool] = no_path
+    skip_globs: Sequence[str] = ()  # guesses at `skips`; they get checked
+    source_roots: Sequence[str] = ()  # where first-party modules are
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # that depend on the value
+    packages: Sequence[str] = ()  # plugins that go when it goes
+    external: Sequence[str] = ()  # codes that stay with the old tool
+    narrowed_settings: Mapping[str, Any] | None = None  # under which it does what ruff cannot
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     role: Role
-    read: Callable[[ToolSettings], Reading]
-    table: Mapping[str, Outcome] = field(default_factory=dict)
-    otherwise: Outcome = field(default=lost("ruff has no such setting"))
-    places: tuple[Place, ...] = ()  # in the order in which it looks
-    extra_places: tuple[Place, ...] = ()  # read by `read` itself, and removed with the rest
-    checks_everything: bool = False  # a general linter: with one, ruff needs no default rules
+    read: Callable[[ToolSettings], RuffEquivalent]
+    table: Mapping[str, Outcome]  # by a setting's name, or by a shell pattern for several
+    unknown_setting: Outcome = field(default=lost("ruff has no such setting"))
+
+    places: tuple[ConfigPlace, ...] = ()  # in the order in which it looks
+    extra_places: tuple[ConfigPlace, ...] = ()  # read by `read` itself, and removed with the rest
     looks_beside_files: bool = False  # for a config; otherwise only in the working directory
-    config_options: tuple[str, ...] = ()  # the arguments that name a config file
+    word_separator: str = "-"  # in the names of the settings that are written for it
+
     other_names: tuple[str, ...] = ()  # of hooks and commands
-    hook_types: Mapping[str, list[str]] = field(default_factory=lambda: {"types": ["python"]})
+    file_types: tuple[str, ...] = ("python",)  # as pre-commit names them
     switches: Collection[str] = ()  # arguments that take no value
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
-    # Settings under which it agrees with ruff's formatter under a config, if it is kept.
-    agree: Callable[[ToolSettings, RuffConfig], dict[str, Any]] = lambda values, config: {}
+    config_options: tuple[str, ...] = ()  # the arguments that name a config file
 
-    def row(self, name: str) -> Outcome:
-        families = (row for key, row in self.table.items() if re.fullmatch(translate(key), name))
-        return self.table.get(name) or next(families, self.otherwise)
+    only_reports: bool = False  # it never changes a file
+    checks_everything: bool = False  # a general linter: with one, ruff needs no default rules
+    also_keeps: tuple[str, ...] = ()  # the tools that must stay if this one does
+    # The settings under which it agrees with ruff's formatter.
+    settings_if_kept: Callable[[ToolSettings, RuffConfig], Mapping[str, Any]] | None = None
+
+    def is_called(self, name: str | None) -> bool:
+        return name == self.name or name in self.other_names
+
+    def outcome(self, name: str) -> Outcome:
+        if name in self.table:
+            return self.table[name]
+        for pattern, outcome in self.table.items():
+            if "*" in pattern and fnmatchcase(name, pattern):
+                return outcome
+        return self.unknown_setting
+
+    def knows(self, name: str) -> bool:
+        return self.outcome(name) is not self.unknown_setting
 
 
 def fnmatcher(patterns: Iterable[str], by_name: bool = False) -> Callable[[str], bool]:
@@ -204,29 +98,36 @@ def fnmatcher(patterns: Iterable[str], by_name: bool = False) -> Callable[[str],
     @cache
     def matches(path: str) -> bool:
         directory, _, name = path.rpartition("/")
-        own = regex.match(path) or (by_name and regex.match(name))
-        return bool(own or (directory and matches(directory)))
+        if regex.match(path) or (by_name and regex.match(name)):
+            return True
+        return bool(directory) and matches(directory)
 
     return matches
 
 
 def as_globs(patterns: Iterable[str], by_name: bool = False) -> list[str]:
-    """Ruff globs for shell patterns, read both as files and as directories."""
-    globs = []
-    for pattern in (re.sub(r"[{}\\]", r"[\g<0>]", p.rstrip("/")) for p in patterns):
-        anywhere = by_name and "/" not in pattern
-        if pattern.endswith(("/*", "/**")):
-            globs.append(f"{pattern.rstrip('*')}**")
-        elif re.search(r"\.(py\w?|ipynb)$|\*$", pattern):
-            globs.append(
-                pattern if anywhere or "/" in pattern or "*" in pattern else f"./{pattern}"
-            )
-        else:
-            globs.append(f"**/{pattern}/**" if anywhere else f"{pattern}/**")
-    return globs
+    """Ruff globs for shell patterns, each read as a file or as a directory."""
+    return [_as_glob(escape_braces(pattern.rstrip("/")), by_name) for pattern in patterns]
 
 
-def python_version(text: str) -> tuple[int, int] | None:
+def _as_glob(pattern: str, by_name: bool) -> str:
+    if pattern.endswith(("/*", "/**")):
+        return f"{pattern.rstrip('*')}**"
+    if re.search(r"\.(py\w?|ipynb)$|\*$", pattern):
+        if by_name or "/" in pattern or "*" in pattern:
+            return pattern
+        return f"./{pattern}"
+    if by_name and "/" not in pattern:
+        return f"**/{pattern}/**"
+    return f"{pattern}/**"
+
+
+def escape_braces(pattern: str) -> str:
+    """Braces and backslashes mean nothing in a shell pattern, and something in ruff's."""
+    return re.sub(r"[{}\\]", r"[\g<0>]", pattern)
+
+
+def python_version(text: str) -> PythonVersion | None:
     """From `py38`, `38` or `3.8`."""
     found = re.search(r"3\.?(\d+)", text)
     return (3, int(found[1])) if found else None

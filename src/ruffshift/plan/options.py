@@ -1,128 +1,149 @@
 """Writing a zone's width, target version, and the options that the old tools' settings became."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from ruffshift.config import globs, toml
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
-from ruffshift.legacy import tool
-from ruffshift.legacy.discover import Use
-from ruffshift.legacy.tool import Role, approximated, unnecessary
+from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.settings import Outcome, approximated, unnecessary
+from ruffshift.legacy.tool import Role, python_version
+from ruffshift.model import LONG_LINE
 from ruffshift.paths import relative_to
-from ruffshift.plan import first_party, python_version
-from ruffshift.plan.survey import OLDEST_TARGET, Survey
+from ruffshift.plan import first_party
+from ruffshift.plan.decide import Plan
+from ruffshift.plan.kept_tools import with_role
+from ruffshift.plan.python_version import OLDEST_TARGET, declared, spelled
 from ruffshift.plan.zones import Zone
 from ruffshift.workspace.config_editor import ConfigEditor
-from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Tree
 
-_WIDTH, _LINT_WIDTH = "line-length", "lint.pycodestyle.max-line-length"
+_WIDTH = "line-length"
+_LINT_WIDTH = "lint.pycodestyle.max-line-length"
 _MAX_WIDTH = 320
-_ADD_UP = ("lint.isort.known-first-party", "lint.isort.known-third-party")
+_ADDED_TO = (first_party.FIRST_PARTY, first_party.THIRD_PARTY)  # where the team has a list too
 
 
-@dataclass
-class Options:
-    """One zone's options. `before` is the config that governed it, whose settings stay."""
+class OptionWriter:
+    """`before` is the config that governed the zone, whose settings stay."""
 
-    zone: Zone
-    editor: ConfigEditor
-    before: RuffConfig | None
-    defaults: Mapping[str, Any]
-    written: dict[str, Any] = field(default_factory=dict)
+    def __init__(
+        self, plan: Plan, zone: Zone, editor: ConfigEditor, before: RuffConfig | None
+    ) -> None:
+        self._plan = plan
+        self._zone = zone
+        self._editor = editor
+        self._before = before
+        self._defaults = plan.ruff.option_defaults()
+        self.carried: dict[str, Any] = {}  # the options that came from the old tools
+        self.revised: dict[ToolUse, dict[str, Outcome]] = {}  # settings that did not get their way
 
     def _was(self, option: str) -> Any:
-        return self.before.get(option) if self.before else None
+        return self._before.get(option) if self._before else None
 
-    def write_width(
-        self, chosen: int | None, kept: Sequence[Use], ruff_formatted: bool, checked_width: bool
-    ) -> None:
-        """`checked_width` says that ruff was already reporting long lines here."""
-        uses = [*(use for use in kept if use.tool.role is Role.FORMAT), *self.zone.leaders]
-        by_role = sorted(uses, key=lambda use: list(Role).index(use.tool.role))
-        old = next((use.reading.width for use in by_role if use.reading.width), None)
-        inherited = self.editor.config.get(_WIDTH)
-        ruffs = self._was(_WIDTH) or (DEFAULT_WIDTH if ruff_formatted else None)
-        width = min(chosen or ruffs or old or inherited or DEFAULT_WIDTH, _MAX_WIDTH)
-        if width != inherited:
-            self.editor.set(_WIDTH, width)
-        linters = [use for use in by_role if "E501" in use.reading.rules]
-        limits = [use.reading.width or 0 for use in linters]
-        if checked_width and self._was(_WIDTH) is None:
+    def _is_now(self, option: str) -> Any:
+        return self._editor.config.get(option, self._defaults.get(option))
+
+    def write_width(self, ruffs_rules: Collection[str]) -> None:
+        kept_formatters = with_role(self._plan.tools.kept, Role.FORMAT)
+        uses = [use for use in kept_formatters if use.files & self._zone.files]
+        for role in Role:
+            uses += with_role(self._zone.governing_uses, role)
+
+        width = min(self._choose_width(uses), _MAX_WIDTH)
+        if width != self._editor.config.get(_WIDTH):
+            self._editor.set(_WIDTH, width)
+
+        linters = [use for use in uses if LONG_LINE in use.equivalent.rules]
+        limits = [use.equivalent.width or 0 for use in linters]
+        if LONG_LINE in ruffs_rules and self._was(_WIDTH) is None:
             limits.append(DEFAULT_WIDTH)
-        limit = min(max(min(limits, default=0), width), _MAX_WIDTH)
-        if self._was(_LINT_WIDTH) is None and limit != self.editor.config.get(_LINT_WIDTH, width):
-            self.editor.set(_LINT_WIDTH, limit)
-        for use in by_role:
-            self._account(use, _WIDTH, use.reading.width, width)
-            self._account(use, _LINT_WIDTH, use.reading.width, self._was(_LINT_WIDTH) or limit)
+        strictest = min(limits, default=0)
+        limit = min(max(strictest, width), _MAX_WIDTH)
+        if self._was(_LINT_WIDTH) is not None:
+            limit = self._was(_LINT_WIDTH)
+        elif limit != self._editor.config.get(_LINT_WIDTH, width):
+            self._editor.set(_LINT_WIDTH, limit)
+
+        for use in uses:
+            self._compare(use, _WIDTH, use.equivalent.width, width)
+            self._compare(use, _LINT_WIDTH, use.equivalent.width, limit)
             if use.tool.role is Role.LINT and use not in linters:
-                self._mark(use, _LINT_WIDTH, unnecessary("long lines were not reported"))
+                self._revise(use, _LINT_WIDTH, unnecessary("long lines were not reported"))
 
-    def write_target(self, sandbox: Sandbox, survey: Survey, files: Collection[str]) -> None:
+    def _choose_width(self, uses: Sequence[ToolUse]) -> int:
+        if self._plan.options.line_length:
+            return self._plan.options.line_length
+        if self._was(_WIDTH):
+            return int(self._was(_WIDTH))
+        if self._plan.existing.formatted & self._zone.files:
+            return DEFAULT_WIDTH
+        for use in uses:
+            if use.equivalent.width:
+                return use.equivalent.width
+        return self._editor.config.width
+
+    def write_target(self, tree: Tree, files: Collection[str]) -> None:
         """Unwritten, it would be a recent Python, and ruff would rewrite code for that."""
-        needs = {path: v for path, v in survey.needs_python.items() if path in files}
-        told = [use.reading.python for use in self.zone.leaders if use.reading.python]
-        target = (
-            tool.python_version(str(self._was("target-version")))
-            or python_version.declared(sandbox.read, self.zone.directory)
-            or max([min(told, default=OLDEST_TARGET), OLDEST_TARGET, *needs.values()])
-        )
-        if self.editor.config.get("target-version") != python_version.spelled(target):
-            self.editor.set("target-version", python_version.spelled(target))
-        newer = {
-            globs.exactly(relative_to(path, self.zone.directory)): python_version.spelled(version)
-            for path, version in sorted(needs.items())
-            if version > target
-        }
-        present = self.editor.config.get("per-file-target-version", {})
-        is_listed = globs.matcher(present)
-        for pattern, version in newer.items():
-            if not is_listed(pattern[2:]):
-                self.editor.set_entry("per-file-target-version", pattern, version)
+        directory = self._zone.directory
+        needs = {p: version for p, version in self._plan.files.needs_python.items() if p in files}
+        target = python_version(str(self._was("target-version"))) or declared(tree, directory)
+        if target is None:
+            told = [use.equivalent.python for use in self._zone.governing_uses]
+            oldest_told = min(filter(None, told), default=OLDEST_TARGET)
+            target = max(OLDEST_TARGET, oldest_told, *needs.values())
+        if self._editor.config.get("target-version") != spelled(target):
+            self._editor.set("target-version", spelled(target))
 
-    def write_carried(self, sandbox: Sandbox, inherited: Mapping[str, Any]) -> None:
-        """`inherited` is what we wrote in the config that this one extends."""
-        wanted: dict[str, Any] = {}
-        for use in self.zone.leaders:
-            own = use.reading.options
-            if use.tool.role is Role.SORT:
-                files = use.files & self.zone.files
-                own = first_party.options(use.reading, self.editor.config, sandbox, files)
-            wanted = own | wanted
-        if "src" in wanted:
-            wanted["src"] = [relative_to(r, self.zone.directory) or "." for r in wanted["src"]]
-        self._agree_with_formatter(wanted)
-        resets = {
-            o: self.defaults[o]
-            for o in inherited
-            if o not in wanted and self.defaults.get(o) is not None
-        }
+        is_listed = globs.matcher(self._editor.config.get("per-file-target-version", {}))
+        for path, version in sorted(needs.items()):
+            own_path = relative_to(path, directory)
+            if version > target and not is_listed(own_path):
+                pattern = globs.exactly(own_path)
+                self._editor.set_entry("per-file-target-version", pattern, spelled(version))
+
+    def write_carried(self, tree: Tree, inherited: Mapping[str, Any]) -> None:
+        """`inherited` is what was carried into the config that this one extends."""
+        wanted = self._wanted(tree)
+        resets = {}
+        for option in inherited:
+            if option not in wanted and self._defaults.get(option) is not None:
+                resets[option] = self._defaults[option]
         for option, value in (resets | wanted).items():
-            if option in _ADD_UP and self.editor.config.own(option) is not None:
-                self.editor.extend(option, value)
+            if option in _ADDED_TO and self._editor.config.own(option) is not None:
+                self._editor.extend(option, value)
             elif self._was(option) is None:
-                self.written[option] = value
-                if value != self.editor.config.get(option, self.defaults.get(option)):
-                    self.editor.set(option, value)
-        for use in self.zone.uses:
-            for option, value in use.reading.options.items():
-                if option not in (*_ADD_UP, "src"):
-                    actual = self.editor.config.get(option, self.defaults.get(option))
-                    self._account(use, option, value, actual)
+                self.carried[option] = value
+                if value != self._is_now(option):
+                    self._editor.set(option, value)
+        for use in self._zone.uses:
+            for option, value in use.equivalent.options.items():
+                if option not in (*_ADDED_TO, "src"):
+                    self._compare(use, option, value, self._is_now(option))
 
-    def _agree_with_formatter(self, wanted: dict[str, Any]) -> None:
+    def _wanted(self, tree: Tree) -> dict[str, Any]:
+        wanted: dict[str, Any] = {}
+        for use in self._zone.governing_uses:
+            own = use.equivalent.options
+            if use.tool.role is Role.SORT:
+                files = use.files & self._zone.files
+                own = first_party.options(use.equivalent, self._editor.config, tree, files)
+            wanted = {**own, **wanted}  # the earlier tool wins
+        if "src" in wanted:
+            wanted["src"] = [relative_to(r, self._zone.directory) or "." for r in wanted["src"]]
+        # The sorter and the quote rules must agree with the formatter.
         skips_commas = "format.skip-magic-trailing-comma"
         if wanted.get(skips_commas) or self._was(skips_commas):
             wanted["lint.isort.split-on-trailing-comma"] = False
         if quotes := self._was("lint.flake8-quotes.inline-quotes"):
             wanted.setdefault("format.quote-style", quotes)
+        return wanted
 
-    def _account(self, use: Use, option: str, value: Any, actual: Any) -> None:
-        if value != actual and value is not None:
-            self._mark(use, option, approximated(f"{option} is {toml.render(actual)}", option))
+    def _compare(self, use: ToolUse, option: str, wanted: Any, actual: Any) -> None:
+        if wanted is not None and wanted != actual:
+            self._revise(use, option, approximated(f"{option} is {toml.render(actual)}", option))
 
-    def _mark(self, use: Use, option: str, row: tool.Outcome) -> None:
-        for name in use.values.given:
-            if use.tool.row(name).option == option:
-                use.reading.rows[name] = row
+    def _revise(self, use: ToolUse, option: str, outcome: Outcome) -> None:
+        for name in use.settings.given:
+            if use.tool.outcome(name).option == option:
+                self.revised.setdefault(use, {})[name] = outcome

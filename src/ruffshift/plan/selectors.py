@@ -1,20 +1,59 @@
-"""Spelling a set of rules as few prefixes."""
+"""Ruff's rule selectors: which rules they stand for, and spelling rules as few of them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import groupby
 
-from ruffshift.config.ruff_config import selects
+from ruffshift.config.ruff_config import RuffConfig, selects
+from ruffshift.model import UserError
+from ruffshift.ruff import Ruff
 
 DEFAULT = ["E4", "E7", "E9", "F"]
 # They report nothing until an option is set, so a prefix may take them in or leave them out.
-DORMANT = frozenset(["I002", "W505"])
+INACTIVE_WITHOUT_OPTION = frozenset(["I002", "W505"])
 # People write a family and its exceptions sooner than a list of odd prefixes.
 _IGNORE_COST = 0.5
 
 
+def parse(text: str | None, ruff: Ruff, option: str) -> list[str]:
+    """The selectors that a user typed after `option`."""
+    typed = re.findall(r"[^\s,]+", (text or "").upper())
+    for selector in typed:
+        if not is_known(selector, ruff):
+            raise UserError(
+                f"{option} {selector}: ruff {ruff.version} has no such rule",
+                "`ruff linter` lists the families, and `ruff rule --all` the rules.",
+            )
+    return typed
+
+
+def is_known(selector: str, ruff: Ruff) -> bool:
+    try:
+        rules_of([selector], ruff)
+    except UserError:
+        return False
+    return True
+
+
+def rules_of(typed: Sequence[str], ruff: Ruff) -> frozenset[str]:
+    """Unlike `expand`, this asks ruff, which also knows the old names of rules."""
+    if not typed:
+        return frozenset()
+    return ruff.isolated_rules(f"--select={','.join(typed)}")
+
+
 def expand(selectors: Collection[str], universe: Collection[str]) -> frozenset[str]:
-    return frozenset(code for code in universe if any(selects(s, code) for s in selectors))
+    rules: set[str] = set()
+    for selector in selectors:
+        rules.update(code for code in universe if selects(selector, code))
+    return frozenset(rules)
+
+
+def explicitly_ignored(rules: Collection[str], config: RuffConfig | None) -> frozenset[str]:
+    """Those of `rules` that the team's own ruff config turns off by name."""
+    if config is None:
+        return frozenset()
+    return expand([*config.get("lint.ignore", []), *config.get("lint.extend-ignore", [])], rules)
 
 
 def spell(wanted: Collection[str], unwanted: Collection[str], exact: bool = False) -> list[str]:
@@ -23,35 +62,44 @@ def spell(wanted: Collection[str], unwanted: Collection[str], exact: bool = Fals
     With `exact` they take in none of `unwanted`; otherwise they may, where ignoring those few is
     shorter than listing the rest.
     """
-
-    def shortest(prefix: str, inside: list[str], outside: list[str]) -> tuple[list[str], float]:
-        if not outside:
-            return [prefix], 1
-        parts: list[str] = []
-        cost = 0.0
-        for longer, group in groupby(inside, lambda code: code[: len(prefix) + 1]):
-            found = shortest(longer, list(group), [c for c in outside if c.startswith(longer)])
-            parts, cost = parts + found[0], cost + found[1]
-        if not exact and 1 + len(outside) * _IGNORE_COST <= cost:
-            return [prefix], 1 + len(outside) * _IGNORE_COST
-        # A prefix that stands for one rule reads better as that rule.
-        return [_single(part, inside) for part in parts], cost
-
     selectors = []
     for family, group in groupby(sorted(wanted, key=_family_then_code), _family):
         others = [code for code in unwanted if _family(code) == family and code not in wanted]
-        selectors += shortest(family, list(group), others)[0]
+        prefixes, _ = _cheapest(family, list(group), others, exact)
+        selectors += prefixes
     return selectors
 
 
 def spell_exactly(wanted: Collection[str], unwanted: Collection[str]) -> list[str]:
     """For an ignore list, where a prefix for one rule would hide more than it says."""
-    return [_single(prefix, wanted) for prefix in spell(wanted, unwanted, exact=True)]
+    return [_code_if_alone(prefix, wanted) for prefix in spell(wanted, unwanted, exact=True)]
 
 
-def _single(prefix: str, codes: Collection[str]) -> str:
-    members = [code for code in codes if selects(prefix, code)]
-    return prefix if members[1:] else members[0]
+def _cheapest(
+    prefix: str, wanted: list[str], unwanted: list[str], exact: bool
+) -> tuple[list[str], float]:
+    """The selectors for the codes under one prefix, and what they cost to write."""
+    if not unwanted:
+        return [prefix], 1
+    parts = []
+    cost = 0.0
+    for longer, group in groupby(wanted, lambda code: code[: len(prefix) + 1]):
+        others = [code for code in unwanted if code.startswith(longer)]
+        own_parts, own_cost = _cheapest(longer, list(group), others, exact)
+        parts += own_parts
+        cost += own_cost
+    cost_with_ignores = 1 + len(unwanted) * _IGNORE_COST
+    if not exact and cost_with_ignores <= cost:
+        return [prefix], cost_with_ignores
+    return [_code_if_alone(part, wanted) for part in parts], cost
+
+
+def _code_if_alone(prefix: str, codes: Collection[str]) -> str:
+    """A prefix that stands for one rule reads better as that rule."""
+    members = expand([prefix], codes)
+    if len(members) == 1:
+        return min(members)
+    return prefix
 
 
 def _family(code: str) -> str:

@@ -1,77 +1,92 @@
 """Dividing a repository into zones: directories that each need a ruff config of their own."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.discover import Use
-from ruffshift.paths import ancestors, common_directory, join, parent, relative_to, within
+from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.tool import Tool
+from ruffshift.paths import common_directory, join, parent, within
+from ruffshift.plan.files import FileInventory
 
 
-@dataclass
+@dataclass(frozen=True)
 class Zone:
     directory: str
     config_path: str
-    above: "Zone | None" = None  # set if its config is new, and extends that one's
-    files: set[str] = field(default_factory=set)
-    uses: list[Use] = field(default_factory=list)  # all that have files here
-    leaders: list[Use] = field(default_factory=list)  # for each tool, the one whose settings count
-
-    @property
-    def path_to_above(self) -> str:
-        assert self.above is not None
-        depth = relative_to(self.directory, self.above.directory).count("/") + 1
-        return "../" * depth + self.above.config_path.rpartition("/")[2]
+    extends: str | None  # if its config is new, the path of the one above it
+    files: frozenset[str]
+    uses: Sequence[ToolUse]  # all that have files here
+    governing_uses: Sequence[ToolUse]  # for each tool, the one whose settings count
 
 
 def divide(
-    files: Iterable[str],
-    uses: Sequence[Use],
-    configs: Iterable[RuffConfig],
-    listing: Collection[str],
+    files: FileInventory, uses: Sequence[ToolUse], configs: Iterable[RuffConfig]
 ) -> list[Zone]:
     """Parents come before their children."""
     homes = {use: _home(use, uses) for use in uses if use.files}
-    present = {config.directory: config.path for config in configs}
-    zones: dict[str, Zone] = {}
-    for directory in sorted({"", *present, *homes.values()}):
-        above = next((zones[d] for d in ancestors(directory) if d in zones), None)
-        if directory in present or above is None:
-            zones[directory] = Zone(directory, present.get(directory, "pyproject.toml"))
-        elif any(_differs(use, above, homes) for use, home in homes.items() if home == directory):
-            pyproject = join(directory, "pyproject.toml")
-            path = pyproject if pyproject in listing else join(directory, "ruff.toml")
-            zones[directory] = Zone(directory, path, above)
-    nearest: dict[str, Zone] = {}
-    for path in files:
-        if parent(path) not in nearest:
-            nearest[parent(path)] = next(zones[d] for d in ancestors(path) if d in zones)
-        nearest[parent(path)].files.add(path)
-    for zone in zones.values():
-        zone.uses = [use for use in homes if not use.files.isdisjoint(zone.files)]
-        for tool in dict.fromkeys(use.tool.name for use in zone.uses):
-            rivals = (use for use in zone.uses if use.tool.name == tool)
-            zone.leaders.append(
-                max(
-                    rivals,
-                    key=lambda u: (within(zone.directory, homes[u]), len(u.files & zone.files)),
-                )
-            )
-    return list(zones.values())
+    config_paths = {"": "pyproject.toml"} | {config.directory: config.path for config in configs}
+    extended = {}
+    for directory in sorted(set(homes.values()) - set(config_paths)):
+        above = nearest(directory, config_paths)
+        if any(homes[use] == directory and _differs(use, above, homes) for use in homes):
+            extended[directory] = config_paths[above]
+            config_paths[directory] = join(directory, "pyproject.toml")
+            if config_paths[directory] not in files.tracked:
+                config_paths[directory] = join(directory, "ruff.toml")
+
+    members: dict[str, set[str]] = {directory: set() for directory in config_paths}
+    for path in files.paths:
+        if path not in files.unreadable:
+            members[nearest(path, config_paths)].add(path)
+
+    zones = []
+    for directory, config_path in sorted(config_paths.items()):
+        own = frozenset(members[directory])
+        here = [use for use in homes if not use.files.isdisjoint(own)]
+        governing = _governing(directory, own, here, homes)
+        zones.append(Zone(directory, config_path, extended.get(directory), own, here, governing))
+    return zones
 
 
-def _home(use: Use, uses: Sequence[Use]) -> str:
+def nearest(path: str, directories: Container[str]) -> str:
+    """The innermost of `directories` that is above `path`. The root is always among them."""
+    directory = parent(path)
+    while directory not in directories:
+        directory = parent(directory)
+    return directory
+
+
+def _home(use: ToolUse, uses: Sequence[ToolUse]) -> str:
     """The directory that a use's settings speak for."""
-    other_hooks = any(other.tool is use.tool and other.hook is not use.hook for other in uses)
-    if other_hooks and not use.values.directory:
+    invocations = {other.invocation for other in uses if other.tool is use.tool}
+    if len(invocations) > 1 and not use.settings.directory:
         return common_directory(use.files)
-    return use.values.directory
+    return use.settings.directory
 
 
-def _differs(use: Use, above: Zone, homes: dict[Use, str]) -> bool:
-    def meaning(one: Use) -> object:
-        return one.reading.width, one.reading.options, one.reading.source_roots
+def _differs(use: ToolUse, above: str, homes: Mapping[ToolUse, str]) -> bool:
+    """Whether its settings differ from those that the same tool has in the zone `above`."""
+    outer = [other for other in homes if other.tool is use.tool and within(above, homes[other])]
+    if not outer:
+        return True
+    ours = use.equivalent
+    theirs = max(outer, key=lambda other: len(homes[other])).equivalent
+    if ours.width != theirs.width or ours.options != theirs.options:
+        return True
+    return ours.source_roots != theirs.source_roots
 
-    same_tool = (other for other in homes if other.tool is use.tool)
-    outer = [other for other in same_tool if within(above.directory, homes[other])]
-    return not outer or meaning(max(outer, key=lambda other: len(homes[other]))) != meaning(use)
+
+def _governing(
+    directory: str, files: frozenset[str], uses: Sequence[ToolUse], homes: Mapping[ToolUse, str]
+) -> list[ToolUse]:
+    """A use that speaks for the whole directory wins, and then the one with the most files."""
+
+    def rank(use: ToolUse) -> tuple[bool, int]:
+        return within(directory, homes[use]), len(use.files & files)
+
+    best: dict[Tool, ToolUse] = {}
+    for use in uses:
+        if use.tool not in best or rank(use) > rank(best[use.tool]):
+            best[use.tool] = use
+    return list(best.values())

@@ -1,5 +1,6 @@
 """Editing one ruff config in a sandbox, by option name."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,7 +14,9 @@ from ruffshift.workspace.sandbox import Sandbox
 
 class ConfigEditor:
     def __init__(self, sandbox: Sandbox, ruff: Ruff, path: str) -> None:
-        self._sandbox, self._ruff, self.path = sandbox, ruff, path
+        self._sandbox = sandbox
+        self._ruff = ruff
+        self.path = path
         self.config: RuffConfig = sandbox.configs.load(path, sandbox.text(path))
 
     def write(self, text: str) -> None:
@@ -33,7 +36,7 @@ class ConfigEditor:
     def require_version(self, create: bool) -> None:
         """Make `required-version` allow the ruff at work. With `create`, it becomes the pin."""
         required = str(self.config.own("required-version") or "")
-        specifiers = f"=={required}" if required[:1].isdigit() else required
+        specifiers = re.sub(r"^(?=\d)", "==", required)  # a bare version is an exact one
         try:
             allowed = self._ruff.version in SpecifierSet(specifiers)
         except InvalidSpecifier:
@@ -56,11 +59,16 @@ class ConfigEditor:
             self.write(toml_edit.remove_items(self.config.text, self.path, key, indexes))
 
     def select(self, selectors: Sequence[str]) -> None:
-        self.extend(self._own_or_extending("select"), selectors)
+        if self.config.own("lint.select") is None:
+            self.extend("lint.extend-select", selectors)
+        else:
+            self.extend("lint.select", selectors)
 
     def ignore(self, selectors: Sequence[str]) -> None:
-        spelled_long = self.config.own("lint.extend-ignore") and not self.config.own("lint.ignore")
-        self.extend("lint.extend-ignore" if spelled_long else "lint.ignore", selectors)
+        if self.config.own("lint.extend-ignore") and not self.config.own("lint.ignore"):
+            self.extend("lint.extend-ignore", selectors)
+        else:
+            self.extend("lint.ignore", selectors)
 
     def ignore_in(self, pattern: str, selectors: Sequence[str], comment: str) -> None:
         """A permanent per-file ignore."""
@@ -75,7 +83,3 @@ class ConfigEditor:
 
     def enabled(self, *options: str) -> frozenset[str]:
         return self._sandbox.enabled_rules(self._ruff, self.config, *options)
-
-    def _own_or_extending(self, name: str) -> str:
-        has_own = self.config.own(f"lint.{name}") is not None
-        return f"lint.{name}" if has_own else f"lint.extend-{name}"

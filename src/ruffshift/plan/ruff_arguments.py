@@ -1,66 +1,50 @@
-"""The arguments of an existing ruff hook. A bare ruff misses them, so they move to its config."""
+"""The arguments that callers give to ruff. A bare ruff misses them, so they move to its config."""
 
 import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruffshift.config import toml
-from ruffshift.config.precommit import Hook
-from ruffshift.config.reading import Reader, read_text
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy import arguments
-from ruffshift.legacy.arguments import Argument
+from ruffshift.legacy.invocation import RUFF_CHECK, Invocation
 from ruffshift.model import Todo, UserError
 from ruffshift.paths import join, parent
 from ruffshift.workspace.config_editor import ConfigEditor
+from ruffshift.workspace.tree import Tree
 
-_SWITCHES = (
-    "fix no_fix fix_only unsafe_fixes no_unsafe_fixes show_fixes exit_non_zero_on_fix exit_zero "
-    "exit_non_zero_on_format force_exclude no_cache preview check diff quiet silent verbose "
-    "isolated"
-)
-# Those that the choice of rules and of scope reads, and writes in its own way.
+# The choice of rules and of scope reads these two, and writes them in its own way.
 RULES = ("select", "extend_select", "ignore", "extend_ignore")
 EXCLUDES = ("exclude", "extend_exclude")
 _LISTS = ("fixable", "unfixable", "extend_fixable")
 _PER_FILE = ("per_file_ignores", "extend_per_file_ignores")
-# Those that bear on what is found and what is fixed.
-DECIDING = (
-    *RULES,
-    *_LISTS,
-    *_PER_FILE,
-    "line_length",
-    "target_version",
-    "preview",
-    "config",
-    "isolated",
-)
-MOVED = (*DECIDING, *EXCLUDES)
+_OTHERS = ("line_length", "target_version", "preview", "config", "isolated")
+DECIDING = RULES + _LISTS + _PER_FILE + _OTHERS  # these bear on what is found and what is fixed
+MOVED = DECIDING + EXCLUDES
 
 
-def parse(words: Sequence[str]) -> list[Argument]:
-    return arguments.parse(words, _SWITCHES.split(), {"q": "quiet", "n": "no_cache"})
-
-
-def move(hooks: Sequence[Hook], root: ConfigEditor, read: Reader, hook_path: str) -> Iterator[Todo]:
+def move(invocations: Sequence[Invocation], root: ConfigEditor, tree: Tree) -> Iterator[Todo]:
     widths = {}
-    for hook in hooks:
-        step = "lint" if hook.ruff_step == "check" else "format"
-        for name, value, _ in parse(hook.arguments()):
-            if name == "config" and "=" in str(value):
-                _set_all(root, _inline(str(value), hook_path))
+    for call in invocations:
+        step = "lint" if call.tool == RUFF_CHECK else "format"
+        for argument in call.arguments.parsed:
+            name = argument.name
+            value = str(argument.value)
+            if name == "config" and "=" in value:
+                _set_all(root, _inline_setting(value, call))
             elif name == "config":
-                yield from _adopt(root, join("", str(value)), read, hook_path)
-            elif name == "line_length" and str(value).isdigit():
+                yield from _adopt_config(root, join("", value), tree, call)
+            elif name == "line_length" and value.isdigit():
                 widths[step] = int(value)
             elif name == "target_version":
                 root.set("target-version", value)
             elif name == "preview":
                 root.set(f"{step}.preview", True)
             elif name in _LISTS:
-                root.extend(f"lint.{name.replace('_', '-')}", str(value).split(","))
+                root.extend(f"lint.{name.replace('_', '-')}", value.split(","))
             elif name in _PER_FILE:
-                for pattern, _, code in (pair.rpartition(":") for pair in str(value).split(",")):
+                for pair in value.split(","):
+                    pattern, _, code = pair.rpartition(":")
                     root.ignore_in(pattern, [code], "")
     if widths:
         root.set("line-length", widths.get("format") or widths["lint"])
@@ -68,17 +52,17 @@ def move(hooks: Sequence[Hook], root: ConfigEditor, read: Reader, hook_path: str
         root.set("lint.pycodestyle.max-line-length", widths["lint"])
 
 
-def _adopt(root: ConfigEditor, path: str, read: Reader, hook_path: str) -> Iterator[Todo]:
+def _adopt_config(root: ConfigEditor, path: str, tree: Tree, call: Invocation) -> Iterator[Todo]:
     """Under `--config`, paths count from the root. Under `extend`, they count from the file."""
-    if path in (link.path for link in root.config.chain):
+    if any(link.path == path for link in root.config.chain):
         return
-    text = read_text(read, path)
+    text = read_text(tree.read, path)
     theirs = RuffConfig(path, text or "")
     if text is None or (root.config.data and root.config.data != theirs.data):
         raise UserError(
             f"the ruff hook reads {path}, and a bare ruff reads {root.path}",
             "Merge them into one, drop --config from the hook, and run the command again.",
-            hook_path,
+            call.path,
         )
     if not parent(path):
         root.set("extend", path)
@@ -90,19 +74,20 @@ def _adopt(root: ConfigEditor, path: str, read: Reader, hook_path: str) -> Itera
     yield Todo(path, None, f"is copied into {root.path}, where a bare ruff finds it; delete it")
 
 
-def _inline(setting: str, hook_path: str) -> dict[str, Any]:
+def _inline_setting(setting: str, call: Invocation) -> dict[str, Any]:
     try:
         return tomllib.loads(setting)
     except tomllib.TOMLDecodeError:
         cause = f"--config {setting} is neither a file nor a setting"
-        raise UserError(cause, "Correct it, and try again.", hook_path) from None
+        raise UserError(cause, "Correct it, and try again.", call.path) from None
 
 
 def _set_all(root: ConfigEditor, data: dict[str, Any], table: str = "") -> None:
     for key, value in data.items():
+        option = f"{table}.{key}".lstrip(".")
         if isinstance(value, dict) and "." not in key:
-            _set_all(root, value, f"{table}.{key}".lstrip("."))
+            _set_all(root, value, option)
         elif "per-file" in table or "." in key:  # a pattern or a module, not an option
             root.set_entry(table, key, value)
         else:
-            root.set(f"{table}.{key}".lstrip("."), value)
+            root.set(option, value)

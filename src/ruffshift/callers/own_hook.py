@@ -29,11 +29,12 @@ class OwnHook(NamedTuple):
 
 
 def is_in(hook_files: Sequence[HookFile]) -> bool:
-    hooks = (hook for hook_file in hook_files for hook in hook_file.hooks)
-    return any(
-        h.id == OWN_HOOK_ID or [h.program, *h.arguments()[:1]] == ["ruffshift", "check"]
-        for h in hooks
-    )
+    for hook_file in hook_files:
+        for hook in hook_file.hooks:
+            runs_check = hook.program == "ruffshift" and hook.commands[0][1:2] == ["check"]
+            if runs_check or hook.id == OWN_HOOK_ID:
+                return True
+    return False
 
 
 def find(repo: Repo, given: str | None) -> OwnHook | None:
@@ -42,7 +43,9 @@ def find(repo: Repo, given: str | None) -> OwnHook | None:
         origin = json.loads(metadata.distribution("ruffshift").read_text("direct_url.json") or "{}")
         url, _ = _clonable(origin.get("url", ""))
         commit = origin.get("vcs_info", {}).get("commit_id")
-        return OwnHook(url, commit) if url and commit else None
+        if url and commit:
+            return OwnHook(url, commit)
+        return None
     url, rev = _clonable(given)
     if url is None:
         raise UserError(
@@ -60,13 +63,15 @@ def _clonable(text: str) -> tuple[str | None, str | None]:
     found = _REMOTE.fullmatch(text)
     if not found:
         return None, None
-    host, rev = found["host"] or found["scp_host"], found["rev"]
+    host = found["host"] or found["scp_host"]
+    rev = found["rev"]
     if _THIS_MACHINE.fullmatch(host):
         return None, None
     # With a slash in the password, the real host and path look like a revision.
     if rev and "/" in rev:
         first_part = rev.partition("/")[0]
-        if _HOST_NAME.fullmatch(first_part) or not _HOST_NAME.fullmatch(host):
+        without_port = host.partition(":")[0]
+        if _HOST_NAME.fullmatch(first_part) or not _HOST_NAME.fullmatch(without_port):
             return None, None
     if found["scp_host"]:
         return f"{found['user']}@{host}:{found['path']}", rev

@@ -262,3 +262,17 @@ def test_a_hooks_own_config_moves_to_where_a_bare_ruff_reads(project, config):
         hooks("yapf", entry) | {"cfg/r.toml": '[lint]\nselect = ["T20"]\n', "a.py": "print(1)\n"}
     )
     assert project.migrate()["parked"]["rules"] == {"T201": 1}
+
+
+def test_a_broken_project_is_added_to_preks_globs(project):
+    hooks = '[{ id = "yapf" }, { id = "ruff", exclude = { glob = "gen/**" } }]'
+    text = f'[[repos]]\nrepo = "x"\nrev = "v{NEWEST}"\nhooks = {hooks}\n'
+    project.write({"t/pyproject.toml": "[{{ name }}\n", "t/m.py": ""})
+    check, _ = tomllib.loads(migrated(project, text, name="prek.toml"))["repos"][0]["hooks"]
+    assert check["exclude"] == {"glob": ["gen/**", "t/**"]}
+
+
+def test_a_port_does_not_make_a_branch_look_like_a_password(project):
+    url = "https://git.example.com:8443/t/r"
+    after = migrated(project, hooks("yapf")[NAME], "--hook-repo", f"{url}@release/1")
+    assert yaml.safe_load(after)["repos"][0]["repo"] == url

@@ -1,0 +1,62 @@
+"""The files that run, install or name the old tools. Each kind of file is one module."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ruffshift.callers import dependencies, mentions, neighbours, precommit, precommit_edit
+from ruffshift.callers.changes import CallerChanges, RewrittenCallers
+from ruffshift.legacy.invocation import Calls
+from ruffshift.model import Todo
+from ruffshift.reformat.proof import History
+from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Tree
+
+
+def find(tree: Tree) -> Calls:
+    return replace(precommit.find(tree), packages=dependencies.names(tree))
+
+
+def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
+    """Make them run and install ruff, in place of the old tools."""
+    hook_files = precommit.hook_files(sandbox)
+    settings = precommit_edit.rewrite(hook_files, changes)
+    for hook_file in hook_files:
+        settings += neighbours.make_hooks_agree(sandbox, hook_file)
+        sandbox.write(hook_file.path, hook_file.text)
+
+    def may_edit(path: str) -> bool:
+        return path not in changes.symlinks and not precommit.is_off_limits(hook_files, path)
+
+    todos = []
+    if changes.stages_done is None:
+        version = changes.ruff.version
+        todos = dependencies.swap(sandbox, changes.tools, changes.plugins, version, may_edit)
+    return RewrittenCallers(settings, todos, hook_files)
+
+
+def leftovers(
+    sandbox: Sandbox,
+    changes: CallerChanges,
+    rewritten: RewrittenCallers,
+    histories: Mapping[str, History],
+) -> list[Todo]:
+    """What is left for a person. It comes after the reformat, so that its rows are final."""
+    todos = [*rewritten.todos, *neighbours.isolated_build(sandbox)]
+    if rewritten.hook_files:
+        todos += neighbours.respelled_markers(sandbox, rewritten.hook_files[0], histories)
+    else:
+        advice = "now belongs to ruff: exclude it wherever you run the old tools"
+        todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
+    todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files)
+    if changes.stages_done is None:
+        gone = [name for name in changes.tools if name not in changes.kept_tools]
+        todos += mentions.find(sandbox, gone, changes.ruff)
+    return todos
+
+
+def ranked(todos: Iterable[Todo]) -> list[Todo]:
+    """One for each line of a file, and first those that will now fail."""
+    by_line: dict[tuple[str, int | None], Todo] = {}
+    for todo in todos:
+        by_line.setdefault((todo.path, todo.row), todo)
+    return sorted(by_line.values(), key=lambda todo: not todo.urgent)

@@ -1,0 +1,153 @@
+"""Tools that ruff does not replace, and what the migration will trip in them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ruffshift.config import ini, toml
+from ruffshift.config.precommit import Hook, HookFile
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
+from ruffshift.model import Todo
+from ruffshift.paths import join
+from ruffshift.reformat.proof import History
+from ruffshift.ruff import release
+from ruffshift.source.source import Source
+from ruffshift.text import row_of
+from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Tree
+
+_SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+_PYLINT_WIDTH = 100
+_DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
+_UNSPACED_COMMENT = re.compile(r"(?<![\w/])#[A-Za-z][\w:-]{3,}")
+
+
+class _WrittenSetting(NamedTuple):
+    path: str
+    row: int | None
+    name: str
+    value: str  # as it is spelled, less its quotes
+
+
+def _settings_of(tree: Tree, tool: str, own_files: Sequence[str] = ()) -> Iterator[_WrittenSetting]:
+    def setting(row: int | None, name: str, value: str) -> _WrittenSetting:
+        return _WrittenSetting(path, row, name.replace("_", "-"), value.strip("\"'"))
+
+    for path in (*own_files, *_SHARED_FILES):
+        text = (tree.read(path) or b"").decode(errors="replace")
+        if path.endswith(".toml"):
+            for entry in toml.statements(text):
+                if entry.key[:2] == ("tool", tool) and not entry.is_header:
+                    value = text[entry.value_start : entry.value_end]
+                    yield setting(row_of(text, entry.start), entry.key[-1], value)
+            continue
+        for section, values in ini.parse_if_valid(text).items():
+            if path in own_files or re.match(rf"(tool[.:])?{tool}", section):
+                for name, value in values.items():
+                    yield setting(ini.row_of_key(text, section, name), name, value)
+
+
+def make_hooks_agree(tree: Tree, hook_file: HookFile) -> Iterator[Setting]:
+    for hook in hook_file.hooks:
+        if hook.id == "mixed-line-ending":
+            outcome = carried(None, "it stays: the formatter keeps each file's line ends")
+        elif hook.id == "docformatter":
+            outcome = _adjust_docformatter(tree, hook_file, hook)
+        else:
+            continue
+        yield Setting(hook.id, "hook", "kept", hook_file.path, outcome)
+
+
+def _adjust_docformatter(tree: Tree, hook_file: HookFile, hook: Hook) -> Outcome:
+    """Without --black, it removes the space that ruff puts before a docstring's opening quote."""
+    if release(hook_file.version(hook) or "1.7.0") < release("1.7.0"):
+        note = "it stays; before 1.7 it fights ruff over a docstring that opens with a quote"
+        return approximated(note)
+    arguments = " ".join(hook.arguments())
+    config = {found.name: found.value.lower() for found in _settings_of(tree, "docformatter")}
+    if "--black" not in arguments and config.get("black") != "true":
+        words = [*hook.args, "--black"]
+        if "args" not in hook.settings and not hook.is_local:
+            words.insert(0, "-i")  # its default, which any `args` replaces
+        for name, width in _DOCFORMATTER_WIDTHS.items():  # --black would change these
+            if name not in arguments and name not in config:
+                words.append(f"--{name}={width}")
+        hook_file.set_arguments(hook, words)
+    return approximated("it stays, with --black so that it agrees with the formatter")
+
+
+def pylint_conflicts(tree: Tree, hook_files: Sequence[HookFile]) -> Iterator[Todo]:
+    config = tree.configs.for_directory("")
+    assert config is not None
+    settings = list(_settings_of(tree, "pylint", (".pylintrc", "pylintrc")))
+    for path, row, name, value in settings:
+        if wanted := _pylint_value(name, value, config):
+            advice = f"pylint's {name} rejects the new style"
+            yield Todo(path, row, advice, f"{name} = {wanted}", urgent=True)
+    has_width = any(setting.name == "max-line-length" for setting in settings)
+    if has_width or config.width <= _PYLINT_WIDTH or not hook_files:
+        return
+    if any("pylint" in (hook.id, hook.program) for hook in hook_files[0].hooks):
+        advice = f"pylint allows {_PYLINT_WIDTH} columns by default"
+        paste = f"max-line-length = {config.width}"
+        yield Todo(hook_files[0].path, None, advice, paste, urgent=True)
+
+
+def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:
+    """What the setting must become, if its value rejects the new style."""
+    indent = " " * config.get("indent-width", 4)
+    if config.get("format.indent-style") == "tab":
+        indent = "\\t"
+    if name == "max-line-length" and value.isdigit() and int(value) < config.width:
+        return str(config.width)
+    if name == "indent-string" and value != indent:
+        return f'"{indent}"'
+    mixes_quotes = config.get("format.quote-style") == "preserve"
+    if name == "check-quote-consistency" and mixes_quotes and value.lower() in ("y", "yes", "true"):
+        return "false"
+    return None
+
+
+def isolated_build(sandbox: Sandbox) -> Iterator[Todo]:
+    is_new = "pyproject.toml" not in sandbox.original.paths and sandbox.read("pyproject.toml")
+    if is_new and "setup.py" in sandbox.original.paths:
+        why = "is new, so older pips now build in isolation too; if setup.py imports a dependency"
+        yield Todo("pyproject.toml", None, why, "pip install --no-build-isolation")
+
+
+def respelled_markers(
+    sandbox: Sandbox, hook_file: HookFile, histories: Mapping[str, History]
+) -> Iterator[Todo]:
+    """Local hooks that look for a comment such as `#keep`, which is now `# keep`."""
+    for hook in hook_file.hooks:
+        for path, marker in _markers(sandbox, hook_file, hook):
+            if any(_was_respelled(marker, history) for history in histories.values()):
+                text = sandbox.text(path)
+                spaced = marker.replace("#", "# ")
+                advice = f"the {hook.id} hook looks for {marker}, which is now {spaced}"
+                yield Todo(path, row_of(text, text.find(marker)), advice, spaced, urgent=True)
+
+
+def _markers(sandbox: Sandbox, hook_file: HookFile, hook: Hook) -> Iterator[tuple[str, str]]:
+    """Each with its file: the hook's own, or a script that it runs."""
+    if not hook.is_local:
+        return
+    words = [*str(hook.settings.get("entry", "")).split(), *hook.arguments()]
+    texts = {hook_file.path: " ".join(words)}
+    for word in words:
+        path = join("", word)
+        if path in sandbox.original.paths:
+            texts[path] = (sandbox.read(path) or b"").decode(errors="replace")
+    for path, text in texts.items():
+        for marker in dict.fromkeys(_UNSPACED_COMMENT.findall(text)):
+            yield path, marker
+
+
+def _was_respelled(marker: str, history: History) -> bool:
+    if marker.encode() not in history.content:
+        return False
+    if history.original.count(marker) <= history.final.count(marker):
+        return False
+    source = Source(history.original)
+    return any(source[comment].startswith(marker) for comment in source.comments)

@@ -1,0 +1,61 @@
+"""Who runs a tool, with which arguments and on which files. `callers` finds these."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ruffshift.config.shell import Arguments
+
+RUFF_CHECK = "ruff check"
+RUFF_FORMAT = "ruff format"
+_RUFF_SWITCHES = (
+    "fix no_fix fix_only unsafe_fixes no_unsafe_fixes show_fixes exit_non_zero_on_fix exit_zero "
+    "exit_non_zero_on_format force_exclude no_cache preview check diff quiet silent verbose "
+    "isolated"
+)
+
+
+def ruff_arguments(words: Sequence[str]) -> Arguments:
+    return Arguments(words, _RUFF_SWITCHES.split(), {"q": "quiet", "n": "no_cache"})
+
+
+@dataclass(frozen=True, eq=False)
+class Invocation:
+    """One place that runs an old tool, or ruff."""
+
+    tool: str  # a `Tool.name`, RUFF_CHECK or RUFF_FORMAT
+    arguments: Arguments
+    path: str  # of the file in which it is written
+    label: str  # what a message calls it, such as "the lint hook"
+    # Which files the caller hands over. With None, the tool walks the paths in its arguments.
+    is_given: Callable[[str], bool] | None = None
+    skip_globs: Sequence[str] = ()  # guesses at patterns for what the caller holds back
+    file_types: Sequence[str] | None = None  # that it walks, if not the tool's usual ones
+    version: str | None = None
+    packages: Sequence[str] | None = None  # installed beside it; None means the project's own
+    has_default_arguments: bool = False  # those that the tool's authors publish with its hook
+    is_opaque: bool = False  # run from a script or among other commands, with unknown arguments
+
+    def takes(self, path: str) -> bool:
+        return self.is_given is None or self.is_given(path)
+
+
+@dataclass(frozen=True)
+class Calls:
+    """What a repository runs, and what holds for all of it."""
+
+    invocations: Sequence[Invocation]
+    packages: frozenset[str] = frozenset()  # the project's dependencies
+    shared_filter: Callable[[str], bool] | None = None  # the files that any tool may see
+    skip_globs: Sequence[str] = ()  # guesses at patterns for the others
+    runs_from_root: bool = False  # otherwise a tool may be run in any directory
+    can_pin_ruff: bool = False  # otherwise ruff's own config must name the version
+
+    def of(self, *tools: str) -> list[Invocation]:
+        return [invocation for invocation in self.invocations if invocation.tool in tools]
+
+    def allows(self, path: str) -> bool:
+        return self.shared_filter is None or self.shared_filter(path)
+
+    @property
+    def runs_ruff(self) -> bool:
+        return bool(self.of(RUFF_CHECK, RUFF_FORMAT))

@@ -1,0 +1,137 @@
+"""An old tool's settings: reading their values, and saying what becomes of each."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from ruffshift.legacy.invocation import Invocation
+from ruffshift.model import UserError
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.tree import Tree
+
+
+class Fate(StrEnum):
+    CARRIED = "carried"
+    APPROXIMATED = "approximated"
+    UNNECESSARY = "unnecessary"
+    LOST = "lost"
+
+
+class Outcome(NamedTuple):
+    """What becomes of one setting."""
+
+    fate: Fate
+    note: str = ""
+    option: str | None = None  # the ruff option that takes it over
+
+
+class Setting(NamedTuple):
+    """One line of the report."""
+
+    tool: str
+    name: str
+    value: str
+    origin: str
+    outcome: Outcome
+
+
+def carried(option: str | None, note: str = "") -> Outcome:
+    return Outcome(Fate.CARRIED, note, option)
+
+
+def approximated(note: str, option: str | None = None) -> Outcome:
+    return Outcome(Fate.APPROXIMATED, note, option)
+
+
+def unnecessary(note: str) -> Outcome:
+    return Outcome(Fate.UNNECESSARY, note)
+
+
+def lost(note: str) -> Outcome:
+    return Outcome(Fate.LOST, note)
+
+
+def each(names: str, outcome: Outcome) -> dict[str, Outcome]:
+    return dict.fromkeys(names.split(), outcome)
+
+
+SCOPE = carried(None, "the same files are left alone")
+HOW_IT_RUNS = unnecessary("it changes how the tool runs, not the code")
+
+
+@dataclass(frozen=True)
+class ToolSettings:
+    """A tool's settings for some files: its config, overlaid with its caller's arguments.
+
+    The tool's `read` adds its defaults. After that, nothing changes them.
+    """
+
+    tree: Tree
+    ruff: Ruff
+    project_packages: Collection[str]
+    directory: str  # that relative paths start from
+    invocation: Invocation | None
+    given: dict[str, Any] = field(default_factory=dict)
+    origins: dict[str, str] = field(default_factory=dict)
+
+    def update(self, values: Mapping[str, Any], origin: str) -> None:
+        for name, value in values.items():
+            self.given[name] = value
+            self.origins[name] = origin
+
+    def assume(self, values: Mapping[str, Any], origin: str = "default") -> None:
+        unset = {name: value for name, value in values.items() if name not in self.given}
+        self.update(unset, origin)
+
+    def text(self, name: str, default: str = "") -> str:
+        value = self.given.get(name, default)
+        if isinstance(value, list) and value:  # of a repeated argument, the last one counts
+            value = value[-1]
+        return _unquoted(str(value))
+
+    def number(self, name: str) -> int:
+        if not re.fullmatch(r"-?\d+", self.text(name)):
+            raise self.invalid(name, "a whole number")
+        return int(self.text(name))
+
+    def flag(self, name: str) -> bool:
+        word = self.text(name).lower()
+        if word in ("true", "1", "yes", "y", "on", "t"):
+            return True
+        if word in ("false", "0", "no", "n", "off", "f", ""):
+            return False
+        raise self.invalid(name, "true or false")
+
+    def words(self, *names: str, separators: str = r"[,\n]") -> list[str]:
+        parts = []
+        for name in names:
+            value = self.given.get(name, [])
+            if not isinstance(value, list):
+                value = [value]
+            for item in value:
+                parts += re.split(separators, str(item))
+        return [word for word in map(_unquoted, parts) if word]
+
+    def codes(self, *names: str) -> list[str]:
+        return [word.upper() for word in self.words(*names, separators=r"[,\s]")]
+
+    def regex(self, name: str) -> re.Pattern[str]:
+        pattern = str(self.given[name])
+        try:
+            return re.compile(pattern, re.VERBOSE if "\n" in pattern else 0)
+        except re.error:
+            raise self.invalid(name, "a regular expression") from None
+
+    def differing_from(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of `wanted` that it does not have already."""
+        return {n: v for n, v in wanted.items() if self.text(n).lower() != str(v).lower()}
+
+    def invalid(self, name: str, expected: str) -> UserError:
+        cause = f"{name} is {self.given[name]!r}, which is not {expected}"
+        return UserError(cause, "Correct it, and try again.", self.origins[name])
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"""^(["'])(.*)\1$""", r"\2", text.strip())

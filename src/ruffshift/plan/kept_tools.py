@@ -1,0 +1,163 @@
+"""Which old tools go and which stay, and what happens to the config of each."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ruffshift.legacy import TOOL_NAMED, sections
+from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.sections import Section
+from ruffshift.legacy.settings import Outcome, lost, unnecessary
+from ruffshift.legacy.tool import Role, no_path
+from ruffshift.model import UNUSED_NOQA, Todo, UserError
+from ruffshift.paths import join
+from ruffshift.workspace.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class ToolFates:
+    replaced: Sequence[ToolUse]  # ruff takes over all that it can of these
+    kept: Sequence[ToolUse]
+
+    @property
+    def leaving(self) -> list[ToolUse]:
+        """Those of the replaced that have nothing left to do."""
+        narrowed = {use.tool for use in self.replaced if use.equivalent.narrowed_settings}
+        return [use for use in self.replaced if use.tool not in narrowed]
+
+    @property
+    def staying(self) -> list[ToolUse]:
+        leaving = self.leaving
+        return [use for use in [*self.kept, *self.replaced] if use not in leaving]
+
+    @property
+    def replaced_files(self) -> set[str]:
+        files: set[str] = set()
+        for use in self.replaced:
+            files |= use.files
+        return files
+
+    @property
+    def has_work(self) -> bool:
+        return any(use.tool.role is not Role.MINOR for use in self.replaced)
+
+
+def with_role(uses: Iterable[ToolUse], role: Role) -> list[ToolUse]:
+    return [use for use in uses if use.tool.role is role]
+
+
+def tool_names(uses: Iterable[ToolUse]) -> list[str]:
+    return list(dict.fromkeys(use.tool.name for use in uses))
+
+
+def decide_fates(uses: Sequence[ToolUse], keep: Sequence[str], ruff_formats: bool) -> ToolFates:
+    """`ruff_formats` says that ruff's formatter was being run already."""
+    kept_names = _kept_names(keep)
+    a_formatter_runs = ruff_formats or any(use.invocation for use in with_role(uses, Role.FORMAT))
+    replaced = []
+    kept = []
+    for use in uses:
+        if use.tool.role is Role.FORMAT and a_formatter_runs and not use.invocation:
+            use = _all_settings(use, unnecessary("another formatter's hook is the one that ran"))
+            use = replace(use, files=frozenset(), takes=no_path)
+        if use.tool.name in kept_names or _is_narrowed(use):
+            kept.append(use)
+        else:
+            _require_readable(use)
+            replaced.append(use)
+    if any(use.tool.checks_everything for use in ToolFates(replaced, kept).staying):
+        replaced = [_without_noqa_removal(use) for use in replaced]
+    return ToolFates(replaced, kept)
+
+
+def _kept_names(keep: Sequence[str]) -> set[str]:
+    names: set[str] = set()
+    for listed in keep:
+        for word in listed.split(","):
+            name = word.strip().lower()
+            if name not in TOOL_NAMED:
+                known = ", ".join(TOOL_NAMED)
+                raise UserError(f"--keep {name}: no such tool", f"Name one of: {known}.")
+            names.update([name, *TOOL_NAMED[name].also_keeps])
+    return names
+
+
+def _is_narrowed(use: ToolUse) -> bool:
+    """It runs only checks that ruff lacks."""
+    return bool(use.equivalent.narrowed_settings) and not use.equivalent.rules
+
+
+def _require_readable(use: ToolUse) -> None:
+    """Removing such a caller could drop a check, and its files and settings cannot be read."""
+    if use.invocation and use.invocation.is_opaque:
+        name = use.tool.name
+        raise UserError(
+            f"{use.invocation.label} runs {name} from a script, or among other commands",
+            f"Give {name} a hook whose entry runs it alone, or pass --keep {name}.",
+            use.invocation.path,
+        )
+
+
+def _without_noqa_removal(use: ToolUse) -> ToolUse:
+    """Ruff cannot tell which `noqa` comments a flake8 that stays still needs."""
+    if UNUSED_NOQA not in use.equivalent.rules:
+        return use
+    use = _all_settings(use, lost("it would strip the noqa comments of the flake8 that stays"))
+    rules = use.equivalent.rules - {UNUSED_NOQA}
+    return replace(use, equivalent=replace(use.equivalent, rules=rules))
+
+
+def _all_settings(use: ToolUse, outcome: Outcome) -> ToolUse:
+    outcomes = dict.fromkeys(use.settings.given, outcome)
+    return replace(use, equivalent=replace(use.equivalent, outcomes=outcomes))
+
+
+def adjust_staying(sandbox: Sandbox, tools: ToolFates, is_last_stage: bool) -> dict[str, set[str]]:
+    """A tool that stays must accept the new style, and check only what ruff does not.
+
+    Returns, for each tool, the names of the settings that were written.
+    """
+    written: dict[str, set[str]] = {}
+    for use in tools.staying:
+        if _is_narrowed(use):
+            continue
+        settings = None
+        if is_last_stage and use in tools.replaced:
+            settings = use.equivalent.narrowed_settings
+        if not settings and use.tool.settings_if_kept:
+            config = sandbox.configs.for_directory(use.settings.directory)
+            assert config is not None
+            settings = use.tool.settings_if_kept(use.settings, config)
+        if settings:
+            _write_settings(sandbox, use, settings)
+            written.setdefault(use.tool.name, set()).update(settings)
+    return written
+
+
+def _write_settings(sandbox: Sandbox, use: ToolUse, settings: Mapping[str, Any]) -> None:
+    """They go in the tool's config, where editors see them too."""
+    own_sections = [section for section in use.config if not section.place.shared]
+    if own_sections:
+        section = own_sections[-1]
+    else:
+        own_files = [place for place in use.tool.places if use.tool.name in place.file]
+        place = (own_files or use.tool.places)[0]
+        section = Section(join(use.settings.directory, place.file), place)
+    text = sections.changed(sandbox.text(section.path), use.tool, section, settings)
+    sandbox.write(section.path, text)
+
+
+def remove_leaving(sandbox: Sandbox, tools: ToolFates, symlinks: Collection[str]) -> list[Todo]:
+    """A section in a symlinked file stays: the file belongs to something else."""
+    found: list[Section] = []
+    for use in tools.leaving:
+        extras = sections.in_directory(sandbox, use.tool, use.tool.extra_places, "")
+        found += [*use.config, *use.shadowed, *extras]
+    todos = []
+    for section in dict.fromkeys(found):
+        if section.path in symlinks:
+            advice = "is a symbolic link, so its old settings are still there; remove them"
+            todos.append(Todo(section.path, None, advice))
+        elif not section.place.shared and sandbox.read(section.path):
+            sandbox.write(section.path, sections.removed(sandbox.text(section.path), section))
+    return todos

@@ -1,0 +1,85 @@
+"""Turning on more rules, or moving the pin, in a repository that already uses ruff."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ruffshift.callers import dependencies, precommit, precommit_edit
+from ruffshift.config.precommit import HookFile
+from ruffshift.model import Todo
+from ruffshift.plan import rules, scope
+from ruffshift.plan.files import FileInventory
+from ruffshift.plan.write import open_configs
+from ruffshift.ruff import Ruff, release
+from ruffshift.workspace.config_editor import ConfigEditor
+from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Tree
+
+_FORMATS_MARKDOWN = "0.16.0"
+
+
+@dataclass(frozen=True)
+class Upgraded:
+    left_off: set[str]  # rules that conflict with the formatter
+    removed: list[str]  # rules and flags that the new ruff no longer has
+    to_restyle: set[str]  # the files that the new formatter must see
+    todos: list[Todo]
+
+
+def upgrade(
+    sandbox: Sandbox,
+    files: FileInventory,
+    ruff: Ruff,
+    pin: str | None,
+    selected: Sequence[str],
+    moves_pin: bool,
+) -> Upgraded:
+    hook_files = precommit.hook_files(sandbox)
+    has_ruff_hook = any(hook_file.ruff_hooks for hook_file in hook_files)
+    if has_ruff_hook and sandbox.configs.for_directory("") is None:
+        ConfigEditor(sandbox, ruff, "pyproject.toml").set("lint.extend-select", [])
+    config_paths = open_configs(sandbox)
+    formatted = _formatted(sandbox.original, hook_files, files)
+
+    removed = []
+    todos = []
+    to_restyle = set()
+    if moves_pin:
+        for path in config_paths:
+            editor = ConfigEditor(sandbox, ruff, path)
+            editor.require_version(create=not has_ruff_hook and path == config_paths[0])
+            removed += rules.drop_removed(editor, ruff)
+        for hook_file in hook_files:
+            removed += [setting.value for setting in precommit_edit.pin(hook_file, ruff)]
+            sandbox.write(hook_file.path, hook_file.text)
+        todos = dependencies.swap(sandbox, (), (), ruff.version, lambda p: p not in files.symlinks)
+        if pin != ruff.version:
+            to_restyle = formatted
+
+    left_off: set[str] = set()
+    for config in sandbox.configs.among(sandbox.paths):
+        editor = ConfigEditor(sandbox, ruff, config.path)
+        if pin and release(pin) < release(_FORMATS_MARKDOWN) and ruff.at_least(_FORMATS_MARKDOWN):
+            scope.keep_markdown_out(editor, files)
+        if selected:
+            before = editor.enabled()
+            rules.select_typed(editor, selected)
+            conflicting = rules.conflicting_with_formatter(editor.enabled() - before, editor.config)
+            if formatted:
+                editor.ignore(sorted(conflicting))
+                left_off |= conflicting
+    return Upgraded(left_off, removed, to_restyle, todos)
+
+
+def _formatted(tree: Tree, hook_files: Sequence[HookFile], files: FileInventory) -> set[str]:
+    """The files that the team formats with ruff. With no hook, a `format` table is the sign."""
+    formatted: set[str] = set()
+    if hook_files and hook_files[0].ruff_hooks:
+        for hook in hook_files[0].ruff_hooks:
+            if hook.ruff_step == "format":
+                formatted.update(filter(hook_files[0].file_filter(hook, tree.tags), files.paths))
+        return formatted
+    for path in files.paths:
+        config = tree.configs.governing(path)
+        if config and config.get("format"):
+            formatted.add(path)
+    return formatted

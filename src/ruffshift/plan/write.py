@@ -1,0 +1,322 @@
+"""Writing a plan's config into the sandbox, and saying what its callers must do to match."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.own_hook import OwnHook
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.debt import park
+from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
+from ruffshift.legacy.settings import Outcome, Setting, approximated, lost, unnecessary
+from ruffshift.legacy.tool import Role
+from ruffshift.model import SORT_RULE, Todo, UserError
+from ruffshift.paths import name_of, parent, relative_to, within
+from ruffshift.plan import kept_tools, ruff_arguments, rules, scope, selectors, stages
+from ruffshift.plan.decide import Plan
+from ruffshift.plan.kept_tools import tool_names, with_role
+from ruffshift.plan.options import OptionWriter
+from ruffshift.plan.patterns import Hints, patterns_for
+from ruffshift.plan.zones import Zone, nearest
+from ruffshift.source.directives import named_codes
+from ruffshift.wording import listed
+from ruffshift.workspace.config_editor import ConfigEditor
+from ruffshift.workspace.sandbox import Sandbox
+
+_CONFLICTING = "turned off: they fight the formatter, which does their job"
+
+
+@dataclass(frozen=True)
+class WrittenConfig:
+    to_check: Sequence[str]  # the files that this run works on
+    to_format: Set[str]  # of those, the ones that it formats
+    linted: Set[str]  # by ruff from now on, in any stage's directories
+    formatted: Set[str]
+    formatted_later: Set[str]  # by a later stage
+    settings: Sequence[Setting]  # those that the repository had, each with its fate
+    notes: Sequence[Setting]  # where ruff's own config overruled the old tools
+    adjusted: Mapping[str, Collection[str]]  # for each tool that stays, the settings it was given
+    todos: Sequence[Todo]
+
+
+def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
+    sandbox.hide(plan.files.vendored_projects)
+    ruffs_settings = _reset_configs(sandbox, plan)
+    root_path = plan.zones[0].config_path
+    root = ConfigEditor(sandbox, plan.ruff, root_path)
+    todos = list(ruff_arguments.move(plan.existing.invocations, root, sandbox))
+    sandbox.load(link.path for link in root.config.chain)
+
+    zones = _ZoneWriter(sandbox, plan)
+    try:
+        zones.write_all()
+    except UserError as error:
+        raise _with_old_sources(error, plan) from None
+    if not (zones.linted or zones.formatted):
+        cause = "ruff's config excludes every file that the old tools had"
+        raise UserError(cause, "Correct its `exclude`.", root_path)
+    if not plan.calls.can_pin_ruff:
+        ConfigEditor(sandbox, plan.ruff, root_path).require_version(create=True)
+
+    is_last_stage = plan.stages_done is None
+    adjusted = kept_tools.adjust_staying(sandbox, plan.tools, is_last_stage)
+    if is_last_stage:
+        todos += kept_tools.remove_leaving(sandbox, plan.tools, plan.files.symlinks)
+
+    old_settings = []
+    for use in plan.tools.replaced:
+        old_settings += use.report(zones.revised[use])
+    to_check = {p for p in zones.linted | zones.formatted if stages.is_done(p, plan.stages_done)}
+    return WrittenConfig(
+        to_check=sorted(to_check),
+        to_format=to_check & zones.formatted,
+        linted=zones.linted,
+        formatted=zones.formatted,
+        formatted_later=zones.formatted_later,
+        settings=old_settings + ruffs_settings,
+        notes=zones.notes,
+        adjusted=adjusted,
+        todos=todos,
+    )
+
+
+def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None) -> CallerChanges:
+    existing = plan.existing
+    formatted = written.formatted | written.formatted_later
+    widened = []
+    if not all(existing.is_given(path, existing.checks) for path in written.linted):
+        widened.append(RUFF_CHECK)
+    if not all(existing.is_given(path, existing.formatters) for path in formatted):
+        widened.append(RUFF_FORMAT)
+    plugins: set[str] = set()
+    for use in plan.tools.leaving:
+        plugins.update(use.equivalent.packages)
+    moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], ruff_arguments.MOVED)
+    return CallerChanges(
+        ruff=plan.ruff,
+        tools=tool_names(plan.tools.leaving),
+        plugins=plugins,
+        kept_tools=plan.kept,
+        dropped_arguments={**written.adjusted, **moved},
+        formats=bool(formatted),
+        widened=widened,
+        broken_projects=plan.files.broken_projects,
+        symlinks=plan.files.symlinks,
+        own_hook=own_hook,
+        stages_done=plan.stages_done,
+        formats_only_done=written.formatted == written.to_format,
+    )
+
+
+def open_configs(sandbox: Sandbox) -> list[str]:
+    """Load every ruff config, and those that they extend. Returns their paths."""
+    configs = sandbox.configs.among(sandbox.paths)
+    sandbox.load_with_context([config.path for config in configs])
+    paths = []
+    for config in configs:
+        paths += [link.path for link in config.chain]
+    return list(dict.fromkeys(paths))
+
+
+def _reset_configs(sandbox: Sandbox, plan: Plan) -> list[Setting]:
+    """Leave nothing parked, nothing held back, and nothing that this ruff would refuse."""
+    paths = open_configs(sandbox)
+    park.store(sandbox, {})
+    ruff = plan.ruff
+    settings = []
+    for path in paths:
+        editor = ConfigEditor(sandbox, ruff, path)
+        stages.remove_marked(editor)
+
+        was_required = editor.config.own("required-version")
+        editor.require_version(create=False)
+        required = editor.config.own("required-version")
+        if required != was_required:
+            if not (plan.existing.pin or plan.options.ruff_version):
+                raise UserError(
+                    f"required-version is {was_required}, and the installed ruff is {ruff.version}",
+                    "Choose the version with --ruff-version.",
+                    path,
+                )
+            outcome = approximated(f"required-version is now {required}")
+            settings.append(Setting("ruff", "required-version", was_required, path, outcome))
+
+        if removed := rules.drop_removed(editor, ruff):
+            outcome = lost(f"ruff {ruff.version} no longer has them")
+            settings.append(Setting("ruff", "select", ", ".join(removed), path, outcome))
+    return settings
+
+
+def _with_old_sources(error: UserError, plan: Plan) -> UserError:
+    """Ruff rejected a value in a config that the user has not seen yet."""
+    sources = {use.config[0].path for use in plan.tools.replaced if use.config}
+    if error.path or not sources:
+        return error
+    origin = f"If the value is not in your ruff config, it came from {listed(sorted(sources))}."
+    return UserError(error.cause, f"{origin} Correct it there.")
+
+
+class _ZoneWriter:
+    """Writes ruff's config for every zone: its options, its scope and its rules."""
+
+    def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
+        self._sandbox = sandbox
+        self._plan = plan
+        self._carried: dict[str | None, dict[str, Any]] = {None: {}}  # by the config's path
+        ruffs_files = plan.existing.linted | plan.existing.formatted
+        self._with_files = [z.directory for z in plan.zones if z.uses or z.files & ruffs_files]
+        self.linted: set[str] = set()
+        self.formatted: set[str] = set()
+        self.formatted_later: set[str] = set()
+        self.notes: list[Setting] = []
+        self.revised: dict[ToolUse, dict[str, Outcome]] = defaultdict(dict)
+
+    def write_all(self) -> None:
+        existing = self._plan.existing
+        zones = {zone.directory: zone for zone in self._plan.zones}
+        # Read what each zone had before writing any: a child sees its parent's changes.
+        before = {directory: self._sandbox.configs.for_directory(directory) for directory in zones}
+        ruffs_rules = dict.fromkeys(zones, frozenset[str]())
+        for directory, zone in zones.items():
+            if existing.linted & zone.files:
+                ruffs_rules[directory] = existing.rules(self._sandbox, before[directory])
+
+        for directory, zone in zones.items():
+            self._write(zone, before[directory], ruffs_rules[directory])
+        for path in self._plan.files.out_of_reach:
+            scope.exclude_by_name(self._editor(zones[nearest(path, zones)]), path)
+
+    def _editor(self, zone: Zone) -> ConfigEditor:
+        return ConfigEditor(self._sandbox, self._plan.ruff, zone.config_path)
+
+    def _nested(self, zone: Zone) -> list[str]:
+        return [d for d in self._with_files if d != zone.directory and within(d, zone.directory)]
+
+    def _write(self, zone: Zone, before: RuffConfig | None, ruffs_rules: frozenset[str]) -> None:
+        editor = self._editor(zone)
+        zone_scope = scope.of_zone(self._plan, zone, ruffs_rules)
+        self._write_options_and_scope(zone, editor, before, zone_scope, ruffs_rules)
+
+        excludes = editor.config.excludes
+        linted = {path for path in zone_scope.linting.files if not excludes(path, "lint")}
+        formatted = {path for path in zone_scope.formatting.files if not excludes(path, "format")}
+        if overruled := sorted(zone_scope.formatting.files - formatted):
+            outcome = lost("your ruff config excludes them, so nothing formats them now")
+            self._note(editor, "exclude", listed(overruled, most=3), outcome)
+
+        enabled: frozenset[str] = frozenset()
+        if zone_scope.linting.files or not zone.directory:
+            linters = zone_scope.linters
+            enabled = self._choose_rules(
+                zone, editor, before, linters, ruffs_rules, bool(formatted)
+            )
+            rules.write(editor, enabled, self._plan.extend_select)
+            rules.write_per_file(editor, linters, linted, enabled, self._nested(zone))
+            self._write_external(editor, linted)
+        self.linted |= linted
+
+        self._hold_back_formatter(zone, editor, formatted)
+        done = self._plan.stages_done
+        if done is not None:
+            held = stages.held_rules(self._plan.existing.configs.for_directory(zone.directory))
+            stages.hold_back_rules(editor, done, enabled - ruffs_rules, ruffs_rules, held)
+
+    def _write_options_and_scope(
+        self,
+        zone: Zone,
+        editor: ConfigEditor,
+        before: RuffConfig | None,
+        zone_scope: scope.ZoneScope,
+        ruffs_rules: frozenset[str],
+    ) -> None:
+        """The order here is the order of the keys in a new config."""
+        plan = self._plan
+        options = OptionWriter(plan, zone, editor, before)
+        is_root = not zone.directory
+        if zone.extends:
+            depth = len(relative_to(zone.directory, parent(zone.extends)).split("/"))
+            editor.set("extend", "../" * depth + name_of(zone.extends))
+        if is_root or zone.uses or (zone_scope.files and plan.options.line_length):
+            options.write_width(ruffs_rules)
+        if is_root or zone_scope.files:
+            options.write_target(self._sandbox, zone_scope.files)
+
+        defaults = plan.ruff.option_defaults()["exclude"]
+        scope.lift_default_excludes(editor, defaults, zone_scope.files, self._sandbox.name)
+        guesses = scope.skip_globs(zone) + plan.existing.skip_globs
+        scope.write_excludes(editor, zone, zone_scope, Hints(guesses, self._nested(zone)))
+
+        if is_root or zone_scope.files:
+            # Unwritten, `select` means whatever the installed ruff's defaults are.
+            is_unwritten = editor.config.get("lint.select") is None
+            if plan.select or (is_unwritten and not plan.existing.ran_many_default_rules):
+                editor.set("lint.select", list(plan.select))
+            options.write_carried(self._sandbox.original, self._carried[zone.extends])
+        self._carried[zone.config_path] = options.carried
+        for use, outcomes in options.revised.items():
+            self.revised[use].update(outcomes)
+
+    def _choose_rules(
+        self,
+        zone: Zone,
+        editor: ConfigEditor,
+        before: RuffConfig | None,
+        linters: Sequence[scope.Linter],
+        ruffs_rules: frozenset[str],
+        formats: bool,
+    ) -> frozenset[str]:
+        plan = self._plan
+        wanted: frozenset[str] = frozenset()
+        for linter in linters:
+            wanted |= linter.rules
+        conflicting: frozenset[str] = frozenset()
+        if formats:
+            conflicting = rules.conflicting_with_formatter(wanted, editor.config)
+
+        new = wanted - ruffs_rules - conflicting - set(plan.extend_select)
+        if overruled := selectors.explicitly_ignored(new, before):
+            outcome = lost("your ruff config ignores them")
+            self._note(editor, "rules", ", ".join(sorted(overruled)), outcome)
+        if conflicting:
+            typed = selectors.rules_of([*plan.select, *plan.extend_select], plan.ruff)
+            outcome = unnecessary(_CONFLICTING)
+            if conflicting & (ruffs_rules | typed):
+                outcome = approximated(_CONFLICTING)
+            self._note(editor, "rules", ", ".join(sorted(conflicting)), outcome)
+
+        kept_sorters = scope.union(with_role(plan.tools.kept, Role.SORT), zone)
+        if kept_sorters.files and SORT_RULE not in ruffs_rules:
+            wanted -= {SORT_RULE}
+        return wanted - overruled - conflicting
+
+    def _write_external(self, editor: ConfigEditor, paths: Collection[str]) -> None:
+        codes: set[str] = set()
+        for path in paths:
+            content = self._sandbox.original.read(path) or b""
+            if b"noqa" in content or b"NOQA" in content:
+                codes.update(named_codes(content.decode()))
+        for use in self._plan.tools.staying:
+            if within(editor.config.directory, use.settings.directory):
+                codes.update(use.equivalent.external)
+        if codes - self._plan.ruff.stable_rules():
+            rules.write_external(editor, codes, self._plan.ruff.known_codes())
+
+    def _hold_back_formatter(self, zone: Zone, editor: ConfigEditor, formatted: set[str]) -> None:
+        """Keep ruff off what a kept formatter has, and what waits for a later stage."""
+        kept = scope.union(with_role(self._plan.tools.kept, Role.FORMAT), zone)
+
+        def waits(path: str) -> bool:
+            return kept.takes(path) or not stages.is_done(path, self._plan.stages_done)
+
+        waiting = set(filter(waits, formatted - self._plan.existing.formatted))
+        hints = Hints((), self._nested(zone))
+        patterns = patterns_for(zone.directory, waiting, formatted - waiting, waits, hints)
+        editor.extend("format.exclude", patterns, stages.MARK)
+        self.formatted |= formatted - waiting
+        self.formatted_later |= waiting - kept.files
+
+    def _note(self, editor: ConfigEditor, name: str, value: str, outcome: Outcome) -> None:
+        self.notes.append(Setting("ruff", name, value, editor.path, outcome))
