@@ -16,15 +16,15 @@ def test_a_dead_hash_is_traced_to_the_commit_that_took_its_place(shop, how, tmp_
     on(shop, "topic").commit({"README.md": "Moved on\n"})
     if how == "squash":
         shop.git("merge", "-q", "--squash", "main")
-        heir = shop.commit(message="Tidy up").git("rev-parse", "HEAD")
+        replacement = shop.commit(message="Tidy up").git("rev-parse", "HEAD")
     else:
         shop.git("cherry-pick", "topic..main")
-        heir = shop.git("rev-parse", "HEAD~")
+        replacement = shop.git("rev-parse", "HEAD~")
     edit(shop, "first", "later", message="Reformat with ruff")
     shop.git("clone", "-q", "--no-local", "--single-branch", ".", tmp_path / "clone")
     shop.git("clone", "-q", "--no-local", "--depth=3", ".", tmp_path / "shallow")
 
-    assert repairs(repo(shop.path)) == repairs(repo(tmp_path / "clone")) == {reformat: heir}
+    assert repairs(repo(shop.path)) == repairs(repo(tmp_path / "clone")) == {reformat: replacement}
     assert list(repairs(repo(shop.path))) == [reformat]
     assert list(repairs(repo(tmp_path / "shallow"))) == []
 
@@ -34,10 +34,10 @@ def test_a_dead_hash_that_is_not_about_ruff_is_left_alone(shop):
     assert list(repairs(repo(shop.path))) == []
 
 
-def test_a_later_commit_that_only_speaks_of_a_format_is_not_the_heir(shop):
+def test_a_later_commit_that_only_speaks_of_a_format_is_not_the_replacement(shop):
     shop.ruff("format", ".")
-    heir = shop.commit(message="Apply ruff").git("rev-parse", "HEAD")
+    replacement = shop.commit(message="Apply ruff").git("rev-parse", "HEAD")
     edit(shop, 'max(items, default="first")', "format(today)", message="Fix the date format")
     shop.commit({BLAME_FILE: f"# ruff\n{'1' * 40}\n"})
 
-    assert repairs(repo(shop.path)) == {"1" * 40: heir}
+    assert repairs(repo(shop.path)) == {"1" * 40: replacement}

@@ -68,6 +68,21 @@ def test_a_setting_added_to_a_deleted_table_does_not_slide_into_another():
     assert config_merge.merged("pyproject.toml", base, b"[a]\nx = 1\n", base + b"z = 3\n") is None
 
 
+@pytest.mark.parametrize(
+    ("path", "base", "line"),
+    [
+        ("setup.cfg", "[options]\ninstall_requires =\n    a\n", "    {}\n"),
+        ("requirements/dev.txt", "a\n", "{}\n"),
+        ("dev-reqs.pip", "\ufeffa\r\n", "{}\r\n"),
+        (".git-blame-ignore-revs", "a\n", "{}\n"),
+    ],
+)
+def test_lines_that_both_sides_add_to_a_list_are_all_kept(path, base, line):
+    ours, theirs = line.format("ours"), line.format("theirs")
+    texts = (text.encode() for text in (base, base + ours, base + theirs))
+    assert config_merge.merged(path, *texts) == (base + theirs + ours).encode()
+
+
 SETTINGS = st.dictionaries(st.sampled_from("abcde"), st.integers(0, 2))
 
 

@@ -16,6 +16,7 @@ from tests.branches.story import (
     subjects,
     swapped,
 )
+from tests.support import Project
 
 
 def test_edits_from_before_and_after_the_reformat_and_from_the_branch_all_survive(shop, command):
@@ -229,3 +230,17 @@ def test_commits_are_signed_if_the_user_signs(shop, command, tmp_path):
     cross(shop, command)
 
     assert "BEGIN SSH SIGNATURE" in shop.git("cat-file", "commit", "HEAD")
+
+
+@pytest.mark.parametrize("is_package", [False, True])
+def test_a_dollar_sign_in_the_path_of_the_checkout(shop, command, tmp_path, is_package):
+    if is_package:  # then ruff is shown the top folder's real name
+        on(shop, "main").commit({"__init__.py": ""})
+    edit(on(shop, "topic"), "'first'", "'mine'").commit({"new.py": "print( undefined )\n"})
+    moved = Project(shutil.copytree(migrate(shop).path, tmp_path / "$x"))
+
+    report = cross(moved, command)
+
+    assert_settled(moved)
+    assert changed_lines(moved) == ["+print(undefined)", *swapped("first", "mine")]
+    assert "new.py:1  F821" in report

@@ -56,11 +56,13 @@ def test_new_files_that_the_branch_excludes_are_left_alone(shop, command, place)
         "hooks": (".pre-commit-config.yaml", "exclude: ^vendor/\n"),
         "ruff": ("ruff.toml", 'exclude = ["vendor"]\n'),
     }[place]
-    shop.commit({name: line + shop.read(name), "vendor/lib.py": CART, "own.py": CART})
+    new_files = dict.fromkeys(["vendor/lib.py", "vendor/lib.pyi", "own.py"], CART)
+    shop.commit({name: line + shop.read(name), **new_files})
 
     cross(migrate(shop), command)
 
     assert shop.read("vendor/lib.py") == CART != shop.read("own.py")
+    assert shop.read("vendor/lib.pyi") == CART
 
 
 def test_a_script_that_became_a_directory(shop, command):

@@ -10,7 +10,7 @@ from tests.branches.story import (
     on,
     swapped,
 )
-from tests.support import OLDEST
+from tests.support import NEWEST, OLDEST, hook, hooks
 
 
 def test_a_squashed_migration_with_a_hand_edit(shop, command):
@@ -136,3 +136,15 @@ def test_upstreams_unguarded_sort_does_not_extend_to_the_branchs_imports(shop):
     assert "Do not let the hook sort" in cross(shop.commit(message="Sort with ruff"), "merge")
 
     assert shop.read("roots.py") == old + own
+
+
+def test_a_new_file_of_a_type_that_the_hooks_do_not_get_is_left_alone(shop, command):
+    code = "x: undefined = 'a'\n"
+    shop.commit({"new.py": code, "new.pyi": code})
+    steps = [hook(step, "types_or: [python]", rev=f"v{NEWEST}") for step in ("ruff", "ruff-format")]
+    on(shop, "main").write({"ruff.toml": "", **hooks(*steps)}).ruff("format", ".")
+
+    report = cross(shop.commit(message="Use ruff"), command)
+
+    assert shop.read("new.pyi") == code != shop.read("new.py")
+    assert "new.py:1  F821" in report and "new.pyi" not in report

@@ -13,7 +13,7 @@ def written(calls, quote, gap, newline):
     return "".join(lines).replace("\n", newline).encode()
 
 
-@given(CALLS, CALLS, st.sampled_from(["\n", "\r\n"]))
+@given(CALLS, CALLS, st.sampled_from(["\n", "\r\n", "\r"]))
 def test_the_result_is_the_later_code(before, after, newline):
     old = written(before, "'", ",\n  ", newline)
     formatted, later = (written(calls, '"', ", ", newline) for calls in (before, after))

@@ -1,66 +1,74 @@
 """Merging the branch's edits to a config with the migration's, where the two merely touch."""
 
-import configparser
-import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any
 
-from ruffshift.config import toml, yaml_edit
+from ruffshift.branches.blame import BLAME_FILE
+from ruffshift.config import ini, toml, yaml_edit
+from ruffshift.config.requirements import is_pip_file
 from ruffshift.model import UserError
+from ruffshift.paths import name_of
+from ruffshift.text import BOM, Edit, apply_edits
 
-_Edit = tuple[int, int, tuple[str, ...]]  # lines of the base, and what replaces them
-_Fact = tuple[str, ...]  # the keys that lead to a value, and the value
+_Fact = tuple[str, ...]  # the keys that lead to a value, and then the value
+_ConfigParser = Callable[[str, str], Any]  # takes a text and its path
 
 
 def merged(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
     """Both sides' lines, provided that the result says just what the two sides say."""
-    parse = _parser(path.rpartition("/")[2], path)
+    parse = _parser_for(path)
     if parse is None:
         return None
     try:
-        texts = [side.decode() for side in (base, ours, theirs)]
-        was, one, other = (set(_facts(parse(text.removeprefix("\ufeff")))) for text in texts)
-    except _UNPARSABLE:
+        base_text, our_text, their_text = base.decode(), ours.decode(), theirs.decode()
+        base_facts = set(_facts(parse(base_text, path)))
+        our_facts = set(_facts(parse(our_text, path)))
+        their_facts = set(_facts(parse(their_text, path)))
+    except (ValueError, UserError):
         return None
-    wanted = (one & other) | (one - was) | (other - was)
-    lines, *sides = (text.splitlines(keepends=True) for text in texts)
-    first, second = (_edits(lines, side) for side in sides)
+    added = (our_facts | their_facts) - base_facts
+    wanted = (our_facts & their_facts) | added
+
+    our_edits = _line_edits(base_text, our_text)
+    their_edits = _line_edits(base_text, their_text)
     # Where both add lines at one place, only the meaning can tell which go first.
-    for edits in (second + first, first + second):
-        text = _applied(lines, edits)
+    for both_sides in (their_edits + our_edits, our_edits + their_edits):
+        edits = list(dict.fromkeys(both_sides))  # an edit that both made counts once
+        if _overlap(edits):
+            return None
+        text = apply_edits(base_text, edits)
         try:
-            if text is not None and set(_facts(parse(text.removeprefix("\ufeff")))) == wanted:
+            if set(_facts(parse(text, path))) == wanted:
                 return text.encode()
-        except _UNPARSABLE:
+        except (ValueError, UserError):
             continue
     return None
 
 
-_UNPARSABLE = (ValueError, UserError, configparser.Error)
-
-
-def _parser(name: str, path: str) -> Callable[[str], Any] | None:
-    if name.endswith(".toml"):
-        return partial(toml.parse, path=path)
-    if name.startswith(".pre-commit-config"):
-        return partial(yaml_edit.parse, path=path)
-    if name.endswith((".cfg", ".ini", ".flake8")):
-        return _ini
-    if re.search(r"(requirements|constraints).*\.(txt|in)$|\.git-blame-ignore-revs$", path):
-        return _requirements
+def _parser_for(path: str) -> _ConfigParser | None:
+    if path.endswith(".toml"):
+        return toml.parse
+    if name_of(path).startswith(".pre-commit-config"):
+        return yaml_edit.parse
+    if path.endswith((".cfg", ".ini", ".flake8")):
+        return _parse_ini
+    if is_pip_file(path) or name_of(path) == BLAME_FILE:
+        return _parse_lines
     return None
 
 
-def _ini(text: str) -> dict[str, dict[str, list[str]]]:
-    parser = configparser.RawConfigParser()
-    parser.read_string(text)
-    return {name: {k: v.split("\n") for k, v in parser[name].items()} for name in parser}
+def _parse_ini(text: str, path: str) -> dict[str, dict[str, list[str]]]:
+    """Each line of a value is a fact of its own, so both sides can add to one list."""
+    sections = {}
+    for name, options in ini.parse(text, path, strict=True).items():
+        sections[name] = {key: value.split("\n") for key, value in options.items()}
+    return sections
 
 
-def _requirements(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
+def _parse_lines(text: str, path: str) -> list[str]:
+    return [line.strip() for line in text.removeprefix(BOM).splitlines() if line.strip()]
 
 
 def _facts(data: Any, keys: _Fact = ()) -> Iterator[_Fact]:
@@ -69,24 +77,28 @@ def _facts(data: Any, keys: _Fact = ()) -> Iterator[_Fact]:
             yield from _facts(value, (*keys, str(key)))
     elif isinstance(data, list):
         for value in data:
-            name = value.get("repo") or value.get("id") if isinstance(value, dict) else ""
-            yield from _facts(value, (*keys, str(name)))
+            yield from _facts(value, (*keys, _key_in_list(value)))
     else:
         yield (*keys, repr(data))
 
 
-def _edits(base: list[str], side: list[str]) -> list[_Edit]:
-    opcodes = SequenceMatcher(None, base, side, autojunk=False).get_opcodes()
-    return [(a, b, tuple(side[c:d])) for kind, a, b, c, d in opcodes if kind != "equal"]
+def _key_in_list(value: Any) -> str:
+    """Its place would change as the other side adds items, so a hook goes by its name."""
+    if isinstance(value, dict):
+        return str(value.get("repo") or value.get("id"))
+    return ""
 
 
-def _applied(base: list[str], edits: list[_Edit]) -> str | None:
-    """None if two edits overlap."""
-    lines: list[str] = []
-    position = 0
-    for start, stop, new in sorted(dict.fromkeys(edits), key=lambda edit: edit[:2]):
-        if start < position:
-            return None
-        lines += [*base[position:start], *new]
-        position = stop
-    return "".join([*lines, *base[position:]])
+def _line_edits(base: str, side: str) -> list[Edit]:
+    base_lines, side_lines = base.splitlines(keepends=True), side.splitlines(keepends=True)
+    offsets = [0, *accumulate(map(len, base_lines))]
+    matcher = SequenceMatcher(None, base_lines, side_lines, autojunk=False)
+    edits = []
+    for kind, start, stop, side_start, side_stop in matcher.get_opcodes():
+        if kind != "equal":
+            edits.append((offsets[start], offsets[stop], "".join(side_lines[side_start:side_stop])))
+    return edits
+
+
+def _overlap(edits: list[Edit]) -> bool:
+    return any(start < end for (_, end, _), (start, _, _) in pairwise(sorted(edits)))

@@ -2,79 +2,106 @@
 
 from collections.abc import Mapping, Sequence
 
-from ruffshift.branches import series
-from ruffshift.branches.snapshot import Snapshot
+from ruffshift.branches.pinned_tree import PinnedTree
+from ruffshift.branches.series import Series
 from ruffshift.config.ruff_config import NAMES, RuffConfig
 from ruffshift.debt.ledger import Ledger, resolve_conflict
+from ruffshift.debt.recount import Debt
 from ruffshift.debt.renames import under_new_names
-from ruffshift.git.merging import merge_texts
+from ruffshift.git.merging import Hunk, merge_texts
 from ruffshift.git.store import Store
 from ruffshift.model import Counts, UserError
+from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import GitTree
 
 
-def inherited(store: Store, tree: str, old_names: Mapping[str, str]) -> str:
+def copy_to_new_names(store: Store, tree: str, old_names: Mapping[str, str]) -> str:
     """`tree`, with each renamed file parked as it is under its old name."""
     if not old_names:
         return tree
-    snapshot = Snapshot(store, tree)
-    return _with_counts(snapshot, snapshot.debt.counts | under_new_names(snapshot.debt, old_names))
+    debt = Debt(GitTree(store, tree))
+    return _with_counts(store, tree, debt, debt.counts | under_new_names(debt, old_names))
 
 
-def follow_files(store: Store, trees: Sequence[str]) -> list[str]:
+def follow_files(series: Series) -> Series:
     """The commit that renames or deletes a parked file does the same to its entry."""
-    followed = []
-    for tree, old_names in zip(trees, series.old_names(store, trees), strict=True):
-        gone = {path for path, (_, now) in store.differences(trees[0], tree).items() if not now}
-        snapshot = Snapshot(store, tree)
+    trees = []
+    for tree, old_names in zip(series.trees, series.old_names(), strict=True):
         try:
-            if gone and not gone.isdisjoint(counts := snapshot.debt.counts):
-                kept = {path: rules for path, rules in counts.items() if path not in gone}
-                tree = _with_counts(snapshot, under_new_names(snapshot.debt, old_names) | kept)
+            trees.append(_follow_files_in(tree, series, old_names))
         except UserError:
-            pass  # this commit's own config is broken, and stays as it was written
-        followed.append(tree)
-    return followed
+            trees.append(tree)  # this commit's own config is broken, and stays as it was written
+    return Series(series.store, trees)
 
 
-def recounted(
+def _follow_files_in(tree: str, series: Series, old_names: Mapping[str, str]) -> str:
+    store = series.store
+    gone = {path for path, (_, item) in store.differences(series.base, tree).items() if not item}
+    if not gone:
+        return tree
+    debt = Debt(GitTree(store, tree))
+    if gone.isdisjoint(debt.counts):
+        return tree
+    kept = {path: rules for path, rules in debt.counts.items() if path not in gone}
+    return _with_counts(store, tree, debt, under_new_names(debt, old_names) | kept)
+
+
+def _with_counts(store: Store, tree: str, debt: Debt, counts: Counts) -> str:
+    texts = debt.render_changed_configs(counts)
+    return store.rewritten(tree, {path: text.encode() for path, text in texts.items()})
+
+
+def merge_entries(
     store: Store, tree: str, path: str, base: bytes, ours: bytes, theirs: bytes
 ) -> bytes | None:
     """The config at `path`, if its conflict is confined to parked entries. `tree` is the merge."""
-    hunks = merge_texts(store, base, ours, theirs) if path.endswith(NAMES) else None
-    marked = b"".join(
-        h.ours if h.ours == h.theirs else b"<<<<<<<\n%b=======\n%b>>>>>>>\n" % (h.ours, h.theirs)
-        for h in hunks or []
-    )
+    if not path.endswith(NAMES):
+        return None
+    marked = _with_markers(merge_texts(store, base, ours, theirs))
     try:
-        union = resolve_conflict(path, marked.decode())
-        if union is None:
+        with_all_entries = resolve_conflict(path, marked.decode())
+        if with_all_entries is None:
             return None
-        was, one, other = (_ledger(path, side).counts for side in (base, ours, theirs))
-        ledger = _ledger(path, union.encode())
+        ledger = Ledger(RuffConfig(path, with_all_entries))
+        base_counts = _counts_in(path, base)
+        our_counts = _counts_in(path, ours)
+        their_counts = _counts_in(path, theirs)
         # What only one side changed is as that side has it. The rest is counted again.
-        counts = {f: (other if one.get(f) == was.get(f) else one).get(f, {}) for f in one | other}
-        disputed = [f for f in one | other if was.get(f) not in (one.get(f), other.get(f))]
-        snapshot = Snapshot(store, store.rewritten(tree, {path: union.encode()}))
-        counts |= _counted(snapshot, {file: ledger.counts.get(file, {}) for file in disputed})
+        counts: Counts = {}
+        disputed: Counts = {}
+        for file in our_counts | their_counts:
+            if our_counts.get(file) == base_counts.get(file):
+                counts[file] = their_counts.get(file, {})
+            elif their_counts.get(file) == base_counts.get(file):
+                counts[file] = our_counts.get(file, {})
+            else:
+                disputed[file] = ledger.counts.get(file, {})
+        tree = store.rewritten(tree, {path: with_all_entries.encode()})
+        counts |= _count_again(PinnedTree(store, tree), disputed)
         return ledger.render(counts).encode()
     except (UserError, UnicodeDecodeError):
         return None
 
 
-def _counted(snapshot: Snapshot, allowed: Counts) -> Counts:
-    present = {path: rules for path, rules in allowed.items() if path in snapshot.paths}
-    counts: Counts = {path: present.get(path, {}) for path in allowed}
-    if present:
-        with snapshot.sandbox() as sandbox:
-            sandbox.load_with_context(present)
-            counts |= snapshot.debt.recount(sandbox.root, snapshot.ruff, present).lowered
-    return counts
+def _with_markers(hunks: Sequence[Hunk]) -> bytes:
+    parts = []
+    for hunk in hunks:
+        if hunk.ours == hunk.theirs:
+            parts.append(hunk.ours)
+        else:
+            parts += [b"<<<<<<<\n", hunk.ours, b"=======\n", hunk.theirs, b">>>>>>>\n"]
+    return b"".join(parts)
 
 
-def _ledger(path: str, content: bytes) -> Ledger:
-    return Ledger(RuffConfig(path, content.decode()))
+def _counts_in(path: str, config: bytes) -> Counts:
+    return Ledger(RuffConfig(path, config.decode())).counts
 
 
-def _with_counts(snapshot: Snapshot, counts: Counts) -> str:
-    texts = snapshot.debt.render_changed_configs(counts)
-    return snapshot.store.rewritten(snapshot.oid, {p: text.encode() for p, text in texts.items()})
+def _count_again(tree: PinnedTree, counts: Counts) -> Counts:
+    """A file that is gone loses its counts, and one that ruff cannot check keeps them."""
+    present = {path: rules for path, rules in counts.items() if path in tree.paths}
+    if not present:
+        return {}
+    with Sandbox.open(tree) as sandbox:
+        sandbox.load_with_context(present)
+        return present | Debt(tree).recount(sandbox.root, tree.ruff, present).lowered

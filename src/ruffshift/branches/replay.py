@@ -1,18 +1,28 @@
 """Replaying a branch's changes onto another tree, with git's own merge."""
 
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.branches import parked, series
+from ruffshift.branches import parked
+from ruffshift.branches.series import Series, TreeChange, with_paths_from
 from ruffshift.branches.similarity import same_characters, same_code
-from ruffshift.git.merging import Hunk, Merged, merge_texts, merge_trees
-from ruffshift.git.store import Store
+from ruffshift.git.merging import (
+    BASE,
+    OURS,
+    THEIRS,
+    Hunk,
+    Merged,
+    join_hunks,
+    merge_texts,
+    merge_trees,
+)
+from ruffshift.git.store import Item, Store
 from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
 
 
-class Conflict(NamedTuple):
-    """Over the lines of one file."""
+class TextConflict(NamedTuple):
+    """A conflict over the lines of a file that both sides have."""
 
     store: Store
     tree: str  # the rest of the merge
@@ -21,89 +31,97 @@ class Conflict(NamedTuple):
     upstream: bytes
     branch: bytes
 
-    def hunks(self) -> list[Hunk] | None:
+    def hunks(self) -> list[Hunk]:
+        """Ours is upstream, and theirs is the branch."""
         return merge_texts(self.store, self.base, self.upstream, self.branch)
 
 
-Resolver = Callable[[Conflict], bytes | None]
+Resolver = Callable[[TextConflict], bytes | None]
+"""Gives the merged file, or None if the conflict is not of its kind."""
 
 
-def recount(conflict: Conflict) -> bytes | None:
-    return parked.recounted(*conflict)
-
-
-def keep_both_settings(conflict: Conflict) -> bytes | None:
+def keep_both_settings(conflict: TextConflict) -> bytes | None:
     from ruffshift.branches import config_merge  # it loads a YAML parser
 
     return config_merge.merged(conflict.path, conflict.base, conflict.upstream, conflict.branch)
 
 
-def prefer_branch(conflict: Conflict) -> bytes:
-    hunks = conflict.hunks()
-    return b"".join(hunk.theirs for hunk in hunks) if hunks else conflict.branch
-
-
-def overrule_layout(conflict: Conflict) -> bytes | None:
+def overrule_layout(conflict: TextConflict) -> bytes | None:
     """The branch's lines win over lines that upstream only laid out differently than we did."""
-    if not is_plain_python(conflict.path) or not conflict.path.endswith(PYTHON_SUFFIXES):
+    if not conflict.path.endswith(PYTHON_SUFFIXES) or not is_plain_python(conflict.path):
         return None
-    whole = [Hunk(conflict.upstream, conflict.base, conflict.branch)]
-    for hunks in (conflict.hunks() or whole, whole):
-        ours, base, theirs = (b"".join(side) for side in zip(*hunks, strict=True))
-        if all(same_characters(hunk.ours, hunk.base) for hunk in hunks) and same_code(base, ours):
-            return theirs
+    hunks = conflict.hunks()
+    if hunks and all(same_characters(hunk.ours, hunk.base) for hunk in hunks):
+        whole = join_hunks(hunks)
+        if same_code(whole.base, whole.ours):
+            return whole.theirs
+    # A line that upstream moved out of a hunk is only accounted for in the whole file.
+    if same_code(conflict.base, conflict.upstream):
+        return conflict.branch
     return None
 
 
-def pick(
-    store: Store,
-    before: str,
-    after: str,
-    onto: str,
-    resolvers: Sequence[Resolver],
-    as_merge: bool = False,
-) -> Merged:
-    """Apply to the tree `onto` the change from `before` to `after`.
+def _recount_parked(conflict: TextConflict) -> bytes | None:
+    store, tree, path, base, upstream, branch = conflict
+    return parked.merge_entries(store, tree, path, base, upstream, branch)
 
-    To a merge driver, "ours" is upstream in a rebase, and the branch in a merge.
-    """
-    merged = merge_trees(store, before, *((after, onto) if as_merge else (onto, after)))
+
+def _prefer_branch(conflict: TextConflict) -> bytes:
+    if hunks := conflict.hunks():
+        return join_hunks(hunks).theirs
+    return conflict.branch
+
+
+def _apply(
+    store: Store, change: TreeChange, onto: str, resolvers: Sequence[Resolver], as_merge: bool
+) -> Merged:
+    """A conflict among parked entries is always resolved, and others if one of `resolvers` can."""
+    # To a merge driver, "ours" is the branch in a merge, and upstream in a rebase.
+    if as_merge:
+        merged = merge_trees(store, change.before, ours=change.after, theirs=onto)
+        stage_order = (BASE, THEIRS, OURS)
+    else:
+        merged = merge_trees(store, change.before, ours=onto, theirs=change.after)
+        stage_order = (BASE, OURS, THEIRS)
+
     resolved = {}
     for path, stages in merged.conflicts.items():
-        if len(stages) == 3 and all(item.is_file for item in stages.values()):
-            texts = (
-                store.read(stages[stage].oid) for stage in ((1, 3, 2) if as_merge else (1, 2, 3))
-            )
-            conflict = Conflict(store, merged.tree, path, *texts)
-            answers = (resolver(conflict) for resolver in resolvers)
-            if (answer := next((text for text in answers if text is not None), None)) is not None:
-                resolved[path] = answer
+        if not all(stage in stages and stages[stage].is_file for stage in stage_order):
+            continue
+        base, upstream, branch = (store.read(stages[stage].oid) for stage in stage_order)
+        conflict = TextConflict(store, merged.tree, path, base, upstream, branch)
+        for resolver in (_recount_parked, *resolvers):
+            text = resolver(conflict)
+            if text is not None:
+                resolved[path] = text
+                break
     if not resolved:
         return merged
     left = {path: stages for path, stages in merged.conflicts.items() if path not in resolved}
-    return Merged(
-        store.rewritten(merged.tree, resolved), left, not left, merged.labels, tuple(resolved)
-    )
+    tree = store.rewritten(merged.tree, resolved)
+    return Merged(tree, left, is_clean=not left, labels=merged.labels, resolved=tuple(resolved))
 
 
-def force(store: Store, before: str, after: str, onto: str) -> str:
-    """Like `pick`, for a conflict that a later commit of the branch is known to settle."""
-    merged = pick(store, before, after, onto, [recount, prefer_branch])
-    return store.edited(merged.tree, {p: stages.get(3) for p, stages in merged.conflicts.items()})
+def apply_by_force(store: Store, change: TreeChange, onto: str) -> str:
+    """The change wins each conflict. For when a later commit of the branch settles them anyway."""
+    merged = _apply(store, change, onto, [_prefer_branch], as_merge=False)
+    branch_items = {path: stages.get(THEIRS) for path, stages in merged.conflicts.items()}
+    return store.edited(merged.tree, branch_items)
 
 
 def replay(
-    store: Store,
-    trees: Sequence[str],
+    series: Series,
     onto: str,
-    *resolvers: Resolver,
-    skipped: Container[int] = (),
+    resolvers: Sequence[Resolver] = (),
     as_merge: bool = False,
+    skipped: Container[int] = (),
 ) -> Iterator[Merged]:
-    """Each change in turn, up to and including the first that conflicts."""
-    for n, (before, after) in enumerate(pairwise(trees)):
-        wanted = before if n in skipped else after
-        merged = pick(store, before, wanted, onto, [recount, *resolvers], as_merge)
+    """Apply each change in turn, up to and including the first that conflicts."""
+    for number, change in enumerate(series.changes):
+        if number in skipped:
+            yield Merged(onto, {}, is_clean=True)
+            continue
+        merged = _apply(series.store, change, onto, resolvers, as_merge)
         yield merged
         if not merged.is_clean:
             return
@@ -111,41 +129,73 @@ def replay(
 
 
 def advance(
-    store: Store,
-    trees: Sequence[str],
+    series: Series,
     onto: str,
-    *resolvers: Resolver,
-    whole: Container[int] = (),
+    resolvers: Sequence[Resolver] = (),
     as_merge: bool = False,
-) -> list[str]:
+    kept_whole: Container[int] = (),
+) -> Series:
     """The same changes on a base that is `onto`, but for the files that conflict.
 
-    Those stay behind, in the base too, so every later merge still sees both sides' changes.
-    For the changes numbered in `whole`, so do the files where `onto` has made the same edit:
+    Those are held back, in the base too, so every later merge still sees both sides' changes.
+    For the changes numbered in `kept_whole`, so are the files where `onto` has made the same edit:
     if upstream took that edit back later, the branch's would be gone with it.
     """
-    held: set[str] = set()
+    store = series.store
+    changes = series.changes
+    held_back: set[str] = set()
     while True:
-        moved = [series.taking(store, onto, trees[0], held)]
-        for n, merged in enumerate(replay(store, trees, moved[0], *resolvers, as_merge=as_merge)):
-            stuck = set(merged.conflicts)
-            if merged.is_clean and n in whole:
-                change, applied = (trees[n], trees[n + 1]), (moved[-1], merged.tree)
-                stuck = series.absorbed(store, change, applied, merged.resolved)
-            more = with_other_names(store, stuck, [onto, *trees]) - held if stuck else set()
-            if more or not merged.is_clean:
-                break
-            moved.append(merged.tree)
+        trees = [with_paths_from(store, onto, series.base, held_back)]
+        for number, merged in enumerate(replay(series, trees[0], resolvers, as_merge)):
+            blocked = set(merged.conflicts)
+            if merged.is_clean and number in kept_whole:
+                applied = TreeChange(trees[-1], merged.tree)
+                blocked = _partly_applied_paths(store, changes[number], applied, merged.resolved)
+            newly_blocked = series.all_names(blocked, onto) - held_back
+            if newly_blocked:
+                held_back |= newly_blocked
+                break  # and start again without them
+            if not merged.is_clean:
+                return series  # the conflict is over a directory, so everything is held back
+            trees.append(merged.tree)
         else:
-            return moved
-        if not more:  # the conflict is over a directory
-            return list(trees)
-        held |= more
+            return Series(store, trees)
 
 
-def with_other_names(store: Store, paths: Collection[str], trees: Sequence[str]) -> set[str]:
-    renames = [set(pair) for step in pairwise(trees) for pair in store.renames(*step).items()]
-    names = set(paths)
-    while more := {name for pair in renames if pair & names for name in pair} - names:
-        names |= more
-    return names
+def _partly_applied_paths(
+    store: Store, original: TreeChange, applied: TreeChange, resolved: Container[str]
+) -> set[str]:
+    """The files where a change, once applied elsewhere, adds or removes less than it did."""
+    original_edits = store.differences(original.before, original.after)
+    applied_edits = store.differences(applied.before, applied.after)
+    no_edit = (None, None)
+    paths = set()
+    total_shortfall: Counter[bytes] = Counter()
+    for path in original_edits.keys() | applied_edits.keys():
+        if path in resolved or original_edits.get(path) == applied_edits.get(path):
+            continue
+        shortfall = _net_lines(store, *original_edits.get(path, no_edit))
+        shortfall.subtract(_net_lines(store, *applied_edits.get(path, no_edit)))
+        total_shortfall.update(shortfall)
+        if path not in applied_edits or any(shortfall.values()):
+            paths.add(path)
+    # Where upstream renamed a file, what one name lacks the other name has.
+    if len(original_edits) == len(applied_edits) and not any(total_shortfall.values()):
+        return set()
+    return paths
+
+
+def _net_lines(store: Store, before: Item | None, after: Item | None) -> Counter[bytes]:
+    """How often an edit adds each line. The count of a line that it removes is negative."""
+    lines = Counter(_lines(store, after))
+    lines.subtract(_lines(store, before))
+    return lines
+
+
+def _lines(store: Store, item: Item | None) -> list[bytes]:
+    """The mode counts as a line, and so does the hash of a link or a submodule."""
+    if item is None:
+        return []
+    if not item.is_file:
+        return [item.mode.encode(), item.oid.encode()]
+    return [item.mode.encode(), *store.read(item.oid).splitlines(keepends=True)]

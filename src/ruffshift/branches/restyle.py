@@ -1,117 +1,322 @@
-"""Doing to every version of the branch's files what a reformat did to upstream's."""
+"""Doing to every version of the branch's files what a reformat did to upstream's.
 
-from collections.abc import Mapping, Sequence
+A reformat made by hand may have done something different to each file. So upstream's own version
+is restyled too, as a trial, and the recipe that comes closest to upstream's result is the one used.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ruffshift.branches import parked, series
-from ruffshift.branches.imitate import Example, Version, imitate
-from ruffshift.branches.reformats import Reformat
-from ruffshift.branches.restyle_batch import Done
-from ruffshift.branches.similarity import same_characters
-from ruffshift.branches.snapshot import Snapshot, is_config
-from ruffshift.git.merging import merge_texts
+from ruffshift.branches import parked
+from ruffshift.branches.find_reformats import Reformat
+from ruffshift.branches.pinned_tree import PinnedTree, is_config
+from ruffshift.branches.restyle_batch import BatchRestyler, Recipe, RestyleJob, RestyleResult
+from ruffshift.branches.series import Series
+from ruffshift.branches.similarity import distance, same_characters
+from ruffshift.git.merging import join_hunks, merge_texts
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
+from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.reformat.proof import prove
+from ruffshift.workspace.tree import GitTree
+
+_MAX_FIX_ROUNDS = 3
 
 
-class Restyled(NamedTuple):
-    trees: list[str]
+class Restyling(NamedTuple):
+    reformat: Reformat
+    before: Series
+    after: Series
     files: set[str]  # those of the last tree that went through ruff
-    unsorted: dict[str, str]  # to the reason
+    unsorted: dict[str, str]  # those whose imports kept their order, to the reason
 
 
-def restyle(store: Store, trees: Sequence[str], reformat: Reformat, new_files: bool) -> Restyled:
-    """With `new_files`, also those that upstream did not have at the time."""
-    old_names = series.old_names(store, trees)
-    paths = series.touched(store, trees)
-    per_tree = [
-        [
-            Version(path, item, names.get(path, path))
-            for path in paths
-            if (item := store.item(tree, path))
-            and item.is_file
-            and reformat.style.is_python_version(path, item)
-        ]
-        for tree, names in zip(trees, old_names, strict=True)
-    ]
-    versions = list(dict.fromkeys(version for found in per_tree for version in found))
-    before, after = store.tree_of(reformat.commit.parents[0]), reformat.commit.tree
-    origins = {version.origin for version in versions}
-    examples = {
-        path: Example(was, now)
-        for path in origins
-        if (was := store.item(before, path)) and (now := store.item(after, path))
-        if was.is_file and now.is_file
-    }
-    wanted = {path for path in origins if store.item(before, path)}
-    added = origins - wanted if new_files else set()
-    wanted |= set(reformat.style.hook_takes("format", added - _set_aside(store, trees, added)))
-    versions = [version for version in versions if version.origin in wanted]
-
-    style = _with_branch_files(reformat.style, versions)
-    done = imitate(style, versions, examples, reformat.recipe)
-    _prove(done, examples)
-    items = {v: Item(v.item.mode, store.write(result.text)) for v, result in done.items()}
-    items |= _bridge_broken_versions(store, per_tree, items)
-    return Restyled(
-        [
-            store.edited(tree, {v.path: items[v] for v in found if v in items})
-            for tree, found in zip(trees, per_tree, strict=True)
-        ],
-        {version.path for version in per_tree[-1] if version in done},
-        {v.path: reason for v in per_tree[-1] if v in done and (reason := done[v].unsorted)},
-    )
+class _FileVersion(NamedTuple):
+    path: str
+    item: Item
+    origin: str  # the file's first name in the series, which is upstream's name for it
 
 
-def _set_aside(store: Store, trees: Sequence[str], paths: set[str]) -> set[str]:
+class _Trial(NamedTuple):
+    """An attempt to turn a file of upstream's into what the reformat made of it."""
+
+    job: RestyleJob
+    target: Item
+
+    def with_recipe(self, recipe: Recipe) -> "_Trial":
+        return _Trial(self.job._replace(recipe=recipe), self.target)
+
+
+def restyle(series: Series, reformat: Reformat, with_new_files: bool) -> Restyling:
+    """New files are those that upstream did not have at the time."""
+    store = series.store
+    per_tree = _python_versions(series, reformat.style)
+    parent_tree = store.tree_of(reformat.commit.parents[0])
+    versions = _versions_in_scope(series, per_tree, reformat.style, parent_tree, with_new_files)
+    trials = _first_trials(versions, parent_tree, reformat)
+
+    restyler = BatchRestyler(_with_branch_files(reformat.style, versions))
+    results = _restyle_like_upstream(restyler, versions, trials, reformat.recipe)
+    _prove(results, trials.values())
+
+    new_items = {}
+    for version, result in results.items():
+        new_items[version] = Item(version.item.mode, store.write(result.text))
+    new_items |= _restyle_broken_versions(store, per_tree, new_items)
+    trees = []
+    for tree, its_versions in zip(series.trees, per_tree, strict=True):
+        changes = {v.path: new_items[v] for v in its_versions if v in new_items}
+        trees.append(store.edited(tree, changes))
+
+    at_tip = {version.path: results[version] for version in per_tree[-1] if version in results}
+    unsorted = {path: result.unsorted for path, result in at_tip.items() if result.unsorted}
+    return Restyling(reformat, series, Series(store, trees), set(at_tip), unsorted)
+
+
+def _python_versions(series: Series, style: PinnedTree) -> list[list[_FileVersion]]:
+    """For each tree, its version of each Python file that the series touches."""
+    paths = sorted(series.touched_paths())
+    per_tree = []
+    for tree, old_names in zip(series.trees, series.old_names(), strict=True):
+        versions = []
+        for path in paths:
+            item = series.store.item(tree, path)
+            if item and item.is_file and _is_python(path, item, style):
+                versions.append(_FileVersion(path, item, old_names.get(path, path)))
+        per_tree.append(versions)
+    return per_tree
+
+
+def _is_python(path: str, item: Item, style: PinnedTree) -> bool:
+    """That depends on upstream's config, and on this version's shebang and run bit."""
+    if path.endswith(PYTHON_SUFFIXES):  # spares writing a tree
+        return True
+    tree = style.store.edited(style.oid, {path: item})
+    return GitTree(style.store, tree).is_python(path)
+
+
+def _versions_in_scope(
+    series: Series,
+    per_tree: Sequence[Sequence[_FileVersion]],
+    style: PinnedTree,
+    parent_tree: str,
+    with_new_files: bool,
+) -> list[_FileVersion]:
+    """Those of the files that upstream had, and of the new files that its formatter would get."""
+    store = series.store
+    distinct: dict[_FileVersion, None] = {}
+    in_scope = set()
+    new_file_tags = {}
+    for tree, versions in zip(series.trees, per_tree, strict=True):
+        for version in versions:
+            distinct[version] = None
+            if store.item(parent_tree, version.origin):
+                in_scope.add(version.origin)
+            elif with_new_files:
+                new_file_tags[version.origin] = GitTree(store, tree).tags(version.path)
+    new_files = set(style.given_to_ruff_hook("format", new_file_tags))
+    in_scope |= new_files - _excluded_by_branch(series, new_files)
+    return [version for version in distinct if version.origin in in_scope]
+
+
+def _excluded_by_branch(series: Series, paths: Collection[str]) -> set[str]:
     """Those that the branch itself excluded from formatting, as it would vendored code."""
-    changed = store.differences(trees[0], trees[-1]) if paths else {}
+    if not paths:
+        return set()
+    changed = series.store.differences(series.base, series.tip)
     if not any(is_config(path) or path == ".yapfignore" for path in changed):
         return set()
-    was, now = (Snapshot(store, trees[n]).keeps_from_formatter(paths) for n in (0, -1))
-    return now - was
+    excluded_before = _excluded_from_formatting(PinnedTree(series.store, series.base), paths)
+    excluded_now = _excluded_from_formatting(PinnedTree(series.store, series.tip), paths)
+    return excluded_now - excluded_before
 
 
-def _with_branch_files(style: Snapshot, versions: Sequence[Version]) -> Snapshot:
+def _excluded_from_formatting(tree: PinnedTree, paths: Collection[str]) -> set[str]:
+    """Those that a pattern leaves out, in the hooks, ruff's config or yapf's ignore lists.
+
+    The hooks' file types do not count: yapf never got a stub, and yet a branch can exclude one.
+    """
+    from ruffshift.legacy.tool import fnmatcher
+    from ruffshift.legacy.yapf import ignored_patterns
+
+    hook_filters = []
+    for hook_file in tree.hook_files:
+        for hook in hook_file.hooks:
+            if hook.ruff_step == "format" or hook.id == "yapf":
+                hook_filters.append(hook_file.path_filter(hook))
+    _, patterns = ignored_patterns(tree.read)
+    yapf_ignores = fnmatcher(patterns)
+    excluded = set()
+    for path in paths:
+        hooks_skip = bool(hook_filters) and not any(passes(path) for passes in hook_filters)
+        if hooks_skip or yapf_ignores(path):
+            excluded.add(path)
+            continue
+        config = tree.configs.governing(path)
+        if config and config.excludes(path, "format"):
+            excluded.add(path)
+    return excluded
+
+
+def _with_branch_files(style: PinnedTree, versions: Sequence[_FileVersion]) -> PinnedTree:
     """Upstream's config, around the branch's modules: the import guard has to read those."""
     store = style.store
     tree = store.edited(style.oid, {version.path: version.item for version in versions})
-    renamed = {v.path: v.origin for v in versions if v.path != v.origin}
-    return Snapshot(store, parked.inherited(store, tree, renamed), style.version)
+    old_names = {v.path: v.origin for v in versions if v.path != v.origin}
+    return PinnedTree(store, parked.copy_to_new_names(store, tree, old_names), style.version)
 
 
-def _prove(done: Mapping[Version, Done], examples: Mapping[str, Example]) -> None:
-    """Upstream's own versions only serve as the base of a merge."""
-    upstreams = {example.before for example in examples.values()}
-    histories = {
-        f"{version.item.oid}/{version.path}": result.history
-        for version, result in done.items()
-        if result.history and version.item not in upstreams
-    }
+def _first_trials(
+    versions: Sequence[_FileVersion], parent_tree: str, reformat: Reformat
+) -> dict[str, _Trial]:
+    """One for each file that upstream had both before and after the reformat."""
+    store = reformat.style.store
+    trials = {}
+    for path in sorted({version.origin for version in versions}):
+        before = store.item(parent_tree, path)
+        after = store.item(reformat.commit.tree, path)
+        if before and after and before.is_file and after.is_file:
+            trials[path] = _Trial(RestyleJob(path, before, reformat.recipe), after)
+    return trials
+
+
+def _restyle_like_upstream(
+    restyler: BatchRestyler,
+    versions: Sequence[_FileVersion],
+    first_trials: Mapping[str, _Trial],
+    usual: Recipe,
+) -> dict[_FileVersion, RestyleResult]:
+    """Restyle in the usual way, then again wherever that does not give what upstream has."""
+    results = restyler.results
+    usual_jobs = {version: RestyleJob(version.path, version.item, usual) for version in versions}
+    trial_jobs = [trial.job for trial in first_trials.values()]
+    restyler.run([*trial_jobs, *usual_jobs.values()])
+
+    out_of_scope = set()
+    failed = []
+    for path, trial in first_trials.items():
+        if trial.job in results and _distance_to_target(restyler, trial) == 0:
+            continue
+        if trial.job.item.oid == trial.target.oid:  # the reformat passed this file over
+            out_of_scope.add(path)
+        elif trial.job in results:
+            failed.append(trial)
+    best_trials = _with_best_layout(restyler, _with_upstreams_fixes(restyler, failed))
+
+    jobs = {}
+    for version, job in usual_jobs.items():
+        if version.origin in out_of_scope or job not in results:
+            continue
+        if best := best_trials.get(version.origin):
+            # An import that only the branch leaves unused may be there for its side effect.
+            upstreams_unused = results[first_trials[version.origin].job].unused_imports
+            own_unused = results[job].unused_imports - upstreams_unused
+            job = job._replace(recipe=best.job.recipe._replace(spared_imports=own_unused))
+        jobs[version] = job
+    restyler.run(jobs.values())
+
+    # Upstream answered for the sort of its own imports, and not for that of the branch's.
+    for version, job in jobs.items():
+        best = best_trials.get(version.origin)
+        if best and results[job].objections - results[best.job].objections:
+            jobs[version] = job._replace(recipe=job.recipe._replace(sorts_regardless=False))
+    restyler.run(jobs.values())
+    return {version: results[job] for version, job in jobs.items()}
+
+
+def _with_upstreams_fixes(restyler: BatchRestyler, trials: Sequence[_Trial]) -> list[_Trial]:
+    """Add each rule that could be fixed before the reformat, and had nothing to fix after it."""
+    results = restyler.results
+    target_jobs = {}
+    for job, target in trials:
+        if results[job].fixable_rules:
+            target_jobs[job.path] = job._replace(item=target)
+    restyler.run(target_jobs.values())
+    left_unfixed = {}
+    for path, job in target_jobs.items():
+        if job in results:
+            left_unfixed[path] = results[job].fixable_rules
+
+    by_path = {trial.job.path: trial for trial in trials}
+    for _ in range(_MAX_FIX_ROUNDS):  # one fix can call for another, as by leaving an import unused
+        for path, unfixed in left_unfixed.items():
+            job = by_path[path].job
+            fixes = job.recipe.fixes | (results[job].fixable_rules - unfixed)
+            by_path[path] = by_path[path].with_recipe(job.recipe._replace(fixes=fixes))
+        restyler.run([trial.job for trial in by_path.values()])
+    return list(by_path.values())
+
+
+def _with_best_layout(restyler: BatchRestyler, trials: Sequence[_Trial]) -> dict[str, _Trial]:
+    """Try the other ways to lay each file out, and keep the one that comes closest."""
+    choices = {}
+    jobs = []
+    for trial in trials:
+        variants = [trial.with_recipe(recipe) for recipe in _recipes_to_try(restyler, trial)]
+        choices[trial.job.path] = variants
+        jobs += [variant.job for variant in variants]
+    restyler.run(jobs)
+    best = {}
+    for path, variants in choices.items():
+        best[path] = min(variants, key=lambda variant: _distance_to_target(restyler, variant))
+    return best
+
+
+def _recipes_to_try(restyler: BatchRestyler, trial: _Trial) -> list[Recipe]:
+    """The trial's own comes first, and so wins a tie."""
+    recipe = trial.job.recipe
+    if _distance_to_target(restyler, trial) == 0:
+        return [recipe]
+    recipes = [recipe, recipe._replace(sorts=False), recipe._replace(formats=not recipe.formats)]
+    if restyler.results[trial.job].unsorted:
+        recipes.append(recipe._replace(sorts_regardless=True))
+    if b"yapf:" in restyler.style.store.read(trial.job.item.oid):
+        recipes += [each._replace(drops_pragmas=not recipe.drops_pragmas) for each in recipes]
+    return recipes
+
+
+def _distance_to_target(restyler: BatchRestyler, trial: _Trial) -> int:
+    return distance(restyler.results[trial.job].text, restyler.style.store.read(trial.target.oid))
+
+
+def _prove(results: Mapping[_FileVersion, RestyleResult], trials: Iterable[_Trial]) -> None:
+    """Upstream's own versions need no proof, as they only serve as the base of a merge."""
+    upstream_items = {trial.job.item for trial in trials}
+    histories = {}
+    for version, result in results.items():
+        if result.history and version.item not in upstream_items:
+            # The hash in front keeps the versions of one file apart.
+            histories[f"{version.item.oid}/{version.path}"] = result.history
     try:
         prove(histories)
     except UserError as error:
+        _, _, path = (error.path or "").partition("/")
         way_out = "Format that file with upstream's ruff, commit, and use `ruffshift merge`."
-        raise UserError(error.cause, way_out, (error.path or "").partition("/")[2]) from None
+        raise UserError(error.cause, way_out, path) from None
 
 
-def _bridge_broken_versions(
-    store: Store, per_tree: Sequence[Sequence[Version]], items: Mapping[Version, Item]
-) -> dict[Version, Item]:
+def _restyle_broken_versions(
+    store: Store, per_tree: Sequence[Sequence[_FileVersion]], new_items: Mapping[_FileVersion, Item]
+) -> dict[_FileVersion, Item]:
     """Give a version that does not parse its own lines, amid the restyled ones of the one before.
 
     Left whole in the old style, it would undo the reformat for one commit, and so conflict with
     all that upstream did since. A file that is still broken at the end stays exactly as it is.
     """
-    bridged = {}
-    last_good: dict[str, Version] = {}
-    for version in (version for found in per_tree for version in found):
-        if version in items:
-            last_good[version.origin] = version
-        elif (good := last_good.get(version.origin)) and version not in per_tree[-1]:
-            base, ours, theirs = (store.read(i.oid) for i in (good.item, items[good], version.item))
-            text = b"".join(hunk.theirs for hunk in merge_texts(store, base, ours, theirs) or [])
-            if same_characters(text, theirs):
-                bridged[version] = Item(version.item.mode, store.write(text))
-    return bridged
+    items = {}
+    last_good: dict[str, _FileVersion] = {}
+    for versions in per_tree:
+        for version in versions:
+            if version in new_items:
+                last_good[version.origin] = version
+                continue
+            good = last_good.get(version.origin)
+            if good is None or version in per_tree[-1]:
+                continue
+            broken = store.read(version.item.oid)
+            restyled = store.read(new_items[good].oid)
+            hunks = merge_texts(store, store.read(good.item.oid), restyled, broken)
+            text = join_hunks(hunks).theirs
+            if same_characters(text, broken):
+                items[version] = Item(version.item.mode, store.write(text))
+    return items

@@ -2,17 +2,26 @@
 
 Ruff goes by a file's path, so each further version of a file gets a copy of the tree to itself.
 The copies lie side by side in one sandbox, and one ruff process serves them all.
+
+A file's path in that sandbox is its location: the copy's number, its top folder, and its own path.
 """
 
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ruffshift.branches.snapshot import Snapshot
+from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.git.store import Item
-from ruffshift.model import SORT_RULE, UNREADABLE, UNUSED_IMPORT, Finding, UserError, by_file
+from ruffshift.model import (
+    SORT_RULE,
+    UNREADABLE,
+    UNUSED_IMPORT,
+    Finding,
+    UserError,
+    blockers,
+    by_file,
+)
 from ruffshift.paths import ancestors, is_plain_python
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
@@ -31,163 +40,185 @@ class Recipe(NamedTuple):
     sorts_regardless: bool = False  # even where the import guard objects
     formats: bool = True
     fixes: frozenset[str] = frozenset()  # beyond those that keep the syntax tree
-    spared_imports: frozenset[str] = frozenset()  # by what ruff says of each
+    spared_imports: frozenset[str] = frozenset()  # by ruff's message about each
+
+    def asks_to_fix(self, finding: Finding) -> bool:
+        if finding.code == UNUSED_IMPORT and self.spared_imports:
+            if finding.message in self.spared_imports:
+                return False
+            # A notebook's rows count from each cell, so its imports cannot be spared one by one.
+            if not is_plain_python(finding.path):
+                return False
+        return finding.code in self.fixes
 
 
-class Job(NamedTuple):
+class RestyleJob(NamedTuple):
     path: str
     item: Item
     recipe: Recipe
 
 
-@dataclass
-class Done:
+class RestyleResult(NamedTuple):
     text: bytes
-    findings: list[Finding] = field(default_factory=list)
-    history: History | None = None
-    unsorted: str | None = None  # the reason
-    overruled: frozenset[str] = frozenset()  # the import guard's objections
+    findings: list[Finding]  # that are left
+    history: History | None  # None if nothing changed
+    unsorted: str | None  # why its imports kept their order
+    objections: frozenset[str]  # the import guard's, if they were sorted regardless
+
+    @property
+    def fixable_rules(self) -> set[str]:
+        """Apart from the sort, which a recipe has its own fields for."""
+        return {finding.code for finding in self.findings if finding.fix == "safe"} - {SORT_RULE}
+
+    @property
+    def unused_imports(self) -> frozenset[str]:
+        return frozenset(f.message for f in self.findings if f.code == UNUSED_IMPORT)
 
 
-def run(style: Snapshot, jobs: Iterable[Job]) -> dict[Job, Done]:
-    """A version that is not UTF-8, or does not parse, is left out of the result."""
-    copies: Counter[str] = Counter()
-    placed = {}
-    distinct = dict.fromkeys(jobs)
-    paths = {job.path for job in distinct}
-    for job in distinct:
-        # A file cannot share a copy with a directory that took its name.
-        spot = next((above for above in ancestors(job.path)[::-1] if above in paths), job.path)
-        placed[f"{copies[spot]}/{root_name(style)}/{job.path}"] = job
-        copies[spot] += 1
-    if not placed:
-        return {}
-    trees = _Copies(style, placed, max(copies.values()))
-    with Sandbox.open(trees) as sandbox:
-        trees.fill(sandbox)
-        findings = style.ruff.check(sandbox.root, placed, *_SYNTAX_ONLY)
-        broken = {finding.path for finding in findings if finding.blocks_checking}
-        done: dict[Job, Done] = {}
-        for drop in {job.recipe.drops_pragmas for job in placed.values()}:
-            share = {
-                place: job
-                for place, job in placed.items()
-                if job.recipe.drops_pragmas == drop and place not in broken
-            }
+class BatchRestyler:
+    """Runs jobs with the ruff and the config of `style`, and keeps their results."""
+
+    def __init__(self, style: PinnedTree) -> None:
+        self.style = style
+        self.results: dict[RestyleJob, RestyleResult] = {}
+
+    def run(self, jobs: Iterable[RestyleJob]) -> None:
+        """Run those that have no result yet. One that is not UTF-8 or does not parse gets none."""
+        new_jobs = [job for job in dict.fromkeys(jobs) if job not in self.results]
+        if not new_jobs:
+            return
+        copies = _TreeCopies(self.style, new_jobs)
+        with Sandbox.open(copies) as sandbox:
+            copies.load_into(sandbox)
+            broken = blockers(self.style.ruff.check(sandbox.root, copies.jobs, *_SYNTAX_ONLY))
+            # The pipeline drops the pragmas of all its files or of none.
+            groups: dict[bool, dict[str, RestyleJob]] = {}
+            for location, job in copies.jobs.items():
+                if location not in broken:
+                    groups.setdefault(job.recipe.drops_pragmas, {})[location] = job
             try:
-                done |= _reformat(sandbox, style, share, drop)
+                for drop_pragmas, group in groups.items():
+                    self._reformat(sandbox, group, drop_pragmas)
             except UserError as error:
-                raise UserError(error.cause, error.way_out, _path(error.path or "")) from None
-        return done
+                raise UserError(error.cause, error.way_out, _path_at(error.path or "")) from None
 
+    def _reformat(
+        self, sandbox: Sandbox, jobs: Mapping[str, RestyleJob], drop_pragmas: bool
+    ) -> None:
+        def is_asked_for(finding: Finding) -> bool:
+            return jobs[finding.path].recipe.asks_to_fix(finding)
 
-def _reformat(
-    sandbox: Sandbox, style: Snapshot, placed: Mapping[str, Job], drop_pragmas: bool
-) -> dict[Job, Done]:
-    recipes = {place: job.recipe for place, job in placed.items()}
-    policy = Policy(
-        fixes=lambda f: keeps_the_tree(f) or _is_wanted(f, recipes[f.path]),
-        deletes_imports=lambda f: _is_wanted(f, recipes[f.path]),
-        sorts=lambda place: recipes[place].sorts,
-        formats=lambda place: recipes[place].formats,
-        drop_pragmas=drop_pragmas,
-    )
-    unguarded = [place for place, recipe in recipes.items() if recipe.sorts_regardless]
-    overruled = _sort_regardless(sandbox, style, unguarded)
-    result = reformat(sandbox, style.ruff, placed, policy)
-    findings = by_file(result.findings)
-    return {
-        job: Done(
-            sandbox.read(place) or b"",
-            findings[place],
-            result.histories.get(place),
-            result.unsorted.get(place),
-            overruled.get(place, frozenset()),
+        policy = Policy(
+            fixes=lambda finding: keeps_the_tree(finding) or is_asked_for(finding),
+            deletes_imports=is_asked_for,
+            sorts=lambda location: jobs[location].recipe.sorts,
+            formats=lambda location: jobs[location].recipe.formats,
+            drop_pragmas=drop_pragmas,
         )
-        for place, job in placed.items()
-    }
+        unguarded = [location for location, job in jobs.items() if job.recipe.sorts_regardless]
+        objections = self._sort_regardless(sandbox, unguarded)
+        reformatted = reformat(sandbox, self.style.ruff, jobs, policy)
+        findings = by_file(reformatted.findings)
+        for location, job in jobs.items():
+            self.results[job] = RestyleResult(
+                text=sandbox.read(location) or b"",
+                findings=findings[location],
+                history=reformatted.histories.get(location),
+                unsorted=reformatted.unsorted.get(location),
+                objections=objections.get(location, frozenset()),
+            )
+
+    def _sort_regardless(
+        self, sandbox: Sandbox, locations: Collection[str]
+    ) -> dict[str, frozenset[str]]:
+        """Returns what the import guard has against each sort."""
+        texts = {location: sandbox.text(location) for location in locations}
+        self.style.ruff.fix(sandbox.root, locations, f"--select={SORT_RULE}")
+        guard = ImportGuard(self.style)
+        objections = {}
+        for location, before in texts.items():
+            after = sandbox.text(location)
+            objections[location] = frozenset(guard.objections(_path_at(location), before, after))
+        return objections
 
 
-def _is_wanted(finding: Finding, recipe: Recipe) -> bool:
-    if finding.code == UNUSED_IMPORT and recipe.spared_imports:
-        spared = finding.message in recipe.spared_imports
-        # A notebook's rows count from each cell, so its imports cannot be shielded one by one.
-        if spared or not is_plain_python(finding.path):
-            return False
-    return finding.code in recipe.fixes
+def _path_at(location: str) -> str:
+    """Without the copy's number and its top folder."""
+    return "/".join(location.split("/")[2:])
 
 
-def _sort_regardless(
-    sandbox: Sandbox, style: Snapshot, places: Collection[str]
-) -> dict[str, frozenset[str]]:
-    """Returns what the import guard has against each sort."""
-    if not places:
-        return {}
-    before = {place: sandbox.text(place) for place in places}
-    style.ruff.fix(sandbox.root, places, f"--select={SORT_RULE}")
-    guard = ImportGuard(style)
-    return {
-        place: frozenset(guard.objections(_path(place), text, sandbox.text(place)))
-        for place, text in before.items()
-    }
+class _TreeCopies(Tree):
+    """As many copies of `style` as it takes for each job to have a location of its own."""
 
-
-def _path(place: str) -> str:
-    return "/".join(place.split("/")[2:])
-
-
-class _Copies(Tree):
-    """The listing of all the copies together, and their files."""
-
-    def __init__(self, style: Snapshot, placed: Mapping[str, Job], count: int) -> None:
+    def __init__(self, style: PinnedTree, jobs: Collection[RestyleJob]) -> None:
         self.name = "_"
-        self._style, self._placed = style, placed
-        self._tops = [f"{number}/{root_name(style)}/" for number in range(count)]
-        self._listing = style.paths | {job.path for job in placed.values()}
+        self.jobs: dict[str, RestyleJob] = {}  # by location
+        self._style = style
+        self._top_folder = root_name(style)
+        job_paths = {job.path for job in jobs}
+        self._paths_of_one = style.paths | job_paths
+        copies_used: Counter[str] = Counter()
+        for job in jobs:
+            # A file cannot share a copy with a directory that took its name.
+            name_in_use = job.path
+            for directory in ancestors(job.path):
+                if directory in job_paths:
+                    name_in_use = directory
+            self.jobs[f"{copies_used[name_in_use]}/{self._top_folder}/{job.path}"] = job
+            copies_used[name_in_use] += 1
+        self._roots = [f"{n}/{self._top_folder}/" for n in range(max(copies_used.values()))]
+
+    def load_into(self, sandbox: Sandbox) -> None:
+        """Each copy gets its context as a tree by itself, since that is how ruff must see it."""
+        for root in self._roots:
+            contents = {}
+            for location, job in self.jobs.items():
+                if location.startswith(root):
+                    contents[job.path] = self._style.store.read(job.item.oid)
+            copy = Sandbox(os.path.join(sandbox.root, root), Overlay(self._style, contents))
+            copy.load_with_context(contents)
+        sandbox.load(self.jobs)
 
     @property
     def paths(self) -> Collection[str]:
+        """The next three methods answer, as a list of every copy's files could be very long."""
         return self
 
-    def __contains__(self, place: object) -> bool:
-        return self._is_inside(str(place)) and _path(str(place)) in self._listing
+    def __contains__(self, location: object) -> bool:
+        return self._is_in_a_copy(str(location)) and _path_at(str(location)) in self._paths_of_one
 
     def __iter__(self) -> Iterator[str]:
-        return (top + path for top in self._tops for path in self._listing)
+        for root in self._roots:
+            for path in self._paths_of_one:
+                yield root + path
 
     def __len__(self) -> int:
-        return len(self._tops) * len(self._listing)
+        return len(self._roots) * len(self._paths_of_one)
 
-    def read(self, place: str) -> bytes | None:
-        if place in self._placed:
-            return self._style.store.read(self._placed[place].item.oid)
-        if self._is_inside(place):
-            return self._style.read(_path(place))
-        if os.path.isabs(place):
-            return self._style.read(place)
+    def read(self, location: str) -> bytes | None:
+        if location in self.jobs:
+            return self._style.store.read(self.jobs[location].item.oid)
+        if self._is_in_a_copy(location):
+            return self._style.read(_path_at(location))
+        if os.path.isabs(location):
+            return self._style.read(location)
         # What `extend` reaches through `..` lies beside each copy.
-        beside = place.partition("/")[2]
-        is_extended = any(
-            link.path == f"../{beside}"
-            for job in self._placed.values()
-            if (config := self._style.configs.governing(job.path))
-            for link in config.chain
-        )
-        return self._style.read(f"../{beside}") if is_extended else None
+        _, _, beside = location.partition("/")
+        if self._is_extended(f"../{beside}"):
+            return self._style.read(f"../{beside}")
+        return None
 
-    def is_executable(self, place: str) -> bool:
-        return place in self._placed and self._placed[place].item.is_executable
+    def is_executable(self, location: str) -> bool:
+        return location in self.jobs and self.jobs[location].item.is_executable
 
-    def fill(self, sandbox: Sandbox) -> None:
-        for top in self._tops:
-            self._copy(sandbox, top).load_with_context(
-                [_path(place) for place in self._placed if place.startswith(top)]
-            )
-        sandbox.load(self._placed)
+    def _is_in_a_copy(self, location: str) -> bool:
+        _, _, below_number = location.partition("/")
+        folder, _, _ = below_number.partition("/")
+        return folder == self._top_folder
 
-    def _copy(self, sandbox: Sandbox, top: str) -> Sandbox:
-        own = {_path(p): self.read(p) or b"" for p in self._placed if p.startswith(top)}
-        return Sandbox(os.path.join(sandbox.root, top), Overlay(self._style, own))
-
-    def _is_inside(self, place: str) -> bool:
-        return place.split("/")[1:2] == [root_name(self._style)]
+    def _is_extended(self, path: str) -> bool:
+        for job in self.jobs.values():
+            config = self._style.configs.governing(job.path)
+            if config and any(link.path == path for link in config.chain):
+                return True
+        return False

@@ -1,69 +1,88 @@
 """A branch as a series of trees: its base, then the tree after each commit."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from ruffshift.git.store import Item, Store
-
-
-def touched(store: Store, trees: Sequence[str]) -> list[str]:
-    return sorted({path for pair in pairwise(trees) for path in store.differences(*pair)})
+from ruffshift.git.store import Store
 
 
-def empty_changes(trees: Sequence[str]) -> set[int]:
-    return {n for n, (before, after) in enumerate(pairwise(trees)) if before == after}
+class TreeChange(NamedTuple):
+    before: str
+    after: str
 
 
-def free_of_the_rest(store: Store, trees: Sequence[str], numbers: Collection[int]) -> set[int]:
-    """Those changes that follow no other on their files: one may bring back what that undid."""
-    free = set()
-    taken_up: set[str] = set()
-    for n, pair in enumerate(pairwise(trees)):
-        paths = store.differences(*pair)
-        if n in numbers and taken_up.isdisjoint(paths):
-            free.add(n)
-        else:
-            taken_up.update(paths)
-    return free
+class Series(NamedTuple):
+    """The changes are numbered from 0. Each keeps its number as the series is carried along."""
+
+    store: Store
+    trees: Sequence[str]
+
+    @property
+    def base(self) -> str:
+        return self.trees[0]
+
+    @property
+    def tip(self) -> str:
+        return self.trees[-1]
+
+    @property
+    def changes(self) -> list[TreeChange]:
+        return [TreeChange(before, after) for before, after in pairwise(self.trees)]
+
+    def touched_paths(self) -> set[str]:
+        paths: set[str] = set()
+        for before, after in self.changes:
+            paths.update(self.store.differences(before, after))
+        return paths
+
+    def empty_changes(self) -> set[int]:
+        return {number for number, (before, after) in enumerate(self.changes) if before == after}
+
+    def independent_changes(self, numbers: Container[int]) -> set[int]:
+        """Those of `numbers` that can be left out, as no change that stays came first to its files.
+
+        Otherwise it may bring back what that earlier change undid.
+        """
+        independent = set()
+        changed_earlier: set[str] = set()
+        for number, (before, after) in enumerate(self.changes):
+            paths = self.store.differences(before, after)
+            if number in numbers and changed_earlier.isdisjoint(paths):
+                independent.add(number)
+            else:
+                changed_earlier.update(paths)
+        return independent
+
+    def old_names(self) -> list[dict[str, str]]:
+        """For each tree, the files that were renamed on the way to it, to their first names."""
+        per_tree: list[dict[str, str]] = [{}]
+        for before, after in self.changes:
+            earlier = per_tree[-1]
+            names = {path: old for path, old in earlier.items() if self.store.item(after, path)}
+            for old, new in self.store.renames(before, after).items():
+                names[new] = earlier.get(old, old)
+            per_tree.append(names)
+        return per_tree
+
+    def all_names(self, paths: Collection[str], upstream: str) -> set[str]:
+        """`paths`, and every other name that those files have here or in the tree `upstream`."""
+        if not paths:
+            return set()
+        renames: list[tuple[str, str]] = []
+        for before, after in pairwise([upstream, *self.trees]):
+            renames += self.store.renames(before, after).items()
+        names: set[str] = set()
+        pending = set(paths)
+        while pending:
+            name = pending.pop()
+            names.add(name)
+            for pair in renames:
+                if name in pair:
+                    pending |= set(pair) - names
+        return names
 
 
-def taking(store: Store, tree: str, source: str, paths: Iterable[str]) -> str:
+def with_paths_from(store: Store, tree: str, source: str, paths: Iterable[str]) -> str:
     """`tree`, with `paths` as they are in the tree `source`."""
     return store.edited(tree, {path: store.item(source, path) for path in paths})
-
-
-def old_names(store: Store, trees: Sequence[str]) -> list[dict[str, str]]:
-    """For each tree, the files that were renamed since the first, to the name that they had."""
-    names: list[dict[str, str]] = [{}]
-    for before, after in pairwise(trees):
-        renames = store.renames(before, after)
-        stayed = {now: old for now, old in names[-1].items() if store.item(after, now)}
-        names.append(stayed | {new: names[-1].get(old, old) for old, new in renames.items()})
-    return names
-
-
-def absorbed(
-    store: Store, change: tuple[str, str], applied: tuple[str, str], but: Collection[str]
-) -> set[str]:
-    """The files where a change, once applied elsewhere, adds or removes less than it did."""
-    wanted, got = store.differences(*change), store.differences(*applied)
-    moved = [p for p in wanted.keys() | got if wanted.get(p) != got.get(p) and p not in but]
-    gains = {}
-    total: Counter[bytes] = Counter()
-    for path in moved:
-        (was, now), (base, result) = (side.get(path, (None, None)) for side in (wanted, got))
-        gains[path] = gain = _lines(store, now) + _lines(store, base)
-        gain.subtract(_lines(store, was) + _lines(store, result))
-        total.update(gain)
-    # A rename only moves the difference from one name to another.
-    if len(wanted) == len(got) and not any(total.values()):
-        return set()
-    return {path for path in moved if path not in got or any(gains[path].values())}
-
-
-def _lines(store: Store, item: Item | None) -> Counter[bytes]:
-    if item is None:
-        return Counter()
-    content = store.read(item.oid) if item.is_file else item.oid.encode()
-    return Counter([item.mode.encode(), *content.splitlines(keepends=True)])

@@ -2,45 +2,61 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
 from ruffshift.reformat import ast_compare
 
+SOME_LAYOUT = 0.2  # a change with a lower `layout_share` is no reformat
+MOSTLY_LAYOUT = 0.8
 _STRING_PREFIX = re.compile(rb"""\b[fu](?=["'])""")
-_LAYOUT = b" \t\r\n\f\"'(),;\\"
+_LAYOUT_CHARACTERS = b" \t\r\n\f\"'(),;\\"
 
 
-def squeezed(text: bytes) -> bytes:
+def without_layout(text: bytes) -> bytes:
     """Without the characters that a formatter adds and removes."""
-    return _STRING_PREFIX.sub(b"", text.lower()).translate(None, _LAYOUT)
+    return _STRING_PREFIX.sub(b"", text.lower()).translate(None, _LAYOUT_CHARACTERS)
 
 
 def same_characters(one: bytes, other: bytes) -> bool:
     """In any order, since imports get sorted."""
-    return Counter(squeezed(one)) == Counter(squeezed(other))
+    return Counter(without_layout(one)) == Counter(without_layout(other))
 
 
 def same_code(one: bytes, other: bytes) -> bool:
     """Syntax trees leave out the comments, and the characters leave out the structure."""
-    texts = (text.decode(errors="replace") for text in (one, other))
-    return same_characters(one, other) and ast_compare.compare("", *texts) == ast_compare.SAME
+    if not same_characters(one, other):
+        return False
+    verdict = ast_compare.compare("", one.decode(errors="replace"), other.decode(errors="replace"))
+    return verdict == ast_compare.SAME
 
 
 def distance(one: bytes, other: bytes) -> int:
-    """Grows with the size of the diff, moved lines included, and takes linear time."""
+    """Grows with the size of the diff, and takes linear time."""
     if one == other:
         return 0
-    a, b = (Counter(pairwise([b"", *text.split(b"\n"), b""])) for text in (one, other))
-    return (a - b).total() + (b - a).total()
+    pairs, other_pairs = _neighbouring_lines(one), _neighbouring_lines(other)
+    return (pairs - other_pairs).total() + (other_pairs - pairs).total()
+
+
+def _neighbouring_lines(text: bytes) -> Counter[tuple[bytes, bytes]]:
+    """Pairs of lines show that a line has moved, where single lines would not."""
+    return Counter(pairwise([b"", *text.split(b"\n"), b""]))
 
 
 def layout_share(before: bytes, after: bytes) -> float:
     """How much of a change is lines that were only wrapped, respelled or moved: from 0 to 1."""
-    old, new = Counter(before.splitlines()), Counter(after.splitlines())
-    removed, added = ([*filter(None, map(squeezed, side))] for side in (old - new, new - old))
+    old_lines, new_lines = Counter(before.splitlines()), Counter(after.splitlines())
+    removed = _contents_of(old_lines - new_lines)
+    added = _contents_of(new_lines - old_lines)
     if not removed and not added:
         return 1
-    kept = 0
-    for lines, others in ((removed, b"".join(added)), (added, b"".join(removed))):
-        kept += sum(line in others for line in lines)
-    return kept / (len(removed) + len(added))
+    all_removed, all_added = b"".join(removed), b"".join(added)
+    still_there = [line for line in removed if line in all_added]
+    there_before = [line for line in added if line in all_removed]
+    return (len(still_there) + len(there_before)) / (len(removed) + len(added))
+
+
+def _contents_of(lines: Iterable[bytes]) -> list[bytes]:
+    """Each without its layout, less those that hold nothing else."""
+    return [content for content in map(without_layout, lines) if content]

@@ -3,23 +3,73 @@
 import io
 import tokenize
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
-from ruffshift.branches.similarity import squeezed
-from ruffshift.text import apply_edits
+from ruffshift.branches.similarity import without_layout
+from ruffshift.source.source import Source, Span, lone_cr_as_lf
+from ruffshift.text import Edit, apply_edits
 
 _SKIPPED = (tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
+_CLOSING = (")", "]", "}")
 
 
 class _Token(NamedTuple):
-    """A piece of code, or the line break and indent before a statement."""
+    """A piece of code, or the line break and indent before a logical line."""
 
     text: str
     start: int
     end: int
+
+
+class _TokenDiff(NamedTuple):
+    """One stretch of a comparison, as indexes into each side's tokens."""
+
+    kind: str  # as difflib names it
+    left: range
+    right: range
+
+
+class _TokenizedFile:
+    """It has no trailing commas, since those come and go with the layout."""
+
+    def __init__(self, content: bytes) -> None:
+        # With a line break in front, the first line is like any other.
+        self.source = source = Source("\n" + content.decode("utf-8-sig"))
+        self.tokens = tokens = [_Token("", 0, 0)]  # so that an insertion always follows a token
+        self.line_starts = [0]  # the index of each logical line's first token, and then the end
+        starts = {statement.start for statement in source.statements if statement.starts_line}
+        for token in tokenize.generate_tokens(io.StringIO(lone_cr_as_lf(source.text)).readline):
+            if token.type in _SKIPPED:
+                continue
+            start, end = self._offset(*token.start), self._offset(*token.end)
+            is_comment = token.type == tokenize.COMMENT
+            if start in starts or (is_comment and not source.logical_line_of(Span(start, end))):
+                _, indent = token.start
+                self.line_starts.append(len(tokens))
+                tokens.append(_Token("\n" + " " * indent, tokens[-1].end, start))
+            if token.type == tokenize.OP and token.string in _CLOSING and tokens[-1].text == ",":
+                tokens.pop()
+            tokens.append(_Token(token.string, start, end))
+        self.line_starts.append(len(tokens))
+
+    def _offset(self, row: int, column: int) -> int:
+        return self.source.offset(row) + column
+
+    def unique_imports(self) -> dict[tuple[str, ...], range]:
+        """The tokens of each import line that stands only once, by its words."""
+        import_starts = {found.statement.start for found in self.source.imports}
+        lines = {}
+        counts: Counter[tuple[str, ...]] = Counter()
+        for start, stop in pairwise(self.line_starts):
+            line_break = self.tokens[start]
+            if line_break.end in import_starts:
+                words = tuple(token.text for token in self.tokens[start:stop])
+                lines[words] = range(start, stop)
+                counts[words] += 1
+        return {words: line for words, line in lines.items() if counts[words] == 1}
 
 
 def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
@@ -28,95 +78,105 @@ def in_old_style(old: bytes, formatted: bytes, later: bytes) -> bytes | None:
     The result only serves as the base of a merge with `later`, which makes good what it lacks.
     """
     try:
-        texts = [f"\n{side.decode('utf-8-sig')}" for side in (old, formatted, later)]
-        was, base, now = map(_tokens, texts)
+        old_file = _TokenizedFile(old)
+        formatted_file = _TokenizedFile(formatted)
+        later_file = _TokenizedFile(later)
     except (ValueError, SyntaxError, tokenize.TokenError):
         return None
-    places = {
-        index: was[start + index - first]
-        for kind, first, stop, start, _ in _opcodes(base, was, _respelled)
-        if kind == "equal"
-        for index in range(first, stop)
-    }
+    old_tokens = _match_tokens(formatted_file, old_file)
+    import_lines = list(formatted_file.unique_imports().values())
+    edits: list[Edit] = []
+    for diff in _compare(formatted_file, later_file, key=str):
+        if diff.kind == "equal":
+            continue
+        if deleted := _deleted_imports(diff, import_lines):
+            # They are neighbours only since the sort, so each is deleted where it stood.
+            for line in deleted:
+                if line[0] in old_tokens and line[-1] in old_tokens:
+                    edits.append((old_tokens[line[0]].start, old_tokens[line[-1]].end, ""))
+        elif edit := _as_edit(diff, old_tokens, later_file):
+            edits.append(edit)
+    # An edit that ends before it starts spans imports that the sort swapped.
+    edits = [(start, end, new) for start, end, new in edits if start <= end]
+    return apply_edits(old_file.source.text, edits).removeprefix("\n").encode()
+
+
+def _match_tokens(formatted: _TokenizedFile, old: _TokenizedFile) -> dict[int, _Token]:
+    """By the index of a token in `formatted`, the token of `old` that it was made from."""
+    old_tokens = {}
+    for diff in _compare(formatted, old, key=_in_any_spelling):
+        if diff.kind == "equal":
+            for index, old_index in zip(diff.left, diff.right, strict=True):
+                old_tokens[index] = old.tokens[old_index]
     # The sort moves imports, which a diff takes for new ones.
-    old_imports, imports = _imports(was), _imports(base)
-    for words, indexes in imports.items():
-        places |= zip(indexes, (was[n] for n in old_imports.get(words, ())), strict=False)
-    edits = []
-    for kind, first, stop, new_first, new_stop in _opcodes(base, now, str):
-        if kind == "equal":
-            continue
-        gone = [run for run in imports.values() if first <= run.start and run.stop <= stop]
-        if kind == "delete" and sum(map(len, gone)) == stop - first:
-            spans = ((places.get(run[0]), places.get(run[-1])) for run in gone)
-            edits += [(one.start, last.end, "") for one, last in spans if one and last]
-            continue
-        # A replacement leaves the space before it alone: that may be a line break of the old style.
-        anchor = first if kind == "replace" else first - 1
-        if anchor not in places or stop - 1 not in places:
-            continue
-        if kind == "replace":
-            start, new_start = places[anchor].start, now[new_first].start
-        else:
-            start, new_start = places[anchor].end, now[new_first - 1].end
-        edits.append((start, places[stop - 1].end, texts[2][new_start : now[new_stop - 1].end]))
-    edits = [edit for edit in edits if edit[0] <= edit[1]]  # else it spans imports that swapped
-    return apply_edits(texts[0], edits)[1:].encode()
+    old_imports = old.unique_imports()
+    for words, line in formatted.unique_imports().items():
+        if words in old_imports:
+            for index, old_index in zip(line, old_imports[words], strict=True):
+                old_tokens[index] = old.tokens[old_index]
+    return old_tokens
 
 
-def _statements(tokens: Sequence[_Token]) -> list[range]:
-    cuts = [0, *(n for n, token in enumerate(tokens) if token.text.isspace()), len(tokens)]
-    return [range(*pair) for pair in pairwise(cuts)]
+def _in_any_spelling(token: str) -> str:
+    """What a token has in common with the ways in which a formatter can write it."""
+    if token.isspace():
+        return token
+    if content := without_layout(token.encode()):
+        return content.decode()
+    return token.replace("'", '"')  # a bracket, a comma or an empty string
 
 
-def _imports(tokens: Sequence[_Token]) -> dict[tuple[str, ...], range]:
-    """By their words, those that stand only once."""
-    runs = [(tuple(tokens[n].text for n in run), run) for run in _statements(tokens)]
-    counts = Counter(words for words, _ in runs)
-    return {w: run for w, run in runs if w[1:2] in (("import",), ("from",)) and counts[w] == 1}
+def _deleted_imports(diff: _TokenDiff, import_lines: Sequence[range]) -> list[range]:
+    """The import lines that `diff` deletes, if it does nothing else."""
+    if diff.kind != "delete":
+        return []
+    deleted = [line for line in import_lines if line[0] in diff.left and line[-1] in diff.left]
+    if sum(map(len, deleted)) != len(diff.left):
+        return []
+    return deleted
 
 
-def _respelled(text: str) -> str:
-    return text if text.isspace() else squeezed(text.encode()).decode() or text.replace("'", '"')
+def _as_edit(
+    diff: _TokenDiff, old_tokens: Mapping[int, _Token], later: _TokenizedFile
+) -> Edit | None:
+    """The same change to the old text, if the tokens at both of its ends are there."""
+    last = old_tokens.get(diff.left.stop - 1)
+    if last is None:
+        return None
+    if diff.kind == "replace":
+        # The space before it is left alone: that may be a line break of the old style.
+        first = old_tokens.get(diff.left.start)
+        if first is None:
+            return None
+        start = first.start
+        new_start = later.tokens[diff.right.start].start
+    else:
+        previous = old_tokens.get(diff.left.start - 1)
+        if previous is None:
+            return None
+        start = previous.end
+        new_start = later.tokens[diff.right.start - 1].end
+    new_end = later.tokens[diff.right.stop - 1].end
+    return start, last.end, later.source.text[new_start:new_end]
 
 
-def _tokens(text: str) -> list[_Token]:
-    """Without trailing commas, which come and go with the layout."""
-    rows = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    tokens = [_Token("", 0, 0)]
-    depth, starts_line = 0, True
-    for token in tokenize.generate_tokens(io.StringIO(text).readline):
-        if token.type in _SKIPPED:
-            starts_line = not depth
-            continue
-        start, end = (rows[row - 1] + column for row, column in (token.start, token.end))
-        if starts_line:
-            tokens.append(_Token("\n" + " " * token.start[1], tokens[-1].end, start))
-        starts_line = False
-        if token.type == tokenize.OP and token.string in "([{":
-            depth += 1
-        elif token.type == tokenize.OP and token.string in ")]}":
-            depth -= 1
-            if tokens[-1].text == ",":
-                tokens.pop()
-        tokens.append(_Token(token.string, start, end))
-    return tokens
-
-
-def _opcodes(
-    one: Sequence[_Token], other: Sequence[_Token], key: Callable[[str], str]
-) -> Iterator[tuple[str, int, int, int, int]]:
-    """Whole statements are matched first: token by token, a long file would take minutes."""
-    a, b = ([key(token.text) for token in side] for side in (one, other))
-    a_cuts, b_cuts = ([*(run.start for run in _statements(s)), len(s)] for s in (one, other))
-    a_statements, b_statements = (
-        [tuple(side[start:stop]) for start, stop in pairwise(cuts)]
-        for side, cuts in ((a, a_cuts), (b, b_cuts))
-    )
-    for kind, i1, i2, j1, j2 in SequenceMatcher(None, a_statements, b_statements).get_opcodes():
-        i1, i2, j1, j2 = a_cuts[i1], a_cuts[i2], b_cuts[j1], b_cuts[j2]
+def _compare(
+    left: _TokenizedFile, right: _TokenizedFile, key: Callable[[str], str]
+) -> Iterator[_TokenDiff]:
+    """Whole logical lines are matched first: token by token, a long file would take minutes."""
+    left_keys = [key(token.text) for token in left.tokens]
+    right_keys = [key(token.text) for token in right.tokens]
+    left_lines = [tuple(left_keys[start:stop]) for start, stop in pairwise(left.line_starts)]
+    right_lines = [tuple(right_keys[start:stop]) for start, stop in pairwise(right.line_starts)]
+    by_line = SequenceMatcher(None, left_lines, right_lines)
+    for kind, left_start, left_stop, right_start, right_stop in by_line.get_opcodes():
+        lefts = range(left.line_starts[left_start], left.line_starts[left_stop])
+        rights = range(right.line_starts[right_start], right.line_starts[right_stop])
         if kind != "replace":
-            yield kind, i1, i2, j1, j2
+            yield _TokenDiff(kind, lefts, rights)
             continue
-        for inner, k1, k2, l1, l2 in SequenceMatcher(None, a[i1:i2], b[j1:j2]).get_opcodes():
-            yield inner, i1 + k1, i1 + k2, j1 + l1, j1 + l2
+        by_token = SequenceMatcher(
+            None, left_keys[lefts.start : lefts.stop], right_keys[rights.start : rights.stop]
+        )
+        for kind, left_start, left_stop, right_start, right_stop in by_token.get_opcodes():
+            yield _TokenDiff(kind, lefts[left_start:left_stop], rights[right_start:right_stop])

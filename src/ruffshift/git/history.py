@@ -1,10 +1,19 @@
 """Questions about commits, branches and remotes."""
 
 import os
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.git.repo import Repo, split_paths
+from ruffshift.paths import PYTHON_SUFFIXES
+
+if TYPE_CHECKING:
+    from ruffshift.git.store import Store
+
+
+class BlobChange(NamedTuple):
+    old: str
+    new: str
 
 
 class Commit(NamedTuple):
@@ -12,77 +21,96 @@ class Commit(NamedTuple):
     tree: str
     parents: list[str]
     message: str
-    edits: dict[str, tuple[str, str]]  # each file that it modified, to its old and new blob
-    paths: list[str]  # those, and the ones that it added or deleted
+    paths: list[str]  # that it added, modified or deleted
+    python_edits: dict[str, BlobChange]  # the Python files whose content it modified
 
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]
 
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
 
-def log(repo: Repo, *selection: str) -> list[Commit]:
+    def sample_of_python_edits(self, most: int) -> list[str]:
+        """Paths from all over the commit, since its first few may share one directory."""
+        paths = list(self.python_edits)
+        step = len(paths) // most + 1
+        return paths[::step]
+
+
+def _log(repo: Repo, *selection: str) -> list[Commit]:
     """Newest first. A merge is compared with its first parent."""
     shape = ("-z", "--format=%H %T %P%x00%B", "--raw", "--no-abbrev", "--diff-merges=first-parent")
     # Each of these has a setting that would change the output.
     plain = ("--no-renames", "--no-show-signature", "--no-color", "--no-follow", "--encoding=UTF-8")
-    fields = iter(split_paths(repo.run("log", *shape, *plain, *selection)))
+    fields = split_paths(repo.run("log", *shape, *plain, *selection))
     commits: list[Commit] = []
-    for field in fields:
-        words, text = field.split(), next(fields)
+    # The fields come in pairs: a commit's hashes and its message, or a file's details and its path.
+    for details, text in zip(fields[::2], fields[1::2], strict=True):
+        words = details.split()
         if not words[0].startswith(":"):
-            commits.append(Commit(words[0], words[1], words[2:], text, {}, []))
+            oid, tree, *parents = words
+            commits.append(Commit(oid, tree, parents, message=text, paths=[], python_edits={}))
             continue
+        _, mode, old, new, status = words
         commits[-1].paths.append(text)
-        if words[4] == "M" and words[1].startswith("100") and words[2] != words[3]:
-            commits[-1].edits[text] = (words[2], words[3])
+        is_edit = status == "M" and mode.startswith("100") and old != new
+        if is_edit and text.endswith(PYTHON_SUFFIXES):
+            commits[-1].python_edits[text] = BlobChange(old, new)
     return commits
 
 
 def first_parents(repo: Repo, tip: str, since: str) -> list[Commit]:
     """The line that leads to `tip`, less what `since` has. Oldest first."""
-    return log(repo, "--first-parent", tip, f"^{since}", "--")[::-1]
+    return _log(repo, "--reverse", "--first-parent", tip, f"^{since}", "--")
 
 
 def merged_in(repo: Repo, merge: Commit, upstream: str) -> list[Commit]:
     """The plain commits that a merge brought in, less upstream's. Oldest first."""
     outside = (f"^{merge.parents[0]}", f"^{upstream}")
-    return log(repo, "--no-merges", "--topo-order", merge.oid, *outside, "--")[::-1]
+    return _log(repo, "--reverse", "--no-merges", "--topo-order", merge.oid, *outside, "--")
 
 
 def up_to_mention(repo: Repo, text: str, path: str, most: int) -> list[Commit]:
     """The commit that put `text` in a file, and those before it. Newest first."""
-    found = log(repo, "-1", "--no-merges", "--no-textconv", f"-S{text}", "HEAD", "--", path)
-    return log(repo, f"-{most}", "--first-parent", found[0].oid, "--") if found else []
+    found = _log(repo, "-1", "--no-merges", "--no-textconv", f"-S{text}", "HEAD", "--", path)
+    if not found:
+        return []
+    return _log(repo, f"-{most}", "--first-parent", found[0].oid, "--")
 
 
-def cherry_picked(repo: Repo, head: str, upstream: str, env: Mapping[str, str]) -> set[str]:
+def cherry_picked(store: "Store", head: str, upstream: str) -> set[str]:
     """The commits of `head` whose patch upstream has too."""
     options = ("--cherry-mark", "--right-only", "--no-merges")
-    marked = repo.run("rev-list", *options, f"{upstream}...{head}", "--", env=env)
-    return {oid[1:] for oid in marked.decode().split() if oid.startswith("=")}
+    marked = store.run("rev-list", *options, f"{upstream}...{head}", "--").decode().split()
+    return {oid.removeprefix("=") for oid in marked if oid.startswith("=")}
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
     return (repo.output_or_none("merge-base", "--all", one, other) or "").split()
 
 
-def outside_head(repo: Repo, oids: Collection[str]) -> list[str]:
+def outside_head(repo: Repo, oids: Collection[str]) -> set[str]:
     """Those of `oids` that are not in HEAD's history, whether or not this clone has them."""
-    present = _known(repo, "--no-walk", *oids).split()
-    unreached = _known(repo, *present, "^HEAD").split() if present else []
-    return [oid for oid in oids if oid not in present or oid in unreached]
+    present = _rev_list_offline(repo, "--no-walk", *oids).split()
+    if not present:
+        return set(oids)
+    unreached = _rev_list_offline(repo, *present, "^HEAD").split()
+    reached = set(present).difference(unreached)
+    return set(oids) - reached
 
 
 def subject_of(repo: Repo, oid: str) -> str | None:
-    return _known(repo, "--no-walk", "--format=%s", oid).partition("\n")[2] or None
+    """None if this clone lacks the commit."""
+    _, _, subject = _rev_list_offline(repo, "--no-walk", "--format=%s", oid).partition("\n")
+    return subject or None
 
 
-def _known(repo: Repo, *selection: str) -> str:
+def _rev_list_offline(repo: Repo, *selection: str) -> str:
     # With `--missing`, a partial clone does not ask its remote for what it lacks.
-    return (
-        repo.output_or_none("rev-list", "--ignore-missing", "--missing=allow-any", *selection, "--")
-        or ""
-    )
+    options = ("--ignore-missing", "--missing=allow-any")
+    return repo.output_or_none("rev-list", *options, *selection, "--") or ""
 
 
 def is_shallow(repo: Repo) -> bool:
@@ -100,5 +128,7 @@ def remotes(repo: Repo) -> list[str]:
 def default_branch(repo: Repo, remote: str) -> str | None:
     """As far as this clone knows: `git remote add` does not record it."""
     recorded = repo.output_or_none("symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")
-    names = (recorded, f"{remote}/main", f"{remote}/master")
-    return next((name for name in names if name and repo.resolve(name)), None)
+    for name in (recorded, f"{remote}/main", f"{remote}/master"):
+        if name and repo.resolve(name):
+            return name
+    return None

@@ -1,19 +1,22 @@
-"""Git's own three-way merges, of trees and of texts, and commits made from their results."""
+"""Git's own three-way merges, of trees and of texts."""
 
-import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruffshift.git import commits
 from ruffshift.git.repo import Repo, split_paths
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
+from ruffshift.paths import write_under
 
 _OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _MARKER_SIZE = 61  # so that no line of a user's file is taken for a marker
 
+BASE, OURS, THEIRS = 1, 2, 3  # git's numbers for the stages of a conflict
+
 Stages = dict[int, Item]
-"""What a conflicted path is in the base (1), ours (2) and theirs (3)."""
+"""What a conflicted path is at each stage. A side that lacks the path has no entry."""
 
 
 class Merged(NamedTuple):
@@ -34,19 +37,22 @@ class Hunk(NamedTuple):
 
 def require_recent_git(repo: Repo) -> None:
     shown = repo.run("version").decode().strip()
-    if tuple(map(int, re.findall(r"\d+", shown)[:2])) < _OLDEST_GIT:
+    version = tuple(int(number) for number in re.findall(r"\d+", shown))
+    if version < _OLDEST_GIT:
         needed = ".".join(map(str, _OLDEST_GIT))
         raise UserError(f"{shown} is too old for this command", f"Install git {needed} or later.")
 
 
 def merge_trees(store: Store, base: str, ours: str, theirs: str) -> Merged:
-    if base in (ours, theirs) or ours == theirs:
-        return Merged(theirs if base == ours else ours, {}, True)
+    if ours == base:
+        return Merged(theirs, {}, is_clean=True)
+    if theirs in (base, ours):
+        return Merged(ours, {}, is_clean=True)
     # Before git 2.40, the only way to name the base is to make it the parent of both sides.
-    root = commits.temporary(store, base)
-    return merge_commits(
-        store, commits.temporary(store, ours, root), commits.temporary(store, theirs, root)
-    )
+    base_commit = commits.temporary(store, base)
+    our_commit = commits.temporary(store, ours, base_commit)
+    their_commit = commits.temporary(store, theirs, base_commit)
+    return merge_commits(store, our_commit, their_commit)
 
 
 def merge_commits(store: Store, ours: str, theirs: str) -> Merged:
@@ -63,24 +69,37 @@ def merge_commits(store: Store, ours: str, theirs: str) -> Merged:
         details, path = row.split("\t", 1)
         mode, oid, stage = details.split()
         conflicts.setdefault(path, {})[int(stage)] = Item(mode, oid)
-    return Merged(tree, conflicts, not done.returncode, (ours, theirs))
+    return Merged(tree, conflicts, is_clean=done.returncode == 0, labels=(ours, theirs))
 
 
-def merge_texts(store: Store, base: bytes, ours: bytes, theirs: bytes) -> list[Hunk] | None:
-    """None for binary content."""
-    files = [os.path.join(store.scratch, name) for name in ("ours", "base", "theirs")]
-    for path, content in zip(files, (ours, base, theirs), strict=True):
-        with open(path, "wb") as file:
-            file.write(content)
+def merge_texts(store: Store, base: bytes, ours: bytes, theirs: bytes) -> list[Hunk]:
+    """Merged stretches, with a conflict between each two. Binary content gives none."""
+    files = (
+        write_under(store.scratch, "ours", ours),
+        write_under(store.scratch, "base", base),
+        write_under(store.scratch, "theirs", theirs),
+    )
     options = ("--stdout", "--diff3", f"--marker-size={_MARKER_SIZE}")
     done = store.repo.run_unchecked("merge-file", *options, *files)
-    if not 0 <= done.returncode < 128:
-        return None
-    markers = (b"<", rb"\|", b"=", b">")
-    conflict = b"(.*?)".join(rb"^%b{%d}[^\n]*\n" % (marker, _MARKER_SIZE) for marker in markers)
-    pieces = re.split(conflict, done.stdout, flags=re.M | re.S)
-    hunks = [Hunk(pieces[0], pieces[0], pieces[0])]
-    for start in range(1, len(pieces), 4):
-        agreed = pieces[start + 3]
-        hunks += [Hunk(*pieces[start : start + 3]), Hunk(agreed, agreed, agreed)]
+    if done.returncode not in range(128):  # short of an error, it is the number of conflicts
+        return []
+    markers = [rb"^%b{%d}[^\n]*\n" % (sign, _MARKER_SIZE) for sign in (b"<", rb"\|", b"=", b">")]
+    agreed, *rest = re.split(b"(.*?)".join(markers), done.stdout, flags=re.M | re.S)
+    hunks = [Hunk(agreed, agreed, agreed)]
+    for start in range(0, len(rest), 4):
+        our_lines, base_lines, their_lines, agreed = rest[start : start + 4]
+        hunks += [Hunk(our_lines, base_lines, their_lines), Hunk(agreed, agreed, agreed)]
     return hunks
+
+
+def count_conflicts(hunks: Sequence[Hunk]) -> int:
+    return len(hunks) // 2
+
+
+def join_hunks(hunks: Sequence[Hunk]) -> Hunk:
+    """The merged text three times over, with every conflict settled for each side in turn."""
+    return Hunk(
+        ours=b"".join(hunk.ours for hunk in hunks),
+        base=b"".join(hunk.base for hunk in hunks),
+        theirs=b"".join(hunk.theirs for hunk in hunks),
+    )

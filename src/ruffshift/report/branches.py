@@ -1,75 +1,97 @@
 """What `rebase` and `merge` did."""
 
-from ruffshift.branches.crossing import Crossed, Result
+from collections.abc import Sequence
+
+from ruffshift.branches.review import BranchResult, ReformatSummary
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count, listed
 
 
-def show(result: Result, screen: Screen) -> None:
-    which = " (the remote's default branch)" if result.is_default_upstream else ""
-    if result.up_to_date:
-        screen.line(
-            f"{result.branch} already has all of {result.upstream}{which}, as last fetched."
-        )
+def show(result: BranchResult, screen: Screen) -> None:
+    sides = result.sides
+    upstream_note = ""
+    if sides.is_default_upstream:
+        upstream_note = " (the remote's default branch)"
+    if sides.is_up_to_date:
+        upstream = f"{sides.upstream_name}{upstream_note}"
+        screen.line(f"{sides.branch_name} already has all of {upstream}, as last fetched.")
         return
-    screen.line((_title(result), "bold"), which, " · dry run, nothing written" * result.dry_run)
+    dry_run_note = ""
+    if result.dry_run:
+        dry_run_note = " · dry run, nothing written"
+    screen.line((_title(result), "bold"), upstream_note, dry_run_note)
     screen.line()
-    for crossed in result.reformats:
-        screen.row("Reformat", f"{crossed.commit[:7]} {crossed.subject} · {_ruff(crossed)}")
-    if result.reformats:
-        screen.row("Restyled", f"{count(result.restyled, 'file')} that the branch touches")
+    _show_reformats(result, screen)
+    _show_commits("Dropped", result.dropped, "already upstream", screen)
+    _show_commits("Now empty", result.only_layout, "only the layout changed", screen)
+    if result.review.has_conflict:
+        _show_conflicts(result, screen)
     else:
-        screen.row("Reformat", f"none lies between the two, so this is a plain {result.operation}")
-    for label, subjects, why in (
-        ("Dropped", result.dropped, "already upstream"),
-        ("Now empty", result.only_layout, "only the layout changed"),
-    ):
-        if quoted := listed([f'"{subject}"' for subject in subjects], 3):
-            screen.row(label, f"{quoted}: {why}", "yellow")
-    if result.stopped:
-        _conflicts(result, screen)
-        return
-    screen.row("Would make" if result.dry_run else "Made", _made(result))
-    if result.violations:
-        screen.heading(f"The hooks will reject {count(len(result.violations), 'violation')}")
-        screen.todos(result.violations)
-    if not result.dry_run:
-        screen.line()
-        if result.operation == "rebase" and result.commits:
-            screen.command("Next", "git push --force-with-lease", "nothing was pushed")
-        screen.command("Undo", f"git reset --keep {result.head[:12]}")
+        _show_success(result, screen)
 
 
-def _title(result: Result) -> str:
+def _title(result: BranchResult) -> str:
+    branch, upstream = result.sides.branch_name, result.sides.upstream_name
     if result.operation == "rebase":
-        return f"Rebase {result.branch} onto {result.upstream}"
-    return f"Merge {result.upstream} into {result.branch}"
+        return f"Rebase {branch} onto {upstream}"
+    return f"Merge {upstream} into {branch}"
 
 
-def _ruff(crossed: Crossed) -> str:
-    if crossed.pinned_version in (None, crossed.ruff_version):
-        return f"ruff {crossed.ruff_version}"
-    return f"ruff {crossed.ruff_version}, the nearest supported to {crossed.pinned_version}"
+def _show_reformats(result: BranchResult, screen: Screen) -> None:
+    review = result.review
+    if not review.reformats:
+        screen.row("Reformat", f"none lies between the two, so this is a plain {result.operation}")
+        return
+    for reformat in review.reformats:
+        screen.row("Reformat", f"{reformat.commit[:7]} {reformat.subject} · {_ruff(reformat)}")
+    screen.row("Restyled", f"{count(review.restyled_files, 'file')} that the branch touches")
 
 
-def _made(result: Result) -> str:
+def _ruff(reformat: ReformatSummary) -> str:
+    if reformat.pinned_version in (None, reformat.ruff_version):
+        return f"ruff {reformat.ruff_version}"
+    return f"ruff {reformat.ruff_version}, the nearest supported to {reformat.pinned_version}"
+
+
+def _show_commits(label: str, subjects: Sequence[str], reason: str, screen: Screen) -> None:
+    if subjects:
+        quoted = [f'"{subject}"' for subject in subjects]
+        screen.row(label, f"{listed(quoted, 3)}: {reason}", "yellow")
+
+
+def _show_success(result: BranchResult, screen: Screen) -> None:
+    screen.row("Would make" if result.dry_run else "Made", _made(result))
+    if violations := result.review.violations:
+        screen.heading(f"The hooks will reject {count(len(violations), 'violation')}")
+        screen.todos(violations)
+    if result.dry_run:
+        return
+    screen.line()
+    if result.operation == "rebase" and result.commits:
+        screen.command("Next", "git push --force-with-lease", "nothing was pushed")
+    screen.command("Undo", f"git reset --keep {result.sides.head[:12]}")
+
+
+def _made(result: BranchResult) -> str:
     if not result.commits:
         return "no commit: the branch moves up to upstream"
-    noun = "commit" if result.operation == "rebase" else "merge commit"
-    return f"{count(result.commits, noun)}, with no conflict"
+    if result.operation == "rebase":
+        return f"{count(result.commits, 'commit')}, with no conflict"
+    return "1 merge commit, with no conflict"
 
 
-def _conflicts(result: Result, screen: Screen) -> None:
+def _show_conflicts(result: BranchResult, screen: Screen) -> None:
     if result.stopped_at:
-        screen.row(
-            "Would stop" if result.dry_run else "Stopped", f'at "{result.stopped_at}"', "red"
-        )
-    files = count(len(result.conflicts), "file") if result.conflicts else "a moved directory"
-    screen.heading(f"True conflicts in {files}")
-    screen.todos(result.conflicts)
-    if not result.dry_run:
-        screen.line()
-        screen.command(
-            "Next", f"git {result.operation} --continue", "after you resolve and git add"
-        )
-        screen.command("Undo", f"git {result.operation} --abort")
+        label = "Would stop" if result.dry_run else "Stopped"
+        screen.row(label, f'at "{result.stopped_at}"', "red")
+    conflicts = result.review.conflicts
+    if conflicts:
+        screen.heading(f"True conflicts in {count(len(conflicts), 'file')}")
+    else:
+        screen.heading("True conflicts in a moved directory")
+    screen.todos(conflicts)
+    if result.dry_run:
+        return
+    screen.line()
+    screen.command("Next", f"git {result.operation} --continue", "after you resolve and git add")
+    screen.command("Undo", f"git {result.operation} --abort")

@@ -1,0 +1,91 @@
+"""Merging in the old layout what conflicts in the new one.
+
+Two edits that were lines apart can share a line once the reformat has joined them. So for each file
+that still conflicts, upstream's later edits are put in the old style too.
+"""
+
+from ruffshift.branches.replay import advance, overrule_layout
+from ruffshift.branches.restyle import Restyling, restyle
+from ruffshift.branches.series import Series, with_paths_from
+from ruffshift.branches.unformat import in_old_style
+from ruffshift.git.merging import count_conflicts, join_hunks, merge_texts
+from ruffshift.git.store import Store
+
+
+def merge_in_old_style(series: Series, upstream: str, restyling: Restyling) -> Series:
+    """The base of `series` is the tree `upstream`, but for the files that conflict.
+
+    Those cross the reformat of `restyling` a second time, and each keeps the better result.
+    """
+    store = series.store
+    old_style_texts = {}
+    for path in store.differences(series.base, upstream):
+        if (text := _upstream_in_old_style(path, series, upstream, restyling)) is not None:
+            old_style_texts[path] = text
+    if not old_style_texts:
+        return series
+    names = {path: series.all_names([path], upstream) for path in old_style_texts}
+
+    # The second attempt starts just before the reformat, with only the changes to these files.
+    old = restyling.before
+    every_name = set().union(*names.values())
+    trees = [with_paths_from(store, old.base, tree, every_name) for tree in old.trees]
+    retried = advance(Series(store, trees), store.rewritten(old.base, old_style_texts))
+    retried = restyle(retried, restyling.reformat, with_new_files=False).after
+    retried = advance(retried, upstream, [overrule_layout])
+
+    still_conflicting = store.differences(retried.base, upstream)
+    improved: set[str] = set()
+    for path, its_names in names.items():
+        if its_names.isdisjoint(still_conflicting):
+            improved |= its_names
+        elif its_names == {path}:  # conflicts can be counted only in a file that kept its name
+            conflicts_left = _conflicts_in(path, retried, upstream)
+            if conflicts_left < _conflicts_in(path, series, upstream):
+                improved.add(path)
+    trees = []
+    for first_attempt, second_attempt in zip(series.trees, retried.trees, strict=True):
+        trees.append(with_paths_from(store, first_attempt, second_attempt, improved))
+    return Series(store, trees)
+
+
+def _upstream_in_old_style(
+    path: str, series: Series, upstream: str, restyling: Restyling
+) -> bytes | None:
+    """Upstream's newest version of a file, as it would be without the reformat."""
+    store = series.store
+    name_upstream = store.renames(series.base, upstream).get(path, path)
+    old = store.content(restyling.before.base, path)
+    formatted = store.content(restyling.after.base, path)
+    newest = store.content(upstream, name_upstream)
+    if not old or not formatted or not newest or not store.item(series.base, path):
+        return None
+    if old == formatted:  # then the reformat is not what made it conflict
+        return None
+    text = in_old_style(old, formatted, newest)
+    if not text:
+        return None
+    if branch_text := store.content(restyling.before.tip, path):
+        return _without_conflicting_hunks(store, old, text, branch_text)
+    return text
+
+
+def _without_conflicting_hunks(store: Store, base: bytes, upstream: bytes, branch: bytes) -> bytes:
+    """Upstream's version without its edits that truly conflict: those are for the user to see."""
+    hunks = merge_texts(store, base, upstream, branch)
+    if not count_conflicts(hunks):
+        return upstream
+    # Let the branch win each conflict, and then take all of the branch's edits out again.
+    with_both = join_hunks(hunks).theirs
+    reverted = merge_texts(store, base=branch, ours=with_both, theirs=base)
+    if not reverted or count_conflicts(reverted):
+        return upstream
+    return join_hunks(reverted).ours
+
+
+def _conflicts_in(path: str, series: Series, upstream: str) -> int:
+    store = series.store
+    base = store.content(series.base, path) or b""
+    ours = store.content(upstream, path) or b""
+    theirs = store.content(series.tip, path) or b""
+    return count_conflicts(merge_texts(store, base, ours, theirs))

@@ -1,0 +1,74 @@
+"""The two commits that a rebase or merge brings together."""
+
+from typing import NamedTuple
+
+from ruffshift.git import commits, history
+from ruffshift.git.merging import require_recent_git
+from ruffshift.git.repo import Repo
+from ruffshift.model import UserError
+from ruffshift.workspace.transaction import Transaction
+
+
+class Sides(NamedTuple):
+    branch_name: str
+    head: str
+    upstream_name: str
+    upstream: str
+    bases: list[str]  # their merge bases
+    is_default_upstream: bool  # the user named none
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.bases == [self.upstream]
+
+    @property
+    def can_fast_forward(self) -> bool:
+        return self.bases == [self.head]
+
+
+def find_sides(tx: Transaction, operation: str, named_upstream: str | None) -> Sides:
+    """Refuses if the repository is in no state for the operation."""
+    repo = tx.repo
+    require_recent_git(repo)
+    if not tx.dry_run:
+        commits.identity(repo)  # without one, refuse now and not after all the work
+    head = tx.head
+    repo.require_clean()
+
+    name = named_upstream or _default_upstream(repo, operation)
+    upstream = repo.resolve(name)
+    if upstream is None:
+        raise UserError(f"{name}: no such branch or commit", "Check the name, or `git fetch` it.")
+    bases = history.merge_bases(repo, head, upstream)
+    if not bases:
+        cause = f"this branch has no history in common with {name}"
+        if history.is_shallow(repo):
+            raise UserError(cause, "Run `git fetch --unshallow`.")
+        raise UserError(cause, "Name the branch that it came from.")
+    branch_name = history.current_branch(repo) or "HEAD"
+    return Sides(branch_name, head, name, upstream, bases, is_default_upstream=not named_upstream)
+
+
+def _default_upstream(repo: Repo, operation: str) -> str:
+    remote = _upstream_remote(repo, operation)
+    branch = history.default_branch(repo, remote)
+    if branch is None:
+        raise UserError(
+            f"this clone does not know the default branch of the remote {remote}",
+            f"Run `git fetch {remote}`, or name the branch: ruffshift {operation} {remote}/BRANCH",
+        )
+    return branch
+
+
+def _upstream_remote(repo: Repo, operation: str) -> str:
+    remotes = history.remotes(repo)
+    # In a fork, `origin` is the contributor's own copy, and `upstream` is the project.
+    for usual in ("upstream", "origin"):
+        if usual in remotes:
+            return usual
+    if len(remotes) == 1:
+        return remotes[0]
+    way_out = f"Name the branch, as in: ruffshift {operation} main"
+    if remotes:
+        raise UserError("it is not clear which remote is upstream", way_out)
+    raise UserError("there is no remote", way_out)
