@@ -114,7 +114,7 @@ class Ruff(NamedTuple):
         """The codes that are on under `options` alone."""
         return _isolated_rules(self, *options)
 
-    def stable_rules(self, root: str = "") -> frozenset[str]:
+    def stable_rules(self) -> frozenset[str]:
         return self.isolated_rules("--select=ALL")
 
     def linters(self) -> dict[str, str]:

@@ -35,6 +35,7 @@ def by_git(project, command, tmp_path, expect=0):
 def reshaped(project):
     """Main changes paths in every way that git has, while `topic` adds a file."""
     names = ["file-to-dir", "dir-to-file/deep/a", "gone/deep/a", "tool", "to-link", "kept/a"]
+    names += ["kept/deep/a", "kept/inner/a"]
     project.write({name: f"{name}\n" for name in names})
     (project.path / "link-to-dir").symlink_to("kept")
     on(project.commit(), "topic").commit({"kept/own": "own\n"})
@@ -45,6 +46,7 @@ def reshaped(project):
     (project.path / "module").mkdir()
     project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     new = ["file-to-dir/b", "dir-to-file", "link-to-dir/a", "far/away.bat", "kept/new.bat"]
+    new += ["link-to-dir/deep/b", "link-to-dir/inner"]
     project.commit(dict.fromkeys(new, "new\n") | {".gitattributes": "*.bat eol=crlf\n"})
     return on(project, "topic")
 

@@ -86,9 +86,12 @@ class Journal:
         disk.copy_owner(target, staged)
 
     def _plan_directories(self, path: str) -> None:
+        is_there = True  # once one is missing, so are those inside it
         for directory in reversed(ancestors(path)):
             target = self._absolute(directory)
-            is_there = os.path.isdir(target) and (is_outside(path) or not os.path.islink(target))
+            # In the repository, a link in a directory's place is one that the change removes.
+            if not os.path.isdir(target) or (os.path.islink(target) and not is_outside(path)):
+                is_there = False
             if not is_there and directory not in self._new_directories:
                 self._new_directories.append(directory)
 

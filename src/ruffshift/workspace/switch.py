@@ -60,8 +60,9 @@ def file_changes(
     replaced = {}
     left_out = []
     for path, (was, now) in differences.items():
-        old = _old_content(os.path.join(repo.root, path), was, now)
-        new = None
+        old = new = None
+        if was or differences.keys().isdisjoint(ancestors(path)):  # else a file or link is above it
+            old = _old_content(os.path.join(repo.root, path), was, now)
         if now:
             new = content_at(os.path.join(new_root, path))
         if now and new is None and path in state.conflicts:
