@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ruffshift.callers import stage_filters
+from ruffshift.callers.precommit import add_stage_filter, remove_stage_filters
 from ruffshift.config import toml
 from ruffshift.config.precommit import HookFile
 
@@ -15,9 +15,9 @@ def test_a_stage_filter_matches_its_directories_and_leaves_no_trace(exclude, don
     if exclude:
         before += f"exclude = {toml.render(exclude)}\n"
     file = HookFile("prek.toml", before)
-    stage_filters.add(file, file.hooks[0], "exclude", done)
+    add_stage_filter(file, file.hooks[0], "exclude", done)
     passes = file.path_filter(file.hooks[0])
     assert not any(passes(f"{directory}/m.py") for directory in done)
     assert (passes("other/m.py"), passes("gen/m.py")) == (True, exclude is None)
-    stage_filters.remove(file)
+    remove_stage_filters(file)
     assert file.text == before

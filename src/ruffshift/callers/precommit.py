@@ -1,14 +1,13 @@
-"""Reading pre-commit's and prek's hooks as invocations."""
+"""Pre-commit's and prek's hooks as invocations, and the filters that stages put on them."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from ruffshift.callers import stage_filters
 from ruffshift.config import globs
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.precommit import Hook, HookFile
+from ruffshift.config.precommit import Hook, HookFile, globs_of
 from ruffshift.config.reading import read_text
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.config.shell import Arguments
@@ -18,6 +17,7 @@ from ruffshift.legacy.tool import Tool
 from ruffshift.workspace.tree import Tree
 
 _OTHER_HOOK_FILE = re.compile(r"\.?pre-commit-config[\w.-]*\.ya?ml")
+_STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it matches no real file
 
 
 def hook_files(tree: Tree) -> list[HookFile]:
@@ -36,7 +36,7 @@ def find(tree: Tree) -> Calls:
     tags_of = cache(tree.tags)
     invocations = [_of_ruff(hook_file, hook, tags_of) for hook in hook_file.ruff_hooks]
     # An old tool's files include those that earlier stages took from it.
-    stage_filters.remove(hook_file)
+    remove_stage_filters(hook_file)
     for hook in hook_file.hooks:
         if tool := tool_of(hook):
             invocations.append(_of_old_tool(hook_file, hook, tool, tags_of))
@@ -122,3 +122,42 @@ def is_off_limits(hook_files: Sequence[HookFile], path: str) -> bool:
     if "files" in hook_files[0].data:  # that picks the code, and says nothing of other files
         return False
     return not hook_files[0].path_filter()(path)
+
+
+def add_stage_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[str]) -> None:
+    """Make the hook's `files` or `exclude` also match the directories that have moved."""
+    original = hook.settings.get(key, "")
+    if isinstance(original, dict):
+        patterns = [*globs_of(original), _STAGE_MARK]
+        for path in done:
+            patterns += [globs.escape(path), f"{globs.escape(path)}/**"]
+        hook_file.set((*hook.place, key, "glob"), patterns)
+        return
+    regex = str(original)
+    if "#" in regex and "(?x)" in regex:  # its last line may be a comment
+        regex += "\n"
+    if regex:
+        regex += "|"
+    choices = "|".join(map(re.escape, done))
+    hook_file.set((*hook.place, key), f"{regex}{_STAGE_MARK}^({choices})(/|$)")
+
+
+def remove_stage_filters(hook_file: HookFile) -> None:
+    for hook in hook_file.hooks:
+        _remove_stage_filter(hook_file, hook, "files")
+        _remove_stage_filter(hook_file, hook, "exclude")
+
+
+def _remove_stage_filter(hook_file: HookFile, hook: Hook, key: str) -> None:
+    pattern = hook.settings.get(key, "")
+    if _STAGE_MARK not in str(pattern):
+        return
+    place = (*hook.place, key)
+    if isinstance(pattern, dict):
+        listed = globs_of(pattern)
+        original = listed[: listed.index(_STAGE_MARK)]
+        hook_file.set((*place, "glob"), original[0] if len(original) == 1 else original)
+    elif regex := pattern.partition(_STAGE_MARK)[0]:
+        hook_file.set(place, regex.removesuffix("|").removesuffix("\n"))
+    else:
+        hook_file.delete(place)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ruffshift.callers import own_hook, stage_filters
+from ruffshift.callers import own_hook
 from ruffshift.callers.changes import CallerChanges
-from ruffshift.callers.precommit import is_opaque, tool_of
+from ruffshift.callers.precommit import add_stage_filter, is_opaque, remove_stage_filters, tool_of
 from ruffshift.config import globs
 from ruffshift.config.precommit import RUFF_FILE_TYPES, RUFF_URL, Hook, HookFile, globs_of
 from ruffshift.config.shell import Arguments
@@ -22,7 +22,7 @@ def rewrite(hook_files: Sequence[HookFile], changes: CallerChanges) -> list[Sett
     """Returns what was lost on the way."""
     dropped = []
     for hook_file in hook_files:
-        stage_filters.remove(hook_file)
+        remove_stage_filters(hook_file)
         is_main = hook_file is hook_files[0]
         if is_main or hook_file.ruff_hooks or any(map(tool_of, hook_file.hooks)):
             dropped += _rewrite_file(hook_file, changes)
@@ -46,10 +46,10 @@ def _rewrite_file(hook_file: HookFile, changes: CallerChanges) -> list[Setting]:
         if done is None:
             hook_file.remove_hook(hook)
         else:
-            stage_filters.add(hook_file, hook, "exclude", done)
+            add_stage_filter(hook_file, hook, "exclude", done)
     for hook in hook_file.hooks:
         if done is not None and changes.formats_only_done and hook.ruff_step == "format":
-            stage_filters.add(hook_file, hook, "files", done)
+            add_stage_filter(hook_file, hook, "files", done)
     _prune_ci_skip(hook_file, old)
 
     for hook in hook_file.hooks:

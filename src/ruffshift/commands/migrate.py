@@ -92,6 +92,7 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
         hook = own_hook.find(repo, options.hook_repo)
         calls = callers.find(tree)
         files = take_inventory(tree, tx.entries)
+        # Ruff parses the user's own files, read-only, while they are copied to the sandbox.
         parsing = background.submit(with_syntax_checked, files, repo.root, ruff)
         load_files(sandbox, files)
         uses = discover(tree, calls, files.paths, ruff)

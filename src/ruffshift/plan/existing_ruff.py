@@ -1,19 +1,34 @@
-"""The ruff set-up that a repository already has: its files, its rules and its fixes."""
+"""The ruff set-up that a repository already has: its files, rules, fixes and arguments."""
 
-from collections.abc import Callable, Collection, Sequence
+import tomllib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
 
-from ruffshift.config import globs
+from ruffshift.config import globs, toml
 from ruffshift.config.precommit import RUFF_FILE_TYPES
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT, Calls, Invocation
-from ruffshift.model import Finding
-from ruffshift.plan import ruff_arguments, selectors
+from ruffshift.model import Finding, Todo, UserError
+from ruffshift.paths import join, parent
+from ruffshift.plan import selectors
 from ruffshift.ruff import Ruff, release
+from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import DiskTree, Tree
 
 _FEW_FILES = 10  # past this many, one run over all files is quicker than one for each
 _MANY_DEFAULT_RULES_SINCE = (0, 16)
+
+# Ruff's arguments. The choice of rules and of scope reads the first two kinds,
+# and writes them in its own way.
+_RULES = ("select", "extend_select", "ignore", "extend_ignore")
+_EXCLUDES = ("exclude", "extend_exclude")
+_LISTS = ("fixable", "unfixable", "extend_fixable")
+_PER_FILE = ("per_file_ignores", "extend_per_file_ignores")
+_OTHERS = ("line_length", "target_version", "preview", "config", "isolated")
+_DECIDING = _RULES + _LISTS + _PER_FILE + _OTHERS  # these bear on what is found and what is fixed
+MOVED_ARGUMENTS = _DECIDING + _EXCLUDES
 
 
 class ExistingRuff:
@@ -72,7 +87,7 @@ class ExistingRuff:
         rules: frozenset[str] = frozenset()
         for call in self.checks:
             own = None if call.arguments.has("isolated") else config
-            words = call.arguments.only(ruff_arguments.RULES)
+            words = call.arguments.only(_RULES)
             rules |= self._enabled(tree, own, words, call.arguments.has("select"))
         if not self.checks or (_has_select(config) and self._every_check_selects):
             rules |= self._enabled(tree, config, [], selects=False)
@@ -99,7 +114,7 @@ def _has_select(config: RuffConfig | None) -> bool:
 
 def _excluded_by_arguments(call: Invocation) -> Callable[[str], bool]:
     patterns = []
-    for value in call.arguments.values(*ruff_arguments.EXCLUDES):
+    for value in call.arguments.values(*_EXCLUDES):
         patterns += str(value).split(",")
     return globs.tree_matcher(patterns)
 
@@ -139,7 +154,7 @@ class OldFixes:
         self._asked.update(paths, [path])
         for call in self._existing.checks:
             fixed = [each for each in paths if self._fixes(call, each)]
-            words = call.arguments.only(ruff_arguments.DECIDING)
+            words = call.arguments.only(_DECIDING)
             for finding in self._existing.ruff.check(self._root, fixed, *words):
                 if finding.fix == "safe":
                     self._fixable.add((finding.path, finding.code))
@@ -151,3 +166,76 @@ class OldFixes:
             return True
         config = self._existing.configs.governing(path)
         return bool(config and config.get("fix") and not call.arguments.has("isolated"))
+
+
+def move_arguments(
+    invocations: Sequence[Invocation], root: ConfigEditor, tree: Tree
+) -> Iterator[Todo]:
+    """A bare ruff misses what its callers pass, so that goes into its config."""
+    widths = {}
+    for call in invocations:
+        step = "lint" if call.tool == RUFF_CHECK else "format"
+        for argument in call.arguments.parsed:
+            name = argument.name
+            value = str(argument.value)
+            if name == "config" and "=" in value:
+                _set_all(root, _inline_setting(value, call))
+            elif name == "config":
+                yield from _adopt_config(root, join("", value), tree, call)
+            elif name == "line_length" and value.isdigit():
+                widths[step] = int(value)
+            elif name == "target_version":
+                root.set("target-version", value)
+            elif name == "preview":
+                root.set(f"{step}.preview", True)
+            elif name in _LISTS:
+                root.extend(f"lint.{name.replace('_', '-')}", value.split(","))
+            elif name in _PER_FILE:
+                for pair in value.split(","):
+                    pattern, _, code = pair.rpartition(":")
+                    root.ignore_in(pattern, [code], "")
+    if widths:
+        root.set("line-length", widths.get("format") or widths["lint"])
+    if len(set(widths.values())) > 1:
+        root.set("lint.pycodestyle.max-line-length", widths["lint"])
+
+
+def _adopt_config(root: ConfigEditor, path: str, tree: Tree, call: Invocation) -> Iterator[Todo]:
+    """Under `--config`, paths count from the root. Under `extend`, they count from the file."""
+    if any(link.path == path for link in root.config.chain):
+        return
+    text = read_text(tree.read, path)
+    theirs = RuffConfig(path, text or "")
+    if text is None or (root.config.data and root.config.data != theirs.data):
+        raise UserError(
+            f"the ruff hook reads {path}, and a bare ruff reads {root.path}",
+            "Merge them into one, drop --config from the hook, and run the command again.",
+            call.path,
+        )
+    if not parent(path):
+        root.set("extend", path)
+        return
+    data = toml.copied(theirs.data)
+    if "extend" in data:
+        data["extend"] = join(parent(path), data["extend"])
+    _set_all(root, data)
+    yield Todo(path, None, f"is copied into {root.path}, where a bare ruff finds it; delete it")
+
+
+def _inline_setting(setting: str, call: Invocation) -> dict[str, Any]:
+    try:
+        return tomllib.loads(setting)
+    except tomllib.TOMLDecodeError:
+        cause = f"--config {setting} is neither a file nor a setting"
+        raise UserError(cause, "Correct it, and try again.", call.path) from None
+
+
+def _set_all(root: ConfigEditor, data: dict[str, Any], table: str = "") -> None:
+    for key, value in data.items():
+        option = f"{table}.{key}".lstrip(".")
+        if isinstance(value, dict) and "." not in key:
+            _set_all(root, value, option)
+        elif "per-file" in table or "." in key:  # a pattern or a module, not an option
+            root.set_entry(table, key, value)
+        else:
+            root.set(option, value)

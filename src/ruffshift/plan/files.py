@@ -11,17 +11,21 @@ from ruffshift.git.repo import IndexEntry
 from ruffshift.legacy.tool import PythonVersion
 from ruffshift.model import UNREADABLE, UserError
 from ruffshift.paths import name_of, parent, within
-from ruffshift.plan.python_version import OLDEST_TARGET, spelled
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
+OLDEST_TARGET = (3, 7)
 _CODE_TAGS = frozenset(["python", "pyi", "jupyter"])
 _SUBMODULE = "160000"
 
 
 def within_any(path: str, directories: Iterable[str]) -> bool:
     return any(within(path, directory) for directory in directories)
+
+
+def as_target(version: PythonVersion) -> str:
+    return "py{}{}".format(*version)
 
 
 def is_walked(path: str) -> bool:
@@ -111,7 +115,7 @@ def load_files(sandbox: Sandbox, files: FileInventory) -> None:
 def with_syntax_checked(files: FileInventory, root: str, ruff: Ruff) -> FileInventory:
     """Parse everything for the oldest Python: ruff then says what each file needs."""
     options = ["--isolated", "--no-force-exclude", f"--select={UNREADABLE}"]
-    options.append(f"--target-version={spelled(OLDEST_TARGET)}")
+    options.append(f"--target-version={as_target(OLDEST_TARGET)}")
     if not ruff.at_least("0.12.0"):  # only its preview reports syntax that is too new
         options.append("--preview")
     code = [path for path in files.paths if path not in files.markdown]

@@ -1,19 +1,23 @@
 """Writing a zone's width, target version, and the options that the old tools' settings became."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from ruffshift.config import globs, toml
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from ruffshift.config import globs, ini, toml
+from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, approximated, unnecessary
-from ruffshift.legacy.tool import Role, python_version
+from ruffshift.legacy.tool import PythonVersion, Role, python_version
 from ruffshift.model import LONG_LINE
-from ruffshift.paths import relative_to
+from ruffshift.paths import ancestors, join, relative_to
 from ruffshift.plan import first_party
 from ruffshift.plan.decide import Plan
+from ruffshift.plan.files import OLDEST_TARGET, as_target
 from ruffshift.plan.kept_tools import with_role
-from ruffshift.plan.python_version import OLDEST_TARGET, declared, spelled
 from ruffshift.plan.zones import Zone
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import Tree
@@ -22,6 +26,7 @@ _WIDTH = "line-length"
 _LINT_WIDTH = "lint.pycodestyle.max-line-length"
 _MAX_WIDTH = 320
 _ADDED_TO = (first_party.FIRST_PARTY, first_party.THIRD_PARTY)  # where the team has a list too
+_IN_SETUP_PY = re.compile(r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'\r\n#]*)""")
 
 
 class OptionWriter:
@@ -87,20 +92,22 @@ class OptionWriter:
         """Unwritten, it would be a recent Python, and ruff would rewrite code for that."""
         directory = self._zone.directory
         needs = {p: version for p, version in self._plan.files.needs_python.items() if p in files}
-        target = python_version(str(self._was("target-version"))) or declared(tree, directory)
+        target = python_version(str(self._was("target-version")))
+        if target is None:
+            target = _declared_python(tree, directory)
         if target is None:
             told = [use.equivalent.python for use in self._zone.governing_uses]
             oldest_told = min(filter(None, told), default=OLDEST_TARGET)
             target = max(OLDEST_TARGET, oldest_told, *needs.values())
-        if self._editor.config.get("target-version") != spelled(target):
-            self._editor.set("target-version", spelled(target))
+        if self._editor.config.get("target-version") != as_target(target):
+            self._editor.set("target-version", as_target(target))
 
         is_listed = globs.matcher(self._editor.config.get("per-file-target-version", {}))
         for path, version in sorted(needs.items()):
             own_path = relative_to(path, directory)
             if version > target and not is_listed(own_path):
                 pattern = globs.exactly(own_path)
-                self._editor.set_entry("per-file-target-version", pattern, spelled(version))
+                self._editor.set_entry("per-file-target-version", pattern, as_target(version))
 
     def write_carried(self, tree: Tree, inherited: Mapping[str, Any]) -> None:
         """`inherited` is what was carried into the config that this one extends."""
@@ -147,3 +154,43 @@ class OptionWriter:
         for name in use.settings.given:
             if use.tool.outcome(name).option == option:
                 self.revised.setdefault(use, {})[name] = outcome
+
+
+def _declared_python(tree: Tree, directory: str) -> PythonVersion | None:
+    """The oldest that the project supports, from the nearest project file that says."""
+    for folder in ancestors(join(directory, "file")):
+        for specifiers in _ranges_in(tree, folder):
+            if version := _oldest(specifiers):
+                return version
+    return None
+
+
+def _ranges_in(tree: Tree, folder: str) -> Iterator[str]:
+    path = join(folder, "pyproject.toml")
+    data = toml.parse(read_text(tree.read, path) or "", path)
+    yield str(toml.lookup(data, ("project", "requires-python"), ""))
+
+    poetry = str(toml.lookup(data, ("tool", "poetry", "dependencies", "python"), ""))
+    first_choice = poetry.split("|")[0].strip()
+    yield re.sub(r"^[\^~](?!=)|^(?=\d)", ">=", first_choice)
+
+    setup_cfg = (tree.read(join(folder, "setup.cfg")) or b"").decode(errors="replace")
+    for section in ini.parse_if_valid(setup_cfg).values():
+        yield section.get("python_requires", "").strip("\"'")
+
+    # It is read as text, and never run.
+    setup_py = (tree.read(join(folder, "setup.py")) or b"").decode(errors="replace")
+    yield from _IN_SETUP_PY.findall(setup_py)
+
+
+def _oldest(specifiers: str) -> PythonVersion | None:
+    try:
+        allowed = SpecifierSet(specifiers)
+    except InvalidSpecifier:
+        return None
+    if not allowed:
+        return None
+    for minor in range(OLDEST_TARGET[1], 40):
+        if f"3.{minor}.0" in allowed or f"3.{minor}.99" in allowed:
+            return (3, minor)
+    return None

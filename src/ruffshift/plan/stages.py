@@ -1,7 +1,7 @@
 """Migrating in stages.
 
 Each stage writes the whole new set-up, plus marked additions that hold ruff back from the
-directories that are not done. `callers.stage_filters` holds the old hooks back from those that
+directories that are not done. `callers.precommit` holds the old hooks back from those that
 are. The next stage takes the additions out first, so the last one ends where a single run would.
 """
 

@@ -15,8 +15,9 @@ from ruffshift.legacy.settings import Outcome, Setting, approximated, lost, unne
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Todo, UserError
 from ruffshift.paths import name_of, parent, relative_to, within
-from ruffshift.plan import kept_tools, ruff_arguments, rules, scope, selectors, stages
+from ruffshift.plan import kept_tools, rules, scope, selectors, stages
 from ruffshift.plan.decide import Plan
+from ruffshift.plan.existing_ruff import MOVED_ARGUMENTS, move_arguments
 from ruffshift.plan.kept_tools import tool_names, with_role
 from ruffshift.plan.options import OptionWriter
 from ruffshift.plan.patterns import Hints, patterns_for
@@ -47,7 +48,7 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     ruffs_settings = _reset_configs(sandbox, plan)
     root_path = plan.zones[0].config_path
     root = ConfigEditor(sandbox, plan.ruff, root_path)
-    todos = list(ruff_arguments.move(plan.existing.invocations, root, sandbox))
+    todos = list(move_arguments(plan.existing.invocations, root, sandbox))
     sandbox.load(link.path for link in root.config.chain)
 
     zones = _ZoneWriter(sandbox, plan)
@@ -94,7 +95,7 @@ def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None)
     plugins: set[str] = set()
     for use in plan.tools.leaving:
         plugins.update(use.equivalent.packages)
-    moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], ruff_arguments.MOVED)
+    moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], MOVED_ARGUMENTS)
     return CallerChanges(
         ruff=plan.ruff,
         tools=tool_names(plan.tools.leaving),
