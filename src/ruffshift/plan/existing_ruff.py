@@ -37,6 +37,7 @@ class ExistingRuff:
     def __init__(self, tree: Tree, calls: Calls, paths: Collection[str], ruff: Ruff) -> None:
         self._tree = tree
         self._calls = calls
+        self._default_excludes = ruff.option_defaults()["exclude"]
         self.ruff = ruff
         self.configs = tree.configs
         self.pin = tree.pin(unknown_ok=True)
@@ -67,7 +68,7 @@ class ExistingRuff:
         return self.is_given(path, self.formatters) and self._reaches(path, "format")
 
     def _reaches(self, path: str, step: str) -> bool:
-        if self.configs.is_excluded_by_default(path, self.ruff.option_defaults()["exclude"]):
+        if self.configs.is_excluded_by_default(path, self._default_excludes):
             return False
         config = self.configs.governing(path)
         return config is None or not config.excludes(path, step)
