@@ -129,9 +129,10 @@ def migrate(
     REPO is by default the repository that you are in.
     """
     from ruffshift.commands import migrate as command
+    from ruffshift.plan.decide import MigrateOptions
     from ruffshift.report import migrate as report
 
-    options = command.MigrateOptions(
+    options = MigrateOptions(
         repository=repository,
         dry_run=dry_run,
         diff=diff,

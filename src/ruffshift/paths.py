@@ -1,7 +1,7 @@
 """Paths as ruffshift spells them: from the root, with forward slashes. The root itself is ``."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
@@ -79,3 +79,7 @@ def scratch_directory() -> Iterator[str]:
     # It may be cleared after the write, when nothing must fail.
     with tempfile.TemporaryDirectory(prefix="ruffshift-", ignore_cleanup_errors=True) as directory:
         yield os.path.realpath(directory)
+
+
+def within_any(path: str, directories: Iterable[str]) -> bool:
+    return any(within(path, directory) for directory in directories)

@@ -134,12 +134,7 @@ class Ruff(NamedTuple):
 
     def option_defaults(self) -> dict[str, Any]:
         """Every option, with its default where that is a plain value."""
-        options = _listing(self, "config")
-        defaults = dict.fromkeys(options)
-        for name, option in options.items():
-            with suppress(ValueError):
-                defaults[name] = json.loads(option["default"])
-        return defaults
+        return _option_defaults(self)
 
     def _run(
         self, root: str | None, *arguments: str, stdin: bytes = b"", bad_files_ok: bool = False
@@ -183,6 +178,16 @@ def _isolated_rules(ruff: Ruff, *options: str) -> frozenset[str]:
 def _listing(ruff: Ruff, *command: str) -> Any:
     """What ruff says of itself. The result is shared between callers."""
     return json.loads(ruff._run(None, *command, "--output-format=json").stdout)
+
+
+@cache
+def _option_defaults(ruff: Ruff) -> dict[str, Any]:
+    options = _listing(ruff, "config")
+    defaults = dict.fromkeys(options)
+    for name, option in options.items():
+        with suppress(ValueError):
+            defaults[name] = json.loads(option["default"])
+    return defaults
 
 
 @cache

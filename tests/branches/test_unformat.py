@@ -3,7 +3,7 @@ import ast
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ruffshift.branches.unformat import in_old_style
+from ruffshift.branches.old_style_merge import in_old_style
 
 CALLS = st.lists(st.lists(st.sampled_from("abcé"), min_size=1, max_size=4), min_size=1, max_size=4)
 

@@ -10,6 +10,7 @@ import pytest
 
 from ruffshift.commands import check, migrate, ternaries, unignore
 from ruffshift.model import UserError
+from ruffshift.plan.decide import MigrateOptions
 from ruffshift.workspace.transaction import Transaction
 from tests.branches.story import on
 from tests.support import Project, hooks
@@ -56,7 +57,7 @@ def test_an_edit_made_during_migrate_is_neither_committed_nor_lost(project, step
     edit = {path: f"# Just typed.\n{project.read(path)}"}
     head = project.git("rev-parse", "HEAD")
     with pytest.raises(UserError, match=path):
-        migrate.migrate(migrate.MigrateOptions(str(project.path)), saving(project, edit, step))
+        migrate.migrate(MigrateOptions(str(project.path)), saving(project, edit, step))
     assert (project.read(path), project.git("rev-parse", "HEAD")) == (edit[path], head)
     assert project.git("status", "--porcelain") == f"M {path}"
 
@@ -131,7 +132,7 @@ def test_a_commit_holds_what_a_filter_with_a_relative_path_gives(encrypted):
 @posix_only
 def test_a_filter_that_fails_does_not_let_the_plain_text_through(encrypted):
     with pytest.raises(UserError, match="filter"):
-        request = migrate.MigrateOptions(str(encrypted.path))
+        request = MigrateOptions(str(encrypted.path))
         migrate.migrate(request, saving(encrypted, {"key": None}, "Comparing"))
     assert SECRET.encode() not in every_object(encrypted)
 

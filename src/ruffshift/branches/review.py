@@ -11,7 +11,7 @@ from ruffshift.branches.series import Series
 from ruffshift.branches.sides import Sides
 from ruffshift.config import toml
 from ruffshift.config.reading import read_text
-from ruffshift.debt.novelty import new_findings
+from ruffshift.debt.ratchet import new_findings
 from ruffshift.debt.recount import Debt
 from ruffshift.git.merging import BASE, OURS, THEIRS, Stages, merge_trees
 from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, blockers, by_file

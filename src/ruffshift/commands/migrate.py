@@ -36,8 +36,6 @@ from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.verify import Verification
 
-__all__ = ["MigrateOptions", "Migrated", "NothingToDo", "migrate"]
-
 
 @dataclass(frozen=True)
 class Migrated:

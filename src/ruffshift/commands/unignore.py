@@ -14,7 +14,7 @@ from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.model import LONG_LINE, Counts, Finding, Progress, UserError, no_progress
-from ruffshift.paths import within
+from ruffshift.paths import within, within_any
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.tree import Checkout
 
@@ -132,7 +132,7 @@ def _chosen(repo: Repo, counts: Counts, options: UnignoreOptions) -> _RulesByFil
     selectors = [word.strip().upper() for word in ",".join(options.rules or ["ALL"]).split(",")]
     chosen: _RulesByFile = {}
     for path, rules in counts.items():
-        if directories and not any(within(path, directory) for directory in directories):
+        if directories and not within_any(path, directories):
             continue
         for rule in rules:
             if any(selects(selector, rule) for selector in selectors):

@@ -9,14 +9,7 @@ from ruffshift.legacy.settings import (
     each,
     unnecessary,
 )
-from ruffshift.legacy.tool import (
-    ConfigPlace,
-    Role,
-    RuffEquivalent,
-    Tool,
-    as_globs,
-    fnmatcher,
-)
+from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, as_globs, fnmatcher
 from ruffshift.model import UNUSED_IMPORT
 
 _RULES = {"remove_unused_variables": "F841", "remove_duplicate_keys": "F601"}

@@ -4,22 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.settings import (
-    HOW_IT_RUNS,
-    SCOPE,
-    ToolSettings,
-    carried,
-    each,
-    lost,
-)
-from ruffshift.legacy.tool import (
-    ConfigPlace,
-    Role,
-    RuffEquivalent,
-    Tool,
-    as_globs,
-    fnmatcher,
-)
+from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
+from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, as_globs, fnmatcher
 
 _RUNNING_FLAGS = "in_place diff recursive verbose exit_code"
 

@@ -4,21 +4,8 @@ from typing import Any
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.settings import (
-    HOW_IT_RUNS,
-    SCOPE,
-    ToolSettings,
-    carried,
-    each,
-    lost,
-)
-from ruffshift.legacy.tool import (
-    ConfigPlace,
-    Role,
-    RuffEquivalent,
-    Tool,
-    python_version,
-)
+from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
+from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, python_version
 from ruffshift.paths import relative_to
 
 _RUNNING_FLAGS = "check diff color quiet verbose fast safe no_cache"

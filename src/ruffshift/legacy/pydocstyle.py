@@ -3,20 +3,8 @@
 from typing import Any
 
 from ruffshift.config.ruff_config import selects
-from ruffshift.legacy.settings import (
-    HOW_IT_RUNS,
-    SCOPE,
-    ToolSettings,
-    carried,
-    each,
-    lost,
-)
-from ruffshift.legacy.tool import (
-    ConfigPlace,
-    Role,
-    RuffEquivalent,
-    Tool,
-)
+from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
+from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool
 
 CONVENTION = "lint.pydocstyle.convention"
 _INI_FILES = (".pydocstyle", ".pydocstyle.ini", ".pydocstylerc", ".pydocstylerc.ini")

@@ -1,18 +1,8 @@
 """pyupgrade."""
 
 from ruffshift.config.ruff_config import selects
-from ruffshift.legacy.settings import (
-    HOW_IT_RUNS,
-    ToolSettings,
-    approximated,
-    carried,
-)
-from ruffshift.legacy.tool import (
-    Role,
-    RuffEquivalent,
-    Tool,
-    python_version,
-)
+from ruffshift.legacy.settings import HOW_IT_RUNS, ToolSettings, approximated, carried
+from ruffshift.legacy.tool import Role, RuffEquivalent, Tool, python_version
 
 # Ruff goes by the project's target version, which can be newer than what pyupgrade was told.
 _SINCE = {

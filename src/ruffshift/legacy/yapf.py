@@ -4,22 +4,8 @@ import re
 
 from ruffshift.config import toml
 from ruffshift.config.reading import Reader, read_text
-from ruffshift.legacy.settings import (
-    HOW_IT_RUNS,
-    SCOPE,
-    ToolSettings,
-    carried,
-    each,
-    lost,
-)
-from ruffshift.legacy.tool import (
-    ConfigPlace,
-    Role,
-    RuffEquivalent,
-    Tool,
-    as_globs,
-    fnmatcher,
-)
+from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
+from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, as_globs, fnmatcher
 from ruffshift.text import BOM
 
 _BASE_STYLES = {"pep8": (79, 4), "google": (80, 4), "facebook": (80, 4), "yapf": (80, 2)}

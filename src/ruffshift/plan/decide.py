@@ -7,9 +7,10 @@ from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_FORMAT, Calls
 from ruffshift.model import UserError
+from ruffshift.paths import within_any
 from ruffshift.plan import selectors, stages, zones
 from ruffshift.plan.existing_ruff import ExistingRuff
-from ruffshift.plan.files import FileInventory, within_any
+from ruffshift.plan.files import FileInventory
 from ruffshift.plan.kept_tools import ToolFates, decide_fates, tool_names
 from ruffshift.plan.zones import Zone
 from ruffshift.ruff import Ruff

@@ -1,7 +1,7 @@
 """Which tracked files ruff could handle, and which of those it cannot read."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ruffshift.config import toml
@@ -10,7 +10,7 @@ from ruffshift.config.ruff_config import NAMES
 from ruffshift.git.repo import IndexEntry
 from ruffshift.legacy.tool import PythonVersion
 from ruffshift.model import UNREADABLE, UserError
-from ruffshift.paths import name_of, parent, within
+from ruffshift.paths import name_of, parent, within_any
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
@@ -18,10 +18,6 @@ from ruffshift.workspace.tree import Tree
 OLDEST_TARGET = (3, 7)
 _CODE_TAGS = frozenset(["python", "pyi", "jupyter"])
 _SUBMODULE = "160000"
-
-
-def within_any(path: str, directories: Iterable[str]) -> bool:
-    return any(within(path, directory) for directory in directories)
 
 
 def as_target(version: PythonVersion) -> str:

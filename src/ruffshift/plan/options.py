@@ -1,7 +1,8 @@
 """Writing a zone's width, target version, and the options that the old tools' settings became."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -11,22 +12,26 @@ from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, approximated, unnecessary
-from ruffshift.legacy.tool import PythonVersion, Role, python_version
+from ruffshift.legacy.tool import PythonVersion, Role, RuffEquivalent, python_version
 from ruffshift.model import LONG_LINE
-from ruffshift.paths import ancestors, join, relative_to
-from ruffshift.plan import first_party
+from ruffshift.paths import ancestors, join, name_of, relative_to, within
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.files import OLDEST_TARGET, as_target
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.zones import Zone
+from ruffshift.source.imports import imported_packages
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import Tree
 
 _WIDTH = "line-length"
 _LINT_WIDTH = "lint.pycodestyle.max-line-length"
 _MAX_WIDTH = 320
-_ADDED_TO = (first_party.FIRST_PARTY, first_party.THIRD_PARTY)  # where the team has a list too
 _IN_SETUP_PY = re.compile(r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'\r\n#]*)""")
+_FIRST_PARTY = "lint.isort.known-first-party"
+_THIRD_PARTY = "lint.isort.known-third-party"
+_ADDED_TO = (_FIRST_PARTY, _THIRD_PARTY)  # where the team has a list too
+_PLACING_OPTIONS = ("lint.isort.known-", "lint.isort.sections.", "lint.isort.extra-")
+_NEVER_IMPORTED = frozenset(["setup", "conftest", "noxfile", "src"])
 
 
 class OptionWriter:
@@ -134,7 +139,7 @@ class OptionWriter:
             own = use.equivalent.options
             if use.tool.role is Role.SORT:
                 files = use.files & self._zone.files
-                own = first_party.options(use.equivalent, self._editor.config, tree, files)
+                own = _with_first_party(use.equivalent, self._editor.config, tree, files)
             wanted = {**own, **wanted}  # the earlier tool wins
         if "src" in wanted:
             wanted["src"] = [relative_to(r, self._zone.directory) or "." for r in wanted["src"]]
@@ -194,3 +199,66 @@ def _oldest(specifiers: str) -> PythonVersion | None:
         if f"3.{minor}.0" in allowed or f"3.{minor}.99" in allowed:
             return (3, minor)
     return None
+
+
+def _with_first_party(
+    sorter: RuffEquivalent, config: RuffConfig, tree: Tree, files: Collection[str]
+) -> dict[str, Any]:
+    """The sorter's options, with the modules that it would have detected spelled out.
+
+    Every version of ruff then groups the imports as isort did.
+    """
+    result = dict(sorter.options)
+    placed = []
+    for option, names in result.items():
+        if option.startswith(_PLACING_OPTIONS):
+            placed += names
+    is_placed = globs.matcher(placed)
+
+    def unplaced(names: Iterable[str]) -> list[str]:
+        return sorted(name for name in names if not is_placed(name))
+
+    detected = _modules(tree, sorter.source_roots)
+    result[_FIRST_PARTY] = result.get(_FIRST_PARTY, []) + unplaced(detected)
+
+    # Ruff's own `src` can name a directory that isort never looked in.
+    ruffs_roots = [join(config.directory, root) for root in config.get("src", [".", "src"])]
+    if surplus := unplaced(_modules(tree, ruffs_roots) - detected):
+        imported: set[str] = set()
+        for path in files:
+            imported.update(imported_packages(tree.read(path) or b""))
+        result[_THIRD_PARTY] = result.get(_THIRD_PARTY, []) + sorted(imported.intersection(surplus))
+
+    # Ruff also takes the importing file's own package for first-party, wherever that is.
+    if unplaced(_self_importing_packages(tree, files) - detected):
+        result["lint.isort.detect-same-package"] = False
+    return {option: value for option, value in result.items() if value != []}
+
+
+def _modules(tree: Tree, roots: Collection[str]) -> set[str]:
+    names = set()
+    for root in roots:
+        for path in tree.paths:
+            if path.endswith(".py") and within(path, root):
+                names.add(relative_to(path, root).partition("/")[0].removesuffix(".py"))
+    importable = {name for name in names if name.isidentifier() and not name.startswith("__")}
+    return importable - sys.stdlib_module_names - _NEVER_IMPORTED
+
+
+def _self_importing_packages(tree: Tree, files: Iterable[str]) -> set[str]:
+    """The top-level packages, away from the root, that one of their own files imports by name."""
+    names: set[str] = set()
+    for path in files:
+        package = ""
+        for directory in ancestors(path):
+            if f"{directory}/__init__.py" not in tree.paths:
+                break
+            package = directory
+        name = name_of(package)
+        if (
+            "/" in package
+            and name not in names
+            and name in imported_packages(tree.read(path) or b"")
+        ):
+            names.add(name)
+    return names

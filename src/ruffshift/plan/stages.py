@@ -13,9 +13,8 @@ from contextlib import suppress
 from ruffshift.config import globs, toml, toml_edit
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
-from ruffshift.paths import ancestors, relative_to, within
+from ruffshift.paths import ancestors, relative_to, within, within_any
 from ruffshift.plan import selectors
-from ruffshift.plan.files import within_any
 from ruffshift.text import line_end, row_of, splice
 from ruffshift.workspace.config_editor import ConfigEditor
 

@@ -48,7 +48,7 @@ def align(old: Source, new: Source, offsets: list[int]) -> Iterator[AlignedState
     for before, after in zip(old_spans, new_spans, strict=True):
         inside = offsets[bisect_left(offsets, before.start) : bisect_left(offsets, before.end)]
         if inside:
-            yield from _align_section(_Section(old, before), _Section(new, after), inside)
+            yield from _align_stretch(_Stretch(old, before), _Stretch(new, after), inside)
 
 
 def _sections(source: Source) -> list[Span]:
@@ -57,7 +57,7 @@ def _sections(source: Source) -> list[Span]:
     return list(starmap(Span, pairwise([0, *cuts, len(source.masked)])))
 
 
-class _Section:
+class _Stretch:
     def __init__(self, source: Source, span: Span) -> None:
         self.source = source
         self.statements = list(split(source.masked, span.start, span.end))
@@ -68,7 +68,7 @@ class _Section:
         self.others = [each for each in self.statements if each not in self.block_number]
 
 
-def _align_section(old: _Section, new: _Section, offsets: list[int]) -> Iterator[AlignedStatement]:
+def _align_stretch(old: _Stretch, new: _Stretch, offsets: list[int]) -> Iterator[AlignedStatement]:
     is_paired = len(old.others) == len(new.others) and len(old.blocks) == len(new.blocks)
     partners = dict(zip(old.others, new.others, strict=False))
     done_until = -1

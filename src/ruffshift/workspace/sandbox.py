@@ -13,7 +13,7 @@ from ruffshift.paths import (
     name_of,
     parent,
     scratch_directory,
-    within,
+    within_any,
 )
 from ruffshift.source.imports import imported_words
 from ruffshift.workspace.tree import DiskTree, Tree
@@ -55,7 +55,7 @@ class Sandbox(DiskTree):
     def paths(self) -> list[str]:
         """The original's and the files written since, less the hidden directories."""
         every = dict.fromkeys([*self.original.paths, *self._loaded])
-        return [path for path in every if not any(within(path, d) for d in self._hidden)]
+        return [path for path in every if not within_any(path, self._hidden)]
 
     def read(self, path: str) -> bytes | None:
         if path in self._loaded:
