@@ -289,3 +289,9 @@ def test_a_mark_that_lost_its_colon_still_counts(parked):
         {"pyproject.toml": parked.read("pyproject.toml").replace("ruffshift:", "ruffshift")}
     )
     parked.write({"a.py": f"{TWO}third = fresh\n"}).ruffshift("check", expect=1)
+
+
+def test_counts_hold_before_the_first_commit(parked):
+    parked.git("update-ref", "-d", "HEAD")
+    parked.ruffshift("check")
+    parked.write({"a.py": f"{parked.read('a.py')}third = fresh\n"}).ruffshift("check", expect=1)

@@ -38,10 +38,10 @@ def each_step(project, writer, tmp_path, monkeypatch):
     arguments, exit_code = writer
     write, orders, start = guardian.write, [], tmp_path / "start"
 
-    def recorded(order, accept):
+    def recorded(process, order, accept):
         orders.append(order)
         shutil.copytree(project.path, start, symlinks=True)
-        return write(order, accept)
+        return write(process, order, accept)
 
     def run(kind, **more):
         untouched = state(project)
@@ -56,7 +56,7 @@ def each_step(project, writer, tmp_path, monkeypatch):
             with monkeypatch.context() as patch:
                 for name, value in fault_env(tmp_path, kind, step, **more).items():
                     patch.setenv(name, value)
-                outcome = write(orders[0], lambda: True)
+                outcome = write(guardian.start(), orders[0], lambda: True)
             now = state(project)
             if not (tmp_path / "fault").exists():
                 assert (now, step > 8) == (complete, True)

@@ -132,7 +132,8 @@ def _bases(repo: Repo, chosen: str | None) -> list[str]:
                 f"{option} {named}: no such commit", "Fetch it, or leave the option out."
             )
         return [repo.output_or_none("merge-base", commit, "HEAD") or commit]
-    names = ["HEAD"]  # before the first commit there is none
-    if operation := repo.operation():
-        names.append(f"{operation.upper().replace('-', '_')}_HEAD")
-    return [commit for commit in map(repo.resolve, names) if commit]
+    operation = repo.operation()
+    incoming = operation and repo.resolve(f"{operation.upper().replace('-', '_')}_HEAD")
+    if incoming:
+        return ["HEAD", incoming]
+    return ["HEAD"]

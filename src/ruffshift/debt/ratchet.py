@@ -47,6 +47,8 @@ class Ratchet:
         self._parked_at = cache(self._read_parked_at)
 
     def regressions(self, parked: Sequence[Finding]) -> list[Regression]:
+        if not parked:
+            return []
         found = by_file(parked)
         new: dict[str, list[Finding]] = {}
         for base in self._bases:
@@ -72,6 +74,8 @@ class Ratchet:
 
     def _new_since(self, base: str, found: Mapping[str, list[Finding]]) -> dict[str, list[Finding]]:
         """For each file that `base` has too, the findings that it lacks there."""
+        if base == "HEAD" and self._store.find_tree(base) is None:
+            return {}  # there is no commit yet
         suspects = set(found)
         if len(suspects) > _MANY_FILES:
             suspects &= self._repo.maybe_changed_since(base) | self._old_names.keys()

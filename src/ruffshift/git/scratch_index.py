@@ -88,7 +88,7 @@ class ScratchIndex:
         """Write `paths`, which differ in `tree`, less those that a sparse checkout leaves out."""
         self._copy_attributes(paths)
         arguments = ("read-tree", "-m", "-u", "--no-recurse-submodules", self._commit, tree)
-        self._git(*arguments, settings=_filter_settings(self._filters))
+        self._git(*arguments, settings=[*_filter_settings(self._filters), "checkout.workers=0"])
 
     def write_tree(self) -> str:
         return self._git("write-tree").decode().strip()

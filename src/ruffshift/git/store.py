@@ -96,13 +96,19 @@ class Store:
         path = write_under(self.scratch, "object", content)
         return self._ask(path, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")[0]
 
-    def tree_of(self, revision: str) -> str:
+    def find_tree(self, revision: str) -> str | None:
         header, output = self._ask(f"{revision}^{{tree}}", "cat-file", "--batch")
         oid, *_, size = header.split()
         if not size.isdigit():
-            raise UserError(f"git lacks the files of {revision}", "Fetch again, or run `git fsck`.")
+            return None
         output.read(int(size) + 1)
         return oid
+
+    def tree_of(self, revision: str) -> str:
+        tree = self.find_tree(revision)
+        if tree is None:
+            raise UserError(f"git lacks the files of {revision}", "Fetch again, or run `git fsck`.")
+        return tree
 
     def item(self, tree: str, path: str) -> Item | None:
         found: Item | None = Item(_DIRECTORY, tree)

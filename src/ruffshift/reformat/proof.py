@@ -16,7 +16,7 @@ from ruffshift.reformat.ast_compare import (
 )
 
 _BYTES_PER_TASK = 150_000
-_TASKS_WORTH_A_POOL = 3
+_TASKS_WORTH_A_POOL = 6
 DOCSTRING_CODE = "docstring-code-format"
 
 

@@ -74,15 +74,21 @@ def _locked(state_directory: str) -> Iterator[None]:
         yield
 
 
-def write(order: WriteOrder, accept: Callable[[], bool]) -> WriteOutcome:
-    """Have a guardian make the change, and keep it if `accept`, which sees it in place, agrees."""
-    process = subprocess.Popen(
+def start() -> "subprocess.Popen[bytes]":
+    """It waits for an order, and ends quietly if its input is closed first."""
+    return subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Windows passes over this, and takes the flag
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+
+
+def write(
+    process: "subprocess.Popen[bytes]", order: WriteOrder, accept: Callable[[], bool]
+) -> WriteOutcome:
+    """Have a guardian make the change, and keep it if `accept`, which sees it in place, agrees."""
     verdict = None
     try:
         _send(order, process.stdin)
@@ -133,7 +139,7 @@ def main() -> None:
     with _uninterrupted():
         order = _receive(sys.stdin.buffer)
         if order is None:
-            return
+            os._exit(0)
         try:
             with _locked(order.state_directory):
                 _carry_out(order)

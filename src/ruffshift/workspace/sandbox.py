@@ -1,7 +1,6 @@
 """A scratch copy of the files being worked on, with enough around them for ruff to act the same."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -150,6 +149,3 @@ class Sandbox(DiskTree):
             if content != self.original.read(path):
                 changes[path] = content
         return changes
-
-    def clear(self) -> None:
-        shutil.rmtree(self.root, ignore_errors=True)

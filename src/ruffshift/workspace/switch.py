@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 from ruffshift.git.operations import NewState
 from ruffshift.git.repo import NO_HOOKS, GitCommand, join_paths
@@ -47,42 +48,58 @@ def uncommitted_error(path: str) -> UserError:
 
 
 def file_changes(
-    store: Store, head: str, state: NewState
+    store: Store, head: str, state: NewState, new_root: str
 ) -> tuple[dict[str, FileChange], list[str]]:
     """The changes, and the paths that a sparse checkout leaves out."""
     repo = store.repo
     differences = store.differences(store.tree_of(head), store.tree_of(state.tree))
-    # Git writes the new files apart, with its filters and line ends.
-    new_root = tempfile.mkdtemp(dir=store.scratch)
-    ScratchIndex.copy_of_real(store, new_root, head).check_out(state.tree, differences)
+    # Git writes the new files to `new_root`, with its filters and line ends.
+    os.mkdir(new_root)
+    index = ScratchIndex.copy_of_real(store, new_root, head)
+    with ThreadPoolExecutor(1) as background:
+        checking_out = background.submit(index.check_out, state.tree, differences)
+        expected = _fingerprints(store, head, differences)
+        checking_out.result()
     emptied = {directory for path in differences for directory in ancestors(path)}
     changes = {}
-    replaced = {}
     left_out = []
-    for path, (was, now) in differences.items():
-        old = new = None
-        if was or differences.keys().isdisjoint(ancestors(path)):  # else a file or link is above it
-            old = _old_content(os.path.join(repo.root, path), was, now)
+    for path, (_, now) in differences.items():
+        new = None
         if now:
             new = content_at(os.path.join(new_root, path))
         if now and new is None and path in state.conflicts:
             new = Content("file", store.read(now.oid), now.is_executable)
         if now and new is None:
             left_out.append(path)
-        if now and now.is_submodule and old == EMPTY_DIRECTORY and path not in emptied:
+        is_directory = expected[path] == EMPTY_DIRECTORY.fingerprint and path not in emptied
+        if now and now.is_submodule and is_directory:
             continue  # as in git, a submodule's own files stay
-        if old and old.kind != "directory":
-            replaced[path] = old.data
-        if old or new:
-            changes[path] = FileChange(fingerprint(old), new)
-    for path in uncommitted(store, head, replaced):
-        # A filter that salts what it stores never gives the same blob twice.
-        if replaced[path] != repo.as_checked_out(head, path):
-            raise uncommitted_error(path)
+        if expected[path] or new:
+            changes[path] = FileChange(expected[path], new)
     for name, data in state.git_files.items():
         path = os.path.join(repo.git_dir, name).replace(os.sep, "/")
         changes[path] = FileChange(fingerprint_at(path), Content("file", data))
     return changes, left_out
+
+
+def _fingerprints(
+    store: Store, head: str, differences: Mapping[str, tuple[Item | None, Item | None]]
+) -> dict[str, str | None]:
+    """Of what stands at each path. It refuses a file that is not as `head` has it."""
+    fingerprints: dict[str, str | None] = dict.fromkeys(differences)
+    replaced = {}
+    for path, (was, now) in differences.items():
+        if not was and not differences.keys().isdisjoint(ancestors(path)):
+            continue  # a file or a link stands above it, and goes first
+        old = _old_content(os.path.join(store.repo.root, path), was, now)
+        fingerprints[path] = fingerprint(old)
+        if old and old.kind != "directory":
+            replaced[path] = old.data
+    for path in uncommitted(store, head, replaced):
+        # A filter that salts what it stores never gives the same blob twice.
+        if replaced[path] != store.repo.as_checked_out(head, path):
+            raise uncommitted_error(path)
+    return fingerprints
 
 
 def _old_content(path: str, was: Item | None, now: Item | None) -> Content | None:

@@ -1,10 +1,12 @@
 """The one way in which a change reaches the user: whole, or not at all."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from subprocess import Popen
 from threading import Thread
 
 from ruffshift.git import commits
@@ -44,6 +46,8 @@ class Transaction:
         self._is_committed_only = False
         self._known_committed: set[str] = set()
         self._tip: str | None = None
+        if not dry_run:
+            _ = self._guardian  # it gets ready while the change is worked out
 
     def recover(self) -> None:
         if not guardian.has_journal(self._state_directory):
@@ -57,6 +61,10 @@ class Transaction:
             _tell(f"An earlier run was cut short. The files that it replaced: {outcome.saved_in}")
         elif self._has_recovered:
             _tell("An earlier run was cut short, and the files that it wrote are now put back.")
+
+    @cached_property
+    def _guardian(self) -> "Popen[bytes]":
+        return self._cleanup.enter_context(guardian.start())
 
     @cached_property
     def head(self) -> str:
@@ -161,9 +169,7 @@ class Transaction:
         update = None
         if self._tip:
             update = switch.git_update(self.head, NewState(self._tip, self._tip), self._reason)
-        clearing = Thread(target=self._sandbox.clear)  # it takes a while on a large tree
-        clearing.start()
-        self._cleanup.callback(clearing.join)
+        self._clear_meanwhile(self._sandbox.root)
         if verify:
             return self._write_verified(changes, update, verify)
         self._write(changes, update)
@@ -183,9 +189,17 @@ class Transaction:
 
     def write_state(self, state: NewState) -> None:
         """Bring the files, the index and the branch from HEAD to `state`."""
-        changes, left_out = switch.file_changes(self.store, self.head, state)
+        new_root = os.path.join(self._scratch, "checked-out")
+        changes, left_out = switch.file_changes(self.store, self.head, state, new_root)
+        self._clear_meanwhile(new_root)
         self.repo.require_no_operation()
         self._write(changes, switch.git_update(self.head, state, self._reason, left_out))
+
+    def _clear_meanwhile(self, directory: str) -> None:
+        """Deleting a large tree takes about as long as the write."""
+        clearing = Thread(target=shutil.rmtree, args=(directory, True))
+        clearing.start()
+        self._cleanup.callback(clearing.join)
 
     def save_note(self, name: str, text: str) -> str | None:
         """Keep a text that nothing depends on in the git directory. Returns its path."""
@@ -238,7 +252,7 @@ class Transaction:
             self._send(WriteOrder(self.repo, self._state_directory, changes, update), lambda: True)
 
     def _send(self, order: WriteOrder, accept: Callable[[], bool]) -> WriteOutcome:
-        outcome = guardian.write(order, accept)
+        outcome = guardian.write(self._guardian, order, accept)
         RunState.has_written = outcome.is_kept and not self.dry_run
         if outcome.error:
             if outcome.saved_in:
