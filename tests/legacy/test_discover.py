@@ -1,5 +1,5 @@
 from ruffshift import ruff
-from ruffshift.config.shell import Arguments
+from ruffshift.config.arguments import Arguments
 from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import discover
 from ruffshift.legacy.invocation import Calls, Invocation

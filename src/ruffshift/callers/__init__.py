@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ruffshift.callers import dependencies, mentions, neighbours, precommit, precommit_edit
+from ruffshift.callers import dependencies, files, mentions, neighbours, precommit, precommit_edit
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
 from ruffshift.legacy.invocation import Calls
 from ruffshift.model import Todo
@@ -13,11 +13,15 @@ from ruffshift.workspace.tree import Tree
 
 
 def find(tree: Tree) -> Calls:
-    return replace(precommit.find(tree), packages=dependencies.names(tree))
+    hooks = precommit.find(tree)
+    invocations = [*hooks.invocations, *files.find(tree)]
+    return replace(hooks, invocations=invocations, packages=dependencies.names(tree))
 
 
 def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     """Make them run and install ruff, in place of the old tools."""
+    commands = files.rewrite(sandbox, changes)
+    changes = commands.changes
     hook_files = precommit.hook_files(sandbox)
     settings = precommit_edit.rewrite(hook_files, changes)
     for hook_file in hook_files:
@@ -27,20 +31,23 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     def may_edit(path: str) -> bool:
         return path not in changes.symlinks and not precommit.is_off_limits(hook_files, path)
 
-    todos = []
+    todos = [left.todo for left in commands.left]
     if changes.stages_done is None:
         version = changes.ruff.version
-        todos = dependencies.swap(sandbox, changes.tools, changes.plugins, version, may_edit)
-    return RewrittenCallers(settings, todos, hook_files)
+        todos += dependencies.swap(
+            sandbox, changes.removed_tools, changes.plugins, version, may_edit
+        )
+    directories = {run.command.directory for run in commands.rewritten if run.names_paths}
+    return RewrittenCallers(settings, todos, hook_files, changes, directories)
 
 
 def leftovers(
     sandbox: Sandbox,
-    changes: CallerChanges,
     rewritten: RewrittenCallers,
     histories: Mapping[str, History],
 ) -> list[Todo]:
     """What is left for a person. It comes after the reformat, so that its rows are final."""
+    changes = rewritten.changes
     todos = [*rewritten.todos, *neighbours.isolated_build(sandbox)]
     if rewritten.hook_files:
         todos += neighbours.respelled_markers(sandbox, rewritten.hook_files[0], histories)

@@ -1,13 +1,21 @@
 """What a migration asks of every caller, and what came of it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ruffshift.callers.own_hook import OwnHook
 from ruffshift.config.precommit import HookFile
 from ruffshift.legacy.settings import Setting
 from ruffshift.model import Todo
 from ruffshift.ruff import Ruff
+
+
+class RuffNeeds(NamedTuple):
+    """What the ruff command needs, beyond the config, to do what one invocation did."""
+
+    rule_options: Sequence[str] = ()  # where it checked less than the config now does
+    checks_format: bool = False  # as flake8 does with flake8-black
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,19 @@ class CallerChanges:
     own_hook: OwnHook | None
     stages_done: Sequence[str] | None  # the directories moved so far, if more are to come
     formats_only_done: bool  # ruff formats nothing outside those
+    narrowed_tools: Collection[str] = ()  # of the kept, those that ruff takes a part of over
+    fixes_by_default: bool = False  # ruff's config says `fix = true`
+    needs: Mapping[object, RuffNeeds] = field(default_factory=dict)  # by `Invocation.key`
+    # These two are known once the commands that run the tools have been rewritten.
+    now_run_ruff: Collection[str] = ()  # whatever installs one of these must install ruff too
+    still_needed: Collection[str] = ()  # by a command that had to stay; so do their configs
+
+    @property
+    def removed_tools(self) -> list[str]:
+        return [name for name in self.tools if name not in self.still_needed]
+
+    def moves_commands_of(self, tool: str) -> bool:
+        return tool in self.tools or tool in self.narrowed_tools
 
 
 @dataclass(frozen=True)
@@ -33,3 +54,6 @@ class RewrittenCallers:
     settings: Sequence[Setting]  # that were lost or changed on the way
     todos: Sequence[Todo]
     hook_files: Sequence[HookFile]
+    changes: CallerChanges  # as they were carried out
+    # The folders from which ruff is now given files or folders by name.
+    names_paths_from: Collection[str]

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Any
 
 from ruffshift.config import globs
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.precommit import Hook, HookFile, globs_of
 from ruffshift.config.reading import read_text
 from ruffshift.config.requirements import guess_package_name
-from ruffshift.config.shell import Arguments
 from ruffshift.legacy import TOOLS
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Tool

@@ -8,8 +8,8 @@ from ruffshift.callers import own_hook
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.precommit import add_stage_filter, is_opaque, remove_stage_filters, tool_of
 from ruffshift.config import globs
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.precommit import RUFF_FILE_TYPES, RUFF_URL, Hook, HookFile, globs_of
-from ruffshift.config.shell import Arguments
 from ruffshift.legacy.invocation import ruff_arguments
 from ruffshift.legacy.settings import Setting, lost
 from ruffshift.legacy.tool import Role

@@ -23,11 +23,12 @@ from ruffshift.legacy.discover import discover
 from ruffshift.legacy.settings import Setting
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Counts, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
 from ruffshift.plan.existing_ruff import OldFixes
 from ruffshift.plan.files import is_walked, load_files, take_inventory, with_syntax_checked
 from ruffshift.plan.kept_tools import with_role
-from ruffshift.plan.write import WrittenConfig, caller_changes, write_config
+from ruffshift.plan.write import WrittenConfig, finish_config, write_config
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
@@ -104,8 +105,12 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
             return NothingToDo(options, plan.reason, repaired)
 
         written = write_config(sandbox, plan)
-        changes = caller_changes(plan, written, hook)
-        rewritten = callers.rewrite(sandbox, changes)
+        rewritten = callers.rewrite(sandbox, caller_changes(plan, written, hook))
+        config_todos = finish_config(sandbox, plan, rewritten)
+        # A caller that is Python code gets this edit in the config commit, and its layout later.
+        edited_code = sandbox.written.keys() & written.to_check
+        if options.commits:
+            tx.stage(edited_code)
         policy = _policy(repo, plan, written)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         proof = background.submit(prove, reformatted.histories)
@@ -116,7 +121,7 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
         config_files = sorted(sandbox.changes(but=reformatted.histories))
         if not (config_files or reformatted.histories):
             return NothingToDo(options, "this repository is on ruff already", {})
-        leftovers = callers.leftovers(sandbox, changes, rewritten, reformatted.histories)
+        leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
         next_step, note = _next_step(repo, sandbox, reformatted.findings)
 
         progress("Comparing syntax trees")
@@ -128,14 +133,14 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
             base=tx.head,
             settings=list(dict.fromkeys([*written.settings, *rewritten.settings, *written.notes])),
             files=written.to_check,
-            config_files=config_files,
+            config_files=sorted({*config_files, *edited_code}),
             has_hooks=bool(rewritten.hook_files),
             has_own_hook=own_hook.is_in(rewritten.hook_files),
             reformatted=reformatted,
             proof=proof.result(),
             parked=rule_totals(counts),
             parked_files=len(counts),
-            todos=callers.ranked([*written.todos, *leftovers]),
+            todos=callers.ranked([*written.todos, *config_todos, *leftovers]),
             next_step=next_step,
             commits=commits,
             patch=patch,

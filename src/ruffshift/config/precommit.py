@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
-from ruffshift.config import globs, prek_edit, shell, yaml_edit
+from ruffshift.config import arguments, globs, prek_edit, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
 
@@ -42,7 +42,7 @@ class Hook:
     @cached_property
     def commands(self) -> list[list[str]]:
         """What its `entry` runs."""
-        return shell.commands(str(self.settings.get("entry", "")))
+        return arguments.commands(str(self.settings.get("entry", "")))
 
     @property
     def program(self) -> str | None:

@@ -1,5 +1,6 @@
 """autoflake."""
 
+from ruffshift.config.arguments import Arguments
 from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
@@ -9,7 +10,16 @@ from ruffshift.legacy.settings import (
     each,
     unnecessary,
 )
-from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, as_globs, fnmatcher
+from ruffshift.legacy.tool import (
+    CommandLine,
+    ConfigPlace,
+    Mode,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    fnmatcher,
+)
 from ruffshift.model import UNUSED_IMPORT
 
 _RULES = {"remove_unused_variables": "F841", "remove_duplicate_keys": "F601"}
@@ -40,6 +50,14 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     )
 
 
+def _mode(arguments: Arguments) -> Mode | None:
+    if arguments.has("in_place") and not arguments.has("check", "check_diff"):
+        return Mode.FIX
+    if arguments.has("check", "check_diff") and not arguments.has("in_place"):
+        return Mode.CHECK
+    return None
+
+
 AUTOFLAKE = Tool(
     name="autoflake",
     role=Role.LINT,
@@ -61,4 +79,11 @@ AUTOFLAKE = Tool(
     config_options=("config",),
     switches=[*_RULES, *f"{_RUNNING_FLAGS} {_OTHER_FLAGS}".split()],
     aliases={"i": "in_place", "c": "check", "cd": "check_diff", "r": "recursive", "v": "verbose"},
+    command_line=CommandLine(
+        step="check",
+        mode=_mode,
+        switches={"quiet": "--quiet"},
+        to_fix="--fix-only --fixable F401",
+        unsupported=("stdout", "stdin_display_name"),
+    ),
 )

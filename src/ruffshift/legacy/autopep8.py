@@ -3,9 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
-from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, as_globs, fnmatcher
+from ruffshift.legacy.tool import (
+    CommandLine,
+    ConfigPlace,
+    Mode,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    fnmatcher,
+)
 
 _RUNNING_FLAGS = "in_place diff recursive verbose exit_code"
 
@@ -31,6 +41,15 @@ def _shared_places() -> Iterator[ConfigPlace]:
             yield ConfigPlace(file, section, shared=True)
 
 
+def _mode(arguments: Arguments) -> Mode | None:
+    if arguments.has("in_place"):
+        # With --exit-code it also fails when it has changed something.
+        return None if arguments.has("exit_code") else Mode.FIX
+    if arguments.has("diff") and arguments.has("exit_code"):
+        return Mode.CHECK
+    return None
+
+
 AUTOPEP8 = Tool(
     name="autopep8",
     role=Role.FORMAT,
@@ -51,4 +70,10 @@ AUTOPEP8 = Tool(
     aliases={"i": "in_place", "d": "diff", "r": "recursive", "a": "aggressive", "v": "verbose"},
     also_keeps=("isort",),  # it would wrap back the imports that ruff sorts
     settings_if_kept=_settings_if_kept,
+    command_line=CommandLine(
+        step="format",
+        mode=_mode,
+        switches={"diff": "--diff"},
+        unsupported=("line_range", "range", "list_fixes"),
+    ),
 )

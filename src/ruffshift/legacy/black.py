@@ -3,12 +3,21 @@
 from typing import Any
 
 from ruffshift.config import globs
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
-from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, python_version
+from ruffshift.legacy.tool import (
+    CommandLine,
+    ConfigPlace,
+    Mode,
+    Role,
+    RuffEquivalent,
+    Tool,
+    python_version,
+)
 from ruffshift.paths import relative_to
 
-_RUNNING_FLAGS = "check diff color quiet verbose fast safe no_cache"
+_RUNNING_FLAGS = "check diff color no_color quiet verbose fast safe no_cache"
 _STYLE_FLAGS = "skip_string_normalization skip_magic_trailing_comma preview unstable"
 _EXCLUDES = ("exclude", "extend_exclude", "force_exclude")
 
@@ -17,7 +26,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     settings.assume({"line_length": 88})
     excludes = [settings.regex(name) for name in _EXCLUDES if settings.given.get(name)]
     include = None
-    if settings.given.get("include") and not settings.invocation:
+    if settings.given.get("include") and settings.walks:
         include = settings.regex("include")
 
     def skips(path: str) -> bool:
@@ -48,6 +57,14 @@ def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, A
     return settings.differing_from({"line_length": config.width})
 
 
+def _mode(arguments: Arguments) -> Mode | None:
+    if arguments.has("check"):
+        return Mode.CHECK
+    if arguments.has("diff"):
+        return None
+    return Mode.FIX
+
+
 BLACK = Tool(
     name="black",
     role=Role.FORMAT,
@@ -75,8 +92,17 @@ BLACK = Tool(
         "t": "target_version",
         "S": "skip_string_normalization",
         "C": "skip_magic_trailing_comma",
+        "c": "code",
+        "W": "workers",
         "q": "quiet",
         "v": "verbose",
     },
     settings_if_kept=_settings_if_kept,
+    command_line=CommandLine(
+        step="format",
+        mode=_mode,
+        switches={"check": "--check", "diff": "--diff", "quiet": "--quiet"},
+        unsupported=("code", "line_ranges", "stdin_filename", "pyi", "ipynb"),
+    ),
+    flake8_plugin="flake8-black",
 )

@@ -1,18 +1,21 @@
 """Finding which old tools a repository uses, on which files, and with which settings."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cache
 
 from ruffshift.config import globs
+from ruffshift.config.arguments import Arguments
 from ruffshift.legacy import TOOLS, sections
 from ruffshift.legacy.invocation import Calls, Invocation
 from ruffshift.legacy.sections import Section
 from ruffshift.legacy.settings import Outcome, Setting, ToolSettings, unnecessary
 from ruffshift.legacy.tool import RuffEquivalent, Tool
 from ruffshift.model import UserError
-from ruffshift.paths import join, parent, within
+from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, parent, within
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.tree import Tree
 
@@ -61,9 +64,10 @@ def discover(tree: Tree, calls: Calls, files: Collection[str], ruff: Ruff) -> li
     trusts_dependencies = not calls.invocations and not tree.configs.for_directory("")
     uses = []
     for tool in TOOLS:
-        for invocation in calls.of(tool.name):
+        invocations = calls.of(tool.name) or _through_flake8(calls, tool)
+        for invocation in invocations:
             uses += _UseFinder(tree, calls, ruff, tool, invocation).uses(files)
-        if calls.of(tool.name) or not tool.places:
+        if invocations or not tool.places:
             continue
         finder = _UseFinder(tree, calls, ruff, tool, None)
         is_listed = trusts_dependencies and tool.name in calls.packages
@@ -75,11 +79,52 @@ def discover(tree: Tree, calls: Calls, files: Collection[str], ruff: Ruff) -> li
                 is_stray = calls.runs_ruff and use.settings.directory
                 if _has_own_section(use.config) and not is_stray:
                     uses.append(use)
-    return uses
+    called = [use for use in uses if use.invocation]
+    return [use if use.invocation or not called else _limited_to(called, use) for use in uses]
+
+
+def _through_flake8(calls: Calls, tool: Tool) -> list[Invocation]:
+    found = []
+    for call in calls.of("flake8"):
+        packages = calls.packages if call.packages is None else call.packages
+        if tool.flake8_plugin in packages:
+            paths = [] if call.paths else call.arguments.values(None)
+            arguments = Arguments(paths, (), {})
+            found.append(replace(call, tool=tool.name, arguments=arguments, version=None, key=None))
+    return found
+
+
+def _limited_to(called: Sequence[ToolUse], use: ToolUse) -> ToolUse:
+    """A config or a dependency alone never widens what the callers show."""
+
+    def takes(path: str) -> bool:
+        return use.takes(path) and any(other.takes(path) for other in called)
+
+    files = use.files & frozenset().union(*(other.files for other in called))
+    return replace(use, files=files, takes=takes)
 
 
 def _has_own_section(config: Sequence[Section]) -> bool:
     return any(not section.place.shared for section in config)
+
+
+def _shell_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a path is, or is under, one of these. The shell's `*` does not cross a slash."""
+    plain = {pattern for pattern in patterns if not re.search(r"[*?\[]", pattern)}
+    with_stars = [pattern.split("/") for pattern in patterns if pattern not in plain]
+
+    def matches(path: str) -> bool:
+        if not plain.isdisjoint(ancestors(path)):
+            return True
+        parts = path.split("/")
+        for pattern in with_stars:
+            if "**" in pattern:
+                pattern = pattern[: pattern.index("**")]
+            if len(parts) >= len(pattern) and all(map(fnmatchcase, parts, pattern)):
+                return True
+        return False
+
+    return matches
 
 
 class _UseFinder:
@@ -102,6 +147,7 @@ class _UseFinder:
             self.walked_paths = [join("", p) for p in invocation.arguments.values(None)] or [""]
             self.file_types = set(invocation.file_types or tool.file_types)
             self.skip_globs = [*calls.skip_globs, *invocation.skip_globs]
+        self._is_under_named = _shell_matcher((invocation and invocation.paths) or ())
         names = tuple(f"/{place.file}" for place in tool.places)
         self.config_directories = {parent(path) for path in tree.paths if path.endswith(names)}
         self.config_directories.add("")
@@ -123,11 +169,25 @@ class _UseFinder:
         """Whether the tool meets a file, before its own excludes apply."""
         if self.invocation and self.invocation.is_given:
             return self.invocation.is_given(path)
+        if self.invocation and self.invocation.paths is not None:
+            return self._is_on_command_line(self.invocation, path)
         if _NEVER_WALKED(path) or not self.calls.allows(path):
             return False
         if self.file_types.isdisjoint(self.tree.tags(path)):
             return False
         return any(within(path, top) for top in self.walked_paths)
+
+    def _is_on_command_line(self, invocation: Invocation, path: str) -> bool:
+        named = invocation.paths or ()
+        if path in named:
+            return self.tree.is_python(path)
+        is_python = not self.file_types.isdisjoint(self.tree.tags(path))
+        if not is_python or _NEVER_WALKED(path):
+            return False
+        if path.endswith(PYTHON_SUFFIXES) and self._is_under_named(path):
+            return True  # a walk passes over scripts that have no suffix
+        in_directory = within(path, invocation.directory or "")
+        return invocation.has_unknown_paths and in_directory and self.calls.allows(path)
 
     def _governing(self, directory: str) -> str | None:
         """The directory whose config governs `directory`. None means that no directory's does."""
@@ -135,7 +195,11 @@ class _UseFinder:
             return None
         if not directory:
             return "" if self._sections_in("") else None
-        looks_here = self.tool.looks_beside_files or not self.calls.runs_from_root
+        if self.invocation and self.invocation.directory is not None:
+            is_run_here = within(self.invocation.directory, directory)
+        else:
+            is_run_here = not self.calls.runs_from_root
+        looks_here = self.tool.looks_beside_files or is_run_here
         if looks_here and directory in self.config_directories and self._sections_in(directory):
             return directory
         return self.governing(parent(directory))

@@ -20,10 +20,13 @@ from ruffshift.legacy.settings import (
     unnecessary,
 )
 from ruffshift.legacy.tool import (
+    CommandLine,
     ConfigPlace,
+    Mode,
     Role,
     RuffEquivalent,
     Tool,
+    always,
     as_globs,
     escape_braces,
     fnmatcher,
@@ -298,4 +301,10 @@ FLAKE8 = Tool(
     only_reports=True,
     checks_everything=True,
     settings_if_kept=_settings_if_kept,
+    command_line=CommandLine(
+        step="check",
+        mode=always(Mode.CHECK),
+        switches={"exit_zero": "--exit-zero", "disable_noqa": "--ignore-noqa"},
+        unsupported=("diff", "output_file", "stdin_display_name", "bug_report", "htmldir"),
+    ),
 )

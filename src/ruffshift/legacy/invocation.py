@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ruffshift.config.shell import Arguments
+from ruffshift.config.arguments import Arguments
 
 RUFF_CHECK = "ruff check"
 RUFF_FORMAT = "ruff format"
@@ -28,6 +28,10 @@ class Invocation:
     label: str  # what a message calls it, such as "the lint hook"
     # Which files the caller hands over. With None, the tool walks the paths in its arguments.
     is_given: Callable[[str], bool] | None = None
+    paths: Sequence[str] | None = None  # those, from the root, for a command; they may hold a `*`
+    has_unknown_paths: bool = False  # the command is given more, such as from `git ls-files`
+    directory: str | None = None  # where a command runs
+    key: object = None  # the same for the commands that share this invocation
     skip_globs: Sequence[str] = ()  # guesses at patterns for what the caller holds back
     file_types: Sequence[str] | None = None  # that it walks, if not the tool's usual ones
     version: str | None = None

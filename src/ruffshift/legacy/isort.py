@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ruffshift.config import globs
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
@@ -17,7 +18,9 @@ from ruffshift.legacy.settings import (
     unnecessary,
 )
 from ruffshift.legacy.tool import (
+    CommandLine,
     ConfigPlace,
+    Mode,
     Role,
     RuffEquivalent,
     Tool,
@@ -238,7 +241,8 @@ class _SkippedFiles:
         self._every_name = set(self._names)
         # The arguments that come with its hook include --filter-files.
         call = settings.invocation
-        filters = call is None or settings.flag("filter_files") or call.has_default_arguments
+        filters = settings.walks or settings.flag("filter_files")
+        filters = filters or bool(call and call.has_default_arguments)
         if filters and "skip" not in settings.given:
             self._every_name.update(_DEFAULT_SKIPS)
 
@@ -309,6 +313,15 @@ _TABLE = {
     "known_*": carried("lint.isort.sections"),
 }
 
+
+def _mode(arguments: Arguments) -> Mode | None:
+    if arguments.has("check_only"):
+        return Mode.CHECK
+    if arguments.has("diff", "stdout"):
+        return None
+    return Mode.FIX
+
+
 ISORT = Tool(
     name="isort",
     role=Role.SORT,
@@ -356,9 +369,22 @@ ISORT = Tool(
         "up": "use_parentheses",
         "rc": "recursive",
         "df": "diff",
+        "d": "stdout",
+        "color": "color_output",
+        "ac": "atomic",
+        "rm": "remove_imports",
+        "j": "jobs",
         "y": "apply",
         "q": "quiet",
         "v": "verbose",
     },
     settings_if_kept=_settings_if_kept,
+    command_line=CommandLine(
+        step="check --select I",
+        mode=_mode,
+        switches={"diff": "--diff", "quiet": "--quiet"},
+        to_fix="--fix",
+        unsupported=("show_config", "show_files", "interactive", "remove_imports"),
+    ),
+    flake8_plugin="flake8-isort",
 )

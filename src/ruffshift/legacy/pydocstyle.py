@@ -4,7 +4,7 @@ from typing import Any
 
 from ruffshift.config.ruff_config import selects
 from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
-from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool
+from ruffshift.legacy.tool import CommandLine, ConfigPlace, Mode, Role, RuffEquivalent, Tool, always
 
 CONVENTION = "lint.pydocstyle.convention"
 _INI_FILES = (".pydocstyle", ".pydocstyle.ini", ".pydocstylerc", ".pydocstylerc.ini")
@@ -43,7 +43,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
 
     def skips(path: str) -> bool:
         *directories, name = path.split("/")
-        if not settings.invocation and not all(map(match_dir.match, directories)):
+        if settings.walks and not all(map(match_dir.match, directories)):
             return True
         return not match.fullmatch(name)
 
@@ -72,4 +72,10 @@ PYDOCSTYLE = Tool(
     switches=_RUNNING_FLAGS.split(),
     aliases={"e": "explain", "s": "source", "d": "debug", "v": "verbose"},
     only_reports=True,
+    command_line=CommandLine(
+        # With `--select D`, ruff would drop the config's `ignore`.
+        step="check",
+        mode=always(Mode.CHECK),
+        switches={},
+    ),
 )

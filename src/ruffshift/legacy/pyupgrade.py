@@ -2,7 +2,15 @@
 
 from ruffshift.config.ruff_config import selects
 from ruffshift.legacy.settings import HOW_IT_RUNS, ToolSettings, approximated, carried
-from ruffshift.legacy.tool import Role, RuffEquivalent, Tool, python_version
+from ruffshift.legacy.tool import (
+    CommandLine,
+    Mode,
+    Role,
+    RuffEquivalent,
+    Tool,
+    always,
+    python_version,
+)
 
 # Ruff goes by the project's target version, which can be newer than what pyupgrade was told.
 _SINCE = {
@@ -14,6 +22,7 @@ _SINCE = {
     **dict.fromkeys(["UP017", "UP044"], (3, 11)),
     "UP043": (3, 13),
 }
+_VERSION_SWITCHES = ["py3_plus", "py3_only", *(f"py3{minor}_plus" for minor in range(6, 30))]
 _RUFF_ONLY = {"UP038", "UP040", "UP042", "UP046", "UP047", "UP049"}
 _KEPT_BY = {
     "keep_percent_format": {"UP031"},
@@ -51,4 +60,11 @@ PYUPGRADE = Tool(
         },
         "exit_zero_even_if_changed": HOW_IT_RUNS,
     },
+    switches=[*_KEPT_BY, "exit_zero_even_if_changed", *_VERSION_SWITCHES],
+    command_line=CommandLine(
+        step="check --fixable UP",
+        mode=always(Mode.FIX),
+        switches={},
+        to_fix="--fix-only",
+    ),
 )

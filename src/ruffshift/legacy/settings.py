@@ -76,6 +76,11 @@ class ToolSettings:
     given: dict[str, Any] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def walks(self) -> bool:
+        """Whether the tool finds its files by itself, and so applies all its own filters."""
+        return self.invocation is None or self.invocation.paths is not None
+
     def update(self, values: Mapping[str, Any], origin: str) -> None:
         for name, value in values.items():
             self.given[name] = value

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase, translate
 from functools import cache
 from typing import Any, NamedTuple
 
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import Outcome, ToolSettings, lost
 
@@ -19,6 +20,25 @@ class Role(StrEnum):
     SORT = "sort"
     LINT = "lint"
     MINOR = "minor"  # does a part of a formatter's job, and would undo ruff's work on it
+
+
+class Mode(StrEnum):
+    FIX = "fix"
+    CHECK = "check"  # it changes nothing, and fails if there is something to change
+
+
+class CommandLine(NamedTuple):
+    """How a tool's command line becomes ruff's. Paths stay, and settings go to the config."""
+
+    step: str  # what follows `ruff`
+    mode: Callable[[Arguments], Mode | None]  # None if it only prints, and never fails
+    switches: Mapping[str, str]  # those that ruff has too, to its spelling; the others go
+    to_fix: str = ""  # the options that ruff needs for that mode
+    unsupported: Collection[str] = ()  # options that ruff's command could not honour
+
+
+def always(mode: Mode) -> Callable[[Arguments], Mode]:
+    return lambda arguments: mode
 
 
 class ConfigPlace(NamedTuple):
@@ -70,6 +90,8 @@ class Tool:
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
     config_options: tuple[str, ...] = ()  # the arguments that name a config file
 
+    command_line: CommandLine | None = None  # None for one that is only ever a hook
+    flake8_plugin: str | None = None  # the package through which flake8 runs it
     only_reports: bool = False  # it never changes a file
     checks_everything: bool = False  # a general linter: with one, ruff needs no default rules
     also_keeps: tuple[str, ...] = ()  # the tools that must stay if this one does

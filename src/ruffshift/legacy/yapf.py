@@ -3,9 +3,19 @@
 import re
 
 from ruffshift.config import toml
+from ruffshift.config.arguments import Arguments
 from ruffshift.config.reading import Reader, read_text
 from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
-from ruffshift.legacy.tool import ConfigPlace, Role, RuffEquivalent, Tool, as_globs, fnmatcher
+from ruffshift.legacy.tool import (
+    CommandLine,
+    ConfigPlace,
+    Mode,
+    Role,
+    RuffEquivalent,
+    Tool,
+    as_globs,
+    fnmatcher,
+)
 from ruffshift.text import BOM
 
 _BASE_STYLES = {"pep8": (79, 4), "google": (80, 4), "facebook": (80, 4), "yapf": (80, 2)}
@@ -55,6 +65,14 @@ def ignored_patterns(read: Reader) -> tuple[str, list[str]]:
     return origin, [pattern.removeprefix("./") for pattern in patterns]
 
 
+def _mode(arguments: Arguments) -> Mode | None:
+    if arguments.has("in_place"):
+        return Mode.FIX
+    if arguments.has("diff", "quiet"):
+        return Mode.CHECK
+    return None
+
+
 YAPF = Tool(
     name="yapf",
     role=Role.FORMAT,
@@ -91,6 +109,13 @@ YAPF = Tool(
         "vv": "verbose",
         "m": "print_modified",
         "e": "exclude",
+        "l": "lines",
     },
     also_keeps=("isort",),  # it would wrap back the imports that ruff sorts
+    command_line=CommandLine(
+        step="format",
+        mode=_mode,
+        switches={"diff": "--diff", "quiet": "--check"},
+        unsupported=("lines", "style_help"),
+    ),
 )

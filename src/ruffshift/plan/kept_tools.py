@@ -147,10 +147,14 @@ def _write_settings(sandbox: Sandbox, use: ToolUse, settings: Mapping[str, Any])
     sandbox.write(section.path, text)
 
 
-def remove_leaving(sandbox: Sandbox, tools: ToolFates, symlinks: Collection[str]) -> list[Todo]:
+def remove_leaving(
+    sandbox: Sandbox, tools: ToolFates, symlinks: Collection[str], still_needed: Collection[str]
+) -> list[Todo]:
     """A section in a symlinked file stays: the file belongs to something else."""
     found: list[Section] = []
     for use in tools.leaving:
+        if use.tool.name in still_needed:
+            continue
         extras = sections.in_directory(sandbox, use.tool, use.tool.extra_places, "")
         found += [*use.config, *use.shadowed, *extras]
     todos = []

@@ -1,24 +1,22 @@
-"""Writing a plan's config into the sandbox, and saying what its callers must do to match."""
+"""Writing a plan's config into the sandbox."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
-from ruffshift.callers.changes import CallerChanges
-from ruffshift.callers.own_hook import OwnHook
+from ruffshift.callers.changes import RewrittenCallers
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.debt import park
 from ruffshift.legacy.discover import ToolUse
-from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
 from ruffshift.legacy.settings import Outcome, Setting, approximated, lost, unnecessary
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Todo, UserError
 from ruffshift.paths import name_of, parent, relative_to, within
 from ruffshift.plan import kept_tools, rules, scope, selectors, stages
 from ruffshift.plan.decide import Plan
-from ruffshift.plan.existing_ruff import MOVED_ARGUMENTS, move_arguments
-from ruffshift.plan.kept_tools import tool_names, with_role
+from ruffshift.plan.existing_ruff import move_arguments
+from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.options import OptionWriter
 from ruffshift.plan.patterns import Hints, patterns_for
 from ruffshift.plan.zones import Zone, nearest
@@ -27,6 +25,7 @@ from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 
+_EXCLUDES = ("exclude", "extend-exclude", "lint.exclude", "format.exclude")
 _CONFLICTING = "turned off: they fight the formatter, which does their job"
 
 
@@ -64,8 +63,6 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
 
     is_last_stage = plan.stages_done is None
     adjusted = kept_tools.adjust_staying(sandbox, plan.tools, is_last_stage)
-    if is_last_stage:
-        todos += kept_tools.remove_leaving(sandbox, plan.tools, plan.files.symlinks)
 
     old_settings = []
     for use in plan.tools.replaced:
@@ -84,32 +81,19 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     )
 
 
-def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None) -> CallerChanges:
-    existing = plan.existing
-    formatted = written.formatted | written.formatted_later
-    widened = []
-    if not all(existing.is_given(path, existing.checks) for path in written.linted):
-        widened.append(RUFF_CHECK)
-    if not all(existing.is_given(path, existing.formatters) for path in formatted):
-        widened.append(RUFF_FORMAT)
-    plugins: set[str] = set()
-    for use in plan.tools.leaving:
-        plugins.update(use.equivalent.packages)
-    moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], MOVED_ARGUMENTS)
-    return CallerChanges(
-        ruff=plan.ruff,
-        tools=tool_names(plan.tools.leaving),
-        plugins=plugins,
-        kept_tools=plan.kept,
-        dropped_arguments={**written.adjusted, **moved},
-        formats=bool(formatted),
-        widened=widened,
-        broken_projects=plan.files.broken_projects,
-        symlinks=plan.files.symlinks,
-        own_hook=own_hook,
-        stages_done=plan.stages_done,
-        formats_only_done=written.formatted == written.to_format,
-    )
+def finish_config(sandbox: Sandbox, plan: Plan, callers: RewrittenCallers) -> list[Todo]:
+    """The steps that depend on what became of the callers."""
+    configs = sandbox.configs.among(sandbox.paths)
+    if any(config.get(option) for config in configs for option in _EXCLUDES):
+        for directory in sorted(callers.names_paths_from):
+            config = sandbox.configs.for_directory(directory)
+            if config and not config.get("force-exclude"):
+                editor = ConfigEditor(sandbox, plan.ruff, config.path)
+                editor.set("force-exclude", True, "also for paths named on a command line")
+    if plan.stages_done is not None:
+        return []
+    needed = callers.changes.still_needed
+    return kept_tools.remove_leaving(sandbox, plan.tools, plan.files.symlinks, needed)
 
 
 def open_configs(sandbox: Sandbox) -> list[str]:

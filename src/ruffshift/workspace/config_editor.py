@@ -24,10 +24,10 @@ class ConfigEditor:
             self._sandbox.write(self.path, text)
             self.config = self._sandbox.configs.load(self.path, text)
 
-    def set(self, option: str, value: Any) -> None:
+    def set(self, option: str, value: Any, comment: str = "") -> None:
         if self.config.own(option) != value:
             key = self.config.key(option)
-            self.write(toml_edit.set_value(self.config.text, self.path, key, value))
+            self.write(toml_edit.set_value(self.config.text, self.path, key, value, comment))
 
     def set_entry(self, option: str, name: str, value: Any) -> None:
         key = (*self.config.key(option), name)

@@ -38,6 +38,7 @@ class Sandbox(DiskTree):
         self.name = original.name
         self._read_from_disk = disk_reader(root)
         self._loaded: dict[str, None] = {}
+        self.written: dict[str, None] = {}  # the paths that were given to `write`
         self._hidden: list[str] = []
         self._directories: set[str] = set()
 
@@ -77,7 +78,7 @@ class Sandbox(DiskTree):
 
     def write(self, path: str, content: str | bytes | None) -> None:
         """None deletes the file."""
-        self._loaded[path] = None
+        self._loaded[path] = self.written[path] = None
         if isinstance(content, str):
             content = content.encode()
         if content is not None:

@@ -1,6 +1,6 @@
 import pytest
 
-from ruffshift.config import requirements, shell
+from ruffshift.config import arguments, requirements
 
 
 @pytest.mark.parametrize(
@@ -13,22 +13,22 @@ from ruffshift.config import requirements, shell
     ],
 )
 def test_the_programs_that_a_line_runs(line, commands):
-    assert shell.commands(line) == commands
+    assert arguments.commands(line) == commands
 
 
 def test_every_spelling_of_an_argument():
     words = ["-ir", "src", "-l100", "--profile black", "--skip", "a", "--skip=b", "--last"]
     aliases = {"i": "in_place", "r": "recursive", "l": "width"}
-    arguments = shell.Arguments(words, ["in_place", "recursive"], aliases)
-    assert arguments.as_settings() == {
+    parsed = arguments.Arguments(words, ["in_place", "recursive"], aliases)
+    assert parsed.as_settings() == {
         **dict.fromkeys(["in_place", "recursive", "last"], True),
         "width": "100",
         "profile": "black",
         "skip": ["a", "b"],
     }
-    assert arguments.values(None) == ["src"]
-    assert arguments.only(["skip"]) == ["--skip", "a", "--skip=b"]
-    assert arguments.without(["skip", "width", "last"]) == ["-ir", "src", "--profile black"]
+    assert parsed.values(None) == ["src"]
+    assert parsed.only(["skip"]) == ["--skip", "a", "--skip=b"]
+    assert parsed.without(["skip", "width", "last"]) == ["-ir", "src", "--profile black"]
 
 
 @pytest.mark.parametrize(

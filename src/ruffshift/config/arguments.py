@@ -2,34 +2,55 @@
 
 import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 # Words that stand before the real program, and those of their options that take a value.
-_LAUNCHERS = r"env|python[\d.]*|py|uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|run|tool|exec"
+_LAUNCHERS = (
+    r"env|(?:python|pypy)[\d.]*|py|uvx?|poetry|pdm|pipenv|pipx|hatch|rye|pixi|(?:micro)?mamba|conda"
+    r"|run|tool|exec|time|sudo|nice|timeout|xargs|parallel|\d+[smh]?"
+)
 _LAUNCHER_OPTIONS = (
     *("--group", "--only-group", "--extra", "--with", "--from", "--spec", "--package", "--python"),
-    *("--project", "--directory", "--environment", "-e", "-p", "-C"),
+    *("--project", "--directory", "--environment", "--name", "-e", "-p", "-C", "-n", "-I", "-W"),
 )
 
 
+def program_name(word: str) -> str:
+    """Less its folder and its version."""
+    return re.sub(r".*[/\\]|[@=]=?\d.*|\.exe$", "", word)
+
+
+def program_index(words: Sequence[str], is_launcher: Callable[[str], bool] | None = None) -> int:
+    """Where the real program is named, past such words as `poetry run` and `python -m`."""
+    index = 0
+    if words and words[0] == "find" and "-exec" in words:
+        index = words.index("-exec") + 1
+    while index < len(words):
+        word = words[index]
+        is_known = re.fullmatch(_LAUNCHERS, program_name(word)) or re.match(r"-|\w+=(?!=)", word)
+        if word in _LAUNCHER_OPTIONS:
+            index += 2
+        elif is_known or (is_launcher and is_launcher(word)):
+            index += 1
+        else:
+            break
+    return index
+
+
 def commands(line: str) -> list[list[str]]:
-    """What `line` runs, each from the program's own name on."""
+    """What a hook's `entry` runs, each from the program's own name on."""
     try:
         words = shlex.split(line)
     except ValueError:
         return []
-    while words:
-        program = re.sub(r".*/|[@=]=?\d.*", "", words[0])  # less its folder and its version
-        if program in ("bash", "sh") and len(words) > 2 and re.fullmatch(r"-\w*c", words[1]):
-            return _commands_of_script(words[2])
-        if words[0] in _LAUNCHER_OPTIONS:
-            del words[:2]
-        elif re.fullmatch(_LAUNCHERS, program) or re.match(r"-|\w+=(?!=)", words[0]):
-            del words[0]
-        else:
-            return [[program, *words[1:]]]
-    return []
+    words = words[program_index(words) :]
+    if not words:
+        return []
+    program = program_name(words[0])
+    if program in ("bash", "sh") and len(words) > 2 and re.fullmatch(r"-\w*c", words[1]):
+        return _commands_of_script(words[2])
+    return [[program, *words[1:]]]
 
 
 def _commands_of_script(script: str) -> list[list[str]]:

@@ -1,0 +1,102 @@
+"""A command as it is written in some file, with the place of each word. Every kind gives these."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ruffshift.source.source import Span
+from ruffshift.text import Edit
+
+UNKNOWN = "\0"  # stands for a part of a word that only running the file would tell
+
+
+class Word(NamedTuple):
+    value: str  # without quotes, and with known variables filled in
+    span: Span  # in the file, quotes and all; for a word out of a variable, in its definition
+    removal: Span  # what goes if the word does: itself, and the space or comma beside it
+    reference: Span | None = None  # where the command names the variable that it came out of
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    """One run of any program. A variable with several values gives one of these for each."""
+
+    path: str
+    span: Span  # all of it, so that a copy of this text would be a second command
+    words: Sequence[Word]
+    directory: str = ""  # where it runs, from the root
+    job: str = ""  # within a file, the commands of one job share what is installed
+    block: object = None  # the commands of one block always run together, if it is not None
+    removal: Span | None = None  # what goes if the command does, where it can go
+    joiner: str | None = None  # what stands between it and a second command, where one can follow
+    quote: str = ""  # goes around each new word
+    separator: str = " "  # goes between two words
+    output_is_read: bool = False  # by a program, so that another wording could break it
+    is_example: bool = False  # in docs: it is rewritten, and is no sign that the tool is used
+    is_program_code: bool = False  # it may be there because the project ships or tests the tool
+    packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
+    # For one that is not written as words, such as an action. It gets each new command's words.
+    replace_with: Callable[[Sequence[Sequence[str]]], list[Edit]] | None = None
+
+    @property
+    def values(self) -> list[str]:
+        return [word.value for word in self.words]
+
+    def spelled(self, words: Iterable[str]) -> str:
+        return self.separator.join(f"{self.quote}{word}{self.quote}" for word in words)
+
+
+class Fragment:
+    """A piece of a file, perhaps unescaped, that knows where each character came from."""
+
+    def __init__(self, text: str, starts: Sequence[int], ends: Sequence[int]) -> None:
+        self.text = text
+        self._starts = starts
+        self._ends = ends
+
+    @classmethod
+    def of(cls, text: str, start: int = 0, end: int | None = None) -> "Fragment":
+        if end is None:
+            end = len(text)
+        return cls(text[start:end], range(start, end), range(start + 1, end + 1))
+
+    def part(self, start: int, end: int) -> "Fragment":
+        return Fragment(self.text[start:end], self._starts[start:end], self._ends[start:end])
+
+    def sub(self, pattern: str, replacement: str | Callable[[re.Match[str]], str]) -> "Fragment":
+        """Like `re.sub`. Each new character stands for the whole of what it replaces."""
+        parts = []
+        starts: list[int] = []
+        ends: list[int] = []
+        position = 0
+        for match in re.finditer(pattern, self.text):
+            if not match[0]:
+                continue
+            new = replacement(match) if callable(replacement) else match.expand(replacement)
+            start, end = self.span(*match.span())
+            parts += [self.text[position : match.start()], new]
+            starts += [*self._starts[position : match.start()], *[start] * len(new)]
+            ends += [*self._ends[position : match.start()], *[end] * len(new)]
+            position = match.end()
+        if not parts:
+            return self
+        text = "".join(parts) + self.text[position:]
+        return Fragment(text, [*starts, *self._starts[position:]], [*ends, *self._ends[position:]])
+
+    def span(self, start: int, end: int) -> Span:
+        """Where those characters, of which there must be some, are in the file."""
+        return Span(self._starts[start], self._ends[end - 1])
+
+
+def with_removals(spans: Sequence[Span], values: Sequence[str]) -> list[Word]:
+    """The words of one list. Each takes the gap before it along, and the first the gap after."""
+    words = []
+    for index, (span, value) in enumerate(zip(spans, values, strict=True)):
+        removal = span
+        if index > 0:
+            removal = Span(spans[index - 1].end, span.end)
+        elif len(spans) > 1:
+            removal = Span(span.start, spans[1].start)
+        words.append(Word(value, span, removal))
+    return words

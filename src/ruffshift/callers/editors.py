@@ -1,0 +1,5 @@
+"""VS Code and devcontainer settings."""
+
+from ruffshift.callers.kind import FileKind
+
+EDITORS = FileKind(lambda tree, path: False)

@@ -1,0 +1,153 @@
+"""The kinds of file that hold commands, and reading and rewriting them all."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ruffshift.callers import installs, rewrite_file, runs
+from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.command import Command
+from ruffshift.callers.dockerfile import DOCKERFILES
+from ruffshift.callers.docs import DOCS
+from ruffshift.callers.editors import EDITORS
+from ruffshift.callers.hook_commands import HOOK_ENTRIES
+from ruffshift.callers.justfile import JUSTFILES
+from ruffshift.callers.kind import FileKind
+from ruffshift.callers.makefile import MAKEFILES
+from ruffshift.callers.other_ci import OTHER_CI
+from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.python import PYTHON_CODE
+from ruffshift.callers.rewrite_file import LeftCommand
+from ruffshift.callers.runs import KnownPaths, ToolRun
+from ruffshift.callers.scripts import SHELL_SCRIPTS
+from ruffshift.callers.tasks import TASK_TABLES
+from ruffshift.callers.tox import TOX
+from ruffshift.callers.workflows import WORKFLOWS
+from ruffshift.config.reading import MAX_BYTES
+from ruffshift.legacy import TOOLS
+from ruffshift.legacy.invocation import Invocation
+from ruffshift.text import Edit, apply_edits
+from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Tree
+
+KINDS = (
+    SHELL_SCRIPTS,
+    MAKEFILES,
+    JUSTFILES,
+    TOX,
+    TASK_TABLES,
+    WORKFLOWS,
+    OTHER_CI,
+    DOCKERFILES,
+    PYTHON_CODE,
+    DOCS,
+    EDITORS,
+    HOOK_ENTRIES,
+)
+_NAMES = [b"ruff", *(tool.name.encode() for tool in TOOLS)]
+
+
+class CallerFile(NamedTuple):
+    path: str
+    kinds: Sequence[FileKind]
+
+
+class CommandsResult(NamedTuple):
+    changes: CallerChanges  # as they were carried out
+    rewritten: list[ToolRun]
+    left: list[LeftCommand]
+
+
+def caller_files(tree: Tree) -> list[CallerFile]:
+    """Those that name an old tool or ruff. No other is parsed."""
+    found = []
+    for path in tree.paths:
+        kinds = [kind for kind in KINDS if kind.takes(tree, path)]
+        content = (tree.read(path) or b"") if kinds else b""
+        lowered = content.lower()
+        if len(content) <= MAX_BYTES and any(name in lowered for name in _NAMES):
+            found.append(CallerFile(path, kinds))
+    return [file for file in found if not is_someone_elses(tree, file.path)]
+
+
+def _text(tree: Tree, path: str) -> str:
+    """A script in another encoding keeps its bytes."""
+    return (tree.read(path) or b"").decode(errors="surrogateescape")
+
+
+def _commands(tree: Tree, file: CallerFile, own: Collection[str]) -> list[Command]:
+    text = _text(tree, file.path)
+    commands = []
+    for kind in file.kinds:
+        if kind.commands:
+            commands += kind.commands(tree, file.path, text)
+    return [command for command in commands if not _is_about_own_tool(command, own)]
+
+
+def _is_about_own_tool(command: Command, own: Collection[str]) -> bool:
+    if not (command.is_example or command.is_program_code):
+        return False
+    tools = filter(None, map(runs.tool_named, command.values))
+    return any(tool.name in own for tool in tools)
+
+
+def _runs(tree: Tree, commands: Sequence[Command], paths: KnownPaths) -> list[ToolRun]:
+    found = []
+    for run in filter(None, map(runs.as_tool_run, commands)):
+        packages = installs.packages_beside(tree, run.command, commands)
+        found.append(runs.with_settings(run, packages, paths))
+    return found
+
+
+def find(tree: Tree) -> list[Invocation]:
+    own = own_tools(tree)
+    paths = KnownPaths(tree)
+    found = []
+    for file in caller_files(tree):
+        found += _runs(tree, _commands(tree, file, own), paths)
+    return runs.invocations(found, paths)
+
+
+def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
+    """The runs go first: what stays of them decides what must still be installed."""
+    files = [file for file in caller_files(sandbox.original) if file.path not in changes.symlinks]
+    own = own_tools(sandbox.original)
+    paths = KnownPaths(sandbox.original)
+    rewritten: list[ToolRun] = []
+    left: list[LeftCommand] = []
+    for file in files:
+        commands = _commands(sandbox, file, own)
+        found = _runs(sandbox.original, commands, paths)
+        result = rewrite_file.rewrite_runs(
+            _text(sandbox, file.path), commands, found, changes, paths
+        )
+        _apply(sandbox, file.path, result.edits)
+        rewritten += result.rewritten
+        left += result.left
+    changes = replace(
+        changes,
+        now_run_ruff={run.tool.name for run in rewritten if not run.command.is_example},
+        still_needed={command.tool for command in left if command.todo.urgent},
+    )
+    if changes.stages_done is None:
+        for file in files:
+            _rewrite_the_rest(sandbox, file, own, changes)
+    return CommandsResult(changes, rewritten, left)
+
+
+def _rewrite_the_rest(
+    sandbox: Sandbox, file: CallerFile, own: Collection[str], changes: CallerChanges
+) -> None:
+    commands = _commands(sandbox, file, own)
+    edits = rewrite_file.rewrite_others(_text(sandbox, file.path), commands, changes)
+    _apply(sandbox, file.path, edits)
+    for kind in file.kinds:
+        if kind.other_edits:
+            edits = kind.other_edits(sandbox, file.path, _text(sandbox, file.path), changes)
+            _apply(sandbox, file.path, edits)
+
+
+def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
+    if edits:
+        text = apply_edits(_text(sandbox, path), edits)
+        sandbox.write(path, text.encode(errors="surrogateescape"))

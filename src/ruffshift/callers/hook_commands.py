@@ -1,0 +1,14 @@
+"""Hooks that go through shell, and commands that name a hook."""
+
+from collections.abc import Sequence
+
+from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.command import Command
+from ruffshift.callers.kind import FileKind
+from ruffshift.text import Edit
+
+HOOK_ENTRIES = FileKind(lambda tree, path: False)
+
+
+def edits(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
+    return []

@@ -1,0 +1,5 @@
+"""Justfiles."""
+
+from ruffshift.callers.kind import FileKind
+
+JUSTFILES = FileKind(lambda tree, path: False)

@@ -1,0 +1,175 @@
+"""Rewriting the commands of one file, and leaving whole each one whose meaning is not sure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ruffshift.callers import hook_commands, installs, to_ruff
+from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.command import UNKNOWN, Command
+from ruffshift.callers.runs import KnownPaths, ToolRun, as_tool_run, obstacle, tool_named
+from ruffshift.callers.to_ruff import CannotRewriteError
+from ruffshift.config.arguments import program_index, program_name
+from ruffshift.model import Todo
+from ruffshift.source.source import Span
+from ruffshift.text import Edit, row_of
+from ruffshift.wording import listed
+
+_PRINTERS = ("echo", "printf", "print")
+_LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
+# The names of their tasks and environments stay, whatever they are.
+_TAKE_NAMES = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task", "git", "pre-commit")
+
+
+class LeftCommand(NamedTuple):
+    tool: str
+    todo: Todo
+
+
+class RewrittenCommands(NamedTuple):
+    edits: list[Edit]
+    rewritten: list[ToolRun]
+    left: list[LeftCommand]
+
+
+def rewrite_runs(
+    text: str,
+    commands: Sequence[Command],
+    runs: Sequence[ToolRun],
+    changes: CallerChanges,
+    paths: KnownPaths,
+) -> RewrittenCommands:
+    run_of = {run.command: run for run in runs}
+    edits: list[Edit] = []
+    planned: dict[ToolRun, list[Edit]] = {}
+    reasons: dict[Command, tuple[str, str]] = {}
+    for command in commands:
+        run = run_of.get(command)
+        if run is None:
+            if name := _may_be_run_by(command, paths):
+                reasons[command] = name, f"it is not known what {command.values[0]} does with it"
+        elif not changes.moves_commands_of(run.tool.name):
+            overriding = changes.dropped_arguments.get(run.tool.name, ())
+            edits += to_ruff.without_options(run, overriding)
+        else:
+            try:
+                if changes.stages_done is not None:
+                    raise CannotRewriteError(f"keep it out of {listed(changes.stages_done)}")
+                if reason := obstacle(run, paths):
+                    raise CannotRewriteError(reason)
+                planned[run] = to_ruff.edits(text, run, changes)
+            except CannotRewriteError as error:
+                reasons[command] = run.tool.name, str(error)
+    while run := _first_in_conflict(planned, commands):
+        del planned[run]
+        reasons[run.command] = run.tool.name, "it shares a variable with another command"
+    _drop_duplicates(planned, changes)
+
+    for each in planned.values():
+        edits += each
+    left = []
+    for command, (name, reason) in reasons.items():
+        if changes.moves_commands_of(name):
+            row = row_of(text, command.span.start)
+            todo = Todo(
+                command.path, row, f"still runs {name}: {reason}", urgent=not command.is_example
+            )
+            left.append(LeftCommand(name, todo))
+    return RewrittenCommands(list(dict.fromkeys(edits)), list(planned), left)
+
+
+def rewrite_others(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
+    """The commands that install a tool, look for it, or name its hook."""
+    edits = installs.edits(text, commands, changes) + hook_commands.edits(text, commands, changes)
+    for command in commands:
+        if not _looks_for_a_program(command):
+            continue
+        for word in command.words[1:]:
+            tool = tool_named(word.value)
+            if tool and tool.name in changes.removed_tools and word.value == tool.name:
+                edits.append((*word.span, to_ruff.renamed(text, word, tool.name, (), "ruff")))
+    return list(dict.fromkeys(edits))
+
+
+def _program(command: Command) -> str:
+    index = program_index(command.values)
+    return program_name("".join(command.values[index : index + 1]))
+
+
+def _looks_for_a_program(command: Command) -> bool:
+    return command.values[0] in _LOOKS_FOR_A_PROGRAM and as_tool_run(command) is None
+
+
+def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
+    """The tool, if an unknown program is handed what looks like its command line."""
+    if _program(command) in (*_PRINTERS, *_TAKE_NAMES) or command.is_example:
+        return None
+    if _looks_for_a_program(command) or installs.is_install(command):
+        return None
+    for value, following in zip(command.values[1:], command.values[2:], strict=False):
+        tool = tool_named(value)
+        is_a_path = paths.resolve(command.directory, following) is not None
+        if tool and value == tool.name and (following.startswith("-") or is_a_path):
+            return tool.name
+    return None
+
+
+def _first_in_conflict(
+    planned: dict[ToolRun, list[Edit]], commands: Sequence[Command]
+) -> ToolRun | None:
+    """Commands share text through variables. Whatever one changes there, the others must too."""
+    edits_of = {run.command: edits for run, edits in planned.items()}
+    sharing: dict[object, list[Command]] = {}
+    for command in commands:
+        if _program(command) in _PRINTERS or _looks_for_a_program(command):
+            continue
+        if installs.is_install(command):
+            continue
+        for span in {command.span, *(word.span for word in command.words if word.reference)}:
+            sharing.setdefault(span, []).append(command)
+
+    for run, edits in planned.items():
+        for span in (run.command.span, *(word.span for word in run.command.words)):
+            own = _touching(span, edits)
+            for other in sharing.get(span, ()):
+                if own and _touching(span, edits_of.get(other, [])) != own:
+                    return run
+    return None
+
+
+def _touching(span: Span, edits: Sequence[Edit]) -> list[Edit]:
+    """Those that change a part of `span`, or add to its end."""
+    found = []
+    for start, end, new in edits:
+        if span.start < end and (start < span.end or start == end == span.end):
+            found.append((start, end, new))
+    return found
+
+
+def _drop_duplicates(planned: dict[ToolRun, list[Edit]], changes: CallerChanges) -> None:
+    """Of two commands that now do the same in one block, the later one stays."""
+    seen = set()
+    # A check of every rule makes a check of the sort alone needless, wherever it stands.
+    lines = {run: _new_line(run, changes) for run in planned}
+    full_checks = {line for line in lines.values() if line}
+    for run in reversed(list(planned)):
+        line = lines[run]
+        if line is None or run.command.removal is None:
+            seen.add(line)
+            continue
+        without_sort = tuple(word for word in line if word not in ("--select", "I", "--diff"))
+        is_covered = "I" in line and "--fix" not in line and without_sort in full_checks
+        if line in seen or is_covered:
+            planned[run] = [(*run.command.removal, "")]
+        seen.add(line)
+
+
+def _new_line(run: ToolRun, changes: CallerChanges) -> tuple[object, ...] | None:
+    """What it does from now on, for comparing. None if it must stay in any case."""
+    command = run.command
+    new = to_ruff.ruff_commands(run, changes)
+    has_unknown_part = any(UNKNOWN in word.value for word in command.words)
+    if command.block is None or len(new) > 1 or run.tool.name in changes.kept_tools:
+        return None
+    if has_unknown_part or command.words[run.index].reference:
+        return None
+    return command.block, command.directory, *command.values[: run.index], *new[0].arguments(run)

@@ -1,0 +1,196 @@
+"""Which commands run an old tool, what each asks of it, and on which files."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ruffshift.callers.command import UNKNOWN, Command
+from ruffshift.config.arguments import Arguments, program_index, program_name
+from ruffshift.legacy import TOOLS, flake8_plugins
+from ruffshift.legacy.invocation import Invocation
+from ruffshift.legacy.settings import HOW_IT_RUNS
+from ruffshift.legacy.tool import Mode, Tool
+from ruffshift.paths import ancestors, is_outside, join
+from ruffshift.workspace.tree import Tree
+
+_ASKS_ABOUT_ITSELF = ("version", "help", "h", "V")
+_LISTS_FILES = ("xargs", "find", "parallel")
+
+
+@dataclass(frozen=True, eq=False)
+class ToolRun:
+    command: Command
+    tool: Tool
+    index: int  # of the word that names the tool
+    arguments: Arguments
+    settings: Sequence[str] = ()  # its arguments that bear on the code, with paths from the root
+    plugins: Sequence[str] | None = None  # installed beside it; None means the project's own
+
+    @property
+    def key(self) -> object:
+        """Runs that differ only in their paths and their mode have the same."""
+        return self.tool.name, self.command.directory, *sorted(self.settings), str(self.plugins)
+
+    @property
+    def asks_about_itself(self) -> bool:
+        return self.arguments.has(*_ASKS_ABOUT_ITSELF)
+
+    @property
+    def mode(self) -> Mode | None:
+        assert self.tool.command_line is not None
+        return self.tool.command_line.mode(self.arguments)
+
+    @property
+    def names_paths(self) -> bool:
+        return self.gets_more_paths or any(path != "." for path in self.arguments.values(None))
+
+    @property
+    def gets_more_paths(self) -> bool:
+        return any(
+            program_name(value) in _LISTS_FILES for value in self.command.values[: self.index]
+        )
+
+
+def tool_named(word: str) -> Tool | None:
+    """From a program's name or path, which may start with a variable, as in `${PREFIX}black`."""
+    name = program_name(word).rpartition(UNKNOWN)[2]
+    for tool in TOOLS:
+        if tool.command_line and tool.is_called(name):
+            return tool
+    return None
+
+
+def as_tool_run(command: Command) -> ToolRun | None:
+    values = command.values
+    index = program_index(values, lambda word: UNKNOWN in word and not tool_named(word))
+    tool = tool_named(values[index]) if index < len(values) else None
+    if tool is None:
+        return None
+    return ToolRun(
+        command, tool, index, Arguments(values[index + 1 :], tool.switches, tool.aliases)
+    )
+
+
+class KnownPaths:
+    """Makes sense of the paths on command lines."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._files = tree.paths
+        self._directories = {directory for path in tree.paths for directory in ancestors(path)}
+
+    def exists(self, path: str) -> bool:
+        return path in self._files or path in self._directories
+
+    def resolve(self, directory: str, word: str) -> str | None:
+        """From the root. It may hold a `*`. None if it names nothing in the repository."""
+        if UNKNOWN in word:  # such as `$ROOT/src`, or `$HERE/../setup.cfg`
+            tail = word.rpartition(UNKNOWN)[2]
+            if not tail.startswith("/"):
+                return None
+            word = re.sub(r"^(/+\.\.)*/*", "", tail)
+            starts = ancestors(join(directory, "file"))
+        else:
+            starts = [directory, ""]  # a script may be meant to run from the root
+        for start in starts:
+            path = join(start, word)
+            fixed_part = re.sub(r"/?[^/]*[*?\[].*", "", path)
+            if not is_outside(path) and self.exists(fixed_part):
+                return path
+        return None
+
+
+def obstacle(run: ToolRun, paths: KnownPaths) -> str | None:
+    """Why no ruff command is known to mean the same, if none is."""
+    if run.asks_about_itself:
+        return None
+    assert run.tool.command_line is not None
+    if run.mode is None:
+        return "it only prints what it would change, and ruff has no such mode"
+    if run.command.output_is_read and run.tool.only_reports:
+        return "its output is read, and ruff words its findings differently"
+    for name, value, positions in run.arguments.parsed:
+        written = run.arguments.words[positions.start].partition("=")[0]
+        if written == "-":
+            return "it reads its input from a pipe"
+        if name is None:
+            continue
+        if UNKNOWN in written:
+            return "it takes an option from a variable"
+        if name in run.tool.command_line.unsupported:
+            return f"ruff has nothing like {written}"
+        if value is not True and not _is_understood(run, name, value, len(positions), paths):
+            return f"it is not clear what {written} is set to"
+    return None
+
+
+def _is_understood(run: ToolRun, name: str, value: str, words: int, paths: KnownPaths) -> bool:
+    is_a_path = paths.resolve(run.command.directory, value) is not None
+    if not run.tool.knows(name):
+        return words == 1 or not is_a_path  # else it may be a switch, with a path after it
+    return UNKNOWN not in value or is_a_path or _is_only_how_it_runs(run.tool, name)
+
+
+def _is_only_how_it_runs(tool: Tool, name: str) -> bool:
+    return tool.outcome(name) is HOW_IT_RUNS and name not in tool.config_options
+
+
+def with_settings(run: ToolRun, packages: Collection[str] | None, paths: KnownPaths) -> ToolRun:
+    plugins = None
+    if packages is not None and run.tool.checks_everything:
+        plugins = flake8_plugins.among(packages)
+    return replace(run, settings=list(_settings_as_words(run, paths)), plugins=plugins)
+
+
+def invocations(runs: Iterable[ToolRun], paths: KnownPaths) -> list[Invocation]:
+    groups: dict[object, list[ToolRun]] = {}
+    for run in runs:
+        if not (run.asks_about_itself or run.command.is_example):
+            groups.setdefault(run.key, []).append(run)
+    return [_invocation(group, paths) for group in groups.values()]
+
+
+def _settings_as_words(run: ToolRun, paths: KnownPaths) -> Iterator[str]:
+    for name, value, _ in run.arguments.parsed:
+        if name is None or UNKNOWN in name or _is_only_how_it_runs(run.tool, name):
+            continue
+        if value is True:
+            yield f"--{name}"
+            continue
+        if name in run.tool.config_options or UNKNOWN in value:
+            resolved = paths.resolve(run.command.directory, value)
+            if resolved is not None:
+                value = resolved or "."
+        if UNKNOWN not in value:
+            yield f"--{name}={value}"
+
+
+def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
+    first = runs[0]
+    directory = first.command.directory
+    if not paths.exists(directory):
+        directory = ""
+    named = []
+    has_unknown_paths = False
+    for run in runs:
+        words = run.arguments.values(None)
+        for word in words:
+            path = paths.resolve(directory, word)
+            if path is not None:
+                named.append(path)
+            elif UNKNOWN in word:
+                has_unknown_paths = True
+        if run.gets_more_paths:
+            has_unknown_paths = True
+        elif not words:
+            named.append(directory)
+    return Invocation(
+        tool=first.tool.name,
+        arguments=Arguments(first.settings, first.tool.switches, first.tool.aliases),
+        path=first.command.path,
+        label=f"its {first.tool.name} command",
+        paths=named,
+        has_unknown_paths=has_unknown_paths,
+        directory=directory,
+        key=first.key,
+        packages=first.plugins,
+    )

@@ -1,0 +1,331 @@
+"""The commands in a piece of shell, wherever that is written: a script, a recipe or a CI step."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice, product
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from ruffshift.callers.command import UNKNOWN, Command, Fragment, Word, with_removals
+from ruffshift.paths import join
+from ruffshift.source.source import Span
+
+Variables = Mapping[str, Sequence[Sequence[Word]]]
+"""A name, to each list of words that it may hold."""
+
+_MAX_ALTERNATIVES = 16
+_BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
+_REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
+_QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
+_STOPS_ON_ERROR = re.compile(r"(?m)^(?:set|#!\S+(?: \w+)?)(?: .*)? -(?:[a-z]*e|o errexit)")
+
+
+@dataclass(frozen=True)
+class Script:
+    """Most fields are handed on to its commands, and `Command` explains them."""
+
+    path: str
+    fragment: Fragment
+    directory: str = ""
+    job: str = ""
+    variables: Variables = field(default_factory=dict)  # those that are set outside it
+    line_break: str | None = None  # that can follow a line: the line end, and the file's indent
+    stops_on_error: bool = False  # as under `set -e`, so that a second command may take a new line
+    has_operators: bool = True  # if not, as in tox, `&&` would be an argument
+    block: object = None  # with `removal`, for a script that is one line among several
+    removal: Span | None = None
+    is_example: bool = False
+    is_program_code: bool = False
+    packages: Sequence[str] | None = None
+
+
+def commands(script: Script) -> list[Command]:
+    return list(_Reader(script).commands())
+
+
+def words(fragment: Fragment, variables: Variables) -> list[list[Word]]:
+    """What a variable with this definition may hold."""
+    reader = _Reader(Script("", fragment, variables=variables))
+    return reader.as_words()
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+class _Reader:
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._fragment = script.fragment.sub(r"\r(?=\n)|\A\ufeff", "")
+        self._text = self._fragment.text
+        # One byte for each character keeps the parser's offsets true.
+        self._root = _parser().parse(self._text.encode("ascii", "replace")).root_node
+        self._stops_on_error = script.stops_on_error or bool(_STOPS_ON_ERROR.search(self._text))
+        self._assignments: dict[str, list[Node]] = defaultdict(list)
+        self._commands = []
+        self._known: dict[str, Sequence[Sequence[Word]]] = {}
+        pending = [self._root]  # not recursion: a long chain of `&&` is a deep tree
+        while pending:
+            node = pending.pop()
+            pending += reversed(node.named_children)
+            if node.type == "command":
+                self._commands.append(node)
+            elif node.type in ("variable_assignment", "for_statement"):
+                name = node.child_by_field_name("name") or node.child_by_field_name("variable")
+                self._assignments[self._source(name or node)].append(node)
+
+    def as_words(self) -> list[list[Word]]:
+        """The whole text as one list of words. Anything more than that cannot be followed."""
+        if not self._text.strip():
+            return [[]]
+        statements = [node for node in self._root.named_children if node.type != "comment"]
+        if len(statements) == 1 and statements[0].type == "command" and not self._root.has_error:
+            return self._alternatives(self._word_nodes(statements[0]))
+        whole = self._span(self._root)
+        return [[Word(UNKNOWN, whole, whole)]]
+
+    def commands(self) -> Iterator[Command]:
+        # Each `cd`, with the part of the script that it holds for.
+        moves: list[tuple[Node, str]] = []
+        for node in self._commands:
+            while moves and moves[-1][0].end_byte < node.end_byte:
+                moves.pop()
+            directory = moves[-1][1] if moves else self._script.directory
+            nodes = self._word_nodes(node)
+            for alternative in self._alternatives(nodes):
+                command = self._command(node, alternative, directory)
+                if inner := self._inner_script(command, nodes):
+                    yield from commands(inner)
+                elif alternative:
+                    yield command
+                if command.values[:1] in (["cd"], ["pushd"], ["popd"]):
+                    moves.append((_scope_of(node), self._moved_to(directory, command.values[1:])))
+
+    def _moved_to(self, directory: str, arguments: Sequence[str]) -> str:
+        """Where it cannot be known, a script most often goes to where it is meant to run."""
+        if len(arguments) != 1 or UNKNOWN in arguments[0] or arguments[0] == "-":
+            return self._script.directory
+        return join(directory, arguments[0])
+
+    def _inner_script(self, command: Command, nodes: Sequence[Node]) -> Script | None:
+        """The one in `bash -c '...'`."""
+        for shell, option, string in zip(nodes, nodes[1:], nodes[2:], strict=False):
+            is_shell = re.fullmatch(r"(.*/)?(ba|z|da)?sh", self._source(shell))
+            if is_shell and re.fullmatch(r"-\w*c", self._source(option)) and string.type in _QUOTED:
+                return replace(
+                    self._script,
+                    fragment=self._inside(string),
+                    directory=command.directory,
+                    line_break=None,
+                    has_operators=True,
+                    removal=None,
+                )
+        return None
+
+    def _command(self, node: Node, words: Sequence[Word], directory: str) -> Command:
+        script = self._script
+        block, removal = self._how_to_remove(node)
+        return Command(
+            path=script.path,
+            span=self._span(node),
+            words=words,
+            directory=directory,
+            job=script.job,
+            block=block,
+            removal=removal,
+            joiner=self._joiner(node),
+            output_is_read=self._is_output_read(node),
+            is_example=script.is_example,
+            is_program_code=script.is_program_code,
+            packages=script.packages,
+        )
+
+    def _how_to_remove(self, node: Node) -> tuple[object, Span | None]:
+        script = self._script
+        if self._root.named_children == [node]:
+            return script.block, script.removal
+        if _is_statement(node) and self._is_alone_on_its_lines(node):
+            block: object = self._span(node.parent or node), _clause_start(node)
+            if following := node.next_named_sibling:
+                return block, Span(self._span(node).start, self._span(following).start)
+            if previous := node.prev_named_sibling:
+                return block, Span(self._span(previous).end, self._span(node).end)
+        chain = _and_chain(node)
+        if len(chain) < 2:
+            return None, None
+        index = chain.index(node)
+        block = self._span(chain[0]), self._span(chain[-1])
+        if index + 1 < len(chain):
+            return block, Span(self._span(node).start, self._span(chain[index + 1]).start)
+        return block, Span(self._span(chain[index - 1]).end, self._span(node).end)
+
+    def _joiner(self, node: Node) -> str | None:
+        """The two commands must fail together where the one did."""
+        script = self._script
+        stands_alone = _is_statement(node) and self._is_alone_on_its_lines(node)
+        if stands_alone and script.line_break and self._stops_on_error:
+            line_start = self._text.rfind("\n", 0, node.start_byte) + 1
+            return script.line_break + self._text[line_start : node.start_byte]
+        parent = node.parent
+        if not script.has_operators or parent is None:
+            return None
+        if parent.type == "list" and parent.children[0] != node and parent.children[1].type != "&&":
+            return None
+        if parent.type in ("negated_command", "pipeline", "redirected_statement"):
+            return None
+        return " && "
+
+    def _is_alone_on_its_lines(self, node: Node) -> bool:
+        before = self._text[self._text.rfind("\n", 0, node.start_byte) + 1 : node.start_byte]
+        after = self._text[node.end_byte :].partition("\n")[0]
+        return not (before + after).strip()
+
+    def _is_output_read(self, node: Node) -> bool:
+        while node.parent is not None:
+            parent = node.parent
+            if parent.type in ("command_substitution", "process_substitution"):
+                return True
+            following = node.next_named_sibling
+            if parent.type == "pipeline" and following:
+                return not self._source(following).startswith("tee ")
+            if parent.type == "redirected_statement":
+                redirections = self._text[node.end_byte : parent.end_byte]
+                return bool(re.search(r"(?<![2>])>>?\s*(?!/dev/null|&)[^\s>]", redirections))
+            if _is_statement(node):
+                return False
+            node = parent
+        return False
+
+    def _word_nodes(self, command: Node) -> list[Node]:
+        nodes = []
+        for child in command.named_children:
+            if child.type == "command_name":
+                nodes += child.named_children
+            elif not child.type.endswith("_redirect") and child.type != "comment":
+                nodes.append(child)
+        return [node for node in nodes if node.end_byte > node.start_byte]
+
+    def _alternatives(self, nodes: Sequence[Node]) -> list[list[Word]]:
+        written = with_removals(list(map(self._span, nodes)), list(map(self._value, nodes)))
+        choices = [self._expansions(node, word) for node, word in zip(nodes, written, strict=True)]
+        alternatives = []
+        for chosen in islice(product(*choices), _MAX_ALTERNATIVES + 1):
+            alternatives.append([word for part in chosen for word in part])
+        if len(alternatives) > _MAX_ALTERNATIVES:
+            return [written]
+        return alternatives
+
+    def _expansions(self, node: Node, word: Word) -> list[list[Word]]:
+        reference = _REFERENCE.fullmatch(self._source(node))
+        values = self._variable(reference[2] or reference[3]) if reference else ()
+        if not values:
+            return [[word]]
+        return [[part._replace(reference=word.span) for part in value] for value in values]
+
+    def _variable(self, name: str) -> Sequence[Sequence[Word]]:
+        """Empty if it is not known."""
+        if name not in self._assignments:
+            return self._script.variables.get(name, ())
+        if name not in self._known:
+            self._known[name] = ()  # while its own definition is read
+            values = []
+            for assignment in self._assignments[name]:
+                values += self._assigned(assignment)
+            is_an_option = any(value and value[0].value.startswith("-") for value in values)
+            if is_an_option and not any(map(_is_unconditional, self._assignments[name])):
+                values.append([])
+            self._known[name] = values
+        return self._known[name]
+
+    def _assigned(self, assignment: Node) -> list[list[Word]]:
+        values = assignment.children_by_field_name("value")
+        if not values:
+            return [[]]
+        if assignment.type == "for_statement":
+            return [[word] for listed in self._alternatives(values) for word in listed]
+        if values[0].type == "array":
+            return self._alternatives([n for n in values[0].named_children if n.type != "comment"])
+        if values[0].type in _QUOTED:
+            used = re.findall(r"\$\{?(\w+)", self._source(values[0]))
+            return words(self._inside(values[0]), {name: self._variable(name) for name in used})
+        return self._alternatives(values)
+
+    def _value(self, node: Node) -> str:
+        source = self._source(node)
+        if node.type in ("word", "number", "string_content"):
+            return re.sub(r"\\(.)", r"\1", source)
+        if node.type in ("raw_string", "ansi_c_string"):
+            return source[_QUOTED[node.type] : -1]
+        if node.type in ("string", "concatenation"):
+            return "".join(map(self._value, node.named_children))
+        if node.type == "variable_assignment":
+            name, _, _ = source.partition("=")
+            return f"{name}=" + "".join(map(self._value, node.children_by_field_name("value")))
+        if reference := _REFERENCE.fullmatch(source):
+            values = self._variable(reference[2] or reference[3])
+            if len(values) == 1 and len(values[0]) <= 1:
+                return "".join(word.value for word in values[0])
+        return UNKNOWN
+
+    def _inside(self, string: Node) -> Fragment:
+        return self._fragment.part(string.start_byte + _QUOTED[string.type], string.end_byte - 1)
+
+    def _source(self, node: Node) -> str:
+        return self._text[node.start_byte : node.end_byte]
+
+    def _span(self, node: Node) -> Span:
+        return self._fragment.span(node.start_byte, node.end_byte)
+
+
+def _is_statement(node: Node) -> bool:
+    """Whether it stands in a block, where nothing but `set -e` looks at how it ends."""
+    parent = node.parent
+    if parent is None:
+        return False
+    if parent.type in ("if_statement", "elif_clause"):
+        return _clause_start(node) > 0
+    return parent.type in _BLOCKS
+
+
+def _clause_start(node: Node) -> int:
+    """Where the `then` before it is, or 0."""
+    for sibling in node.parent.children if node.parent else ():
+        if sibling.type == "then" and sibling.start_byte < node.start_byte:
+            return sibling.start_byte
+    return 0
+
+
+def _is_unconditional(assignment: Node) -> bool:
+    parent = assignment.parent
+    if parent and parent.type == "declaration_command":
+        parent = parent.parent
+    return parent is not None and parent.type in ("program", "compound_statement")
+
+
+def _and_chain(node: Node) -> list[Node]:
+    """The commands that `&&` joins it to, itself included."""
+    top = node
+    while top.parent and top.parent.type == "list" and top.parent.children[1].type == "&&":
+        top = top.parent
+    chain = []
+    while top.type == "list" and top.children[1].type == "&&":
+        chain.append(top.children[-1])
+        top = top.children[0]
+    return [top, *reversed(chain)]
+
+
+def _scope_of(command: Node) -> Node:
+    """The part of the script that a `cd` holds for."""
+    node = command
+    while node.parent and node.type not in (
+        "subshell",
+        "command_substitution",
+        "function_definition",
+    ):
+        node = node.parent
+    return node

@@ -1,0 +1,80 @@
+"""What the callers must do to match the config that was written."""
+
+from collections.abc import Sequence
+
+from ruffshift.callers.changes import CallerChanges, RuffNeeds
+from ruffshift.callers.own_hook import OwnHook
+from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
+from ruffshift.plan import selectors
+from ruffshift.plan.decide import Plan
+from ruffshift.plan.existing_ruff import MOVED_ARGUMENTS
+from ruffshift.plan.kept_tools import tool_names
+from ruffshift.plan.write import WrittenConfig
+from ruffshift.ruff import Ruff
+
+
+def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None) -> CallerChanges:
+    existing = plan.existing
+    formatted = written.formatted | written.formatted_later
+    widened = []
+    if not all(existing.is_given(path, existing.checks) for path in written.linted):
+        widened.append(RUFF_CHECK)
+    if not all(existing.is_given(path, existing.formatters) for path in formatted):
+        widened.append(RUFF_FORMAT)
+    plugins: set[str] = set()
+    for use in plan.tools.leaving:
+        plugins.update(use.equivalent.packages)
+    moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], MOVED_ARGUMENTS)
+    needs = {}
+    for use in plan.tools.replaced:
+        if use.invocation and use.invocation.key and use.tool.checks_everything:
+            rule_options = _rule_options(use, plan.tools.replaced, plan.ruff)
+            checks_format = "flake8-black" in use.equivalent.outcomes
+            needs[use.invocation.key] = RuffNeeds(rule_options, checks_format)
+    root_config = existing.configs.for_directory("")
+    return CallerChanges(
+        ruff=plan.ruff,
+        tools=tool_names(plan.tools.leaving),
+        plugins=plugins,
+        kept_tools=plan.kept,
+        dropped_arguments={**written.adjusted, **moved},
+        formats=bool(formatted),
+        widened=widened,
+        broken_projects=plan.files.broken_projects,
+        symlinks=plan.files.symlinks,
+        own_hook=own_hook,
+        stages_done=plan.stages_done,
+        formats_only_done=written.formatted == written.to_format,
+        narrowed_tools=[name for name in tool_names(plan.tools.replaced) if name in plan.kept],
+        fixes_by_default=bool(root_config and root_config.get("fix")),
+        needs=needs,
+    )
+
+
+def _rule_options(use: ToolUse, uses: Sequence[ToolUse], ruff: Ruff) -> list[str]:
+    """The config has the rules of every run. One that checked fewer must not fail on the rest."""
+    assert use.invocation is not None
+    own = use.equivalent.rules
+    arguments = use.invocation.arguments
+    surplus: set[str] = set()
+    for other in uses:
+        if other.tool is not use.tool or other.files.isdisjoint(use.files):
+            continue
+        only_advises = other.settings.flag("exit_zero")
+        if only_advises or arguments.has("select", "ignore", "extend_ignore"):
+            surplus |= other.equivalent.rules - own
+    if not surplus or arguments.has("exit_zero"):
+        return []
+    if not arguments.has("select"):
+        return [
+            "--ignore",
+            ",".join(selectors.spell_exactly(surplus, ruff.stable_rules() - surplus)),
+        ]
+    typed = use.settings.codes("select")
+    if (
+        not all(selectors.is_known(code, ruff) for code in typed)
+        or selectors.rules_of(typed, ruff) != own
+    ):
+        typed = selectors.spell_exactly(own, ruff.stable_rules() - own)
+    return ["--select", ",".join(typed)] if typed else []
