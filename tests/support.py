@@ -20,6 +20,7 @@ FIXTURES = ROOT / "fixtures"
 RUFFSHIFT = [sys.executable, "-P", "-m", "ruffshift"]
 NEWEST = ruff.installed().version
 OLDEST = ruff.OLDEST
+TOOLS_ON_PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 _URLS = {
     "yapf": "https://github.com/google/yapf",

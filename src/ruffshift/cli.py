@@ -152,7 +152,7 @@ def migrate(
         result = command.migrate(options, progress)
     with handlers.reporting():
         if as_json:
-            print_json(report.as_data(result))
+            report.publish_json(result)
         else:
             report.publish(result, sys.stderr if diff else sys.stdout)
     raise typer.Exit(result.exit_code)

@@ -13,19 +13,26 @@ DROPPED_PRAGMAS = "--drop-pragmas"
 _MAX_FILES_NAMED = 200
 
 
+def config_subject(only: Sequence[str] | None) -> str:
+    return f"Switch to ruff{_scope(only)}"
+
+
+def _scope(only: Sequence[str] | None) -> str:
+    if only:
+        return f" in {listed(only, most=2)}"
+    return ""
+
+
 def config(
     tools: Iterable[str], version: str, parked: Mapping[str, int], only: Sequence[str] | None
 ) -> str:
-    scope = ""
-    if only:
-        scope = f" in {listed(only, most=2)}"
-    paragraphs = [f"Ruff {version} takes over from {listed(list(tools))}{scope}."]
+    paragraphs = [f"Ruff {version} takes over from {listed(list(tools))}{_scope(only)}."]
     if total := sum(parked.values()):
         paragraphs.append(
             f"{count(total, 'violation')} that ruff should not fix by itself, counted after the "
             "reformat that follows, are parked in per-file-ignores. `ruffshift status` shows them."
         )
-    return _message(f"Switch to ruff{scope}", *paragraphs)
+    return _message(config_subject(only), *paragraphs)
 
 
 def reformat(result: Reformatted, proof: Proof, version: str, dropped_pragmas: bool) -> str:
@@ -78,12 +85,16 @@ def payment(paid: Payment) -> str:
     return _message(subject, body, *_proof(paid.proof))
 
 
+def same_trees(proof: Proof) -> str:
+    return (
+        f"Of {count(proof.total, 'changed file')}, {len(proof.same):,} parse to the same "
+        "syntax tree as before, apart from the order of imports and white space in docstrings."
+    )
+
+
 def _proof(proof: Proof) -> Iterator[str]:
     if proof.same:
-        yield (
-            f"Of {count(proof.total, 'changed file')}, {len(proof.same):,} parse to the same "
-            "syntax tree as before, apart from the order of imports and white space in docstrings."
-        )
+        yield same_trees(proof)
     if proof.changed:
         changed = [f"{path} ({', '.join(rules)})" for path, rules in proof.changed.items()]
         yield _list("Changed by a fix, so worth reading:", changed)

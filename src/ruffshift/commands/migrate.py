@@ -11,6 +11,7 @@ from ruffshift import callers, commit_messages
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers import own_hook
+from ruffshift.callers.own_hook import OwnHook
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
@@ -49,6 +50,7 @@ class Migrated:
     config_files: Sequence[str]
     has_hooks: bool
     has_own_hook: bool
+    own_hook: OwnHook | None  # where teammates can get ruffshift from
     reformatted: Reformatted
     proof: Proof
     parked: Counter[str]  # by rule
@@ -64,6 +66,10 @@ class Migrated:
         if self.verification and self.verification.broke:
             return 1
         return 0
+
+    @property
+    def was_applied(self) -> bool:
+        return self.options.writes and not self.exit_code
 
 
 @dataclass(frozen=True)
@@ -136,6 +142,7 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
             config_files=sorted({*config_files, *edited_code}),
             has_hooks=bool(rewritten.hook_files),
             has_own_hook=own_hook.is_in(rewritten.hook_files),
+            own_hook=hook,
             reformatted=reformatted,
             proof=proof.result(),
             parked=rule_totals(counts),

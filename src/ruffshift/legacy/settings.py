@@ -1,7 +1,7 @@
 """An old tool's settings: reading their values, and saying what becomes of each."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -59,6 +59,19 @@ def each(names: str, outcome: Outcome) -> dict[str, Outcome]:
 
 SCOPE = carried(None, "the same files are left alone")
 HOW_IT_RUNS = unnecessary("it changes how the tool runs, not the code")
+
+
+def inexact_by_reason(settings: Iterable[Setting]) -> dict[tuple[Fate, str, str], list[str]]:
+    """The names of those that did not carry over as they were, by fate, tool and reason."""
+    groups: dict[tuple[Fate, str, str], list[str]] = {}
+    for setting in settings:
+        fate, note, _ = setting.outcome
+        if fate in (Fate.LOST, Fate.APPROXIMATED):
+            shown = setting.value if setting.tool == "ruff" else setting.name
+            names = groups.setdefault((fate, setting.tool, note), [])
+            if shown not in names:
+                names.append(shown)
+    return dict(sorted(groups.items(), reverse=True))
 
 
 @dataclass(frozen=True)

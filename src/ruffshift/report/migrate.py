@@ -12,11 +12,11 @@ from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers.own_hook import OwnHook
 from ruffshift.commands.migrate import Migrated, NothingToDo
 from ruffshift.config import yaml_edit
-from ruffshift.legacy.settings import Fate, Setting
+from ruffshift.legacy.settings import Fate, Setting, inexact_by_reason
 from ruffshift.model import Todo
 from ruffshift.reformat.pipeline import Reformatted
-from ruffshift.report import proof
-from ruffshift.report.screen import Screen
+from ruffshift.report import proof, pull_request
+from ruffshift.report.screen import Screen, print_json
 from ruffshift.source.directives import CHECKER, COVERAGE, NOQA
 from ruffshift.wording import count, listed, tallied
 from ruffshift.workspace.verify import Verification
@@ -32,15 +32,18 @@ def publish(result: Migrated | NothingToDo, stream: TextIO) -> None:
         sys.stdout.buffer.write(result.patch)
         sys.stdout.flush()
     screen = Screen(stream)
-    if isinstance(result, Migrated) and result.options.writes and not result.exit_code:
+    pull_request_command = None
+    if isinstance(result, Migrated) and result.was_applied:
+        if text_path := pull_request.save(result):
+            pull_request_command = pull_request.command(result, text_path)
         path = os.path.join(result.git_dir, _SAVED_REPORT)
         with suppress(OSError), open(path, "w", encoding="utf-8", errors="replace") as file:
-            _show(result, Screen(file))
+            _show(result, Screen(file), pull_request_command)
             screen = Screen(stream, f"all are in {path}")
-    _show(result, screen)
+    _show(result, screen, pull_request_command)
 
 
-def _show(result: Migrated | NothingToDo, screen: Screen) -> None:
+def _show(result: Migrated | NothingToDo, screen: Screen, pull_request_command: str | None) -> None:
     if isinstance(result, NothingToDo):
         _show_nothing(result, screen)
         return
@@ -58,7 +61,7 @@ def _show(result: Migrated | NothingToDo, screen: Screen) -> None:
         entry = OwnHook("RUFFSHIFT_GIT_URL", "TAG_OR_COMMIT").entry()
         screen.line(yaml_edit.render(entry).rstrip())
     screen.line()
-    _show_next(result, screen)
+    _show_next(result, screen, pull_request_command)
 
 
 def _show_broken(check: Verification, todos: Sequence[Todo], screen: Screen) -> None:
@@ -148,17 +151,11 @@ def _verdict(check: Verification) -> str:
 
 
 def _show_settings(settings: Sequence[Setting], screen: Screen) -> None:
-    """Those that did not carry over as they were, grouped by their reason."""
-    groups: dict[tuple[Fate, str, str], list[str]] = {}
-    for setting in settings:
-        fate, note, _ = setting.outcome
-        if fate in (Fate.LOST, Fate.APPROXIMATED):
-            shown = setting.value if setting.tool == "ruff" else setting.name
-            groups.setdefault((fate, setting.tool, note), []).append(shown)
+    groups = inexact_by_reason(settings)
     if groups:
         screen.heading("Settings that did not carry over exactly")
-    for (fate, tool, note), names in sorted(groups.items(), reverse=True):
-        screen.row(fate, f"{tool} {', '.join(dict.fromkeys(names))}: {note}", "yellow")
+    for (fate, tool, note), names in groups.items():
+        screen.row(fate, f"{tool} {', '.join(names)}: {note}", "yellow")
 
 
 def _notes(result: Migrated) -> list[Todo]:
@@ -178,10 +175,12 @@ def _show_list(screen: Screen, title: str, todos: Sequence[Todo]) -> None:
         screen.todos(todos)
 
 
-def _show_next(result: Migrated, screen: Screen) -> None:
+def _show_next(result: Migrated, screen: Screen, pull_request_command: str | None) -> None:
     if not result.options.writes:
         screen.line(("This was a dry run: nothing was written.", "bold"))
         return
+    if pull_request_command:
+        screen.command("Open", pull_request_command)
     if result.next_step:
         screen.command("Next", *result.next_step)
     if result.proof.total:
@@ -196,7 +195,16 @@ def _show_next(result: Migrated, screen: Screen) -> None:
     screen.command("Undo", undo, "nothing is committed yet")
 
 
-def as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
+def publish_json(result: Migrated | NothingToDo) -> None:
+    data = _as_data(result)
+    if isinstance(result, Migrated):
+        data["pull_request"] = None
+        if result.was_applied:
+            data["pull_request"] = pull_request.save(result)
+    print_json(data)
+
+
+def _as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
     if isinstance(result, NothingToDo):
         return {
             "outcome": "nothing to do",

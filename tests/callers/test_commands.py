@@ -1,0 +1,134 @@
+"""What a command becomes. They are in shell scripts here, and every kind of file shares this."""
+
+import pytest
+
+from tests.support import NEWEST, TOOLS_ON_PATH
+
+CODE = {"src/app.py": "import os\nimport sys\n\nprint(os.sep, sys.argv)\n"}
+SORT = "ruff check --select I"
+
+WITH_BLACK = {
+    "black src": "ruff format src",
+    "black --check --diff src": "ruff format --check --diff src",
+    "isort src": f"{SORT} --fix src",
+    "isort -c src": f"{SORT} src",
+    "isort -rc src": f"{SORT} --fix src",
+    "flake8 --count --show-source src": "ruff check src",
+    "flake8 src --exit-zero": "ruff check src --exit-zero",
+    "autoflake -ir src": "ruff check --fix-only --fixable F401 src",
+    "poetry run black src": "poetry run ruff format src",
+    "uv run --group dev python3 -m flake8 src": "uv run --group dev python3 -m ruff check src",
+    "uvx black@24.1 src": f"uvx ruff@{NEWEST} format src",
+    '${PREFIX}black --check "$@"': '${PREFIX}ruff format --check "$@"',
+    '"$VENV/bin/black" src': '"$VENV/bin/ruff" format src',
+    "$PYTHON -m black src || exit 3": "$PYTHON -m ruff format src || exit 3",
+    "if ! black -q --check src; then :; fi": "if ! ruff format --quiet --check src; then :; fi",
+    "git ls-files '*.py' | xargs black": "git ls-files '*.py' | xargs ruff format",
+    "bash -c 'black src'": "bash -c 'ruff format src'",
+    'FMT="black src"\n$FMT\n$FMT --check': 'FMT="ruff format src"\n$FMT\n$FMT --check',
+    'B=black\n"$B" src': 'B=ruff\n"$B" format src',
+    "black \\\n  --fast \\\n  src": "ruff format \\\n  src",
+    "black --version": "ruff --version",
+    "command -v black || exit 1": "command -v ruff || exit 1",
+    "echo 'é' && black src  # black": "echo 'é' && ruff format src  # black",
+    "set -e\nisort -c src\nflake8 src\nmypy": "set -e\nruff check src\nmypy",
+    "echo black src; make black; tox -e flake8": "echo black src; make black; tox -e flake8",
+    "cat <<EOF\nblack is a colour\nEOF": "cat <<EOF\nblack is a colour\nEOF",
+}
+WITH_YAPF = {
+    "yapf -dr src": "ruff format --diff src",
+    "poetry run yapf -ipr src": "poetry run ruff format src",
+    "if ! yapf -rpd src; then :; fi": "if ! ruff format --diff src; then :; fi",
+    "yapf --style=pep8 -i src/*.py": "ruff format src/*.py",
+    "find src -name '*.py' -exec yapf -i {} +": "find src -name '*.py' -exec ruff format {} +",
+}
+
+
+@pytest.mark.parametrize("cases", [WITH_BLACK, WITH_YAPF], ids=["black", "yapf"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_a_rewrite_keeps_the_meaning(project, cases, newline):
+    def script(text):
+        return f"#!/bin/sh\n{text}\n".replace("\n", newline)
+
+    names = {old: f"scripts/{number}.sh" for number, old in enumerate(cases)}
+    project.commit(CODE | {name: script(old).encode() for old, name in names.items()})
+    report = project.migrate()
+    assert {old: project.read(name) for old, name in names.items()} == {
+        old: script(new) for old, new in cases.items()
+    }
+    assert [todo for todo in report["todos"] if todo["urgent"]] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("flake8 src | wc -l", "its output is read"),
+        ("flake8 --max-line-length $WIDTH src", "not clear what --max-line-length"),
+        ("cat a | flake8 -", "from a pipe"),
+        ("./retry flake8 src", "not known what ./retry does"),
+    ],
+)
+def test_where_the_meaning_is_not_known_the_line_and_what_it_needs_stay(project, line, reason):
+    files = {
+        "lint.sh": f"black src\n{line}\n",
+        ".flake8": "[flake8]\nmax-line-length = 99\n",
+        "requirements-dev.txt": "black\nflake8\n",
+    }
+    report = project.commit(CODE | files).migrate()
+    assert project.read("lint.sh") == f"ruff format src\n{line}\n"
+    assert project.read(".flake8") == files[".flake8"]
+    assert sorted(project.read("requirements-dev.txt").split()) == ["flake8", f"ruff=={NEWEST}"]
+    first = report["todos"][0]
+    assert (first["path"], first["row"], first["urgent"]) == ("lint.sh", 2, True)
+    assert reason in first["text"]
+
+
+def test_a_command_alone_gives_the_width_and_the_scope(project):
+    files = {"fmt.sh": "black --line-length 120 src && isort src\n", "vendor/old.py": "x=1\n"}
+    project.commit(CODE | files).migrate()
+    assert project.settings()["line-length"] == 120
+    assert project.read("vendor/old.py") == "x=1\n"
+    assert project.read("fmt.sh") == f"ruff format src && {SORT} --fix src\n"
+
+
+def run_script(project, name, **options):
+    return project.run("sh", "-e", name, env=TOOLS_ON_PATH, **options)
+
+
+def test_the_sort_deletes_no_import_and_a_named_path_brings_no_excluded_file_back(project):
+    files = {
+        "fmt.sh": "isort src/*.py\nyapf -i src/*.py\n",
+        ".yapfignore": "src/table.py\n",
+        "src/table.py": "x=1\n",
+    }
+    project.commit(CODE | files).migrate()
+    project.write({"src/new.py": "import sys\nimport os\n"})
+    run_script(project, "fmt.sh")
+    assert project.read("src/new.py") == "import os\nimport sys\n"
+    assert project.read("src/table.py") == "x=1\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "fault"),
+    [
+        ({"ci.sh": "yapf -dr src\n"}, "x=1\n"),
+        ({"ci.sh": "isort --check-only --diff src\n"}, "import sys\nimport os\n"),
+        ({"ci.sh": "flake8 src\n", "requirements-dev.txt": "flake8\nflake8-black\n"}, "x = 'a'\n"),
+        ({"ci.sh": "flake8 src\n", "ruff.toml": "fix = true\n"}, "import os\n"),
+    ],
+)
+def test_a_check_stays_a_check(project, files, fault):
+    project.commit(CODE | files).migrate()
+    run_script(project, "ci.sh")
+    project.write({"src/fault.py": fault})
+    run_script(project, "ci.sh", expect=1)
+    assert project.read("src/fault.py") == fault
+
+
+def test_a_run_that_only_advises_does_not_become_a_gate(project):
+    script = "flake8 src --select=E9,F63,F7,F82\nflake8 src --exit-zero --max-line-length=127\n"
+    project.commit(CODE | {"ci.sh": script}).migrate()
+    project.write({"src/unused.py": "import os\n"})
+    assert "F401" in run_script(project, "ci.sh").stdout
+    project.write({"src/undefined.py": "print(name)\n"})
+    run_script(project, "ci.sh", expect=1)

@@ -1,0 +1,51 @@
+import shlex
+import sys
+
+from tests.support import NEWEST, hooks
+
+CODE = {"app.py": "import os\nx = {'a':1}\n"}
+SAVED = ".git/ruffshift-pull-request.md"
+
+
+def test_it_says_what_to_read_what_to_skip_and_what_contributors_run(project):
+    config = {".style.yapf": "[style]\ncolumn_limit = 90\ncoalesce_brackets = true\n"}
+    project.commit(hooks("yapf", "flake8") | CODE | config)
+    check = shlex.join([sys.executable, "app.py"])
+    shown = project.ruffshift("migrate", "--verify", check).stdout
+    assert f"gh pr create --title 'Switch to ruff' --body-file {SAVED}\n" in shown
+    _, reformat, first = project.git("log", "-3", "--format=%H").split()
+    text = project.read(SAVED)
+    assert text.startswith(f"Ruff {NEWEST} takes over from yapf and flake8.")
+    for part in (
+        f"Read {first}",
+        "- `.pre-commit-config.yaml`",
+        f"Skip {reformat}",
+        "1 parse to the same syntax tree",
+        f"`{check}` passes after",
+        "`coalesce_brackets`",
+        "- F401: 1",
+        "\nruffshift rebase\n",
+    ):
+        assert part in text
+
+
+def test_contributors_need_no_install_where_ruffshift_has_a_url(project):
+    project.commit(hooks("yapf") | CODE)
+    report = project.migrate("--hook-repo", "git@example.com:team/ruffshift@v1")
+    assert report["pull_request"] == str(project.path / SAVED)
+    command = "uvx --from git+ssh://git@example.com/team/ruffshift@v1 ruffshift rebase"
+    assert command in project.read(SAVED)
+
+
+def test_a_users_text_is_no_markup_and_no_secret_is_shown(project):
+    project.commit(hooks("yapf") | CODE | {"@a`b<i>.py": "def (:\n"})
+    project.migrate("--verify", "true --token=hunter2")
+    text = project.read(SAVED)
+    assert "- `` @a`b<i>.py ``: " in text
+    assert "hunter2" not in text
+
+
+def test_a_dry_run_saves_none(project):
+    project.commit(hooks("yapf") | CODE)
+    assert project.json("migrate", "--dry-run")["pull_request"] is None
+    assert not project.exists(SAVED)
