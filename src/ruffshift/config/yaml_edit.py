@@ -5,49 +5,20 @@ No YAML library writes a file back byte for byte.
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
-from ruffshift.config.reading import MAX_DEPTH, too_deep
+from ruffshift.config.yaml_nodes import Node, documents
 from ruffshift.model import UserError
 from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, splice
 
-MAX_VALUES = 100_000  # with every alias expanded
 Place = tuple[str | int, ...]
-
-
-@dataclass
-class _Node:
-    start: int
-    end: int
-    event: Any
-    children: list["_Node"] = field(default_factory=list)  # a mapping's are key, value, key, ...
-    size: int = 1
-
-    @property
-    def is_flow(self) -> bool:
-        return bool(getattr(self.event, "flow_style", False))
-
-    @property
-    def is_mapping(self) -> bool:
-        return isinstance(self.event, yaml.MappingStartEvent)
-
-    @property
-    def is_list(self) -> bool:
-        return isinstance(self.event, yaml.SequenceStartEvent)
-
-    def walk(self) -> Iterator["_Node"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
 
 
 def parse(text: str, path: str) -> Any:
     try:
-        _compose(text, path)
+        documents(text, path)
         return yaml.load(text.removeprefix(BOM), yaml.CSafeLoader)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
@@ -97,7 +68,7 @@ def delete(text: str, place: Place) -> str:
     return splice(text, line_start(text, start), line_end(text, end))
 
 
-def _delete_in_flow(text: str, start: int, end: int, earlier: list[_Node]) -> str:
+def _delete_in_flow(text: str, start: int, end: int, earlier: list[Node]) -> str:
     comma = re.compile(r"[ \t]*,[ \t]*").match(text, end)
     if comma:
         end = comma.end()
@@ -135,48 +106,9 @@ def insert(text: str, place: Place, index: int, value: Any) -> str:
     return insert_lines(text, line_start(text, dash), lines + blank)
 
 
-def _compose(text: str, path: str) -> _Node:
-    """The tree with aliases left as leaves, each at its own position."""
-    shift = line_start(text, 0)  # past a byte-order mark
-    stack = [_Node(0, 0, None)]
-    sizes: dict[str, int] = {}
-    total = 0
-    event: Any
-    for event in yaml.parse(text[shift:], yaml.CSafeLoader):
-        start, end = event.start_mark.index + shift, event.end_mark.index + shift
-        if isinstance(event, yaml.CollectionEndEvent):
-            node = stack.pop()
-            node.end = end
-            if not node.is_flow:
-                node.end = node.children[-1].end
-            node.size += sum(child.size for child in node.children)
-        elif isinstance(event, yaml.NodeEvent):
-            # A block scalar's end mark lies past the blank lines that follow it.
-            node = _Node(start, start + len(text[start:end].rstrip()), event)
-            stack[-1].children.append(node)
-            if isinstance(event, yaml.CollectionStartEvent):
-                stack.append(node)
-            elif isinstance(event, yaml.AliasEvent):
-                node.size = sizes.get(str(event.anchor), 1)
-                if any(getattr(above.event, "anchor", "") == event.anchor for above in stack):
-                    node.size = MAX_VALUES  # it is inside itself
-            total += node.size
-        else:
-            continue
-        if node.event.anchor:
-            sizes[node.event.anchor] = node.size
-        if len(stack) > MAX_DEPTH:
-            raise too_deep(path)
-        if total > MAX_VALUES:
-            cause = f"holds more than {MAX_VALUES:,} values once its aliases are expanded"
-            raise UserError(cause, "Use fewer aliases inside aliases.", path)
-    documents = stack[0].children or stack
-    return documents[0]
-
-
-def _node(text: str, place: Place) -> _Node:
+def _node(text: str, place: Place) -> Node:
     """Raises LookupError for a place that exists only through an alias or a merge key."""
-    node = _compose(text, "")
+    node = documents(text, "")[0]
     for part in place:
         index = _child_index(node, part)
         if index is None:
@@ -185,7 +117,7 @@ def _node(text: str, place: Place) -> _Node:
     return node
 
 
-def _child_index(holder: _Node, part: str | int) -> int | None:
+def _child_index(holder: Node, part: str | int) -> int | None:
     if isinstance(part, int):
         return part
     keys = [getattr(key.event, "value", None) for key in holder.children[::2]]
@@ -206,7 +138,7 @@ def _free_anchors(text: str, place: Place) -> str:
         if node.event.anchor and not isinstance(node.event, yaml.AliasEvent)
     }
     heirs = []
-    for node in _compose(text, "").walk():
+    for node in documents(text, "")[0].walk():
         if node.start >= doomed.end and node.event.anchor in anchors:
             heirs.append((node, _flow(_value_at(text, anchors.pop(node.event.anchor).start))))
     for node, value in reversed(heirs):
@@ -235,7 +167,7 @@ def _column(text: str, offset: int) -> int:
     return offset - line_start(text, offset)
 
 
-def _list_offset(text: str, items: list[_Node]) -> int:
+def _list_offset(text: str, items: list[Node]) -> int:
     """How far the neighbours indent a nested list's dashes past its key."""
     for item in items:
         for key, value in zip(item.children[::2], item.children[1::2], strict=False):
