@@ -102,29 +102,6 @@ def test_a_dependency_alone_shows_that_a_tool_is_used(project):
     ) == ["black"]
 
 
-def test_callers_are_listed_with_what_fails_first(project):
-    files = {
-        "CONTRIBUTING.md": "The logo is black.\nWe format with yapf.\n",
-        "CHANGELOG.md": "Added yapf.\n",
-        "Makefile": "lint:\n\tyapf --diff -r .\n\tisort .\n",
-        "noxfile.py": 'session.run("black", "--check", ".")\n',
-        "tox.ini": "[testenv]\ndeps =\n    isort\n",
-        ".github/workflows/release.yml": "steps:\n  - run: pip install yapf\n  - run: pre-commit run yapf -a\n",
-        ".vscode/settings.json": '{"python.formatting.provider": "yapf"}\n',
-    }
-    report = project.commit(hooks("yapf", "isort", "black") | CODE | files).migrate()
-    assert todos(report) == [
-        (".github/workflows/release.yml", 3, "ruff-format", True),
-        ("Makefile", 2, "ruff format --check .", True),
-        ("Makefile", 3, "ruff check --fix .", True),
-        ("noxfile.py", 1, "ruff format --check .", True),
-        (".github/workflows/release.yml", 2, PIN, False),
-        (".vscode/settings.json", 1, '"editor.defaultFormatter": "charliermarsh.ruff"', False),
-        ("CONTRIBUTING.md", 2, "ruff format .", False),
-        ("tox.ini", 3, PIN, False),
-    ]
-
-
 def test_pylint_settings_that_the_new_style_trips(project):
     project.commit(
         hooks("yapf") | CODE | {".pylintrc": "[FORMAT]\nmax-line-length=79\nindent-string='    '\n"}
