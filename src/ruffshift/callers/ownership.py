@@ -1,13 +1,140 @@
 """Telling the project's own use of a tool from a mention that is none of our business."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ruffshift.config import ini, toml
+from ruffshift.config.requirements import package_name
+from ruffshift.legacy import TOOLS
+from ruffshift.model import UserError
+from ruffshift.paths import ancestors, join, name_of, parent
+from ruffshift.source.imports import imported_packages
 from ruffshift.workspace.tree import Tree
 
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+# Names of folders.
+_TESTS = re.compile(r"(\w+[_-])?(unit)?tests?|testing|tests?[_-]\w+|__tests__", re.I)
+_INPUTS = re.compile(r"_*(test[_-]?(data|files|fixtures|inputs)|fixtures|snapshots)_*", re.I)
+_INPUTS_AMONG_TESTS = re.compile(
+    r"(.*[_-])?(data|example|sample|fixture|resource|asset|input|output|file|expected|golden)s?",
+    re.I,
+)
+_TEMPLATES = re.compile(r"(.*[_-])?(template|skeleton|scaffold|boilerplate)s?", re.I)
+_VENDORED = re.compile(r"_?(vendor(ed|s)?|(third|3rd)[_-]?party)|node_modules|site-packages", re.I)
+_MAY_BE_VENDORED = re.compile(r"_?extern(als?)?", re.I)
 
-def own_tools(tree: Tree) -> frozenset[str]:
-    """The old tools that the project is, ships, tests or imports."""
-    return frozenset()
+_NAMES = [tool.name for tool in TOOLS if tool.command_line]
+_TEST_FILE = re.compile(r"test_.*|.*_tests?\.py|conftest\.py")
+_RUN_TIME_REQUIREMENTS = re.compile(r"(requirements[/_.-]runtime\w*|runtime[_-]requirements)\.txt$")
+_SETUP_NAME = re.compile(r"""\bname\s*=\s*["']([\w.-]+)["']""")
+_SETUP_REQUIRES = re.compile(r"\binstall_requires\s*=\s*\[((?:[^\[\]]|\[\w*\])*)", re.I)
 
 
 def is_someone_elses(tree: Tree, path: str) -> bool:
     """Whether a file is a test's input, a template, or part of a vendored project."""
+    is_among_tests = False
+    is_among_projects = False  # from here down, a project is not this repository's own
+    for directory in reversed(ancestors(path)[:-1]):
+        name = name_of(directory)
+        if "{{" in name or "{%" in name or _INPUTS.fullmatch(name):
+            return True
+        if is_among_tests and _INPUTS_AMONG_TESTS.fullmatch(name):
+            return True
+        if _VENDORED.fullmatch(name_of(parent(directory))):
+            return True
+        # CI files have folders of templates too, and those do run.
+        if _TEMPLATES.fullmatch(name):
+            is_among_projects = True
+        if is_among_projects and _is_project(tree, directory):
+            return True
+        if _TESTS.fullmatch(name):
+            is_among_tests = True
+        if is_among_tests or _MAY_BE_VENDORED.fullmatch(name):
+            is_among_projects = True
     return False
+
+
+def _is_project(tree: Tree, directory: str) -> bool:
+    return any(tree.read(join(directory, name)) is not None for name in _PROJECT_FILES)
+
+
+@lru_cache(maxsize=1)
+def own_tools(tree: Tree) -> frozenset[str]:
+    """The old tools that the project is, ships, tests or imports. `tree` must not change."""
+    found = set(tested_tools(tree))
+    for path in tree.paths:
+        is_metadata = name_of(path) in _PROJECT_FILES or _RUN_TIME_REQUIREMENTS.search(path)
+        if is_metadata and not is_someone_elses(tree, path):
+            found.update(_shipped(tree, path))
+    for _, content in _code_that_names_a_tool(tree):
+        found.update(imported_packages(content))
+    return frozenset(found.intersection(_NAMES))
+
+
+def tested_tools(tree: Tree) -> set[str]:
+    """Those that several files of tests run. One file alone is a lint gate."""
+    files: Counter[str] = Counter()
+    for path, content in _code_that_names_a_tool(tree):
+        is_among_tests = any(map(_TESTS.fullmatch, parent(path).split("/")))
+        if is_among_tests or _TEST_FILE.fullmatch(name_of(path)):
+            text = content.decode(errors="replace")
+            files.update(name for name in _NAMES if _has_as_a_string(text, name))
+    return {name for name, count in files.items() if count > 1}
+
+
+@lru_cache(maxsize=1)
+def _code_that_names_a_tool(tree: Tree) -> list[tuple[str, bytes]]:
+    names = [name.encode() for name in _NAMES]
+    found = []
+    for path in tree.paths:
+        if path.endswith(".py"):
+            content = tree.read(path) or b""
+            if any(name in content for name in names) and not is_someone_elses(tree, path):
+                found.append((path, content))
+    return found
+
+
+def _has_as_a_string(text: str, name: str) -> bool:
+    """Black is a colour too, so it counts only before an option or a file."""
+    if name not in text:
+        return False
+    following = r"""["' ]"""
+    if name == "black":
+        following = r"""(["'],\s*f?["']| )(--|[\w/.]*\.(py|ipynb)\b)|["'],\s*(\w*path|str\()"""
+    return bool(re.search(rf"""["']{name}({following})""", text))
+
+
+def _shipped(tree: Tree, path: str) -> Iterator[str]:
+    """The words of a project's name, as in `flake8-bugbear`, and what it needs at run time."""
+    text = (tree.read(path) or b"").decode("utf-8-sig", errors="replace")
+    if not any(name in text.lower() for name in _NAMES):
+        return
+    try:
+        name, requirements = _metadata(path, text)
+    except UserError:
+        return
+    yield from package_name(name).split("-")
+    yield from map(package_name, requirements)
+
+
+def _metadata(path: str, text: str) -> tuple[str, list[str]]:
+    if path.endswith(".toml"):
+        data = toml.parse(text, path)
+        name = ""
+        requirements: list[str] = []
+        for table in (("project",), ("tool", "poetry")):
+            name = name or str(toml.lookup(data, (*table, "name"), ""))
+            listed = toml.lookup(data, (*table, "dependencies"))
+            if isinstance(listed, list | dict):
+                requirements += map(str, listed)
+        return name, requirements
+    if path.endswith(".cfg"):
+        sections = ini.parse_if_valid(text)
+        listed = sections.get("options", {}).get("install_requires", "")
+        return sections.get("metadata", {}).get("name", ""), listed.splitlines()
+    if path.endswith(".py"):
+        listed = " ".join(_SETUP_REQUIRES.findall(text))
+        return "-".join(_SETUP_NAME.findall(text)), re.findall(r"""["']([\w.-]+)""", listed)
+    return "", text.splitlines()
