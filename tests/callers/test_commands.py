@@ -33,6 +33,8 @@ WITH_BLACK = {
     "echo 'é' && black src  # black": "echo 'é' && ruff format src  # black",
     "set -e\nisort -c src\nflake8 src\nmypy": "set -e\nruff check src\nmypy",
     "echo black src; make black; tox -e flake8": "echo black src; make black; tox -e flake8",
+    "cat <<EOF\nRun:\n  black -q src\nEOF": "cat <<EOF\nRun:\n  ruff format --quiet src\nEOF",
+    "black() { env black src; }; black": "black() { env ruff format src; }; black",
     "cat <<EOF\nblack is a colour\nEOF": "cat <<EOF\nblack is a colour\nEOF",
 }
 WITH_YAPF = {

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ruffshift.callers import installs, rewrite_file, runs
+from ruffshift.callers import installs, rewrite_file, runs, yaml_scalars
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command
 from ruffshift.callers.dockerfile import DOCKERFILES
@@ -149,5 +149,8 @@ def _rewrite_the_rest(
 
 def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
     if edits:
-        text = apply_edits(_text(sandbox, path), edits)
+        text = _text(sandbox, path)
+        if path.endswith((".yml", ".yaml")):
+            edits = yaml_scalars.keep_valid(text, edits)
+        text = apply_edits(text, edits)
         sandbox.write(path, text.encode(errors="surrogateescape"))

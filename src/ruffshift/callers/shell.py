@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice, product
@@ -11,6 +11,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from ruffshift.callers.command import UNKNOWN, Command, Fragment, Word, with_removals
+from ruffshift.legacy import TOOL_NAMED
 from ruffshift.paths import join
 from ruffshift.source.source import Span
 
@@ -21,6 +22,7 @@ _MAX_ALTERNATIVES = 16
 _BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
 _REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
 _QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
+_SHOWN_COMMAND = re.compile(r"(?m)^[ \t]*(?:\S+ +){1,4}(?:-|\.(?!\S)|install ).*")
 _STOPS_ON_ERROR = re.compile(r"(?m)^(?:set|#!\S+(?: \w+)?)(?: .*)? -(?:[a-z]*e|o errexit)")
 
 
@@ -47,6 +49,19 @@ def commands(script: Script) -> list[Command]:
     return list(_Reader(script).commands())
 
 
+def commands_in_turn(scripts: Iterable[Script]) -> list[Command]:
+    """For scripts that one shell runs, so that each inherits the `cd` and variables of the last."""
+    found: list[Command] = []
+    previous = None
+    for script in scripts:
+        if previous:
+            variables = {**script.variables, **previous.variables()}
+            script = replace(script, directory=previous.last_directory, variables=variables)
+        previous = _Reader(script)
+        found += previous.commands()
+    return found
+
+
 def words(fragment: Fragment, variables: Variables) -> list[list[Word]]:
     """What a variable with this definition may hold."""
     reader = _Reader(Script("", fragment, variables=variables))
@@ -68,6 +83,9 @@ class _Reader:
         self._stops_on_error = script.stops_on_error or bool(_STOPS_ON_ERROR.search(self._text))
         self._assignments: dict[str, list[Node]] = defaultdict(list)
         self._commands = []
+        self._functions: dict[str, Node] = {}
+        self._here_documents = []
+        self.last_directory = script.directory  # once its commands have been read
         self._known: dict[str, Sequence[Sequence[Word]]] = {}
         pending = [self._root]  # not recursion: a long chain of `&&` is a deep tree
         while pending:
@@ -75,6 +93,10 @@ class _Reader:
             pending += reversed(node.named_children)
             if node.type == "command":
                 self._commands.append(node)
+            elif node.type == "function_definition":
+                self._functions[self._source(node.named_children[0])] = node
+            elif node.type == "heredoc_body":
+                self._here_documents.append(node)
             elif node.type in ("variable_assignment", "for_statement"):
                 name = node.child_by_field_name("name") or node.child_by_field_name("variable")
                 self._assignments[self._source(name or node)].append(node)
@@ -89,6 +111,10 @@ class _Reader:
         whole = self._span(self._root)
         return [[Word(UNKNOWN, whole, whole)]]
 
+    def variables(self) -> Variables:
+        assigned = {name: self._variable(name) for name in self._assignments}
+        return {**self._script.variables, **assigned}
+
     def commands(self) -> Iterator[Command]:
         # Each `cd`, with the part of the script that it holds for.
         moves: list[tuple[Node, str]] = []
@@ -97,6 +123,8 @@ class _Reader:
                 moves.pop()
             directory = moves[-1][1] if moves else self._script.directory
             nodes = self._word_nodes(node)
+            if nodes and self._is_own_function(nodes[0]):
+                continue
             for alternative in self._alternatives(nodes):
                 command = self._command(node, alternative, directory)
                 if inner := self._inner_script(command, nodes):
@@ -105,6 +133,24 @@ class _Reader:
                     yield command
                 if command.values[:1] in (["cd"], ["pushd"], ["popd"]):
                     moves.append((_scope_of(node), self._moved_to(directory, command.values[1:])))
+                    if moves[-1][0] == self._root:
+                        self.last_directory = moves[-1][1]
+        for document in self._here_documents:
+            yield from self._commands_shown_in(document)
+
+    def _is_own_function(self, name: Node) -> bool:
+        """Only one that is named after a tool: any other may run the words that it is given."""
+        function = self._functions.get(self._source(name))
+        if function is None or self._source(name) not in TOOL_NAMED:
+            return False
+        return not function.start_byte <= name.start_byte < function.end_byte
+
+    def _commands_shown_in(self, document: Node) -> Iterator[Command]:
+        """Such as the advice that a failed check prints."""
+        for line in _SHOWN_COMMAND.finditer(self._text, document.start_byte, document.end_byte):
+            fragment = self._fragment.part(*line.span())
+            script = replace(self._script, fragment=fragment, line_break=None, removal=None)
+            yield from commands(replace(script, is_example=True, job=f"{script.job} (shown)"))
 
     def _moved_to(self, directory: str, arguments: Sequence[str]) -> str:
         """Where it cannot be known, a script most often goes to where it is meant to run."""
