@@ -33,6 +33,9 @@ WITH_BLACK = {
     "echo 'é' && black src  # black": "echo 'é' && ruff format src  # black",
     "set -e\nisort -c src\nflake8 src\nmypy": "set -e\nruff check src\nmypy",
     "echo black src; make black; tox -e flake8": "echo black src; make black; tox -e flake8",
+    'if [ "$CI" ]; then M=-c; fi\nisort $M src': (
+        f'if [ "$CI" ]; then M=--no-fix; fi\n{SORT} --fix $M src'
+    ),
     "cat <<EOF\nRun:\n  black -q src\nEOF": "cat <<EOF\nRun:\n  ruff format --quiet src\nEOF",
     "black() { env black src; }; black": "black() { env ruff format src; }; black",
     "cat <<EOF\nblack is a colour\nEOF": "cat <<EOF\nblack is a colour\nEOF",

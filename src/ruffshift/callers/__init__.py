@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from ruffshift.callers import dependencies, files, mentions, neighbours, precommit, precommit_edit
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
@@ -31,14 +32,15 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     def may_edit(path: str) -> bool:
         return path not in changes.symlinks and not precommit.is_off_limits(hook_files, path)
 
-    todos = [left.todo for left in commands.left]
+    todos: list[Todo] = []
     if changes.stages_done is None:
         version = changes.ruff.version
         todos += dependencies.swap(
             sandbox, changes.removed_tools, changes.plugins, version, may_edit
         )
     directories = {run.command.directory for run in commands.rewritten if run.names_paths}
-    return RewrittenCallers(settings, todos, hook_files, changes, directories)
+    left = [command.todo for command in commands.left]
+    return RewrittenCallers(settings, left, todos, hook_files, changes, directories)
 
 
 def leftovers(
@@ -48,7 +50,8 @@ def leftovers(
 ) -> list[Todo]:
     """What is left for a person. It comes after the reformat, so that its rows are final."""
     changes = rewritten.changes
-    todos = [*rewritten.todos, *neighbours.isolated_build(sandbox)]
+    todos = [_at_final_row(sandbox, todo) for todo in rewritten.left_commands]
+    todos += [*rewritten.todos, *neighbours.isolated_build(sandbox)]
     if rewritten.hook_files:
         todos += neighbours.respelled_markers(sandbox, rewritten.hook_files[0], histories)
     else:
@@ -59,6 +62,16 @@ def leftovers(
         gone = [name for name in changes.tools if name not in changes.kept_tools]
         todos += mentions.find(sandbox, gone, changes.ruff)
     return todos
+
+
+def _at_final_row(sandbox: Sandbox, todo: Todo) -> Todo:
+    old = (sandbox.original.read(todo.path) or b"").splitlines()
+    new = (sandbox.read(todo.path) or b"").splitlines()
+    index = (todo.row or 1) - 1
+    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if start <= index < end:
+            return todo._replace(row=max(1, min(new_start + index - start + 1, new_end)))
+    return todo
 
 
 def ranked(todos: Iterable[Todo]) -> list[Todo]:

@@ -52,6 +52,7 @@ class CallerChanges:
 @dataclass(frozen=True)
 class RewrittenCallers:
     settings: Sequence[Setting]  # that were lost or changed on the way
+    left_commands: Sequence[Todo]  # at their rows in the original files
     todos: Sequence[Todo]
     hook_files: Sequence[HookFile]
     changes: CallerChanges  # as they were carried out

@@ -16,6 +16,9 @@ class Word(NamedTuple):
     span: Span  # in the file, quotes and all; for a word out of a variable, in its definition
     removal: Span  # what goes if the word does: itself, and the space or comma beside it
     reference: Span | None = None  # where the command names the variable that it came out of
+    is_fixed: bool = (
+        False  # its text also serves something that is not read, so no edit may touch it
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,8 @@ class Command:
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
     # For one that is not written as words, such as an action. It gets each new command's words.
     replace_with: Callable[[Sequence[Sequence[str]]], list[Edit]] | None = None
+    # It gets the planned edits, and says why the file cannot take them, if it cannot.
+    objection: Callable[[Sequence[Edit]], str | None] | None = None
 
     @property
     def values(self) -> list[str]:
@@ -60,6 +65,17 @@ class Fragment:
         if end is None:
             end = len(text)
         return cls(text[start:end], range(start, end), range(start + 1, end + 1))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Fragment"]) -> "Fragment":
+        texts = []
+        starts: list[int] = []
+        ends: list[int] = []
+        for part in parts:
+            texts.append(part.text)
+            starts += part._starts
+            ends += part._ends
+        return cls("".join(texts), starts, ends)
 
     def part(self, start: int, end: int) -> "Fragment":
         return Fragment(self.text[start:end], self._starts[start:end], self._ends[start:end])

@@ -96,7 +96,7 @@ def _runs(tree: Tree, commands: Sequence[Command], paths: KnownPaths) -> list[To
     for run in filter(None, map(runs.as_tool_run, commands)):
         packages = installs.packages_beside(tree, run.command, commands)
         found.append(runs.with_settings(run, packages, paths))
-    return found
+    return runs.with_check_switches(found)
 
 
 def find(tree: Tree) -> list[Invocation]:

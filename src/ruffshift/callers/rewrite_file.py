@@ -86,6 +86,8 @@ def rewrite_others(text: str, commands: Sequence[Command], changes: CallerChange
         for word in command.words[1:]:
             tool = tool_named(word.value)
             if tool and tool.name in changes.removed_tools and word.value == tool.name:
+                if word.is_fixed:
+                    continue
                 edits.append((*word.span, to_ruff.renamed(text, word, tool.name, (), "ruff")))
     return list(dict.fromkeys(edits))
 
@@ -129,11 +131,22 @@ def _first_in_conflict(
 
     for run, edits in planned.items():
         for span in (run.command.span, *(word.span for word in run.command.words)):
-            own = _touching(span, edits)
             for other in sharing.get(span, ()):
-                if own and _touching(span, edits_of.get(other, [])) != own:
+                own = _touching(span, _seen_by(other, run.command, edits))
+                theirs = _touching(span, _seen_by(run.command, other, edits_of.get(other, [])))
+                if own and theirs != own:
                     return run
     return None
+
+
+def _seen_by(other: Command, command: Command, edits: Sequence[Edit]) -> list[Edit]:
+    """The command's edits, less those to words that the other command does not have."""
+    shared = {word.span for word in other.words}
+    unseen: set[Span] = set()
+    for word in command.words:
+        if word.span not in shared:
+            unseen.update((word.span, word.removal))
+    return [edit for edit in edits if Span(edit[0], edit[1]) not in unseen]
 
 
 def _touching(span: Span, edits: Sequence[Edit]) -> list[Edit]:

@@ -25,6 +25,8 @@ class ToolRun:
     arguments: Arguments
     settings: Sequence[str] = ()  # its arguments that bear on the code, with paths from the root
     plugins: Sequence[str] | None = None  # installed beside it; None means the project's own
+    # Where the same command fixes unless it gets one more option: that option's position.
+    check_switch: int | None = None
 
     @property
     def key(self) -> object:
@@ -63,7 +65,12 @@ def tool_named(word: str) -> Tool | None:
 def as_tool_run(command: Command) -> ToolRun | None:
     values = command.values
     index = program_index(values, lambda word: UNKNOWN in word and not tool_named(word))
-    tool = tool_named(values[index]) if index < len(values) else None
+    if index >= len(values):
+        return None
+    word = values[index]
+    if "hatch" in values[:index]:
+        word = word.rpartition(":")[2]  # after the name of an environment
+    tool = tool_named(word)
     if tool is None:
         return None
     return ToolRun(
@@ -139,6 +146,22 @@ def with_settings(run: ToolRun, packages: Collection[str] | None, paths: KnownPa
     if packages is not None and run.tool.checks_everything:
         plugins = flake8_plugins.among(packages)
     return replace(run, settings=list(_settings_as_words(run, paths)), plugins=plugins)
+
+
+def with_check_switches(runs: Sequence[ToolRun]) -> list[ToolRun]:
+    fixing = {}
+    for run in runs:
+        if run.mode is Mode.FIX:
+            fixing[run.command.span] = {word.span for word in run.command.words}
+    found = []
+    for run in runs:
+        shared = fixing.get(run.command.span)
+        if shared and run.mode is Mode.CHECK:
+            for name, _, positions in run.arguments.parsed:
+                if name and run.command.words[run.index + 1 + positions.start].span not in shared:
+                    run = replace(run, check_switch=positions.start)
+        found.append(run)
+    return found
 
 
 def invocations(runs: Iterable[ToolRun], paths: KnownPaths) -> list[Invocation]:

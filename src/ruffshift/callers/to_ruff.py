@@ -45,6 +45,9 @@ def ruff_commands(run: ToolRun, changes: CallerChanges) -> list[RuffCommand]:
     added = list(needs.rule_options)
     if run.mode is Mode.FIX:
         added += command_line.to_fix.split()
+    elif run.check_switch is not None and command_line.to_fix == "--fix":
+        added.append("--fix")
+        translated[run.check_switch].append("--no-fix")  # the later of the two wins
     elif command_line.step.startswith("check") and changes.fixes_by_default:
         added.append("--no-fix")
     found = [RuffCommand(command_line.step.split(), added, translated)]
@@ -76,6 +79,8 @@ def edits(text: str, run: ToolRun, changes: CallerChanges) -> list[Edit]:
     for each in new:
         end = command.span.end
         result.append((end, end, f"{command.joiner}{_written_out(text, run, each, changes)}"))
+    if command.objection and (reason := command.objection(result)):
+        raise CannotRewriteError(reason)
     return result
 
 
@@ -84,7 +89,9 @@ def without_options(run: ToolRun, names: Collection[str]) -> list[Edit]:
     for name, _, positions in run.arguments.parsed:
         if name in names:
             for position in positions:
-                result.append((*run.command.words[run.index + 1 + position].removal, ""))
+                word = run.command.words[run.index + 1 + position]
+                if not word.is_fixed:
+                    result.append((*word.removal, ""))
     return result
 
 
@@ -92,6 +99,9 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
     command = run.command
     program = command.words[run.index]
     following = command.words[run.index + 1 :]
+    changed = [following[position] for position in new.translated]
+    if any(word.is_fixed for word in (program, *changed)):
+        raise CannotRewriteError("it is put together with text that is used elsewhere")
     result = [(*program.span, _as_ruff(text, run, changes))]
     # A variable that holds only the program's name may be quoted, or be the name of a file.
     step_end = program.span.end
