@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from ruffshift.callers import dependencies, files, mentions, neighbours, precommit, precommit_edit
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
@@ -39,8 +38,7 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
             sandbox, changes.removed_tools, changes.plugins, version, may_edit
         )
     directories = {run.command.directory for run in commands.rewritten if run.names_paths}
-    left = [command.todo for command in commands.left]
-    return RewrittenCallers(settings, left, todos, hook_files, changes, directories)
+    return RewrittenCallers(settings, commands.left, todos, hook_files, changes, directories)
 
 
 def leftovers(
@@ -50,7 +48,9 @@ def leftovers(
 ) -> list[Todo]:
     """What is left for a person. It comes after the reformat, so that its rows are final."""
     changes = rewritten.changes
-    todos = [_at_final_row(sandbox, todo) for todo in rewritten.left_commands]
+    todos = [
+        left.moved_to(files.text_of(sandbox, left.todo.path)) for left in rewritten.left_commands
+    ]
     todos += [*rewritten.todos, *neighbours.isolated_build(sandbox)]
     if rewritten.hook_files:
         todos += neighbours.respelled_markers(sandbox, rewritten.hook_files[0], histories)
@@ -62,16 +62,6 @@ def leftovers(
         gone = [name for name in changes.tools if name not in changes.kept_tools]
         todos += mentions.find(sandbox, gone, changes.ruff)
     return todos
-
-
-def _at_final_row(sandbox: Sandbox, todo: Todo) -> Todo:
-    old = (sandbox.original.read(todo.path) or b"").splitlines()
-    new = (sandbox.read(todo.path) or b"").splitlines()
-    index = (todo.row or 1) - 1
-    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if start <= index < end:
-            return todo._replace(row=max(1, min(new_start + index - start + 1, new_end)))
-    return todo
 
 
 def ranked(todos: Iterable[Todo]) -> list[Todo]:

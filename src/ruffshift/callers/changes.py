@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from ruffshift.callers.hook_ids import HookIds
 from ruffshift.callers.own_hook import OwnHook
 from ruffshift.config.precommit import HookFile
 from ruffshift.legacy.settings import Setting
@@ -37,6 +39,7 @@ class CallerChanges:
     narrowed_tools: Collection[str] = ()  # of the kept, those that ruff takes a part of over
     fixes_by_default: bool = False  # ruff's config says `fix = true`
     needs: Mapping[object, RuffNeeds] = field(default_factory=dict)  # by `Invocation.key`
+    hook_ids: HookIds = field(default_factory=HookIds)
     # These two are known once the commands that run the tools have been rewritten.
     now_run_ruff: Collection[str] = ()  # whatever installs one of these must install ruff too
     still_needed: Collection[str] = ()  # by a command that had to stay; so do their configs
@@ -49,10 +52,25 @@ class CallerChanges:
         return tool in self.tools or tool in self.narrowed_tools
 
 
+class TodoInText(NamedTuple):
+    """Its file is edited further, and perhaps reformatted, before it is shown."""
+
+    todo: Todo
+    text: str
+
+    def moved_to(self, text: str) -> Todo:
+        index = (self.todo.row or 0) - 1
+        matcher = SequenceMatcher(None, self.text.split("\n"), text.split("\n"))
+        for _, start, end, new_start, new_end in matcher.get_opcodes():
+            if start <= index < end:
+                return self.todo._replace(row=max(1, min(new_start + index - start + 1, new_end)))
+        return self.todo
+
+
 @dataclass(frozen=True)
 class RewrittenCallers:
     settings: Sequence[Setting]  # that were lost or changed on the way
-    left_commands: Sequence[Todo]  # at their rows in the original files
+    left_commands: Sequence[TodoInText]
     todos: Sequence[Todo]
     hook_files: Sequence[HookFile]
     changes: CallerChanges  # as they were carried out

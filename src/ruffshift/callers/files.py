@@ -1,11 +1,11 @@
 """The kinds of file that hold commands, and reading and rewriting them all."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ruffshift.callers import installs, rewrite_file, runs, yaml_scalars
-from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers import hook_commands, installs, old_ruff, rewrite_file, runs, yaml_scalars
+from ruffshift.callers.changes import CallerChanges, TodoInText
 from ruffshift.callers.command import Command
 from ruffshift.callers.dockerfile import DOCKERFILES
 from ruffshift.callers.docs import DOCS
@@ -17,7 +17,6 @@ from ruffshift.callers.makefile import MAKEFILES
 from ruffshift.callers.other_ci import OTHER_CI
 from ruffshift.callers.ownership import is_someone_elses, own_tools
 from ruffshift.callers.python import PYTHON_CODE
-from ruffshift.callers.rewrite_file import LeftCommand
 from ruffshift.callers.runs import KnownPaths, ToolRun
 from ruffshift.callers.scripts import SHELL_SCRIPTS
 from ruffshift.callers.tasks import TASK_TABLES
@@ -44,7 +43,7 @@ KINDS = (
     EDITORS,
     HOOK_ENTRIES,
 )
-_NAMES = [b"ruff", *(tool.name.encode() for tool in TOOLS)]
+_NAMES = [b"ruff", b"pre-commit run", *(tool.name.encode() for tool in TOOLS)]
 
 
 class CallerFile(NamedTuple):
@@ -55,28 +54,29 @@ class CallerFile(NamedTuple):
 class CommandsResult(NamedTuple):
     changes: CallerChanges  # as they were carried out
     rewritten: list[ToolRun]
-    left: list[LeftCommand]
+    left: list[TodoInText]
 
 
-def caller_files(tree: Tree) -> list[CallerFile]:
-    """Those that name an old tool or ruff. No other is parsed."""
+def caller_files(tree: Tree, hook_ids: Iterable[str] = ()) -> list[CallerFile]:
+    """Those that name an old tool, ruff or a hook. No other is parsed."""
+    names = [*_NAMES, *(name.lower().encode() for name in hook_ids)]
     found = []
     for path in tree.paths:
         kinds = [kind for kind in KINDS if kind.takes(tree, path)]
         content = (tree.read(path) or b"") if kinds else b""
         lowered = content.lower()
-        if len(content) <= MAX_BYTES and any(name in lowered for name in _NAMES):
+        if len(content) <= MAX_BYTES and any(name in lowered for name in names):
             found.append(CallerFile(path, kinds))
     return [file for file in found if not is_someone_elses(tree, file.path)]
 
 
-def _text(tree: Tree, path: str) -> str:
+def text_of(tree: Tree, path: str) -> str:
     """A script in another encoding keeps its bytes."""
     return (tree.read(path) or b"").decode(errors="surrogateescape")
 
 
 def _commands(tree: Tree, file: CallerFile, own: Collection[str]) -> list[Command]:
-    text = _text(tree, file.path)
+    text = text_of(tree, file.path)
     commands = []
     for kind in file.kinds:
         if kind.commands:
@@ -110,46 +110,63 @@ def find(tree: Tree) -> list[Invocation]:
 
 def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
     """The runs go first: what stays of them decides what must still be installed."""
-    files = [file for file in caller_files(sandbox.original) if file.path not in changes.symlinks]
+    files = caller_files(sandbox.original, changes.hook_ids.changed)
+    files = [file for file in files if file.path not in changes.symlinks]
     own = own_tools(sandbox.original)
     paths = KnownPaths(sandbox.original)
     rewritten: list[ToolRun] = []
-    left: list[LeftCommand] = []
+    left: list[TodoInText] = []
+    still_needed = set(changes.still_needed)
     for file in files:
+        text = text_of(sandbox, file.path)
         commands = _commands(sandbox, file, own)
         found = _runs(sandbox.original, commands, paths)
-        result = rewrite_file.rewrite_runs(
-            _text(sandbox, file.path), commands, found, changes, paths
-        )
+        result = rewrite_file.rewrite_runs(text, commands, found, changes, paths)
         _apply(sandbox, file.path, result.edits)
         rewritten += result.rewritten
-        left += result.left
+        for command in result.left:
+            left.append(TodoInText(command.todo, text))
+            if command.todo.urgent:
+                still_needed.add(command.tool)
     changes = replace(
         changes,
         now_run_ruff={run.tool.name for run in rewritten if not run.command.is_example},
-        still_needed={command.tool for command in left if command.todo.urgent},
+        still_needed=still_needed,
     )
-    if changes.stages_done is None:
-        for file in files:
-            _rewrite_the_rest(sandbox, file, own, changes)
+    for file in files:
+        left += _mend_old_ruff(sandbox, file, own, changes)
+        if changes.stages_done is None:
+            left += _rewrite_the_rest(sandbox, file, own, changes)
     return CommandsResult(changes, rewritten, left)
+
+
+def _mend_old_ruff(
+    sandbox: Sandbox, file: CallerFile, own: Collection[str], changes: CallerChanges
+) -> list[TodoInText]:
+    if b"ruff" not in (sandbox.original.read(file.path) or b""):
+        return []
+    text = text_of(sandbox, file.path)
+    commands = _commands(sandbox, file, own)
+    _apply(sandbox, file.path, old_ruff.edits(text, commands, changes))
+    return [TodoInText(todo, text) for todo in old_ruff.left(text, commands, changes)]
 
 
 def _rewrite_the_rest(
     sandbox: Sandbox, file: CallerFile, own: Collection[str], changes: CallerChanges
-) -> None:
+) -> list[TodoInText]:
+    text = text_of(sandbox, file.path)
     commands = _commands(sandbox, file, own)
-    edits = rewrite_file.rewrite_others(_text(sandbox, file.path), commands, changes)
-    _apply(sandbox, file.path, edits)
+    _apply(sandbox, file.path, rewrite_file.rewrite_others(text, commands, changes))
     for kind in file.kinds:
         if kind.other_edits:
-            edits = kind.other_edits(sandbox, file.path, _text(sandbox, file.path), changes)
+            edits = kind.other_edits(sandbox, file.path, text_of(sandbox, file.path), changes)
             _apply(sandbox, file.path, edits)
+    return [TodoInText(todo, text) for todo in hook_commands.left(text, commands, changes)]
 
 
 def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
     if edits:
-        text = _text(sandbox, path)
+        text = text_of(sandbox, path)
         if path.endswith((".yml", ".yaml")):
             edits = yaml_scalars.keep_valid(text, edits)
         text = apply_edits(text, edits)

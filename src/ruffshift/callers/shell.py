@@ -91,7 +91,7 @@ class _Reader:
         while pending:
             node = pending.pop()
             pending += reversed(node.named_children)
-            if node.type == "command":
+            if node.type in ("command", "declaration_command"):
                 self._commands.append(node)
             elif node.type == "function_definition":
                 self._functions[self._source(node.named_children[0])] = node
@@ -248,6 +248,8 @@ class _Reader:
         return False
 
     def _word_nodes(self, command: Node) -> list[Node]:
+        if command.type == "declaration_command":
+            return command.children
         nodes = []
         for child in command.named_children:
             if child.type == "command_name":

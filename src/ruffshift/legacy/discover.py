@@ -149,8 +149,10 @@ class _UseFinder:
             self.skip_globs = [*calls.skip_globs, *invocation.skip_globs]
         self._is_under_named = _shell_matcher((invocation and invocation.paths) or ())
         names = tuple(f"/{place.file}" for place in tool.places)
-        self.config_directories = {parent(path) for path in tree.paths if path.endswith(names)}
-        self.config_directories.add("")
+        self.config_directories = {""}
+        for path in tree.paths:
+            if path.endswith(names) and not calls.is_someone_elses(path):
+                self.config_directories.add(parent(path))
         self.governing = cache(self._governing)
 
     def has_own_config(self) -> bool:

@@ -53,6 +53,7 @@ class Calls:
     skip_globs: Sequence[str] = ()  # guesses at patterns for the others
     runs_from_root: bool = False  # otherwise a tool may be run in any directory
     can_pin_ruff: bool = False  # otherwise ruff's own config must name the version
+    is_someone_elses: Callable[[str], bool] = lambda path: False  # such as a test's input
 
     def of(self, *tools: str) -> list[Invocation]:
         return [invocation for invocation in self.invocations if invocation.tool in tools]

@@ -49,7 +49,12 @@ def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None)
         narrowed_tools=[name for name in tool_names(plan.tools.replaced) if name in plan.kept],
         fixes_by_default=bool(root_config and root_config.get("fix")),
         needs=needs,
+        still_needed=_run_unseen(plan.tools.leaving),
     )
+
+
+def _run_unseen(uses: Sequence[ToolUse]) -> set[str]:
+    return {use.tool.name for use in uses if use.invocation and use.invocation.is_opaque}
 
 
 def _rule_options(use: ToolUse, uses: Sequence[ToolUse], ruff: Ruff) -> list[str]:

@@ -137,4 +137,6 @@ def _is_vendored(config: RuffConfig, calls: Calls) -> bool:
     """A ruff config in a directory that every tool is kept out of is someone else's."""
     if not config.directory:
         return False
+    if calls.is_someone_elses(config.path):
+        return True
     return not calls.allows(f"{config.directory}/a.py") and not calls.allows(config.path)
