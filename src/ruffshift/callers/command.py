@@ -39,8 +39,10 @@ class Command:
     is_example: bool = False  # in docs: it is rewritten, and is no sign that the tool is used
     is_program_code: bool = False  # it may be there because the project ships or tests the tool
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
-    # For one that is not written as words, such as an action. It gets each new command's words.
-    replace_with: Callable[[Sequence[Sequence[str]]], list[Edit]] | None = None
+    # For one that is not written as words, such as an action. It gets each new command's words,
+    # and ruff's version.
+    replace_with: Callable[[Sequence[Sequence[str]], str], list[Edit]] | None = None
+    obstacle: str = ""  # why it cannot be rewritten, whatever it says
     # It gets the planned edits, and says why the file cannot take them, if it cannot.
     objection: Callable[[Sequence[Edit]], str | None] | None = None
 

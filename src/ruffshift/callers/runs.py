@@ -108,6 +108,8 @@ class KnownPaths:
 
 def obstacle(run: ToolRun, paths: KnownPaths) -> str | None:
     """Why no ruff command is known to mean the same, if none is."""
+    if run.command.obstacle:
+        return run.command.obstacle
     if run.asks_about_itself:
         return None
     assert run.tool.command_line is not None

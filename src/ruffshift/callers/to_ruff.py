@@ -63,15 +63,17 @@ def edits(text: str, run: ToolRun, changes: CallerChanges) -> list[Edit]:
     command = run.command
     new = ruff_commands(run, changes)
     stays = run.tool.name in changes.kept_tools
+    overriding = changes.dropped_arguments.get(run.tool.name, ())
     if command.replace_with:
         lines = [["ruff", *each.arguments(run)] for each in new]
-        if stays:
-            lines.insert(0, command.values)
-        return command.replace_with(lines)
+        if not stays:
+            return command.replace_with(lines, changes.ruff.version)
+        added = command.replace_with([command.values, *lines], changes.ruff.version)
+        return without_options(run, overriding) + added
     if stays and run.asks_about_itself:
         return []
     if stays:
-        result = without_options(run, changes.dropped_arguments.get(run.tool.name, ()))
+        result = without_options(run, overriding)
     else:
         result = _in_place(text, run, new.pop(0), changes)
     if new and (command.joiner is None or run.gets_more_paths):
