@@ -101,7 +101,10 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
     command = run.command
     program = command.words[run.index]
     following = command.words[run.index + 1 :]
-    changed = [following[position] for position in new.translated]
+    changed = {}
+    for position, words in new.translated.items():
+        if words != [following[position].value]:
+            changed[following[position]] = words
     if any(word.is_fixed for word in (program, *changed)):
         raise CannotRewriteError("it is put together with text that is used elsewhere")
     result = [(*program.span, _as_ruff(text, run, changes))]
@@ -112,12 +115,11 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
     result += _insertion(command, step_end, new.step)
     # Another use of the variable may be in another mode.
     result += _insertion(command, (program.reference or program.span).end, new.added)
-    for position, words in new.translated.items():
-        word = following[position]
-        if not words:
-            result.append((*word.removal, ""))
-        elif words != [word.value]:
+    for word, words in changed.items():
+        if words:
             result.append((*word.span, command.spelled(words)))
+        else:
+            result.append((*word.removal, ""))
     return result
 
 
