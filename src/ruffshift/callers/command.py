@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ruffshift.config.arguments import program_index, program_name
 from ruffshift.source.source import Span
 from ruffshift.text import Edit
 
@@ -49,6 +50,12 @@ class Command:
     @property
     def values(self) -> list[str]:
         return [word.value for word in self.words]
+
+    @property
+    def program(self) -> str:
+        """Its name, past such words as `poetry run`."""
+        index = program_index(self.values)
+        return program_name("".join(self.values[index : index + 1]))
 
     def spelled(self, words: Iterable[str]) -> str:
         return self.separator.join(f"{self.quote}{word}{self.quote}" for word in words)

@@ -23,7 +23,7 @@ from ruffshift.callers.tasks import TASK_TABLES
 from ruffshift.callers.tox import TOX
 from ruffshift.callers.workflows import WORKFLOWS
 from ruffshift.config.reading import MAX_BYTES
-from ruffshift.legacy import TOOLS
+from ruffshift.legacy import TOOL_NAMED, TOOLS
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.text import Edit, apply_edits
 from ruffshift.workspace.sandbox import Sandbox
@@ -124,6 +124,9 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
         result = rewrite_file.rewrite_runs(text, commands, found, changes, paths)
         _apply(sandbox, file.path, result.edits)
         rewritten += result.rewritten
+        programs = {each.program for each in commands if not each.is_example}
+        # Such as pycodestyle, which comes with flake8 and is also a program of its own.
+        still_needed |= programs.intersection(changes.plugins).difference(TOOL_NAMED)
         for command in result.left:
             left.append(TodoInText(command.todo, text))
             if command.todo.urgent:

@@ -8,7 +8,6 @@ from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command
 from ruffshift.callers.runs import KnownPaths, ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
-from ruffshift.config.arguments import program_index, program_name
 from ruffshift.model import Todo
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, row_of
@@ -78,8 +77,8 @@ def rewrite_runs(
 
 
 def rewrite_others(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
-    """The commands that install a tool, look for it, or name its hook."""
-    edits = installs.edits(text, commands, changes) + hook_commands.edits(text, commands, changes)
+    """The commands that look for a tool, or name its hook."""
+    edits = hook_commands.edits(text, commands, changes)
     for command in commands:
         if not _looks_for_a_program(command):
             continue
@@ -92,18 +91,13 @@ def rewrite_others(text: str, commands: Sequence[Command], changes: CallerChange
     return list(dict.fromkeys(edits))
 
 
-def _program(command: Command) -> str:
-    index = program_index(command.values)
-    return program_name("".join(command.values[index : index + 1]))
-
-
 def _looks_for_a_program(command: Command) -> bool:
     return command.values[0] in _LOOKS_FOR_A_PROGRAM and as_tool_run(command) is None
 
 
 def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
     """The tool, if an unknown program is handed what looks like its command line."""
-    if _program(command) in (*_PRINTERS, *_TAKE_NAMES) or command.is_example:
+    if command.program in (*_PRINTERS, *_TAKE_NAMES) or command.is_example:
         return None
     if _looks_for_a_program(command) or installs.is_install(command):
         return None
@@ -122,7 +116,7 @@ def _first_in_conflict(
     edits_of = {run.command: edits for run, edits in planned.items()}
     sharing: dict[object, list[Command]] = {}
     for command in commands:
-        if _program(command) in _PRINTERS or _looks_for_a_program(command):
+        if command.program in _PRINTERS or _looks_for_a_program(command):
             continue
         if installs.is_install(command):
             continue
