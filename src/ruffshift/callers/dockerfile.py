@@ -1,5 +1,94 @@
-"""Dockerfiles."""
+"""The commands in Dockerfiles."""
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ruffshift.callers import json_commands, shell
+from ruffshift.callers.command import Command, Fragment, Word
 from ruffshift.callers.kind import FileKind
+from ruffshift.callers.scripts import project_directory
+from ruffshift.config import jsonc
+from ruffshift.paths import name_of
+from ruffshift.text import line_end, line_start, newline_of
+from ruffshift.workspace.tree import Tree
 
-DOCKERFILES = FileKind(lambda tree, path: False)
+_NAME = re.compile(r"(.*[._-])?(docker|container)file([._-].*)?", re.I)
+_OTHER_FILES = (".py", ".md", ".rst", ".txt", ".yml", ".yaml", ".json", ".sh", "ignore")
+# Docker passes over the comments and blank lines that follow a continued line.
+_CONTINUATION = r"\\[ \t]*\r?\n(?:[ \t]*(?:#.*)?\r?\n)*+"
+_INSTRUCTION = re.compile(
+    rf"[ \t]*(?:onbuild +)?([a-z]+)(?:[ \t]|{_CONTINUATION})++"
+    rf"(?:--\S+(?:[ \t]|{_CONTINUATION})++)*+((?:{_CONTINUATION}|[^\r\n])*+)",
+    re.I,
+)
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?["']?([A-Za-z_]\w*)["']?""")
+_ASSIGNMENT = re.compile(r"""\b(\w+)=(?:"([^"]*)"|'([^']*)'|(\S*))|\A(\w+) +(.*)""")
+
+
+class _Instruction(NamedTuple):
+    name: str
+    start: int  # of its arguments
+    end: int
+    document: Fragment | None  # the first here-document after it
+
+
+def _takes(tree: Tree, path: str) -> bool:
+    return bool(_NAME.fullmatch(name_of(path))) and not path.endswith(_OTHER_FILES)
+
+
+def _instructions(text: str) -> Iterator[_Instruction]:
+    position = line_start(text, 0)
+    while position < len(text):
+        found = _INSTRUCTION.match(text, position)
+        position = line_end(text, found.end() if found else position)
+        if not found:
+            continue
+        documents = []
+        for mark in _HERE_DOCUMENT.findall(found[2]):
+            last_line = re.compile(rf"(?m)^\t*{mark}\r?$").search(text, position)
+            if last_line is None:
+                return
+            documents.append(Fragment.of(text, position, last_line.start()))
+            position = line_end(text, last_line.end())
+        yield _Instruction(found[1].upper(), *found.span(2), next(iter(documents), None))
+
+
+def _commands(tree: Tree, path: str, text: str) -> list[Command]:
+    if re.match(r"\W*escape *= *`", text):  # a Windows image, whose lines continue otherwise
+        return []
+    directory = project_directory(tree, path)
+    variables: dict[str, Sequence[Sequence[Word]]] = {}
+    found = []
+    for name, start, end, document in _instructions(text):
+        line = Fragment.of(text, start, end).sub(_CONTINUATION, " ")
+        if name in ("ARG", "ENV"):
+            for assignment in _ASSIGNMENT.finditer(line.text):
+                value = line.part(*assignment.span(assignment.lastindex or 0))
+                variables[assignment[1] or assignment[5]] = shell.words(value, variables)
+        if name not in ("RUN", "CMD", "ENTRYPOINT"):
+            continue
+        script = shell.Script(path, line, directory, variables=variables)
+        if document and re.fullmatch(r"(?:\S*sh(?: -\w+)* )?<<\S+(?: \S*sh)?\s*", line.text):
+            script = replace(script, fragment=document, line_break=newline_of(text))
+            if re.match(r"#!(?!.*sh\b)", document.text):
+                continue
+        commands = _exec_form(script, text, start, end) or shell.commands(script)
+        if name == "ENTRYPOINT":
+            reason = "it is given more arguments when the container starts"
+            commands = [replace(command, obstacle=reason) for command in commands]
+        found += commands
+    return found
+
+
+def _exec_form(script: shell.Script, text: str, start: int, end: int) -> list[Command]:
+    strings = jsonc.parse(text, start, end).children
+    if not strings:
+        return []
+    if len(strings) == 3 and strings[0].string.endswith("sh") and strings[1].string.endswith("c"):
+        return shell.commands(replace(script, fragment=json_commands.fragment(text, strings[2])))
+    return [json_commands.of_words(script.path, strings, script.directory)]
+
+
+DOCKERFILES = FileKind(_takes, _commands)

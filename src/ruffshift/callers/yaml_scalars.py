@@ -58,7 +58,8 @@ def keep_valid(text: str, edits: Sequence[Edit]) -> list[Edit]:
     inside: dict[tuple[int, int, bool], list[Edit]] = {}
     for edit in edits:
         index = bisect_right(plain, edit[0], key=lambda scalar: scalar[0]) - 1
-        if index >= 0 and edit[1] <= plain[index][1]:
+        adds_an_entry = edit[2].startswith(("\r", "\n", ", "))
+        if index >= 0 and edit[1] <= plain[index][1] and not adds_an_entry:
             inside.setdefault(plain[index], []).append(edit)
         else:
             result.append(edit)

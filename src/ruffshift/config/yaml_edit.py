@@ -35,9 +35,9 @@ def set_value(text: str, place: Place, value: Any) -> str:
     if index is not None:
         old = holder.children[index]
         if holder.is_mapping:  # a block value starts on a new line
-            return splice(text, holder.children[index - 1].end, old.end, f": {_flow(value)}")
-        return splice(text, old.start, old.end, _flow(value))
-    pair = f"{place[-1]}: {_flow(value)}"
+            return splice(text, holder.children[index - 1].end, old.end, f": {flow(value)}")
+        return splice(text, old.start, old.end, flow(value))
+    pair = f"{place[-1]}: {flow(value)}"
     end = holder.children[-1].end
     if holder.is_flow:
         return splice(text, end, end, f", {pair}")
@@ -87,11 +87,11 @@ def insert(text: str, place: Place, index: int, value: Any) -> str:
     if not holder.is_list:
         raise LookupError(place)
     if not items:
-        return splice(text, holder.end - 1, holder.end - 1, _flow(value))
+        return splice(text, holder.end - 1, holder.end - 1, flow(value))
     if holder.is_flow and index < len(items):
-        return splice(text, items[index].start, items[index].start, f"{_flow(value)}, ")
+        return splice(text, items[index].start, items[index].start, f"{flow(value)}, ")
     if holder.is_flow:
-        return splice(text, items[-1].end, items[-1].end, f", {_flow(value)}")
+        return splice(text, items[-1].end, items[-1].end, f", {flow(value)}")
     dash = _dash(text, items[0].start)
     gap = text[dash : items[0].start]
     if not re.fullmatch("- +", gap):
@@ -140,7 +140,7 @@ def _free_anchors(text: str, place: Place) -> str:
     heirs = []
     for node in documents(text, "")[0].walk():
         if node.start >= doomed.end and node.event.anchor in anchors:
-            heirs.append((node, _flow(_value_at(text, anchors.pop(node.event.anchor).start))))
+            heirs.append((node, flow(_value_at(text, anchors.pop(node.event.anchor).start))))
     for node, value in reversed(heirs):
         text = splice(text, node.start, node.end, f"&{node.event.anchor} {value}")
     return text
@@ -179,7 +179,7 @@ def _list_offset(text: str, items: list[Node]) -> int:
 
 def _block(item: Any, column: int, gap: str, list_offset: int) -> str:
     if not isinstance(item, dict):
-        return f"{' ' * column}{gap}{_flow(item)}\n"
+        return f"{' ' * column}{gap}{flow(item)}\n"
     inner = column + len(gap)
     lead = " " * column + gap
     lines = ""
@@ -188,16 +188,16 @@ def _block(item: Any, column: int, gap: str, list_offset: int) -> str:
             nested = (_block(child, inner + list_offset, gap, list_offset) for child in value)
             lines += f"{lead}{key}:\n{''.join(nested)}"
         else:
-            lines += f"{lead}{key}: {_flow(value)}\n"
+            lines += f"{lead}{key}: {flow(value)}\n"
         lead = " " * inner
     return lines
 
 
-def _flow(value: Any) -> str:
+def flow(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_flow, value))}]"
+        return f"[{', '.join(map(flow, value))}]"
     if not isinstance(value, str) or not value.isprintable():
         return json.dumps(value, ensure_ascii=False, default=str)
     if re.fullmatch(r"[\w./-][\w./:@=+-]*[\w/]", value) and yaml.safe_load(value) == value:
