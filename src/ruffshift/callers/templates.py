@@ -1,0 +1,193 @@
+"""Commands in a language that fills in its own references first, as make and tox do.
+
+Each reference is turned into a shell variable, so that the shell's reader can follow it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ruffshift.callers import shell
+from ruffshift.callers.command import Command, Fragment, Word
+from ruffshift.callers.runs import tool_named
+from ruffshift.source.source import Span
+
+MAX_VALUES = 8
+MAX_NESTING = 20
+_MAX_SIZE = 5000  # definitions that each use the next twice would double at every step
+_NOWHERE = Span(0, 0)
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.)"""
+_SHELL_TOKEN = re.compile(rf"{_QUOTED}|&&|\|\||[<>]&?|[;|\n()]", re.S)
+_NO_PLAIN_COMMAND = re.compile(r"\s*(?:(?:fi|done|esac)\b|[(}])")
+
+Value = Sequence[Fragment]
+"""Shell, in as many parts as there are definitions that add to it."""
+
+
+class Expansion(NamedTuple):
+    """What a reference stands for."""
+
+    text: str = "${__unknown}"
+    before: Sequence[Fragment] = ()  # whole commands, such as the `cd x &&` of `cd x && black`
+    words: Sequence[Word] = ()
+
+
+def elsewhere(text: str) -> Fragment:
+    """Text that is not in the file. No word of it is edited."""
+    return Fragment(text, [0] * len(text), [0] * len(text))
+
+
+def stripped(fragment: Fragment) -> Fragment:
+    text = fragment.text
+    return fragment.part(len(text) - len(text.lstrip()), len(text.rstrip()))
+
+
+def rest_of(fragment: Fragment, start: int) -> Fragment:
+    return fragment.part(start, len(fragment.text))
+
+
+def whole(fragment: Fragment) -> Span:
+    return fragment.span(0, len(fragment.text))
+
+
+def filled_in(fragment: Fragment, references: Iterable[tuple[int, int, Expansion]]) -> Fragment:
+    parts = []
+    position = 0
+    for start, end, expansion in references:
+        size = len(expansion.text)
+        span = fragment.span(start, end)
+        parts += [fragment.part(position, start), *expansion.before]
+        parts.append(Fragment(expansion.text, [span.start] * size, [span.end] * size))
+        position = end
+    return Fragment.joined([*parts, rest_of(fragment, position)])
+
+
+def without_operators(fragment: Fragment) -> Fragment:
+    """For a command that no shell runs, where the `>` of `black>=24` is part of a word."""
+    escapes = []
+    for match in re.finditer(rf"{_QUOTED}|([<>|&;()`])", fragment.text):
+        if match[1]:
+            escapes.append((*match.span(), Expansion(f"\\{match[1]}")))
+    return filled_in(fragment, escapes)
+
+
+class Templates:
+    """The references of one file."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._variables: dict[str, list[list[Word]]] = {}
+        self._fixed = {_NOWHERE}
+        self._used_once: set[Span] = set()
+        self._inserted: set[int] = set()  # where the text of each `before` comes from
+
+    def variable(self, values: Sequence[Value], name: str | None = None) -> Expansion:
+        """One that holds any of `values`. With `name`, the shell knows it too."""
+        if not 0 < len(values) <= MAX_VALUES:
+            return Expansion()
+        before: list[Fragment] = []
+        alternatives = []
+        for value in values:
+            alternatives += self._alternatives(value, before)
+        words = [word for alternative in alternatives for word in alternative]
+        if len(words) + sum(len(part.text) for part in before) > _MAX_SIZE:
+            return Expansion()
+        for part in before:
+            self._inserted.update(part.span(i, i + 1).start for i in range(len(part.text)))
+        name = name or f"__{len(self._variables)}"
+        self._variables[name] = alternatives
+        return Expansion(f"${{{name}}}", before, words)
+
+    def fix(self, expansion: Expansion) -> Expansion:
+        """Its words serve something else too, and so cannot be edited."""
+        self._fixed.update(word.span for word in expansion.words)
+        return expansion
+
+    def use_once(self, expansion: Expansion) -> Expansion:
+        """Its words are written for one command, as an argument or a default is."""
+        self._used_once.update(word.span for word in expansion.words)
+        return expansion
+
+    def words(self, fragment: Fragment) -> list[list[Word]]:
+        return shell.words(fragment, self._variables)
+
+    def commands(self, script: shell.Script) -> list[Command]:
+        found = shell.commands(replace(script, variables=self._variables))
+        fragment = script.fragment
+        starts = (fragment.span(i, i + 1).start for i in range(len(fragment.text)))
+        if self._inserted and not self._inserted.isdisjoint(starts):
+            # What stands side by side for the shell is far apart in the file.
+            found = list(map(self._without_neighbours, found))
+        return [self._marked(command) for command in found]
+
+    def _without_neighbours(self, command: Command) -> Command:
+        joiner = command.joiner
+        if joiner != " && " or command.span.start in self._inserted:
+            joiner = None
+        return replace(command, block=None, removal=None, joiner=joiner)
+
+    def _marked(self, command: Command) -> Command:
+        words = []
+        joiner = command.joiner
+        for word in command.words:
+            if word.span in self._used_once and tool_named(word.value):
+                word = word._replace(reference=None)  # so that ruff's options follow it directly
+                joiner = None
+            if not self._takes_only_space(word):
+                word = word._replace(removal=word.span)
+            words.append(word._replace(is_fixed=word.is_fixed or word.span in self._fixed))
+        return replace(command, words=words, joiner=joiner)
+
+    def _takes_only_space(self, word: Word) -> bool:
+        span, removal = word.span, word.removal
+        if removal.start > span.start or removal.end < span.end:
+            return False
+        gap = self._text[removal.start : span.start] + self._text[span.end : removal.end]
+        return not gap.replace("\\", "").strip()
+
+    def _alternatives(self, value: Value, before: list[Fragment]) -> list[list[Word]]:
+        alternatives: list[list[Word]] = [[]]
+        for part in value:
+            start = _last_command_start(part.text)
+            if start:
+                before.append(part.part(0, start))
+            choices = list(map(self._with_space_before, self.words(rest_of(part, start))))
+            if len(choices) == 1:
+                for alternative in alternatives:
+                    alternative += choices[0]
+                continue
+            longer = []
+            for alternative in alternatives[: MAX_VALUES * 2 + 1]:
+                longer += [alternative + choice for choice in choices]
+            alternatives = longer
+        return alternatives
+
+    def _with_space_before(self, words: list[Word]) -> list[Word]:
+        """So that `FLAGS = -q` does not come to end in a space."""
+        if not words:
+            return words
+        start, end = words[0].span
+        if start == 0 or self._text[start - 1] != " " or self._text[start - 2] != "=":
+            return words
+        return [words[0]._replace(removal=Span(start - 1, end)), *words[1:]]
+
+
+def _last_command_start(text: str) -> int:
+    """The length of `text` if it ends in anything but plain words."""
+    start = 0
+    depth = 0
+    is_redirected = False
+    for token in _SHELL_TOKEN.finditer(text):
+        if token[0] == "(":
+            depth += 1
+        elif token[0] == ")":
+            depth -= 1
+        elif depth == 0 and token[0][0] in "<>":
+            is_redirected = True
+        elif depth == 0 and token[0][0] in "&|;\n":
+            start = token.end()
+            is_redirected = False
+    if is_redirected or _NO_PLAIN_COMMAND.match(text, start):
+        return len(text)
+    return start
