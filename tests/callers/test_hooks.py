@@ -1,6 +1,5 @@
 """The pre-commit file: only our lines change."""
 
-import json
 import textwrap
 import tomllib
 
@@ -53,7 +52,7 @@ def test_the_old_hooks_are_replaced_in_place(project):
     after = f"""\
         # Keep this.
         ci:
-            skip: [mypy]
+            skip: [ruff-format, mypy]
         repos:
         -   repo: "https://example.com/first"  # and this
             rev: '1'
@@ -238,21 +237,6 @@ def test_a_required_version_that_rules_out_the_installed_ruff(project):
     assert "--ruff-version" in project.refusal("migrate")
     project.migrate("--ruff-version", OLDEST)
     assert project.settings("ruff.toml")["required-version"] == ">=0.4,<0.12"
-
-
-@pytest.mark.parametrize(
-    "local",
-    [
-        {"id": "lint", "entry": 'bash -c "flake8 . && mypy ."'},
-        {"id": "flake8", "entry": "./lint.sh"},
-    ],
-)
-def test_a_hook_that_may_run_more_than_an_old_tool_is_never_removed(project, local):
-    entry = f"  - repo: local\n    hooks:\n      - {json.dumps(local)}\n"
-    project.commit(hooks("yapf", entry) | CODE)
-    assert "--keep flake8" in project.refusal("migrate")
-    project.migrate("--keep", "flake8")
-    assert entry in project.read(NAME)
 
 
 @pytest.mark.parametrize("config", ["cfg/r.toml", "\"lint.select=['T20']\""])

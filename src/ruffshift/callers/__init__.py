@@ -2,9 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
-from ruffshift.callers import dependencies, files, mentions, neighbours, precommit, precommit_edit
+from ruffshift.callers import (
+    dependencies,
+    files,
+    hook_entries,
+    mentions,
+    neighbours,
+    old_ruff,
+    precommit,
+    precommit_edit,
+)
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
+from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.config.precommit import HookFile
 from ruffshift.legacy.invocation import Calls
 from ruffshift.model import Todo
 from ruffshift.reformat.proof import History
@@ -13,25 +25,40 @@ from ruffshift.workspace.tree import Tree
 
 
 def find(tree: Tree) -> Calls:
-    hooks = precommit.find(tree)
-    invocations = [*hooks.invocations, *files.find(tree)]
-    return replace(hooks, invocations=invocations, packages=dependencies.names(tree))
+    hook_files = precommit.all_hook_files(tree)
+    commands = [hook_entries.with_hooks_files(tree, hook_files, each) for each in files.find(tree)]
+    return replace(
+        precommit.find(tree, hook_files, commands),
+        packages=dependencies.names(tree) | hook_entries.packages(hook_files),
+        is_someone_elses=partial(is_someone_elses, tree),
+    )
 
 
 def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     """Make them run and install ruff, in place of the old tools."""
-    commands = files.rewrite(sandbox, changes)
-    changes = commands.changes
-    hook_files = precommit.hook_files(sandbox)
-    settings = precommit_edit.rewrite(hook_files, changes)
+    # The hooks go first, since commands name them.
+    hook_files = _editable_hook_files(sandbox, changes)
+    settings, hook_ids = precommit_edit.rewrite(hook_files, changes)
     for hook_file in hook_files:
         settings += neighbours.make_hooks_agree(sandbox, hook_file)
         sandbox.write(hook_file.path, hook_file.text)
-
-    def may_edit(path: str) -> bool:
-        return path not in changes.symlinks and not precommit.is_off_limits(hook_files, path)
+    settings += old_ruff.version_jump(sandbox.original, changes.ruff)
+    run_unseen = changes.still_needed
+    commands = files.rewrite(sandbox, replace(changes, hook_ids=hook_ids))
+    changes = commands.changes
 
     todos: list[Todo] = []
+    hook_files = _editable_hook_files(sandbox, changes)
+    for hook_file in hook_files:
+        hook_entries.swap_dependencies(sandbox, hook_file, changes, own_tools(sandbox.original))
+        sandbox.write(hook_file.path, hook_file.text)
+        todos += hook_entries.unread(hook_file, run_unseen)
+
+    def may_edit(path: str) -> bool:
+        if path in changes.symlinks or is_someone_elses(sandbox, path):
+            return False
+        return not precommit.is_off_limits(hook_files, path)
+
     if changes.stages_done is None:
         version = changes.ruff.version
         todos += dependencies.swap(
@@ -39,6 +66,11 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
         )
     directories = {run.command.directory for run in commands.rewritten if run.names_paths}
     return RewrittenCallers(settings, commands.left, todos, hook_files, changes, directories)
+
+
+def _editable_hook_files(sandbox: Sandbox, changes: CallerChanges) -> list[HookFile]:
+    found = precommit.all_hook_files(sandbox)
+    return [file for file in found if "/" not in file.path or file.path not in changes.symlinks]
 
 
 def leftovers(

@@ -38,20 +38,20 @@ class HookIds:
             return None
         return list(choices.pop())
 
-    def to_skip(self, skipped: Sequence[str]) -> list[str]:
+    def to_skip(self, skipped: Sequence[str], is_example: bool = False) -> list[str]:
         """A hook is skipped only if all that it replaces were, so that no check is turned off."""
         found = []
         for old in skipped:
             for new in self.successors.get(old, [old]):
                 replaced = self.predecessors.get(new, ())
-                if new == old or all(set(names) & set(skipped) for names in replaced):
+                if new == old or is_example or all(set(names) & set(skipped) for names in replaced):
                     found.append(new)
         return list(dict.fromkeys(found))
 
-    def skip_value(self, value: str) -> str:
+    def skip_value(self, value: str, is_example: bool = False) -> str:
         """The new value of the variable SKIP. It may be empty."""
         skipped = [name.strip() for name in value.split(",")]
         if set(skipped).isdisjoint(self.changed):
             return value
         separator = ", " if ", " in value else ","
-        return separator.join(self.to_skip(skipped))
+        return separator.join(self.to_skip(skipped, is_example))

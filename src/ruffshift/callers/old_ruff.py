@@ -1,16 +1,199 @@
-"""Commands that run ruff already, in forms that only its old versions took."""
+"""A ruff that is there already: its version, and commands in forms that only old versions took."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ruffshift.callers.changes import CallerChanges
-from ruffshift.callers.command import Command
-from ruffshift.model import Todo
-from ruffshift.text import Edit
+from ruffshift.callers.command import UNKNOWN, Command, Word
+from ruffshift.callers.ownership import is_someone_elses
+from ruffshift.config.arguments import Arguments, program_index, program_name
+from ruffshift.legacy.invocation import ruff_arguments
+from ruffshift.legacy.settings import Setting, approximated
+from ruffshift.model import Todo, UserError
+from ruffshift.ruff import Ruff
+from ruffshift.text import Edit, row_of
+from ruffshift.workspace.tree import Tree
+
+STEPS = [
+    "check",
+    "format",
+    "rule",
+    "config",
+    "linter",
+    "clean",
+    "server",
+    "analyze",
+    "version",
+    "help",
+]
+_REMOVED_SWITCHES = ("--show-source", "--no-show-source", "--update-check", "--no-update-check")
+_NOW_STEPS = {"--explain": "rule", "--clean": "clean"}
+_ASKS_ABOUT_ITSELF = ("--version", "-V", "--help", "-h")
+_NAMES_FILES = re.compile(r"file|path|src|source|dir|package|module|target|[/.]", re.I)
+_LOCKED = re.compile(rb'^name = "ruff"\r?\nversion = "([\d.]+)"', re.M)
+_PINNED = re.compile(rb"""(?<![\w-])ruff(?: *==|"? *= *"[=^~]*| *~=|@) *(\d+\.[\d.]*\d)""")
+_INSTALLS_THINGS = (".txt", ".in", ".toml", ".cfg", ".ini", ".yml", ".yaml", "Pipfile", "setup.py")
+
+
+def version_jump(tree: Tree, ruff: Ruff) -> list[Setting]:
+    """The report's title names the version of ruff's hook. This is for any other pin."""
+    if tree.pin(unknown_ok=True):
+        return []
+    for suffixes, pattern in ((".lock", _LOCKED), (_INSTALLS_THINGS, _PINNED)):
+        for path in tree.paths:
+            content = (tree.read(path) or b"") if path.endswith(suffixes) else b""
+            found = b"ruff" in content and pattern.search(content)
+            if not found or is_someone_elses(tree, path):
+                continue
+            version = found[1].decode()
+            if f"{ruff.version}.".startswith(f"{version}."):
+                return []
+            outcome = approximated(f"it is now {ruff.version}, whose rules and layout differ")
+            return [Setting("ruff", "version", version, path, outcome)]
+    return []
+
+
+def mended(words: Sequence[str]) -> dict[int, list[str]]:
+    """What each word of a removed form becomes, by position."""
+    new: dict[int, list[str]] = {}
+    names_a_format = any(re.match(r"--(output-)?format\b", word) for word in words)
+    for index, word in enumerate(words):
+        flag, equals, value = word.partition("=")
+        if word == "--no-show-source" and not names_a_format:
+            new[index] = ["--output-format=concise"]
+        elif word in _REMOVED_SWITCHES:
+            new[index] = []
+        elif flag in ("--format", "--output-format"):
+            spelled = f"--output-format{equals}{'concise' if value == 'text' else value}"
+            if spelled != word:
+                new[index] = [spelled]
+            if not equals and list(words[index + 1 : index + 2]) == ["text"]:
+                new[index + 1] = ["concise"]
+    return new
+
+
+def mended_words(words: Sequence[str]) -> list[str]:
+    new = mended(words)
+    result = []
+    for index, word in enumerate(words):
+        result += new.get(index, [word])
+    return result
 
 
 def edits(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
-    return []
+    found = []
+    for command, program, words in _ruff_commands(commands):
+        found += _edits_of(text, command, program, words) or []
+    return list(dict.fromkeys(found))
 
 
 def left(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Todo]:
-    return []
+    todos = []
+    version = changes.ruff.version
+    for command, program, words in _ruff_commands(commands):
+        row = row_of(text, command.span.start)
+        urgent = not command.is_example
+        if _edits_of(text, command, program, words) is None:
+            values = mended_words([word.value for word in words])
+            if _lacks_a_step(text, command, words):
+                values.insert(0, "check")
+            paste = " ".join(["ruff", *values]).replace(UNKNOWN, "...")
+            advice = f"runs ruff in a form that {version} no longer takes"
+            todos.append(Todo(command.path, row, advice, paste, urgent))
+        for refused in _refused_options(words, changes.ruff):
+            todos.append(Todo(command.path, row, f"ruff {version} refuses {refused}", None, urgent))
+    return todos
+
+
+def _ruff_commands(commands: Sequence[Command]) -> Iterator[tuple[Command, Word, Sequence[Word]]]:
+    """Each with the word that names ruff, and those after it."""
+
+    def is_ruff(value: str) -> bool:
+        return program_name(value).rpartition(UNKNOWN)[2] == "ruff"
+
+    for command in commands:
+        values = command.values
+        index = program_index(values, lambda value: UNKNOWN in value and not is_ruff(value))
+        if index < len(values) and is_ruff(values[index]) and not command.replace_with:
+            yield command, command.words[index], command.words[index + 1 :]
+
+
+def _edits_of(
+    text: str, command: Command, program: Word, words: Sequence[Word]
+) -> list[Edit] | None:
+    """None if it needs some that the file cannot take."""
+    values = [word.value for word in words]
+    new = mended(values)
+    result = []
+    if values and values[0] in _NOW_STEPS:
+        new = {0: [_NOW_STEPS[values[0]]]}
+    elif _lacks_a_step(text, command, words):
+        # A variable that holds only the program's name may have other uses.
+        end = program.span.end
+        if program.reference and not (words and words[0].reference == program.reference):
+            end = program.reference.end
+        elif program.is_fixed:
+            return None
+        result.append((end, end, command.separator + command.spelled(["check"])))
+    for index, replacement in new.items():
+        word = words[index]
+        written = text[word.span.start : word.span.end]
+        if word.is_fixed:
+            return None
+        if not replacement:
+            result.append((*word.removal, ""))
+        elif word.value in written:
+            result.append((*word.span, written.replace(word.value, replacement[0])))
+        elif written.lstrip("\"'").startswith("--format="):  # its value is a variable
+            result.append((*word.span, written.replace("--format", "--output-format", 1)))
+        else:
+            return None
+    if result and command.objection and command.objection(result):
+        return None
+    return result
+
+
+def _arguments(words: Sequence[Word]) -> Arguments:
+    return ruff_arguments(mended_words([word.value for word in words]))
+
+
+def _lacks_a_step(text: str, command: Command, words: Sequence[Word]) -> bool:
+    """Old versions took a bare `ruff` for `ruff check`."""
+    values = [word.value for word in words]
+    if not values:
+        return any(program_name(value) == "xargs" for value in command.values)
+    if values[0] in _ASKS_ABOUT_ITSELF or values[0] in _NOW_STEPS:
+        return False
+    plain = _arguments(words).values(None)
+    if plain and plain[0] in STEPS:
+        return False
+    if values[0].startswith(UNKNOWN):  # it may hold the step
+        written = text[words[0].span.start : words[0].span.end]
+        return bool(_NAMES_FILES.search(written))
+    return True
+
+
+def _refused_options(words: Sequence[Word], ruff: Ruff) -> Iterator[str]:
+    arguments = _arguments(words)
+    step = next(iter(arguments.values(None)), "")
+    if step not in STEPS:
+        step = "check"
+    if step not in ("check", "format"):
+        return
+    for name, value, positions in arguments.parsed:
+        flag = arguments.words[positions.start].partition("=")[0]
+        if not re.fullmatch(r"--[a-z][a-z-]*", flag) or flag in (*_ASKS_ABOUT_ITSELF, *_NOW_STEPS):
+            continue
+        if not _has_flag(ruff, step, flag):
+            yield flag
+        elif name in ("select", "extend_select") and re.fullmatch(r"[A-Z\d,]+", str(value)):
+            try:
+                ruff.isolated_rules(f"--select={value}")
+            except UserError:
+                yield f"a rule in {flag} {value}"
+
+
+@cache
+def _has_flag(ruff: Ruff, step: str, flag: str) -> bool:
+    return ruff.has_flag(step, flag)

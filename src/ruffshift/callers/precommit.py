@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from ruffshift.callers.ownership import is_someone_elses
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.pin import HOOK_FILES
@@ -14,9 +16,14 @@ from ruffshift.config.requirements import guess_package_name
 from ruffshift.legacy import TOOLS
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Tool
+from ruffshift.model import UserError
+from ruffshift.paths import join, name_of, parent, relative_to, within
 from ruffshift.workspace.tree import Tree
 
 _OTHER_HOOK_FILE = re.compile(r"\.?pre-commit-config[\w.-]*\.ya?ml")
+_CONFIG_FOLDER = re.compile(r"(\.[\w-]+|ci|conf(igs?)?|dev|etc|scripts|tools)(/[\w.-]+)?")
+TASK_RUNNERS = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task")
+_ABOUT_STYLE = re.compile(r"(?<![a-z])(lint|format|fmt|style)", re.I)
 _STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it matches no real file
 
 
@@ -28,25 +35,128 @@ def hook_files(tree: Tree) -> list[HookFile]:
     return [HookFile(name, read_text(tree.read, name) or "") for name in dict.fromkeys(names)]
 
 
-def find(tree: Tree) -> Calls:
-    found = hook_files(tree)
-    if not found:
-        return Calls([])
-    hook_file = found[0]
+def is_hook_file(path: str) -> bool:
+    return path.endswith((".yaml", ".yml", ".toml")) and (
+        name_of(path) in HOOK_FILES or bool(_OTHER_HOOK_FILE.fullmatch(name_of(path)))
+    )
+
+
+def all_hook_files(tree: Tree) -> list[HookFile]:
+    """Those at the root, then the project's own in its folders."""
+    at_root = hook_files(tree)
+    nested = []
+    for path in sorted(filter(is_hook_file, tree.paths)):
+        if not parent(path) or is_someone_elses(tree, path) or is_off_limits(at_root, path):
+            continue
+        with suppress(UserError):  # pre-commit could not read it either
+            hook_file = HookFile(path, read_text(tree.read, path) or "")
+            if _CONFIG_FOLDER.fullmatch(parent(path)):  # it speaks of the root
+                nested.append(hook_file)
+            elif name_of(path) in HOOK_FILES and _has_code(tree, parent(path)):
+                _limit_to_its_folder(hook_file)
+                nested.append(hook_file)
+    return at_root + nested
+
+
+def _has_code(tree: Tree, directory: str) -> bool:
+    return any(path.endswith(".py") and within(path, directory) for path in tree.paths)
+
+
+def _limit_to_its_folder(hook_file: HookFile) -> None:
+    directory = hook_file.directory = parent(hook_file.path)
+    # Pre-commit's paths count from the root, and prek's from the config. Only the first kind
+    # has reason to name the folder.
+    written = []
+    for settings in (hook_file.data, *(hook.settings for hook in hook_file.hooks)):
+        for key in ("files", "exclude", "entry", "args"):
+            written.append(str(settings.get(key, "")).partition(_STAGE_MARK)[0])
+    if not re.search(rf"(?<![\w.-]){re.escape(name_of(directory))}(?![\w.-])", " ".join(written)):
+        hook_file.base = directory
+
+
+def main_file(found: Sequence[HookFile]) -> HookFile | None:
+    """The one that pre-commit or prek reads at the root."""
+    if found and not parent(found[0].path):
+        return found[0]
+    return None
+
+
+def find(tree: Tree, found: Sequence[HookFile], commands: Sequence[Invocation]) -> Calls:
+    """`commands` are the invocations in other files, and in the hooks' own shell."""
+    main = main_file(found)
     tags_of = cache(tree.tags)
-    invocations = [_of_ruff(hook_file, hook, tags_of) for hook in hook_file.ruff_hooks]
-    # An old tool's files include those that earlier stages took from it.
-    remove_stage_filters(hook_file)
-    for hook in hook_file.hooks:
-        if tool := tool_of(hook):
-            invocations.append(_of_old_tool(hook_file, hook, tool, tags_of))
+    invocations = []
+    unread = []
+    if main:
+        invocations += [_of_ruff(main, hook, tags_of) for hook in main.ruff_hooks]
+    for hook_file in found:
+        if hook_file is not main and not parent(hook_file.path):
+            continue  # a variant of the main one
+        # An old tool's files include those that earlier stages took from it.
+        remove_stage_filters(hook_file)
+        for hook in hook_file.hooks:
+            tool = tool_of(hook)
+            if tool and not is_opaque(hook, tool):
+                invocations.append(_of_old_tool(tree, hook_file, hook, tool, tags_of))
+            elif tool and _is_unread(tree, hook_file, hook, tool, commands):
+                unread.append(_of_old_tool(tree, hook_file, hook, tool, tags_of))
+    invocations += [*commands, *unread]
+    if main is None:
+        return Calls(invocations)
     return Calls(
         invocations,
-        shared_filter=hook_file.path_filter(),
-        skip_globs=_exclude_globs(hook_file.data),
+        shared_filter=main.path_filter(),
+        skip_globs=_exclude_globs(main.data),
         runs_from_root=True,
-        can_pin_ruff=True,
+        can_pin_ruff=gets_ruff_hooks(main, is_main=True),
     )
+
+
+def gets_ruff_hooks(hook_file: HookFile, is_main: bool) -> bool:
+    """Where a hook such as `make lint` does the job, ruff's hooks would do it a second time."""
+    if hook_file.ruff_hooks:
+        return True
+    if any(tool_of(hook) and not is_indirect(hook) for hook in hook_file.hooks):
+        return True
+    return is_main and not any(map(delegates_style, hook_file.hooks))
+
+
+def delegates_style(hook: Hook) -> bool:
+    """Whether it leaves linting or formatting to shell, a script or a task."""
+    if not is_indirect(hook):
+        return False
+    if tool_of(hook):
+        return True
+    for program, *words in hook.commands:
+        delegates = program in (*TASK_RUNNERS, "bash", "sh") or program.endswith(".sh")
+        if delegates and _ABOUT_STYLE.search(" ".join([program, *words, *hook.args])):
+            return True
+    return False
+
+
+def scripts_of(tree: Tree, hook_file: HookFile, hook: Hook) -> list[str]:
+    """The files that its command line names."""
+    paths = []
+    for word in " ".join(hook.words).split():
+        if re.fullmatch(r"[\w./-]{1,200}", word) and not word.startswith(("/", "..")):
+            paths.append(join(hook_file.base, word))
+    return [path for path in paths if tree.read(path) is not None]
+
+
+def _is_unread(
+    tree: Tree, hook_file: HookFile, hook: Hook, tool: Tool, commands: Sequence[Invocation]
+) -> bool:
+    """Whether it runs the tool in a way that none of `commands` shows."""
+    if any(call.tool == tool.name and call.path == hook_file.path for call in commands):
+        return False
+    if hook.program is None or hook.program in TASK_RUNNERS:
+        return False
+    scripts = b"".join(tree.read(path) or b"" for path in scripts_of(tree, hook_file, hook))
+    if b"ruff" in scripts:
+        return False
+    if tool.name.encode() in scripts:
+        return not any(call.tool == tool.name for call in commands)
+    return tool.name in hook.words or not scripts
 
 
 def _of_ruff(
@@ -63,17 +173,23 @@ def _of_ruff(
 
 
 def _of_old_tool(
-    hook_file: HookFile, hook: Hook, tool: Tool, tags_of: Callable[[str], Collection[str]]
+    tree: Tree,
+    hook_file: HookFile,
+    hook: Hook,
+    tool: Tool,
+    tags_of: Callable[[str], Collection[str]],
 ) -> Invocation:
     words = []
     if not is_opaque(hook, tool):
-        words = hook.arguments()
+        words = [_from_root(tree, hook_file, word) for word in hook.arguments()]
     file_types = tool.file_types
     if hook.id.endswith("-jupyter"):
         file_types += ("jupyter",)
     is_given = None
     if hook.settings.get("pass_filenames") is not False:
         is_given = hook_file.file_filter(hook, tags_of, file_types)
+    elif hook_file.directory and not Arguments(words, tool.switches, tool.aliases).values(None):
+        words.append(hook_file.directory)
     packages = None  # a local hook that lists none runs in the project's environment
     if hook.requirements or not hook.is_local:
         packages = [guess_package_name(requirement) for requirement in hook.requirements]
@@ -83,13 +199,25 @@ def _of_old_tool(
         path=hook_file.path,
         label=f"the {hook.id} hook",
         is_given=is_given,
-        skip_globs=_exclude_globs(hook.settings),
+        directory=hook_file.base or None,
+        skip_globs=[join(hook_file.base, glob) for glob in _exclude_globs(hook.settings)],
         file_types=file_types,
         version=hook_file.version(hook),
         packages=packages,
         has_default_arguments="args" not in hook.settings,
         is_opaque=is_opaque(hook, tool),
     )
+
+
+def _from_root(tree: Tree, hook_file: HookFile, word: str) -> str:
+    """An argument that names a file or a folder, as it would be written at the root."""
+    if not hook_file.base:
+        return word
+    option, equals, value = word.rpartition("=")
+    path = join(hook_file.base, value)
+    if value and any(within(each, path) for each in tree.paths):
+        return f"{option}{equals}{path}"
+    return word
 
 
 def _exclude_globs(settings: Mapping[str, Any]) -> list[str]:
@@ -115,20 +243,33 @@ def is_opaque(hook: Hook, tool: Tool) -> bool:
     return hook.is_local and not tool.is_called(hook.program)
 
 
+def is_indirect(hook: Hook) -> bool:
+    """A local hook that is anything but one run of an old tool, or of ruff."""
+    if not hook.is_local or hook.ruff_step:
+        return False
+    tool = tool_of(hook)
+    return tool is None or is_opaque(hook, tool)
+
+
 def is_off_limits(hook_files: Sequence[HookFile], path: str) -> bool:
     """A file in a directory that every hook is told to skip is someone else's."""
-    if not hook_files or "/" not in path:
+    main = main_file(hook_files)
+    if main is None or "/" not in path:
         return False
-    if "files" in hook_files[0].data:  # that picks the code, and says nothing of other files
+    if "files" in main.data:  # that picks the code, and says nothing of other files
         return False
-    return not hook_files[0].path_filter()(path)
+    return not main.path_filter()(path)
 
 
 def add_stage_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[str]) -> None:
     """Make the hook's `files` or `exclude` also match the directories that have moved."""
     original = hook.settings.get(key, "")
+    is_all_done = any(within(hook_file.base, path) for path in done)
+    done = [relative_to(path, hook_file.base) for path in done if within(path, hook_file.base)]
     if isinstance(original, dict):
         patterns = [*globs_of(original), _STAGE_MARK]
+        if is_all_done:
+            patterns.append("**")
         for path in done:
             patterns += [globs.escape(path), f"{globs.escape(path)}/**"]
         hook_file.set((*hook.place, key, "glob"), patterns)
@@ -139,6 +280,8 @@ def add_stage_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[s
     if regex:
         regex += "|"
     choices = "|".join(map(re.escape, done))
+    if is_all_done:
+        choices = ".*"
     hook_file.set((*hook.place, key), f"{regex}{_STAGE_MARK}^({choices})(/|$)")
 
 

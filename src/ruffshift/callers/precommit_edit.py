@@ -1,45 +1,72 @@
 """Replacing the old hooks with ruff's, in place."""
 
 import re
+import shlex
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from ruffshift.callers import own_hook
+from ruffshift.callers import old_ruff, own_hook
 from ruffshift.callers.changes import CallerChanges
-from ruffshift.callers.precommit import add_stage_filter, is_opaque, remove_stage_filters, tool_of
+from ruffshift.callers.hook_ids import HookIds
+from ruffshift.callers.precommit import (
+    add_stage_filter,
+    delegates_style,
+    gets_ruff_hooks,
+    is_opaque,
+    main_file,
+    remove_stage_filters,
+    tool_of,
+)
 from ruffshift.config import globs
-from ruffshift.config.arguments import Arguments
+from ruffshift.config.arguments import Arguments, program_index
 from ruffshift.config.precommit import RUFF_FILE_TYPES, RUFF_URL, Hook, HookFile, globs_of
+from ruffshift.config.requirements import guess_package_name
 from ruffshift.legacy.invocation import ruff_arguments
 from ruffshift.legacy.settings import Setting, lost
 from ruffshift.legacy.tool import Role
+from ruffshift.paths import parent
 from ruffshift.ruff import Ruff
 
 _NEUTRAL_FILTERS = {"files": "", "exclude": "^$"}
+_MINOR_CHECKS = ("yesqa", "seed-isort-config")  # the other minor hooks do layout
 
 
-def rewrite(hook_files: Sequence[HookFile], changes: CallerChanges) -> list[Setting]:
-    """Returns what was lost on the way."""
+class RewrittenHooks(NamedTuple):
+    lost: list[Setting]
+    ids: HookIds
+
+
+def rewrite(hook_files: Sequence[HookFile], changes: CallerChanges) -> RewrittenHooks:
     dropped = []
+    ids = HookIds()
     for hook_file in hook_files:
         remove_stage_filters(hook_file)
-        is_main = hook_file is hook_files[0]
-        if is_main or hook_file.ruff_hooks or any(map(tool_of, hook_file.hooks)):
+        before = hook_file.hooks
+        if gets_ruff_hooks(hook_file, hook_file is main_file(hook_files)):
             dropped += _rewrite_file(hook_file, changes)
-    return dropped
+        _add_own_hook(hook_file, changes)
+        own = _new_ids(before, hook_file, changes)
+        _rename_in_ci_skip(hook_file, own)
+        # Where two files have the same id, a command most likely means the first.
+        ids = HookIds(
+            {**own.successors, **ids.successors}, {**own.predecessors, **ids.predecessors}
+        )
+    return RewrittenHooks(dropped, ids)
 
 
 def _rewrite_file(hook_file: HookFile, changes: CallerChanges) -> list[Setting]:
     old = _replaced_hooks(hook_file, changes)
-    _add_ruff_hooks(hook_file, changes, old)
+    is_nested = bool(parent(hook_file.path))
+    if is_nested:
+        _widen_nested(hook_file, old)
+    if old or not is_nested:
+        _add_ruff_hooks(hook_file, changes, old)
     dropped = pin(hook_file, changes.ruff)
-    for hook in hook_file.ruff_hooks:
-        _adjust_arguments(hook_file, hook, changes)
-        _adjust_filters(hook_file, hook, changes)
+    if not is_nested:  # only these arguments and filters went into ruff's config
+        for hook in hook_file.ruff_hooks:
+            _adjust_arguments(hook_file, hook, changes)
+            _adjust_filters(hook_file, hook, changes)
     _remove_duplicates(hook_file)
-    if changes.own_hook and not own_hook.is_in([hook_file]):
-        # Before ruff's: a renamed file must get its entry back before `--fix` sees it.
-        hook_file.insert(("repos",), hook_file.ruff_hooks[0].repo_index, changes.own_hook.entry())
 
     done = changes.stages_done
     for hook in reversed(_replaced_hooks(hook_file, changes)):
@@ -50,14 +77,33 @@ def _rewrite_file(hook_file: HookFile, changes: CallerChanges) -> list[Setting]:
     for hook in hook_file.hooks:
         if done is not None and changes.formats_only_done and hook.ruff_step == "format":
             add_stage_filter(hook_file, hook, "files", done)
-    _prune_ci_skip(hook_file, old)
 
     for hook in hook_file.hooks:
-        if tool := tool_of(hook):
+        tool = tool_of(hook)
+        if tool and not is_opaque(hook, tool):
             arguments = Arguments(hook.args, tool.switches, tool.aliases)
             overridden = changes.dropped_arguments.get(tool.name, ())
             hook_file.set_arguments(hook, arguments.without(overridden))
     return dropped
+
+
+def _add_own_hook(hook_file: HookFile, changes: CallerChanges) -> None:
+    """Before ruff runs: a renamed file must get its entry back before `--fix` sees it."""
+    if not changes.own_hook or own_hook.is_in([hook_file]) or parent(hook_file.path):
+        return
+    for hook in hook_file.hooks:
+        if hook.ruff_step or delegates_style(hook):
+            hook_file.insert(("repos",), hook.repo_index, changes.own_hook.entry())
+            return
+
+
+def _widen_nested(hook_file: HookFile, old: Sequence[Hook]) -> None:
+    """A ruff hook that takes over from an old one must get that one's files."""
+    steps = {"format" if _is_formatter(hook) else "check" for hook in old}
+    for hook in hook_file.ruff_hooks:
+        for key, neutral in _NEUTRAL_FILTERS.items():
+            if hook.ruff_step in steps and key in hook.settings:
+                hook_file.unset(hook, key, neutral)
 
 
 def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
@@ -66,10 +112,24 @@ def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
     for hook in hook_file.ruff_hooks:
         if hook_file.version(hook) not in (None, ruff.version):
             dropped += _drop_removed_flags(hook_file, hook, ruff)
+        else:
+            hook_file.set_arguments(hook, old_ruff.mended_words(hook.args))
+        _name_the_step(hook_file, hook)
         if hook.id == "ruff-check" and hook.id != check_id(ruff) and not hook.is_local:
             hook_file.set((*hook.place, "id"), check_id(ruff))
     hook_file.pin_ruff(ruff.version)
     return dropped
+
+
+def _name_the_step(hook_file: HookFile, hook: Hook) -> None:
+    """Old versions took a bare `ruff` for `ruff check`."""
+    plain = ruff_arguments(hook.arguments()).values(None)
+    if not hook.is_local or (plain and plain[0] in old_ruff.STEPS):
+        return
+    entry = str(hook.settings["entry"])
+    if names := list(re.finditer(r"(?<![\w.-])ruff(?=\s|$)", entry)):
+        end = names[-1].end()
+        hook_file.set((*hook.place, "entry"), f"{entry[:end]} check{entry[end:]}")
 
 
 def check_id(ruff: Ruff) -> str:
@@ -77,10 +137,10 @@ def check_id(ruff: Ruff) -> str:
 
 
 def _drop_removed_flags(hook_file: HookFile, hook: Hook, ruff: Ruff) -> list[Setting]:
-    arguments = ruff_arguments(hook.args)
+    arguments = ruff_arguments(old_ruff.mended_words(hook.args))
     removed = {}
     for name, _, positions in arguments.parsed:
-        flag = hook.args[positions.start].partition("=")[0]
+        flag = arguments.words[positions.start].partition("=")[0]
         if name and not ruff.has_flag(str(hook.ruff_step), flag):
             removed[name] = flag
     hook_file.set_arguments(hook, arguments.without(removed))
@@ -100,9 +160,10 @@ def _replaced_hooks(hook_file: HookFile, changes: CallerChanges) -> list[Hook]:
 def _add_ruff_hooks(hook_file: HookFile, changes: CallerChanges, old: Sequence[Hook]) -> None:
     formatters = list(filter(_is_formatter, old))
     others = [hook for hook in old if not _is_formatter(hook)]
-    new = {"check": {"id": check_id(changes.ruff), "args": ["--fix"], **_stages(others or old)}}
+    new: dict[str, dict[str, Any]] = {"check": {"id": check_id(changes.ruff), "args": ["--fix"]}}
+    new["check"] |= _when_to_run(hook_file, others or old)
     if changes.formats:
-        new["format"] = {"id": "ruff-format", **_stages(formatters or old)}
+        new["format"] = {"id": "ruff-format", **_when_to_run(hook_file, formatters or old)}
 
     present = hook_file.ruff_hooks
     if not present:
@@ -129,20 +190,32 @@ def _is_formatter(hook: Hook) -> bool:
     return tool is not None and tool.role is Role.FORMAT
 
 
-def _stages(hooks: Sequence[Hook]) -> dict[str, Any]:
-    """Run when the old hooks ran. One that names no stage runs in the default ones."""
-    stages = []
+def _when_to_run(hook_file: HookFile, hooks: Sequence[Hook]) -> dict[str, Any]:
+    settings = _stages(hooks, hook_file.data.get("default_stages") or [])
+    # Pre-commit hands a config in a folder every file of the repository.
+    is_limited = bool(hooks) and all("files" in hook.settings for hook in hooks)
+    if is_limited and hook_file.directory != hook_file.base:
+        settings["files"] = f"^{re.escape(hook_file.directory)}/"
+    return settings
+
+
+def _stages(hooks: Sequence[Hook], default: Sequence[str]) -> dict[str, Any]:
+    """Run when the old hooks ran. One that names no stage runs in the default ones, or in all."""
+    stages: list[str] = []
     for hook in hooks:
-        if not hook.settings.get("stages"):
+        own = hook.settings.get("stages") or default
+        if not own:
             return {}
-        stages += hook.settings["stages"]
-    if not stages:
+        stages += own
+    if not stages or set(stages) == set(default):
         return {}
     return {"stages": list(dict.fromkeys(stages))}
 
 
 def _local_hook_like(hook: Hook, step: str) -> dict[str, Any]:
     launcher = re.split(r"(?<=ruff)(?=\s|$)", str(hook.settings["entry"]))[0]
+    if "ruff" not in launcher:  # its `args` name the program
+        launcher = shlex.join(hook.words[: program_index(hook.words) + 1])
     shared = ("language", "additional_dependencies", "stages")
     return {
         "id": f"ruff-{step}",
@@ -198,13 +271,55 @@ def _remove_duplicates(hook_file: HookFile) -> None:
         hook_file.remove_hook(hook)
 
 
-def _prune_ci_skip(hook_file: HookFile, old: Sequence[Hook]) -> None:
-    gone = set()
-    for hook in old:
-        gone |= {hook.id, hook.settings.get("alias")}
-    for hook in hook_file.hooks:
-        gone -= {hook.id, hook.settings.get("alias")}
-    ci = hook_file.data.get("ci") or {}
-    for index, name in reversed(list(enumerate(ci.get("skip") or []))):
-        if name in gone:
-            hook_file.delete(("ci", "skip", index))
+def _names(hook: Hook) -> list[str]:
+    if "alias" in hook.settings:
+        return [hook.id, str(hook.settings["alias"])]
+    return [hook.id]
+
+
+def _new_ids(before: Sequence[Hook], hook_file: HookFile, changes: CallerChanges) -> HookIds:
+    present = {name for hook in hook_file.hooks for name in _names(hook)}
+    id_of_step = {hook.ruff_step: hook.id for hook in reversed(hook_file.ruff_hooks)}
+    successors: dict[str, list[str]] = {}
+    predecessors: dict[str, list[list[str]]] = {}
+    for hook in before:
+        new = [id_of_step[step] for step in _steps_for(hook, changes) if step in id_of_step]
+        tool = tool_of(hook)
+        if not (tool and tool.role is Role.MINOR):
+            for hook_id in new:
+                predecessors.setdefault(hook_id, []).append(_names(hook))
+        for name in _names(hook):
+            own = [name] if name in present else []
+            if not (own and hook.ruff_step):
+                own += new
+            successors[name] = list(dict.fromkeys([*successors.get(name, []), *own]))
+    return HookIds(successors, predecessors)
+
+
+def _steps_for(hook: Hook, changes: CallerChanges) -> list[str]:
+    """Those of ruff that do a hook's job, or a part of it."""
+    if hook.ruff_step:
+        return [hook.ruff_step]
+    tool = tool_of(hook)
+    if not tool or is_opaque(hook, tool) or not changes.moves_commands_of(tool.name):
+        return []
+    if not changes.formats:
+        return ["check"]
+    if tool.role is Role.FORMAT or (tool.role is Role.MINOR and tool.name not in _MINOR_CHECKS):
+        return ["format"]
+    if "flake8-black" in map(guess_package_name, hook.requirements):
+        return ["check", "format"]
+    return ["check"]
+
+
+def _rename_in_ci_skip(hook_file: HookFile, ids: HookIds) -> None:
+    ci = hook_file.data.get("ci")
+    if not isinstance(ci, dict) or not isinstance(ci.get("skip"), list):
+        return
+    old = [str(name) for name in ci["skip"]]
+    new = ids.to_skip(old)
+    # A local hook that pre-commit.ci cannot run has a twin that it cannot run either.
+    local = [hook.id for hook in hook_file.ruff_hooks if hook.is_local]
+    if not set(local).isdisjoint(old):
+        new += [name for name in local if name not in new and name not in ids.successors]
+    hook_file.set_items(("ci", "skip"), old, new)

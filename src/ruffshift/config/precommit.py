@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any
 from ruffshift.config import arguments, globs, prek_edit, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
+from ruffshift.paths import relative_to, within
 
 RUFF_URL = "https://github.com/astral-sh/ruff-pre-commit"
 RUFF_FILE_TYPES = ("python", "pyi", "jupyter")
@@ -40,9 +42,28 @@ class Hook:
         return self.url == "local"
 
     @cached_property
+    def words(self) -> list[str]:
+        """Its `entry`, and then its `args`."""
+        try:
+            return [*shlex.split(str(self.settings.get("entry", ""))), *self.args]
+        except ValueError:
+            return []
+
+    @cached_property
+    def _entry_names_a_program(self) -> bool:
+        """Not so `bash` or `python -m`, whose `args` say what to run."""
+        found = arguments.commands(str(self.settings.get("entry", "")))
+        is_bare_shell = len(found) == 1 and re.fullmatch(r"(ba)?sh( -\w*c)?", " ".join(found[0]))
+        return bool(found) and not is_bare_shell
+
+    @cached_property
     def commands(self) -> list[list[str]]:
         """What its `entry` runs."""
-        return arguments.commands(str(self.settings.get("entry", "")))
+        if self._entry_names_a_program:
+            return arguments.commands(str(self.settings["entry"]))
+        if "entry" not in self.settings:
+            return []
+        return arguments.commands(shlex.join(self.words))
 
     @property
     def program(self) -> str | None:
@@ -63,6 +84,8 @@ class Hook:
         """Those in its `entry`, and then its `args`."""
         if self.program is None:
             return self.args
+        if not self._entry_names_a_program:
+            return self.commands[0][1:]
         return [*self.commands[0][1:], *self.args]
 
     @property
@@ -80,6 +103,8 @@ class Hook:
 class HookFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
+        self.directory = ""  # whose files it is for
+        self.base = ""  # the directory that its patterns and paths count from
         self._editor = prek_edit if path.endswith(".toml") else yaml_edit
         self._load(text)
 
@@ -150,6 +175,9 @@ class HookFile:
         excludes = [self._matcher(level["exclude"]) for level in levels if "exclude" in level]
 
         def passes(path: str) -> bool:
+            if not within(path, self.directory):
+                return False
+            path = relative_to(path, self.base)
             if any(matches(path) for matches in excludes):
                 return False
             return all(matches(path) for matches in includes)
@@ -194,15 +222,19 @@ class HookFile:
             self.delete(hook.place)
 
     def set_arguments(self, hook: Hook, words: list[str]) -> None:
+        self.set_list(hook, "args", words)
+
+    def set_list(self, hook: Hook, key: str, words: list[str]) -> None:
+        old = [str(word) for word in hook.settings.get(key, [])]
+        if old and not words:
+            self.unset(hook, key, [])
+        else:
+            self.set_items((*hook.place, key), old, words)
+
+    def set_items(self, place: Place, old: list[str], words: list[str]) -> None:
         """Word by word where it can be, so that the others keep their quotes and comments."""
-        if words == hook.args:
-            return
-        if not words:
-            self.unset(hook, "args", [])
-            return
-        place = (*hook.place, "args")
         before = self.text
-        edits = SequenceMatcher(None, hook.args, words).get_opcodes()
+        edits = SequenceMatcher(None, old, words).get_opcodes()
         try:
             for kind, start, stop, new_start, new_stop in reversed(edits):
                 if kind == "equal":

@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ruffshift.callers.named_configs import ConfigUsers
 from ruffshift.legacy import TOOL_NAMED, sections
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.sections import Section
 from ruffshift.legacy.settings import Outcome, lost, unnecessary
 from ruffshift.legacy.tool import Role, no_path
 from ruffshift.model import UNUSED_NOQA, Todo, UserError
-from ruffshift.paths import join
+from ruffshift.paths import join, name_of
 from ruffshift.workspace.sandbox import Sandbox
 
 
@@ -63,7 +64,6 @@ def decide_fates(uses: Sequence[ToolUse], keep: Sequence[str], ruff_formats: boo
         if use.tool.name in kept_names or _is_narrowed(use):
             kept.append(use)
         else:
-            _require_readable(use)
             replaced.append(use)
     if any(use.tool.checks_everything for use in ToolFates(replaced, kept).staying):
         replaced = [_without_noqa_removal(use) for use in replaced]
@@ -85,17 +85,6 @@ def _kept_names(keep: Sequence[str]) -> set[str]:
 def _is_narrowed(use: ToolUse) -> bool:
     """It runs only checks that ruff lacks."""
     return bool(use.equivalent.narrowed_settings) and not use.equivalent.rules
-
-
-def _require_readable(use: ToolUse) -> None:
-    """Removing such a caller could drop a check, and its files and settings cannot be read."""
-    if use.invocation and use.invocation.is_opaque:
-        name = use.tool.name
-        raise UserError(
-            f"{use.invocation.label} runs {name} from a script, or among other commands",
-            f"Give {name} a hook whose entry runs it alone, or pass --keep {name}.",
-            use.invocation.path,
-        )
 
 
 def _without_noqa_removal(use: ToolUse) -> ToolUse:
@@ -151,17 +140,24 @@ def remove_leaving(
     sandbox: Sandbox, tools: ToolFates, symlinks: Collection[str], still_needed: Collection[str]
 ) -> list[Todo]:
     """A section in a symlinked file stays: the file belongs to something else."""
-    found: list[Section] = []
+    found: dict[Section, str] = {}  # to its tool's name
     for use in tools.leaving:
-        if use.tool.name in still_needed:
-            continue
-        extras = sections.in_directory(sandbox, use.tool, use.tool.extra_places, "")
-        found += [*use.config, *use.shadowed, *extras]
+        if use.tool.name not in still_needed:
+            extras = sections.in_directory(sandbox, use.tool, use.tool.extra_places, "")
+            own = [s for s in (*use.config, *use.shadowed, *extras) if not s.place.shared]
+            found |= dict.fromkeys(own, use.tool.name)
+    users = ConfigUsers(sandbox, {name_of(section.path) for section in found})
     todos = []
-    for section in dict.fromkeys(found):
+    for section, tool in found.items():
         if section.path in symlinks:
             advice = "is a symbolic link, so its old settings are still there; remove them"
             todos.append(Todo(section.path, None, advice))
-        elif not section.place.shared and sandbox.read(section.path):
-            sandbox.write(section.path, sections.removed(sandbox.text(section.path), section))
+        elif sandbox.read(section.path):
+            text = sections.removed(sandbox.text(section.path), section)
+            # A file that stays is named for its other sections too.
+            reason = users.of_tool(tool) or users.of_file(section.path, tool if text else "")
+            if reason:
+                todos.append(Todo(section.path, None, f"keeps {tool}'s settings: {reason}"))
+            else:
+                sandbox.write(section.path, text)
     return todos

@@ -1,0 +1,157 @@
+"""Hooks that go through something else, hooks in folders, and commands that name a hook."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ruffshift import ruff
+from ruffshift.callers.hook_ids import HookIds
+from ruffshift.callers.old_ruff import mended_words
+from tests.support import NEWEST, hook, hooks
+
+NAME = ".pre-commit-config.yaml"
+UGLY = "x = ( 1 )\n"
+WIDE = f"value = call({', '.join(['argument'] * 9)})\n"
+
+
+def local(*settings):
+    common = {"name": "hook", "language": "system"}
+    lines = [f"      - {json.dumps(common | each)}\n" for each in settings]
+    return f"  - repo: local\n    hooks:\n{''.join(lines)}"
+
+
+def hooks_in(project, name=NAME):
+    return [each for repo in yaml.safe_load(project.read(name))["repos"] for each in repo["hooks"]]
+
+
+def urgent(report):
+    return [(todo["path"], todo["row"]) for todo in report["todos"] if todo["urgent"]]
+
+
+@pytest.fixture
+def ruff_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(ruff.installed().binary).parent), prepend=os.pathsep)
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_a_hook_that_runs_make_passes_and_still_catches_a_fault(project, pre_commit, ruff_on_path):
+    config = hooks(local({"id": "flake8", "entry": "make lint", "pass_filenames": False}))
+    makefile = b"lint:\n\tflake8 src\n\tblack --check src\n"
+    report = project.commit(config | {"Makefile": makefile, "src/a.py": UGLY}).migrate()
+    assert (project.read(NAME), urgent(report)) == (config[NAME], [])
+    assert project.settings()["required-version"] == f"=={NEWEST}"
+    pre_commit.assert_green(project)
+    assert project.json("migrate")["outcome"] == "nothing to do"
+    pre_commit.run(project.write({"src/a.py": UGLY}), "run", "--all-files", expect=1)
+
+
+def test_a_hook_whose_meaning_is_unknown_stays_with_its_config(project):
+    wrapped = {"id": "flake8", "entry": "./in-env.sh flake8", "types": ["python"]}
+    with_options = {"id": "a", "entry": "sh -c 'isort \"$@\" && true' --", "args": ["--sl"]}
+    files = {"in-env.sh": '"$@"\n', ".flake8": "[flake8]\n", "a.py": UGLY}
+    entry = local(wrapped, with_options)
+    report = project.commit(hooks(entry, "black") | files).migrate()
+    assert entry in project.read(NAME)
+    assert project.exists(".flake8")
+    assert sorted(urgent(report)) == [(NAME, 4), (NAME, 5)]
+
+
+def test_a_hook_whose_args_name_the_tool_is_replaced(project):
+    entry = local({"id": "a", "entry": "python", "args": ["-m", "black", "-l", "120"]})
+    project.commit(hooks(entry) | {"a.py": WIDE}).migrate()
+    assert [each["id"] for each in hooks_in(project)] == ["ruff-check", "ruff-format"]
+    assert project.read("a.py") == WIDE
+
+
+@pytest.mark.parametrize(
+    ("filters", "root"),
+    [(["exclude: ^gen/"], {}), (["files: ^svc/", "exclude: ^svc/gen/"], hooks("isort"))],
+)
+def test_a_config_in_a_folder_moves_with_its_settings(project, pre_commit, filters, root):
+    files = {
+        f"svc/{NAME}": hooks(hook("black", *filters))[NAME],
+        "svc/pyproject.toml": "[tool.black]\nline-length = 120\n",
+        "svc/a.py": WIDE + UGLY,
+        "svc/gen/b.py": UGLY,
+        "other.py": UGLY,
+    }
+    project.commit(root | files).migrate()
+    assert [each["id"] for each in hooks_in(project, f"svc/{NAME}")] == [
+        "ruff-check",
+        "ruff-format",
+    ]
+    assert "black" not in (
+        project.read("svc/pyproject.toml") if project.exists("svc/pyproject.toml") else ""
+    )
+    assert project.read("svc/a.py") == f"{WIDE}x = 1\n"
+    assert (project.read("svc/gen/b.py"), project.read("other.py")) == (UGLY, UGLY)
+    pre_commit.run(project, "run", "--all-files", "--config", f"svc/{NAME}")
+
+
+def test_a_config_in_a_folder_moves_in_stages(project):
+    files = {f"svc/{NAME}": hooks("black")[NAME], "svc/a/m.py": UGLY, "svc/b/m.py": UGLY}
+    project.commit(files).migrate("--only", "svc/a")
+    assert hooks_in(project, f"svc/{NAME}")[-1]["exclude"].endswith("^(a)(/|$)")
+    project.migrate()
+    assert "black" not in project.read(f"svc/{NAME}")
+    assert project.read("svc/b/m.py") == "x = 1\n"
+
+
+def test_a_renamed_hook_runs_in_the_stage_that_the_command_names(project, pre_commit):
+    entry = local(
+        {"id": "black-api", "entry": "black", "files": "^api/", "stages": ["manual"]},
+        {"id": "black-web", "entry": "black", "files": "^web/"},
+        {"id": "sort-api", "entry": "isort", "files": "^api/"},
+        {"id": "mypy-api", "entry": "true"},
+    )
+    script = "pre-commit run black-$1 -a --hook-stage manual\r\npre-commit run $1-api\r\n"
+    files = {"api/a.py": UGLY, "web/a.py": UGLY, "ci.sh": script.encode()}
+    report = project.commit(hooks(entry, top="default_stages: [pre-push]\n") | files).migrate()
+    assert project.read("ci.sh") == script.replace("black-$1", "ruff-format")
+    assert urgent(report) == [("ci.sh", 2)]
+    pre_commit.run(project, "run", "ruff-format", "-a", "--hook-stage", "manual")
+
+
+def test_a_hook_that_becomes_two_is_run_twice(project):
+    entry = hook("flake8", "additional_dependencies: [flake8-black]")
+    project.commit(hooks(entry) | {"a.py": UGLY, "ci.sh": "pre-commit run -a flake8\n"}).migrate()
+    expected = "pre-commit run -a ruff-check && pre-commit run -a ruff-format\n"
+    assert project.read("ci.sh") == expected
+
+
+@given(st.lists(st.sampled_from(["black", "isort", "flake8", "mypy", "other"]), unique=True))
+def test_skipping_never_turns_off_a_check_that_ran(skipped):
+    successors = {"black": ["format"], "isort": ["check"], "flake8": ["check"], "mypy": ["mypy"]}
+    ids = HookIds(successors, {"format": [["black"]], "check": [["isort"], ["flake8"]]})
+    now_skipped = set(ids.skip_value(",".join(skipped)).split(","))
+    must_run = {new[0] for old, new in successors.items() if old not in skipped}
+    assert now_skipped & {"format", "check", "mypy"} == {"format", "check", "mypy"} - must_run
+    assert ("other" in now_skipped) == ("other" in skipped)
+
+
+def test_an_old_ruff_is_named_and_its_hook_mended(project, pre_commit, ruff_on_path):
+    old = {"id": "lint", "entry": "ruff --show-source", "args": ["--format", "text"]}
+    files = {
+        "requirements-dev.txt": "ruff==0.1.9\n",
+        "a.py": UGLY,
+        "lint.sh": "ruff check --select E999 .\nruff check --autoformat .\n",
+    }
+    report = project.commit(hooks("black", local(old | {"types": ["python"]})) | files).migrate()
+    assert any(s["name"] == "version" and s["value"] == "0.1.9" for s in report["settings"])
+    assert urgent(report) == [("lint.sh", 1), ("lint.sh", 2)]
+    assert hooks_in(project)[0]["entry"] == "ruff check"
+    pre_commit.assert_green(project)
+
+
+@given(st.lists(st.sampled_from(["--format", "text", "--format=text", "--show-source", "src"])))
+def test_mending_twice_changes_nothing_more(words):
+    once = mended_words(words)
+    assert once.count("src") == words.count("src")
+    assert not {"--format", "--format=text", "--show-source"} & set(once)
+    assert len(mended_words(once)) == len(once)
