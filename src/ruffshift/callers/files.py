@@ -10,7 +10,7 @@ from ruffshift.callers.command import Command
 from ruffshift.callers.dockerfile import DOCKERFILES
 from ruffshift.callers.docs import DOCS
 from ruffshift.callers.editors import EDITORS
-from ruffshift.callers.hook_commands import HOOK_ENTRIES
+from ruffshift.callers.hook_entries import HOOK_ENTRIES
 from ruffshift.callers.justfile import JUSTFILES
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.makefile import MAKEFILES

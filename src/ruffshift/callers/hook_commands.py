@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
-from ruffshift.callers.hook_entries import HOOK_ENTRIES as HOOK_ENTRIES
 from ruffshift.callers.hook_ids import HookIds
 from ruffshift.config.arguments import program_name
 from ruffshift.model import Todo

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ruffshift.callers import hook_commands, installs, to_ruff
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command
+from ruffshift.callers.precommit import TASK_RUNNERS
 from ruffshift.callers.runs import KnownPaths, ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.model import Todo
@@ -16,7 +17,7 @@ from ruffshift.wording import listed
 _PRINTERS = ("echo", "printf", "print")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
-_TAKE_NAMES = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task", "git", "pre-commit")
+_TAKE_NAMES = (*TASK_RUNNERS, "git", "pre-commit", "pre_commit", "prek")
 
 
 class LeftCommand(NamedTuple):

@@ -48,7 +48,7 @@ def upgrade(
             editor = ConfigEditor(sandbox, ruff, path)
             editor.require_version(create=not has_ruff_hook and path == config_paths[0])
             removed += rules.drop_removed(editor, ruff)
-        for hook_file in hook_files:
+        for hook_file in precommit.all_hook_files(sandbox):
             removed += [setting.value for setting in precommit_edit.pin(hook_file, ruff)]
             sandbox.write(hook_file.path, hook_file.text)
         todos = dependencies.swap(sandbox, (), (), ruff.version, lambda p: p not in files.symlinks)

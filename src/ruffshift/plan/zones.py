@@ -59,10 +59,13 @@ def nearest(path: str, directories: Container[str]) -> str:
 
 def _home(use: ToolUse, uses: Sequence[ToolUse]) -> str:
     """The directory that a use's settings speak for."""
-    invocations = {other.invocation for other in uses if other.tool is use.tool}
-    if len(invocations) > 1 and not use.settings.directory:
-        return common_directory(use.files)
-    return use.settings.directory
+    if use.settings.directory:
+        return use.settings.directory
+    rivals = [other for other in uses if other.tool is use.tool and not other.settings.directory]
+    widest = max(rivals, key=lambda other: len(other.files))
+    if use.invocation is widest.invocation:
+        return ""
+    return common_directory(use.files)
 
 
 def _differs(use: ToolUse, above: str, homes: Mapping[ToolUse, str]) -> bool:
