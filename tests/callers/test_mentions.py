@@ -2,32 +2,115 @@
 
 from tests.support import NEWEST, hooks
 
-CODE = {"app.py": "x = ( 1 )\n"}
-PIN = f"ruff=={NEWEST}"
+PROJECT = {"src/app.py": "x = ( 1 )\n", "docs/conf.py": ""} | hooks("black", "isort", "flake8")
 
 
 def todos(report):
-    return [(t["path"], t["row"], t["paste"], t["urgent"]) for t in report["todos"]]
+    return sorted((t["path"], t["row"], t["paste"], t["urgent"]) for t in report["todos"])
 
 
-def test_callers_are_listed_with_what_fails_first(project):
+def test_a_run_in_a_file_that_no_kind_reads_is_listed(project):
+    jenkins = """
+        stage('black') {
+          sh 'pip install black==23.1'
+          sh 'poetry run black --check src'
+          sh '''
+            flake8
+          '''
+          sh "flake8 --select=E9 ."
+          sh 'pre-commit run black'
+          echo 'black --check failed'
+          // sh 'black .'
+        }
+        """
+    package = """
+        {
+          "description": "black .",
+          "scripts": {
+            "black": "isort src && black src",
+            "lint": "flake8"
+          },
+          "keywords": ["black", "flake8"]
+        }
+        """
     files = {
-        "CONTRIBUTING.md": "The logo is black.\nWe format with yapf.\n",
-        "CHANGELOG.md": "Added yapf.\n",
-        "Makefile": "lint:\n\tyapf --diff -r .\n\tisort .\n",
-        "noxfile.py": 'session.run("black", "--check", ".")\n',
-        "tox.ini": "[testenv]\ndeps =\n    isort\n",
-        ".github/workflows/release.yml": "steps:\n  - run: pip install yapf\n  - run: pre-commit run yapf -a\n",
-        ".vscode/settings.json": '{"python.formatting.provider": "yapf"}\n',
+        "Jenkinsfile": jenkins,
+        "package.json": package,
+        "lint.bat": b"@echo off\r\nREM black .\r\ncall venv\\Scripts\\black.exe %FILES%\r\n",
+        "BUILD": 'py_test(\n    name = "flake8",\n    deps = [requirement("flake8")],\n)\n',
+        "ci/other.yml": "job:\n  name: flake8\n  script:\n    - flake8\n",
+        "ci/broken.sh": "ssh host 'flake8 --count src'\n",
+        "pytest.ini": "[pytest]\naddopts = -q --flake8\n",
     }
-    report = project.commit(hooks("yapf", "isort", "black") | CODE | files).migrate()
-    assert todos(report) == [
-        (".github/workflows/release.yml", 3, "ruff-format", True),
-        ("Makefile", 2, "ruff format --check .", True),
-        ("Makefile", 3, "ruff check --fix .", True),
-        ("noxfile.py", 1, "ruff format --check .", True),
-        (".github/workflows/release.yml", 2, PIN, False),
-        (".vscode/settings.json", 1, '"editor.defaultFormatter": "charliermarsh.ruff"', False),
-        ("CONTRIBUTING.md", 2, "ruff format .", False),
-        ("tox.ini", 3, PIN, False),
+    assert todos(project.commit(PROJECT | files).migrate()) == [
+        ("BUILD", 3, None, True),
+        ("Jenkinsfile", 2, f"ruff=={NEWEST}", True),
+        ("Jenkinsfile", 3, "poetry run ruff format --check src", True),
+        ("Jenkinsfile", 5, "ruff check", True),
+        ("Jenkinsfile", 7, None, True),
+        ("Jenkinsfile", 8, "pre-commit run ruff-format", True),
+        ("ci/broken.sh", 1, "ruff check src", True),
+        ("ci/other.yml", 4, "ruff check", True),
+        ("lint.bat", 3, "venv\\Scripts\\ruff.exe format %FILES%", True),
+        ("package.json", 4, "ruff check --select I --fix src && ruff format src", True),
+        ("package.json", 5, "ruff check", True),
+        ("pytest.ini", 2, None, True),
     ]
+
+
+def test_prose_is_listed_in_one_line_a_file(project):
+    files = {
+        "CONTRIBUTING.md": "The logo is black.\nWe format with black.\nAnd we run flake8.\n",
+        "README.rst": "App\n===\n\nIt beats isort.\n\nDevelopment\n-----------\n\nUse ``black``.\n",
+        ".idea/watcherTasks.xml": '<a name="black" />\n<a program="black" />\n',
+    }
+    report = project.commit(PROJECT | files).migrate()
+    assert todos(report) == [
+        (".idea/watcherTasks.xml", 1, None, False),
+        ("CONTRIBUTING.md", 2, None, False),
+        ("README.rst", 9, None, False),
+    ]
+    assert "mentions black, flake8, on 2 lines" in [todo["text"] for todo in report["todos"]]
+
+
+def test_names_colours_and_history_are_not_listed(project):
+    workflow = """
+        jobs:
+          black:
+            name: black --check
+            needs: [flake8]
+            strategy:
+              matrix:
+                env:
+                  - flake8
+            steps:
+              - run: tox -e flake8
+              - run: echo "run black . to mend it"
+        """
+    files = {
+        "tox.ini": "[tox]\nenvlist = flake8 docs\n[testenv:black]\ndescription = black .\n",
+        ".github/workflows/ci.yml": workflow,
+        "Makefile": ".PHONY: isort docs\nall: flake8 src/app.py\nflake8:\n\t@make black\n",
+        "CHANGELOG.md": "Ran `black .` and flake8.\n",
+        "releasenotes/notes/a.yaml": "other:\n  - black --check now passes\n",
+        "docs/CONTRIBUTING.md": "Run `tox -e flake8`. Avoid black magic, and `# isort: skip`.\n",
+        "docs/usage.md": "# Usage\n\nYou can run `black .` on the output.\n",
+        "setup.cfg": "[metadata]\nclassifiers =\n    Framework :: Flake8\nkeywords = black\n",
+        "theme.json": '{"color": "black", "border": "black 1px/2px"}\n',
+        "style.js": "const a = ['black', 'white'];\n",
+        "other.lock": 'run = "black ."\n',
+        "src/b.py": "import os  # isort: skip\n# flake8: noqa\nprint('black .', os)\n",
+        "tests/data/Jenkinsfile": "sh 'black .'\n",
+    }
+    assert todos(project.commit(PROJECT | files).migrate()) == []
+
+
+def test_a_tool_that_the_project_ships_is_not_listed(project):
+    files = {
+        "pyproject.toml": '[project]\nname = "a"\ndependencies = ["black"]\n',
+        "CONTRIBUTING.md": "It formats with black: try `black out.py`.\n",
+        "demo.bat": "black out.py\n",
+    }
+    report = project.commit(PROJECT | files).migrate()
+    assert {todo["path"] for todo in report["todos"]} <= {"pyproject.toml"}
+    assert project.read("CONTRIBUTING.md") == files["CONTRIBUTING.md"]

@@ -91,8 +91,7 @@ def leftovers(
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
     todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files)
     if changes.stages_done is None:
-        gone = [name for name in changes.tools if name not in changes.kept_tools]
-        todos += mentions.find(sandbox, gone, changes.ruff)
+        todos += mentions.find(sandbox, changes, todos)
     return todos
 
 

@@ -1,110 +1,123 @@
-"""Finding what still calls or names the old tools, with a replacement to paste."""
+"""Listing what the kinds of file did not handle: prose, editors, and runs that none could read."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from ruffshift.callers.precommit_edit import check_id
-from ruffshift.legacy import TOOL_NAMED
-from ruffshift.legacy.tool import Role, Tool
+from ruffshift.callers import doc_layout, files, unread_commands
+from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.plain_commands import TOOL_NAME
+from ruffshift.callers.runs import KnownPaths
 from ruffshift.model import Todo
-from ruffshift.ruff import Ruff
-from ruffshift.workspace.tree import Tree
+from ruffshift.text import row_of
+from ruffshift.workspace.sandbox import Sandbox
 
-_RUNS = re.compile(
-    r"\.(sh|bash|zsh|bat|cmd|ps1|mk|ya?ml|toml|cfg|ini)$"
-    r"|(^|/)(GNUmakefile|Makefile|[Jj]ustfile|Jenkinsfile|Dockerfile[\w.-]*|package\.json)$"
-    r"|(^|/)(noxfile|tasks|dodo|setup)\.py$"
-    r"|(^|/)(scripts?|bin|tools|\.githooks)/[^./]+$"
+_MAX_BYTES = 1_000_000
+_RUNS_NOTHING = re.compile(
+    r"(?i)\.(md|mdx|markdown|rst|adoc|txt|in|lock|ipynb|html?|svg|s?css|csv|tsv|jsonl|pot?|log|patch"
+    r"|diff|snap|map|min\.js|tex|pyi|c|cc|cpp|cu|h|hpp|cuh|java|png|jpe?g|gif|pdf|gz|zip|whl|so|bin)$"
+    r"|[-.]lock\.|ISSUE_TEMPLATE/|\.git-blame|(^|/)(licen[cs]e|notice|authors|copying)[^/]*$"
+    r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.vscode/(?!tasks)"
 )
 _EDITOR = re.compile(
-    r"(^|/)\.(vscode|devcontainer|idea|vim|zed)/|\.code-workspace$|devcontainer\.json$"
+    r"(^|/)\.(idea|vim|zed|helix)/|\.(sublime-project|l?vimrc|nvim\.lua|dir-locals\.el)$"
 )
-_PROSE = re.compile(r"\.(md|rst)$|(^|/)(CONTRIBUTING|HACKING|README|MANIFEST\.in)$", re.I)
-_HISTORY = re.compile(r"(change(s|log)|history|news|release|whatsnew).*\.(md|rst)$|-lock\.", re.I)
-
-# What stands before a tool's name.
-_NOT_THE_TOOL = re.compile(r"ruff|profile")  # as in `tool.ruff.lint.isort` and `profile = black`
-_HOOK_ID = re.compile(r"pre-commit run\b|SKIP[=:]")
-_LABEL = re.compile(r"^\W*(name|description|echo|id)\b|^\[|#")
-_OPENS_A_WORD = re.compile(r"""(^|[\s"'`(=:@/\[])$""")
-_OPENS_A_COMMAND = re.compile(
-    r"(psf/|ambv/|`|-m |run |install .*|^\s*[-@$]?\s*|run: |=\s*|run\(\W)$"
+_SERVICE = re.compile(
+    r"(^|/)(\.(deepsource|restyled|stickler|hound|mega-linter|arclint|lintrunner)[\w.]*"
+    r"|\.trunk/trunk\.yaml|\.?treefmt\.(toml|nix))$"
 )
+# What stands before a name that is no advice to use the tool.
+_NAMES_SOMETHING_ELSE = re.compile(
+    r"(?i)(\b(make|just|tox|nox|inv|invoke|poe|task|hatch run)( +-\w+)* +[\w,:-]*|profile\W+"
+    r"|workflows?\W+|\|\w*|Framework :: |\.tox/)$"
+)
+_ABOUT_STYLE = re.compile(r"(?i)format|lint|style|pre-commit|pep.?8|isort|flake8|psf/|ambv/|格式")
+_ABOUT_COLOUR = re.compile(r"(?i)colou?r|\b(white|red|gr[ae]y|background|theme|logo)\b")
 
-_CLOSES_A_WORD = re.compile(r"""$|[\s"'`,)]""")
-_INSTALLS = re.compile(r"\b(install|add|deps|\w*require\w*)\b")
-_LONE_REQUIREMENT = re.compile(r"\W*[\w-]+(\[\w+\])?\s*([<>=~]=.*|[^\w.]*)")
-_ONLY_CHECKS = re.compile(r"""--(check|diff)|[\s"']-[a-z]*[cd]\b""")
-_EDITOR_SETTING = '"editor.defaultFormatter": "charliermarsh.ruff"'
-_MAX_BYTES = 1_000_000
 
-
-def find(tree: Tree, tools: Collection[str], ruff: Ruff) -> list[Todo]:
+def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> list[Todo]:
+    own = own_tools(sandbox.original)
+    tools = [name for name in changes.tools if name not in (*changes.kept_tools, *own)]
     if not tools:
         return []
-    names = "|".join(map(re.escape, tools))
-    pattern = re.compile(rf"(?<![a-z\d])({names})(?![a-z\d]|:\s*(dis|en)able|-docs)", re.I)
+    name = re.compile(rf"(?i)(?<![a-z\d])({'|'.join(map(re.escape, tools))})(?![a-z\d])")
+    paths = KnownPaths(sandbox.original)
+    has_an_item = {todo.path for todo in listed}
     todos = []
-    for path in filter(_is_worth_reading, tree.paths):
-        content = tree.read(path) or b""
-        lowered = content.lower()
-        if len(content) >= _MAX_BYTES or not any(name.encode() in lowered for name in tools):
+    for path in sandbox.paths:
+        is_page = doc_layout.is_page(path)
+        if not (is_page or _may_run_something(path)) or not _names_one_of(sandbox, path, tools):
             continue
-        for row, line in enumerate(content.decode(errors="replace").split("\n"), 1):
-            found = pattern.search(line)
-            if found and _means_the_tool(path, found):
-                todos.append(_advice(path, row, found, ruff))
+        if is_someone_elses(sandbox.original, path):
+            continue
+        text = files.text_of(sandbox, path)
+        if is_page:
+            if path not in has_an_item:
+                todos += _in_prose(path, text, name)
+        elif _EDITOR.search(path):
+            todos += _first_setting(path, text, name, "sets up {} in an editor", urgent=False)
+        elif _SERVICE.search(path):
+            todos += _first_setting(path, text, name, "still runs {}", urgent=True)
+        else:
+            todos += unread_commands.find(sandbox, path, text, name, changes, paths)
     return todos
 
 
-def _is_worth_reading(path: str) -> bool:
-    is_relevant = _RUNS.search(path) or _EDITOR.search(path) or _PROSE.search(path)
-    return bool(is_relevant) and not _HISTORY.search(path)
+def _may_run_something(path: str) -> bool:
+    if path.endswith(("CMakeLists.txt", "Makefile.in")):
+        return True
+    return not _RUNS_NOTHING.search(path) and ("." in path or not doc_layout.is_history(path))
 
 
-def _means_the_tool(path: str, found: re.Match[str]) -> bool:
-    before = found.string[: found.start()]
-    after = found.string[found.end() :]
-    # In TOML, comments and keys are mostly ruff's own, which names its rules after the old tools.
-    if path.endswith(".toml") and ("#" in before or re.match(r"[\].]|-\w", after)):
+def _names_one_of(sandbox: Sandbox, path: str, tools: Collection[str]) -> bool:
+    content = sandbox.read(path) or b""
+    if len(content) > _MAX_BYTES or b"\0" in content[:8000]:
         return False
-    if _NOT_THE_TOOL.search(before):
+    lowered = content.lower()
+    return any(name.encode() in lowered for name in tools)
+
+
+def _in_prose(path: str, text: str, name: re.Pattern[str]) -> list[Todo]:
+    """One item, at the first line that tells a contributor of an old tool."""
+    rows: dict[int, None] = {}
+    names: dict[str, None] = {}
+    for line in doc_layout.lines(path, text):
+        if not line.is_for_contributors:
+            continue
+        for found in name.finditer(text, *line.span):
+            if _means_the_tool(text, found, line):
+                rows[line.span.start] = None
+                names[found[1].lower()] = None
+    if not rows:
+        return []
+    message = f"mentions {', '.join(names)}"
+    if len(rows) > 1:
+        message += f", on {len(rows)} lines"
+    return [Todo(path, row_of(text, next(iter(rows))), message)]
+
+
+def _means_the_tool(text: str, found: re.Match[str], line: doc_layout.Line) -> bool:
+    before = text[max(line.span.start, found.start() - 200) : found.start()]
+    after = text[found.end() : min(line.span.end, found.end() + 200)]
+    is_a_pragma = re.match(r": ?(dis|en|noqa|skip|off|on|split)", after)
+    if is_a_pragma or _NAMES_SOMETHING_ELSE.search(before):
         return False
-    return found[1].lower() != "black" or not _is_a_colour(before, after)
-
-
-def _is_a_colour(before: str, after: str) -> bool:
-    has_arguments = re.match(r"\W*(--|==|>=)|\s+\.(\s|$)", after)
-    on_topic = re.search(r"format|lint|isort|flake8|code.?style|pre-commit", before + after, re.I)
-    if has_arguments or on_topic:
+    # Ruff names its own rules and settings after the old tools.
+    if re.search(r"(?i)\bruff\b(?! (check|format)|==|@)", before + after):
         return False
-    starts_a_sentence = re.match(r"[\s-](?!src|test)[a-z]+ [a-z]+ [a-z]+", after)
-    return bool(starts_a_sentence) or not _OPENS_A_COMMAND.search(before)
+    if found[1].lower() != "black":
+        return True
+    if _ABOUT_COLOUR.search(before + after) or re.match(r"[ -]?(box|list|magic|hole)", after):
+        return False
+    is_marked = before.endswith(("`", "[")) and after.startswith(("`", "]", " <"))
+    return is_marked or bool(_ABOUT_STYLE.search(before + after) or TOOL_NAME.search(before))
 
 
-def _advice(path: str, row: int, found: re.Match[str], ruff: Ruff) -> Todo:
-    name = found[1].lower()
-    tool = TOOL_NAMED[name]
-    line = found.string
-    before = line[: found.start()]
-    is_prose = _PROSE.search(path)
-    if _EDITOR.search(path):
-        return Todo(path, row, f"sets up {name} in an editor", _EDITOR_SETTING)
-    if _HOOK_ID.search(before):
-        hook = "ruff-format" if tool.role is Role.FORMAT else check_id(ruff)
-        return Todo(path, row, f"names the {name} hook", hook, urgent=not is_prose)
-    if not is_prose and not _LABEL.search(before):
-        is_listed = _LONE_REQUIREMENT.fullmatch(line) and not path.endswith((".sh", "Makefile"))
-        if is_listed or _INSTALLS.search(line):
-            return Todo(path, row, f"still installs {name}", f"ruff=={ruff.version}")
-        is_a_word = _OPENS_A_WORD.search(before) and _CLOSES_A_WORD.match(line, found.end())
-        if is_a_word or "uses:" in before:
-            return Todo(path, row, f"still runs {name}", _command(tool, line), urgent=True)
-    return Todo(path, row, f"mentions {name}", _command(tool, line))
-
-
-def _command(tool: Tool, line: str) -> str:
-    only_checks = tool.only_reports or _ONLY_CHECKS.search(line)
-    if tool.role is Role.FORMAT:
-        return "ruff format --check ." if only_checks else "ruff format ."
-    return "ruff check ." if only_checks else "ruff check --fix ."
+def _first_setting(
+    path: str, text: str, name: re.Pattern[str], message: str, urgent: bool
+) -> list[Todo]:
+    for row, line in enumerate(text.split("\n"), 1):
+        found = name.search(line.partition("#")[0])
+        if found and not _ABOUT_COLOUR.search(line):
+            return [Todo(path, row, message.format(found[1].lower()), urgent=urgent)]
+    return []

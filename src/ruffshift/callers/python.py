@@ -1,5 +1,58 @@
 """Python that runs or installs a tool: nox, invoke and subprocess."""
 
-from ruffshift.callers.kind import FileKind
+import re
 
-PYTHON_CODE = FileKind(lambda tree, path: False)
+from ruffshift.callers.command import Command
+from ruffshift.callers.kind import FileKind
+from ruffshift.legacy import TOOLS
+from ruffshift.paths import name_of
+from ruffshift.source.source import Source
+from ruffshift.workspace.tree import Tree
+
+_NAMES = "|".join(["ruff", "pre.commit", *(tool.name for tool in TOOLS)])
+_NAME = re.compile(rf"(?<![\w.-])(?:{_NAMES})(?![\w/:]|\.(?!exe))")
+_WITH_ARGUMENT = re.compile(r"""["'\s,]{1,200}(?:[-.{%*]|\w+/|src|test)""")
+_RUNS_PROGRAMS = re.compile(r"subprocess|\bsystem\b|popen")
+_IMPORTS_A_TASK_RUNNER = re.compile(
+    r"(?m)^\W?(?:import|from) (?:nox\w*|invoke|fabric|duty|doit|paver)\b"
+)
+
+
+def _takes(tree: Tree, path: str) -> bool:
+    if path.endswith((".py", ".pyw")):
+        return True
+    return "." not in name_of(path) and "python" in " ".join(tree.shebang(path))
+
+
+def _is_task_file(path: str, text: str) -> bool:
+    return name_of(path) in ("noxfile.py", "dodo.py") or bool(_IMPORTS_A_TASK_RUNNER.search(text))
+
+
+def _may_hold_a_command(path: str, text: str) -> bool:
+    """Most files that name a tool do so in a comment, or mean the colour."""
+    runs_programs = _is_task_file(path, text) or _RUNS_PROGRAMS.search(text)
+    for start, end in Source(text).strings:
+        for name in _NAME.finditer(text, start, end):
+            if runs_programs or name[0] != "black" or _WITH_ARGUMENT.match(text, name.end()):
+                return True
+    return False
+
+
+def is_fully_read(path: str, text: str) -> bool:
+    """False if it may hold a command, and cannot be parsed."""
+    if not _may_hold_a_command(path, text):
+        return True
+    from ruffshift.callers import python_module
+
+    return python_module.parse(text) is not None
+
+
+def _commands(tree: Tree, path: str, text: str) -> list[Command]:
+    if not _may_hold_a_command(path, text):
+        return []
+    from ruffshift.callers import python_calls  # libcst is slow to import
+
+    return python_calls.commands(tree, path, text, _is_task_file(path, text))
+
+
+PYTHON_CODE = FileKind(_takes, _commands)
