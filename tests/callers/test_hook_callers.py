@@ -86,9 +86,7 @@ def test_a_config_in_a_folder_moves_with_its_settings(project, pre_commit, filte
         "ruff-check",
         "ruff-format",
     ]
-    assert "black" not in (
-        project.read("svc/pyproject.toml") if project.exists("svc/pyproject.toml") else ""
-    )
+    assert project.git("grep", "tool.black", expect=1) == ""
     assert project.read("svc/a.py") == f"{WIDE}x = 1\n"
     assert (project.read("svc/gen/b.py"), project.read("other.py")) == (UGLY, UGLY)
     pre_commit.run(project, "run", "--all-files", "--config", f"svc/{NAME}")
@@ -155,3 +153,36 @@ def test_mending_twice_changes_nothing_more(words):
     assert once.count("src") == words.count("src")
     assert not {"--format", "--format=text", "--show-source"} & set(once)
     assert len(mended_words(once)) == len(once)
+
+
+def test_a_folder_that_the_root_excludes_keeps_its_hooks_and_their_config(project):
+    theirs = {
+        f"lib/{NAME}": hooks("black")[NAME],
+        "lib/pyproject.toml": "[tool.black]\nline-length = 120\n",
+        "lib/a.py": UGLY,
+    }
+    root = hooks("black", top="exclude: ^lib/\n") | {"a.py": UGLY}
+    report = project.commit(root | theirs).migrate()
+    assert {name: project.read(name) for name in theirs} == theirs
+    assert (f"lib/{NAME}", None) in [(todo["path"], todo["row"]) for todo in report["todos"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            NAME,
+            "\ufeffrepos:\r\n- repo: local\r\n  hooks:\r\n  - id: a\r\n    entry: >-\r\n"
+            "      bash -c 'black --check . &&\r\n      flake8 .'\r\n    pass_filenames: false",
+        ),
+        (
+            "prek.toml",
+            '[[repos]]\nrepo = "local"\n[[repos.hooks]]\nid = "a"\n'
+            'entry = "sh -c \\"black --check . && flake8 .\\""\npass_filenames = false\n',
+        ),
+    ],
+)
+def test_shell_in_an_entry_however_it_is_saved(project, name, text):
+    project.commit({name: text.encode(), "a.py": UGLY}).migrate()
+    expected = text.replace("black", "ruff format").replace("flake8", "ruff check")
+    assert project.read(name) == expected

@@ -89,6 +89,7 @@ def leftovers(
     else:
         advice = "now belongs to ruff: exclude it wherever you run the old tools"
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
+    todos += neighbours.excluded_hooks(sandbox)
     todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files)
     if changes.stages_done is None:
         todos += mentions.find(sandbox, changes, todos)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ruffshift.callers import shell, yaml_scalars
+from ruffshift.callers import shell, toml_values, yaml_scalars
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.kind import FileKind
@@ -34,27 +34,38 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     hook_file = next((each for each in all_hook_files(tree) if each.path == path), None)
     if hook_file is None:
         return []
-    repos = yaml_nodes.documents_if_valid(text)[0]["repos"].items
     scripts = {}
-    for hook in hook_file.hooks:
-        if not (is_indirect(hook) or (hook.is_local and hook.ruff_step)):
-            continue
-        if repos and hook.settings.get("language") not in _RUNS_NO_COMMAND:
-            node = repos[hook.repo_index]["hooks"].items[hook.index]
-            script = _script(hook_file, text, hook, node)
+    for hook, written in zip(hook_file.hooks, _as_written(path, text), strict=False):
+        is_read = is_indirect(hook) or (hook.is_local and hook.ruff_step)
+        if is_read and hook.settings.get("language") not in _RUNS_NO_COMMAND:
+            script = _script(hook_file, hook, written)
             if script.fragment.text:  # hooks can share one through an alias
                 scripts[script.fragment.span(0, 1)] = script
     return [command for script in scripts.values() for command in shell.commands(script)]
 
 
-def _script(hook_file: HookFile, text: str, hook: Hook, node: yaml_nodes.Node) -> shell.Script:
-    written = node["entry"]
+def _as_written(path: str, text: str) -> Iterator[list[shell.Script]]:
+    """For each hook, its `entry` and then each of its `args`."""
+    if path.endswith(".toml"):
+        for repo in toml_values.document(text).get("repos").items:
+            for table in repo.get("hooks").items:
+                values = [table.get("entry"), *table.get("args").items]
+                yield [shell.Script(path, value.fragment) for value in values]
+        return
+    for entry in yaml_nodes.documents_if_valid(text)[0]["repos"].items:
+        for hook in entry["hooks"].items:
+            nodes = [hook["entry"], *hook["args"].items]
+            yield [yaml_scalars.script(path, text, node) for node in nodes]
+
+
+def _script(hook_file: HookFile, hook: Hook, written: Sequence[shell.Script]) -> shell.Script:
+    # An entry is split into words, and no shell reads it.
+    script = replace(written[0], line_break=None, has_operators=False)
     arguments = hook.args
-    is_in_args = False
-    for index, item in enumerate(node["args"].items):
+    for index, item in enumerate(written[1:]):
         before = hook.words[: len(hook.words) - len(hook.args) + index]
         if re.fullmatch(r"(ba|z|da)?sh -\w*c", " ".join(map(program_name, before[-2:]))):
-            written, arguments, is_in_args = item, hook.args[index + 1 :], True
+            script, arguments = item, hook.args[index + 1 :]
             break
     variables = {}
     if any(word.startswith("-") and word != "--" for word in arguments):
@@ -64,15 +75,8 @@ def _script(hook_file: HookFile, text: str, hook: Hook, node: yaml_nodes.Node) -
     packages = None
     if hook.requirements:
         packages = list(map(guess_package_name, hook.requirements))
-    script = yaml_scalars.script(hook_file.path, text, written)
     return replace(
-        script,
-        directory=hook_file.base,
-        job=hook.id,
-        variables=variables,
-        line_break=script.line_break if is_in_args else None,
-        has_operators=is_in_args,  # an entry is split into words, and no shell reads it
-        packages=packages,
+        script, directory=hook_file.base, job=hook.id, variables=variables, packages=packages
     )
 
 

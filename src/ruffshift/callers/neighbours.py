@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ruffshift.callers.precommit import excluded_hook_files, tool_of
 from ruffshift.config import ini, toml
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig
@@ -114,6 +115,13 @@ def isolated_build(sandbox: Sandbox) -> Iterator[Todo]:
     if is_new and "setup.py" in sandbox.original.paths:
         why = "is new, so older pips now build in isolation too; if setup.py imports a dependency"
         yield Todo("pyproject.toml", None, why, "pip install --no-build-isolation")
+
+
+def excluded_hooks(tree: Tree) -> Iterator[Todo]:
+    for hook_file in excluded_hook_files(tree):
+        if any(map(tool_of, hook_file.hooks)):
+            why = "stays on the old tools, since the root's hooks exclude its folder"
+            yield Todo(hook_file.path, None, why)
 
 
 def respelled_markers(

@@ -44,18 +44,28 @@ def is_hook_file(path: str) -> bool:
 def all_hook_files(tree: Tree) -> list[HookFile]:
     """Those at the root, then the project's own in its folders."""
     at_root = hook_files(tree)
-    nested = []
+    return at_root + [file for file in _in_folders(tree) if not is_off_limits(at_root, file.path)]
+
+
+def excluded_hook_files(tree: Tree) -> list[HookFile]:
+    """Those in folders that the root's config keeps every hook out of. They are left alone."""
+    at_root = hook_files(tree)
+    return [file for file in _in_folders(tree) if is_off_limits(at_root, file.path)]
+
+
+def _in_folders(tree: Tree) -> list[HookFile]:
+    found = []
     for path in sorted(filter(is_hook_file, tree.paths)):
-        if not parent(path) or is_someone_elses(tree, path) or is_off_limits(at_root, path):
+        if not parent(path) or is_someone_elses(tree, path):
             continue
         with suppress(UserError):  # pre-commit could not read it either
             hook_file = HookFile(path, read_text(tree.read, path) or "")
             if _CONFIG_FOLDER.fullmatch(parent(path)):  # it speaks of the root
-                nested.append(hook_file)
+                found.append(hook_file)
             elif name_of(path) in HOOK_FILES and _has_code(tree, parent(path)):
                 _limit_to_its_folder(hook_file)
-                nested.append(hook_file)
-    return at_root + nested
+                found.append(hook_file)
+    return found
 
 
 def _has_code(tree: Tree, directory: str) -> bool:

@@ -155,7 +155,8 @@ def remove_leaving(
         elif sandbox.read(section.path):
             text = sections.removed(sandbox.text(section.path), section)
             # A file that stays is named for its other sections too.
-            reason = users.of_tool(tool) or users.of_file(section.path, tool if text else "")
+            beside = tool if text else ""
+            reason = users.of_tool(tool, section.path) or users.of_file(section.path, beside)
             if reason:
                 todos.append(Todo(section.path, None, f"keeps {tool}'s settings: {reason}"))
             else:
