@@ -36,6 +36,10 @@ WITH_BLACK = {
     'if [ "$CI" ]; then M=-c; fi\nisort $M src': (
         f'if [ "$CI" ]; then M=--no-fix; fi\n{SORT} --fix $M src'
     ),
+    "isort ${CI:+-c} ${1:-src}": f"{SORT} --fix ${{CI:+--no-fix}} ${{1:-src}}",
+    "${BLACK:-black} src": "${BLACK:-ruff} format src",
+    'BLACK="${BLACK:-black}"\n$BLACK src': 'BLACK="${BLACK:-ruff}"\n$BLACK format src',
+    "isort ${MODE:---check-only} src": f"{SORT} ${{MODE:-}} src",
     "cat <<EOF\nRun:\n  black -q src\nEOF": "cat <<EOF\nRun:\n  ruff format --quiet src\nEOF",
     "black() { env black src; }; black": "black() { env ruff format src; }; black",
     "cat <<EOF\nblack is a colour\nEOF": "cat <<EOF\nblack is a colour\nEOF",

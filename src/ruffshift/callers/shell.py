@@ -21,6 +21,7 @@ Variables = Mapping[str, Sequence[Sequence[Word]]]
 _MAX_ALTERNATIVES = 16
 _BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
 _REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
+_CHOICE = re.compile(r'("?)\$\{(?P<name>[\w@*]+):?(?P<sign>[-=+])(?P<words>[^{}]+)\}\1')
 _QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
 _SHOWN_COMMAND = re.compile(r"(?m)^[ \t]*(?:\S+ +){1,4}(?:-|\.(?!\S)|install ).*")
 _STOPS_ON_ERROR = re.compile(r"(?m)^(?:set|#!\S+(?: \w+)?)(?: .*)? -(?:[a-z]*e|o errexit)")
@@ -269,8 +270,15 @@ class _Reader:
         return alternatives
 
     def _expansions(self, node: Node, word: Word) -> list[list[Word]]:
-        reference = _REFERENCE.fullmatch(self._source(node))
-        values = self._variable(reference[2] or reference[3]) if reference else ()
+        values: Sequence[Sequence[Word]] = ()
+        if reference := _REFERENCE.fullmatch(self._source(node)):
+            values = self._variable(reference[2] or reference[3])
+        elif choice := _CHOICE.fullmatch(self._text, node.start_byte, node.end_byte):
+            values = words(self._fragment.part(*choice.span("words")), self._script.variables)
+            if choice["sign"] == "+":
+                values = [*values, []]
+            else:
+                values = [*values, *self._variable(choice["name"])]
         if not values:
             return [[word]]
         return [[part._replace(reference=word.span) for part in value] for value in values]
