@@ -11,6 +11,7 @@ from ruffshift.callers import (
     mentions,
     neighbours,
     old_ruff,
+    package_changes,
     precommit,
     precommit_edit,
 )
@@ -60,10 +61,8 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
         return not precommit.is_off_limits(hook_files, path)
 
     if changes.stages_done is None:
-        version = changes.ruff.version
-        todos += dependencies.swap(
-            sandbox, changes.removed_tools, changes.plugins, version, may_edit
-        )
+        packages = package_changes.decide(sandbox.original, changes)
+        todos += dependencies.swap(sandbox, packages, may_edit)
     directories = {run.command.directory for run in commands.rewritten if run.names_paths}
     return RewrittenCallers(settings, commands.left, todos, hook_files, changes, directories)
 

@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ruffshift.callers import hook_commands, installs, old_ruff, rewrite_file, runs, yaml_scalars
+from ruffshift.callers import (
+    hook_commands,
+    installs,
+    old_ruff,
+    package_changes,
+    rewrite_file,
+    runs,
+    yaml_scalars,
+)
 from ruffshift.callers.changes import CallerChanges, TodoInText
 from ruffshift.callers.command import Command
 from ruffshift.callers.dockerfile import DOCKERFILES
@@ -16,6 +24,7 @@ from ruffshift.callers.kind import FileKind
 from ruffshift.callers.makefile import MAKEFILES
 from ruffshift.callers.other_ci import OTHER_CI
 from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.package_changes import PackageChanges
 from ruffshift.callers.python import PYTHON_CODE
 from ruffshift.callers.runs import KnownPaths, ToolRun
 from ruffshift.callers.scripts import SHELL_SCRIPTS
@@ -136,9 +145,11 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
         now_run_ruff={run.tool.name for run in rewritten if not run.command.is_example},
         still_needed=still_needed,
     )
+    packages = package_changes.decide(sandbox.original, changes)
     for file in files:
         left += _mend_old_ruff(sandbox, file, own, changes)
         if changes.stages_done is None:
+            left += _rewrite_installs(sandbox, file, own, packages)
             left += _rewrite_the_rest(sandbox, file, own, changes)
     return CommandsResult(changes, rewritten, left)
 
@@ -152,6 +163,15 @@ def _mend_old_ruff(
     commands = _commands(sandbox, file, own)
     _apply(sandbox, file.path, old_ruff.edits(text, commands, changes))
     return [TodoInText(todo, text) for todo in old_ruff.left(text, commands, changes)]
+
+
+def _rewrite_installs(
+    sandbox: Sandbox, file: CallerFile, own: Collection[str], packages: PackageChanges
+) -> list[TodoInText]:
+    text = text_of(sandbox, file.path)
+    result = installs.rewrite(sandbox.original, text, _commands(sandbox, file, own), packages)
+    _apply(sandbox, file.path, result.edits)
+    return [TodoInText(todo, text) for todo in result.todos]
 
 
 def _rewrite_the_rest(

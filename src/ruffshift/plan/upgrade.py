@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ruffshift.callers import dependencies, precommit, precommit_edit
+from ruffshift.callers.package_changes import PackageChanges
 from ruffshift.config.precommit import HookFile
 from ruffshift.model import Todo
 from ruffshift.plan import rules, scope
@@ -51,7 +52,8 @@ def upgrade(
         for hook_file in precommit.all_hook_files(sandbox):
             removed += [setting.value for setting in precommit_edit.pin(hook_file, ruff)]
             sandbox.write(hook_file.path, hook_file.text)
-        todos = dependencies.swap(sandbox, (), (), ruff.version, lambda p: p not in files.symlinks)
+        only_the_pin = PackageChanges(ruff.version)
+        todos = dependencies.swap(sandbox, only_the_pin, lambda path: path not in files.symlinks)
         if pin != ruff.version:
             to_restyle = formatted
 
