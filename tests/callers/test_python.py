@@ -79,6 +79,8 @@ LEFT = {
     'subprocess.run(cmd := 0); CHECKS = {"a": "flake8 --count src"}': "not clear what runs",
     'c = ["flake8", "src"]; c.append("--count"); subprocess.run(c)': "put together",
     'cmd = ["flake8"]; cmd.insert(1, path); subprocess.run(cmd)': "not clear what runs",
+    'def f(*more): subprocess.run(["flake8", *more])\nf("--count")': "option from a variable",
+    'os.system("flake8 " + " ".join(f"--select={c}" for c in codes))': "option from a variable",
     'print "old"; os.system("flake8 --count src")': "still runs flake8",
 }
 

@@ -9,10 +9,11 @@ from ruffshift.paths import name_of
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
 
-_NAMES = "|".join(["ruff", "pre.commit", *(tool.name for tool in TOOLS)])
-_NAME = re.compile(rf"(?<![\w.-])(?:{_NAMES})(?![\w/:]|\.(?!exe))")
-_WITH_ARGUMENT = re.compile(r"""["'\s,]{1,200}(?:[-.{%*]|\w+/|src|test)""")
-_RUNS_PROGRAMS = re.compile(r"subprocess|\bsystem\b|popen")
+_NAMES = "|".join(["ruff", r"pre.commit(?=\W{1,30}(?:run|\*))", *(tool.name for tool in TOOLS)])
+_NAME = re.compile(rf"(?<![\w.-])(?:{_NAMES})(?![\w/:]|\.(?!exe)|.:)")
+_OPENS_A_COMMAND = re.compile(r"""(["'/\n;&|}]|-m|run|xargs|uvx|%s|install .*)\s*$""")
+_WITH_ARGUMENT = re.compile(r"""["'\s,]{1,200}(?:[-.{%*]|\w+/|src|test)|["']\]""")
+_RUNS_PROGRAMS = re.compile(r"subprocess|\b(?:system|popen|sh|shell)\(|\(.(?:flake8|isort)\b")
 _IMPORTS_A_TASK_RUNNER = re.compile(
     r"(?m)^\W?(?:import|from) (?:nox\w*|invoke|fabric|duty|doit|paver)\b"
 )
@@ -33,7 +34,10 @@ def _may_hold_a_command(path: str, text: str) -> bool:
     runs_programs = _is_task_file(path, text) or _RUNS_PROGRAMS.search(text)
     for start, end in Source(text).strings:
         for name in _NAME.finditer(text, start, end):
-            if runs_programs or name[0] != "black" or _WITH_ARGUMENT.match(text, name.end()):
+            before = text[max(start, name.start() - 80) : name.start()]
+            if not _OPENS_A_COMMAND.search(before):
+                continue
+            if runs_programs or _WITH_ARGUMENT.match(text, name.end()):
                 return True
     return False
 

@@ -44,6 +44,7 @@ _RUNS_NOTHING = re.compile(
 _FOR_DEVELOPERS = re.compile(
     r"(?i)(?<![a-z])(tests?|scripts?|tools?|dev\w*|ci|bin|lint\w*|style|tasks?|hooks?)(?![a-z])"
 )
+_ASKS_GIT = re.compile(r"\bgit\W{1,5}(diff|ls-files)\b")
 _IS_A_TEST = re.compile(r"(?i)(?<![a-z])(tests?|testing|conftest)(?![a-z])")
 
 
@@ -64,14 +65,14 @@ class _Reader:
         if name_of(path) in ("noxfile.py", "tasks.py", "dodo.py"):
             self._directory = parent(path)
         is_in_a_package = join(parent(path), "__init__.py") in tree.paths
-        self._is_shipped = is_in_a_package and not (is_task_file or _FOR_DEVELOPERS.search(path))
-        self._calls = [node for node in module.nodes if isinstance(node, cst.Call)]
-        self._moves = [call for call in self._calls if called_name(call) in ("chdir", "cd")]
+        is_for_developers = _FOR_DEVELOPERS.search(path) or _ASKS_GIT.search(module.source.text)
+        self._is_shipped = is_in_a_package and not (is_task_file or is_for_developers)
+        self._moves = [call for call in module.calls if called_name(call) in ("chdir", "cd")]
         self._read: set[cst.CSTNode] = set()
 
     def commands(self) -> list[Command]:
         found: list[Command] = []
-        for call in self._calls:
+        for call in self._module.calls:
             try:
                 found += self._of_call(call)
             except (TooIntricateError, RecursionError):
@@ -167,7 +168,7 @@ class _Reader:
                 found += [self._of_words(call, words) for words in lists if words]
             else:
                 found += self._of_text(call, node, parts, values, has_operators)
-        return [command for command in found if set(command.values) != {UNKNOWN}]
+        return [command for command in found if "".join(command.values).strip(f"-{UNKNOWN}")]
 
     def _of_words(self, call: cst.CSTNode, words: Sequence[Word]) -> Command:
         span = self._module.span(call)
@@ -315,7 +316,9 @@ class _Reader:
             run = as_tool_run(command)
             if run is None or run.asks_about_itself or not has_only_paths(run, self._tree):
                 continue
-            if is_unmistakable(run, self._tree) or self._is_called_a_command(node):
+            # A test has many lists of words for the project's own program.
+            is_sure = is_unmistakable(run, self._tree) and not _IS_A_TEST.search(self._path)
+            if is_sure or self._is_called_a_command(node):
                 yield replace(
                     command,
                     directory=self._directory,

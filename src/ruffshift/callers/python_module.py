@@ -1,5 +1,6 @@
 """A Python file as libcst sees it: where each node is, and what each name was given."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,6 +12,7 @@ from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvide
 from ruffshift.source.source import Source, Span
 from ruffshift.text import BOM
 
+OPTION_IN_A_STRING = re.compile(r"""f?["'] ?--?[a-zA-Z]""")
 _MAX_DEFINITIONS = 16
 _SCOPES = (cst.FunctionDef, cst.Lambda, cst.Module)
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite, cst.Module)
@@ -22,6 +24,7 @@ class Part(NamedTuple):
 
     node: cst.BaseExpression | None  # None if only running the file would tell
     is_item: bool = False  # it is appended to a list
+    may_be_an_option: bool = False  # for one that is not known
 
 
 class _Binding(NamedTuple):
@@ -69,6 +72,13 @@ class PythonModule:
         self._places = wrapper.resolve(PositionProvider)
         self.parents = wrapper.resolve(ParentNodeProvider)
         self.nodes = sorted(self.parents, key=self.span)
+        self.calls = [node for node in self.nodes if isinstance(node, cst.Call)]
+        self._given_options = set()  # the names of functions
+        for call in self.calls:
+            if any(
+                OPTION_IN_A_STRING.match(self.text(each.value).lstrip("[(")) for each in call.args
+            ):
+                self._given_options.add(called_name(call))
         self._bindings: dict[tuple[cst.CSTNode, str], list[_Binding]] = defaultdict(list)
         self._names: dict[str, list[cst.Name]] = defaultdict(list)
         for node in self.nodes:
@@ -152,6 +162,8 @@ class PythonModule:
                 return _Binding(parent, [Part(parent.value)], adds=True)
             return _Binding(parent, [Part(None)])
         if isinstance(parent, cst.Param) and parent.name is name:
+            if self._is_given_an_option(parent):
+                return _Binding(parent, [Part(None, may_be_an_option=True)])
             return _Binding(parent, [Part(parent.default)])
         if isinstance(parent, cst.For) and parent.target is name:
             return _Binding(parent.iter, self._items(parent.iter))
@@ -164,6 +176,13 @@ class PythonModule:
         if self._is_another_target(name):
             return _Binding(name, [Part(None)])
         return None
+
+    def _is_given_an_option(self, parameter: cst.Param) -> bool:
+        """By some call of its function in this file, as in `sort("--check")`."""
+        function = self.scope(parameter)
+        if not isinstance(function, cst.FunctionDef):
+            return False
+        return function.name.value in self._given_options
 
     def _is_another_target(self, node: cst.CSTNode) -> bool:
         """As in `a, b = pair`, `a[0] = item` and `with file as a`."""

@@ -10,6 +10,7 @@ import libcst as cst
 from ruffshift.callers import shell
 from ruffshift.callers.command import UNKNOWN, Fragment, Word
 from ruffshift.callers.python_module import (
+    OPTION_IN_A_STRING,
     Part,
     PythonModule,
     called_name,
@@ -31,6 +32,8 @@ _FIELDS = {
     "format": re.compile(r"(?<!\{)\{(\w*)(?:[!:][^{}]*)?\}"),
     "%": re.compile(r"(?<!%)%(?:\((\w+)\))?[sdr]"),
 }
+_LISTS_FILES = re.compile(r"""["'](git|find)\b""")
+_NAMES_OPTIONS = re.compile(r"(?i)[\w.]*(opts|options|flags?)(\(\))?")
 _KEEP_THEIR_ARGUMENT = ("str", "fspath", "quote", "abspath", "realpath", "normpath", "dedent")
 _KEEP_THEIR_RECEIVER = ("resolve", "absolute", "as_posix", "strip")
 
@@ -86,13 +89,14 @@ class Values:
         return [[Part(node)]]
 
     def _choices_of_part(self, part: Part) -> list[list[Part]]:
-        return [[part]] if part.is_item else self.choices(part.node)
+        return [[part]] if part.is_item or not part.node else self.choices(part.node)
 
     def word_lists(self, parts: Sequence[Part], place: Span, starts: bool) -> list[list[Word]]:
         """`starts` says that the first word is a program, which no edit removes."""
         each = []
-        for index, (node, is_item) in enumerate(parts):
-            if node and is_item:
+        for index, part in enumerate(parts):
+            node = part.node
+            if node and part.is_item:
                 span = self._module.outer_span(node)
                 self._single_words.append(span)
                 each.append([[word] for word in self._words(node, span, span)])
@@ -101,7 +105,8 @@ class Values:
             elif _is_posargs(node):
                 each.append([[]])
             else:
-                each.append([[Word(UNKNOWN, place, place, is_fixed=True)]])
+                value = self._dash(part) + UNKNOWN
+                each.append([[Word(value, place, place, is_fixed=True)]])
         return _combined(each)
 
     def items(self, owner: cst.CSTNode, items: Sequence[Item], starts: bool) -> list[list[Word]]:
@@ -184,7 +189,7 @@ class Values:
 
     def text(self, parts: Sequence[Part], place: cst.CSTNode, editable: bool = True) -> Fragment:
         """As shell, in which a variable stands for each part that is filled in."""
-        return Fragment.joined(self._text(part.node, place, editable) for part in parts)
+        return Fragment.joined(self._text(part, place, editable) for part in parts)
 
     def variables(self, text: Fragment) -> shell.Variables:
         found: dict[str, list[list[Word]]] = {}
@@ -207,7 +212,8 @@ class Values:
         text = self.text(parts, place)
         return shell.words(text, self.variables(text))
 
-    def _text(self, node: cst.CSTNode | None, place: cst.CSTNode, editable: bool) -> Fragment:
+    def _text(self, part: Part, place: cst.CSTNode, editable: bool) -> Fragment:
+        node = part.node
         if isinstance(node, cst.BaseString):
             text = self._literal(node)
             if editable:
@@ -215,11 +221,17 @@ class Values:
             return text
         if template := _template(node):
             return self._filled_in(*template, editable)
-        gaps = []
-        span = self._module.span(node or place)
-        for part in _path_parts(node, self._module) or [None]:
-            gaps.append(self._gap(part))
-        return Fragment.of(self._module.source.text, *span).sub(r"(?s).+", lambda _: "/".join(gaps))
+        gaps = "/".join(map(self._gap, _path_parts(node, self._module)))
+        written = Fragment.of(self._module.source.text, *self._module.span(node or place))
+        return written.sub(r"(?s).+", gaps or self._dash(part) + self._gap(None))
+
+    def _dash(self, part: Part) -> str:
+        """What an unknown value starts with. Without a dash, it is taken for paths."""
+        written = self._module.text(part.node)
+        has_options = OPTION_IN_A_STRING.search(written) and not _LISTS_FILES.search(written)
+        if part.may_be_an_option or has_options or _NAMES_OPTIONS.fullmatch(written):
+            return "-"
+        return ""
 
     def _gap(self, node: cst.BaseExpression | None) -> str:
         name = f"_{len(self._gaps)}"
