@@ -7,7 +7,7 @@ from functools import cache
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.ownership import is_someone_elses
-from ruffshift.config.arguments import Arguments, program_index, program_name
+from ruffshift.config.arguments import program_index, program_name
 from ruffshift.legacy.invocation import ruff_arguments
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.model import Todo, UserError
@@ -15,7 +15,7 @@ from ruffshift.ruff import Ruff
 from ruffshift.text import Edit, row_of
 from ruffshift.workspace.tree import Tree
 
-STEPS = [
+_STEPS = [
     "check",
     "format",
     "rule",
@@ -33,6 +33,7 @@ _ASKS_ABOUT_ITSELF = ("--version", "-V", "--help", "-h")
 _NAMES_FILES = re.compile(r"file|path|src|source|dir|package|module|target|[/.]", re.I)
 _LOCKED = re.compile(rb'^name = "ruff"\r?\nversion = "([\d.]+)"', re.M)
 _PINNED = re.compile(rb"""(?<![\w-])ruff(?: *==|"? *= *"[=^~]*| *~=|@) *(\d+\.[\d.]*\d)""")
+_PINNED_PROGRAM = re.compile(r"ruff(?:@|==)(\d[\d.]*)")
 _INSTALLS_THINGS = (".txt", ".in", ".toml", ".cfg", ".ini", ".yml", ".yaml", "Pipfile", "setup.py")
 
 
@@ -52,6 +53,14 @@ def version_jump(tree: Tree, ruff: Ruff) -> list[Setting]:
             outcome = approximated(f"it is now {ruff.version}, whose rules and layout differ")
             return [Setting("ruff", "version", version, path, outcome)]
     return []
+
+
+def step_of(words: Sequence[str]) -> str | None:
+    """The subcommand among the words after `ruff`. Only a few options may stand before it."""
+    for previous, word in zip(["", *words], words, strict=False):
+        if not word.startswith("-") and previous not in ("--config", "--color"):
+            return word if word in _STEPS else None
+    return None
 
 
 def mended(words: Sequence[str]) -> dict[int, list[str]]:
@@ -85,6 +94,10 @@ def edits(text: str, commands: Sequence[Command], changes: CallerChanges) -> lis
     found = []
     for command, program, words in _ruff_commands(commands):
         found += _edits_of(text, command, program, words) or []
+        # As in `uvx ruff@0.1.9`, which would now refuse the config.
+        pin = _PINNED_PROGRAM.search(text, *program.span)
+        if pin and not program.is_fixed:
+            found.append((*pin.span(1), changes.ruff.version))
     return list(dict.fromkeys(found))
 
 
@@ -154,10 +167,6 @@ def _edits_of(
     return result
 
 
-def _arguments(words: Sequence[Word]) -> Arguments:
-    return ruff_arguments(mended_words([word.value for word in words]))
-
-
 def _lacks_a_step(text: str, command: Command, words: Sequence[Word]) -> bool:
     """Old versions took a bare `ruff` for `ruff check`."""
     values = [word.value for word in words]
@@ -165,8 +174,7 @@ def _lacks_a_step(text: str, command: Command, words: Sequence[Word]) -> bool:
         return any(program_name(value) == "xargs" for value in command.values)
     if values[0] in _ASKS_ABOUT_ITSELF or values[0] in _NOW_STEPS:
         return False
-    plain = _arguments(words).values(None)
-    if plain and plain[0] in STEPS:
+    if step_of(values) or re.match(r"v?\d+\.\d|[<>=~]", values[0]):  # a version is no path
         return False
     if values[0].startswith(UNKNOWN):  # it may hold the step
         written = text[words[0].span.start : words[0].span.end]
@@ -175,10 +183,8 @@ def _lacks_a_step(text: str, command: Command, words: Sequence[Word]) -> bool:
 
 
 def _refused_options(words: Sequence[Word], ruff: Ruff) -> Iterator[str]:
-    arguments = _arguments(words)
-    step = next(iter(arguments.values(None)), "")
-    if step not in STEPS:
-        step = "check"
+    arguments = ruff_arguments(mended_words([word.value for word in words]))
+    step = step_of(arguments.words) or "check"
     if step not in ("check", "format"):
         return
     for name, value, positions in arguments.parsed:

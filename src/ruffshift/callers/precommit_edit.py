@@ -123,8 +123,7 @@ def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
 
 def _name_the_step(hook_file: HookFile, hook: Hook) -> None:
     """Old versions took a bare `ruff` for `ruff check`."""
-    plain = ruff_arguments(hook.arguments()).values(None)
-    if not hook.is_local or (plain and plain[0] in old_ruff.STEPS):
+    if not hook.is_local or old_ruff.step_of(hook.arguments()):
         return
     entry = str(hook.settings["entry"])
     if names := list(re.finditer(r"(?<![\w.-])ruff(?=\s|$)", entry)):
