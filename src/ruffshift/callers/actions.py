@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ruffshift.callers import shell, yaml_scalars
 from ruffshift.callers.ci_jobs import CiFile, wrapped_tool
 from ruffshift.callers.command import UNKNOWN, Command, Word
-from ruffshift.callers.runs import as_tool_run
+from ruffshift.callers.runs import as_tool_run, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.config.yaml_edit import flow
 from ruffshift.config.yaml_nodes import Node
@@ -121,18 +121,25 @@ def _unknown_wrappers(file: CiFile, step: Node, inputs: Mapping[str, Node]) -> l
     name = _name(step)
     tools = []
     if name == "wearerequired/lint-action":
-        tools = [key for key, node in inputs.items() if node.value.lower() == "true"]
+        tools = _switched_on(inputs)
+    elif re.search(r"/super-linter(/slim)?$", name):
+        switches = _switched_on(step["env"].entries)
+        tools = [switch.removeprefix("validate_python_") for switch in switches]
     elif not name.startswith("./"):
         tools = list(filter(None, [wrapped_tool(name)]))
     found = []
-    for tool in tools:
+    for tool in filter(tool_named, tools):
         arguments = _Input(f"{tool}_args {tool}_flags args options")
         words = []
         for part in (_Input(default=f"{tool} {UNKNOWN}"), arguments):
             words += _words(file, step, inputs, part)
-        obstacle = f"{name} does so, and ruff's action may not do all that it does"
+        obstacle = f"it goes through {name}, which may do more than ruff's action"
         found.append(Command(file.path, _span(step["uses"]), words, obstacle=obstacle))
     return found
+
+
+def _switched_on(entries: Mapping[str, Node]) -> list[str]:
+    return [key.lower() for key, node in entries.items() if node.value.lower() == "true"]
 
 
 def _words(file: CiFile, step: Node, inputs: Mapping[str, Node], part: _Input) -> list[Word]:

@@ -39,6 +39,7 @@ def _takes(tree: Tree, path: str) -> bool:
 
 
 def _instructions(text: str) -> Iterator[_Instruction]:
+    lines = {line.strip() for line in text.split("\n")}
     position = line_start(text, 0)
     while position < len(text):
         found = _INSTRUCTION.match(text, position)
@@ -47,6 +48,8 @@ def _instructions(text: str) -> Iterator[_Instruction]:
             continue
         documents = []
         for mark in _HERE_DOCUMENT.findall(found[2]):
+            if mark not in lines:  # as in `$((1<<N))`
+                continue
             last_line = re.compile(rf"(?m)^\t*{mark}\r?$").search(text, position)
             if last_line is None:
                 return

@@ -164,8 +164,9 @@ def _settings_edits(text: str, settings: Value, tools: Collection[str]) -> list[
 def _tool_of(setting: str) -> str | None:
     if setting.startswith("python.sortImports."):
         return "isort"
-    found = _SETTING.fullmatch(setting)
-    return found[1] or found[2] if found else None
+    if found := _SETTING.fullmatch(setting):
+        return found[1] or found[2]
+    return None
 
 
 def _sort_action_edits(scope: Value) -> Iterator[Edit]:
