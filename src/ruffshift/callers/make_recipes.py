@@ -41,6 +41,7 @@ class Recipes:
         self._newline = newline_of(script.fragment.text)
         self._definitions = definitions
         self._passed = passed
+        self._have_defaults = set(re.findall(r"(?m)^([\w.-]++)[ \t]*\?=", script.fragment.text))
         self._templates = Templates(script.fragment.text)
         self._known: dict[str, Expansion] = {}
         self._depth = 0
@@ -169,6 +170,8 @@ class Recipes:
             self._known[name] = Expansion()  # while its own definition is read
             values = [*self._definitions.get(name, [()]), *self._passed.get(name, ())]
             self._known[name] = self._any_of(values, {})
+            if name in self._have_defaults:
+                self._templates.as_default(self._known[name].words)
         return self._known[name]
 
     def _call(self, name: str, arguments: Sequence[Fragment], scope: Scope) -> Expansion:

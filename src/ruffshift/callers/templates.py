@@ -4,13 +4,14 @@ Each reference is turned into a shell variable, so that the shell's reader can f
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ruffshift.callers import shell
 from ruffshift.callers.command import Command, Fragment, Word
-from ruffshift.callers.runs import tool_named
+from ruffshift.callers.runs import as_tool_run, tool_named
+from ruffshift.legacy.tool import Mode
 from ruffshift.source.source import Span
 
 MAX_VALUES = 8
@@ -51,6 +52,13 @@ def whole(fragment: Fragment) -> Span:
     return fragment.span(0, len(fragment.text))
 
 
+def with_ending(fragment: Fragment, ending: Expansion) -> Fragment:
+    """For what is added to a command when it runs, and so takes no room in the file."""
+    text = f" {ending.text}"
+    ends = [whole(fragment).end] * len(text)
+    return Fragment.joined([fragment, Fragment(text, ends, ends)])
+
+
 def filled_in(fragment: Fragment, references: Iterable[tuple[int, int, Expansion]]) -> Fragment:
     parts = []
     position = 0
@@ -61,6 +69,21 @@ def filled_in(fragment: Fragment, references: Iterable[tuple[int, int, Expansion
         parts.append(Fragment(expansion.text, [span.start] * size, [span.end] * size))
         position = end
     return Fragment.joined([*parts, rest_of(fragment, position)])
+
+
+def braced(fragment: Fragment) -> Iterator[tuple[int, int, Fragment]]:
+    """Each outermost `{...}`: its start, its end and what is inside."""
+    depth = 0
+    start = 0
+    for brace in re.finditer(r"\\.|[{}]", fragment.text):
+        if brace[0] == "{":
+            depth += 1
+            if depth == 1:
+                start = brace.start()
+        elif brace[0] == "}" and depth:
+            depth -= 1
+            if depth == 0:
+                yield start, brace.end(), fragment.part(start + 1, brace.start())
 
 
 def without_operators(fragment: Fragment) -> Fragment:
@@ -80,6 +103,7 @@ class Templates:
         self._variables: dict[str, list[list[Word]]] = {}
         self._fixed = {_NOWHERE}
         self._used_once: set[Span] = set()
+        self._defaults: set[Span] = set()
         self._inserted: set[int] = set()  # where the text of each `before` comes from
 
     def variable(self, values: Sequence[Value], name: str | None = None) -> Expansion:
@@ -109,6 +133,16 @@ class Templates:
         self._used_once.update(word.span for word in expansion.words)
         return expansion
 
+    def as_default(self, words: Iterable[Word]) -> None:
+        """Whoever runs the command may give other words in place of these."""
+        self._defaults.update(word.span for word in words if word.span != _NOWHERE)
+
+    def arguments(self, default: Fragment, passed: Sequence[Value]) -> Expansion:
+        """The place where a task takes the arguments that it is run with."""
+        expansion = self.use_once(self.variable([[default], *passed]))
+        self.as_default(expansion.words)
+        return expansion
+
     def words(self, fragment: Fragment) -> list[list[Word]]:
         return shell.words(fragment, self._variables)
 
@@ -119,7 +153,29 @@ class Templates:
         if self._inserted and not self._inserted.isdisjoint(starts):
             # What stands side by side for the shell is far apart in the file.
             found = list(map(self._without_neighbours, found))
-        return [self._marked(command) for command in found]
+        return [each for command in found for each in self.checked(command)]
+
+    def checked(self, command: Command) -> list[Command]:
+        """With what is known of where its words came from."""
+        return list(map(self._marked, [command, *self._without_default_check(command)]))
+
+    def _without_default_check(self, command: Command) -> list[Command]:
+        """One that checks only by default, as `isort {posargs:--check} src` does, also fixes."""
+        run = as_tool_run(command)
+        if run is None or run.mode is not Mode.CHECK:
+            return []
+        if command.words[run.index].span in self._defaults:
+            return []
+        switches = {each.positions.start for each in run.arguments.parsed if each.value is True}
+        words = []
+        for position, word in enumerate(command.words, -run.index - 1):
+            if position not in switches or word.span not in self._defaults:
+                words.append(word)
+        assert run.tool.command_line is not None
+        other = as_tool_run(replace(command, words=words))
+        if other and other.mode is Mode.FIX and run.tool.command_line.to_fix:
+            return [other.command]
+        return []
 
     def _without_neighbours(self, command: Command) -> Command:
         joiner = command.joiner
@@ -131,11 +187,12 @@ class Templates:
         words = []
         joiner = command.joiner
         for word in command.words:
-            if word.span in self._used_once and tool_named(word.value):
+            is_a_tool = tool_named(word.value) is not None
+            if is_a_tool and word.span in self._used_once:
                 word = word._replace(reference=None)  # so that ruff's options follow it directly
                 joiner = None
             if not self._takes_only_space(word):
-                word = word._replace(removal=word.span)
+                word = word._replace(removal=word.span, is_fixed=word.is_fixed or not is_a_tool)
             words.append(word._replace(is_fixed=word.is_fixed or word.span in self._fixed))
         return replace(command, words=words, joiner=joiner)
 
@@ -144,7 +201,7 @@ class Templates:
         if removal.start > span.start or removal.end < span.end:
             return False
         gap = self._text[removal.start : span.start] + self._text[span.end : removal.end]
-        return not gap.replace("\\", "").strip()
+        return not gap.replace("\\", "").replace(",", "").strip()
 
     def _alternatives(self, value: Value, before: list[Fragment]) -> list[list[Word]]:
         alternatives: list[list[Word]] = [[]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ruffshift.callers.command import Fragment, Word, with_removals
+from ruffshift.callers.command import Fragment
 from ruffshift.config import toml
 from ruffshift.model import UserError
 from ruffshift.source.source import Span
@@ -54,10 +54,6 @@ class TomlValue:
     @property
     def text(self) -> str:
         return self.fragment.text
-
-    def as_words(self) -> list[Word]:
-        """The items of an array."""
-        return with_removals([item.span for item in self.items], [item.text for item in self.items])
 
     def separator(self, text: str) -> str:
         """What to put between two items of an array. `text` is the file's."""
