@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ruffshift.callers import installs, passed, task_tables, toml_values
+from ruffshift.callers import installed, passed, task_tables, toml_values
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.runs import as_tool_run
@@ -51,7 +51,7 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
                 if run and run.index == 0 and step.may_name_a_task and "ruff" in task.others:
                     command = replace(command, obstacle=_RUFF_IS_A_TASK)
                 if run and task.requirements:
-                    packages = installs.packages_named(tree, parent(path), task.requirements)
+                    packages = installed.package_names(tree, parent(path), task.requirements)
                     command = replace(command, packages=packages)
                 found.append(command)
     return found

@@ -106,8 +106,9 @@ class Templates:
         self._defaults: set[Span] = set()
         self._inserted: set[int] = set()  # where the text of each `before` comes from
 
-    def variable(self, values: Sequence[Value], name: str | None = None) -> Expansion:
-        """One that holds any of `values`. With `name`, the shell knows it too."""
+    def variable(self, values: Sequence[Value], shell_name: str = "") -> Expansion:
+        """One that holds any of `values`. From now on, the shell knows it as `shell_name` too."""
+        self._variables[shell_name] = []
         if not 0 < len(values) <= MAX_VALUES:
             return Expansion()
         before: list[Fragment] = []
@@ -119,8 +120,8 @@ class Templates:
             return Expansion()
         for part in before:
             self._inserted.update(part.span(i, i + 1).start for i in range(len(part.text)))
-        name = name or f"__{len(self._variables)}"
-        self._variables[name] = alternatives
+        name = f"__{len(self._variables)}"
+        self._variables[name] = self._variables[shell_name] = alternatives
         return Expansion(f"${{{name}}}", before, words)
 
     def fix(self, expansion: Expansion) -> Expansion:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ruffshift.callers import installs, passed
+from ruffshift.callers import installed, passed
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
@@ -143,7 +143,7 @@ class _Environment:
         requirements += [f"--group {name}" for name in self._listed("dependency_groups")]
         if not requirements:
             return None
-        return installs.packages_named(self._tree, parent(self._path), requirements)
+        return installed.package_names(self._tree, parent(self._path), requirements)
 
     def _listed(self, key: str) -> list[str]:
         return re.findall(r"[\w.-]+", " ".join(item.fragment.text for item in self._setting(key)))
