@@ -28,7 +28,7 @@ from ruffshift.callers.package_changes import PackageChanges
 from ruffshift.callers.python import PYTHON_CODE
 from ruffshift.callers.runs import KnownPaths, ToolRun
 from ruffshift.callers.scripts import SHELL_SCRIPTS
-from ruffshift.callers.tasks import TASK_TABLES
+from ruffshift.callers.tasks import TASK_TABLES, without_task_calls
 from ruffshift.callers.tox import TOX
 from ruffshift.callers.workflows import WORKFLOWS
 from ruffshift.config.reading import MAX_BYTES
@@ -90,6 +90,7 @@ def _commands(tree: Tree, file: CallerFile, own: Collection[str]) -> list[Comman
     for kind in file.kinds:
         if kind.commands:
             commands += kind.commands(tree, file.path, text)
+    commands = without_task_calls(tree, commands)
     return [command for command in commands if not _is_about_own_tool(command, own)]
 
 

@@ -17,7 +17,6 @@ from ruffshift.callers.templates import (
     Value,
     elsewhere,
     filled_in,
-    rest_of,
     stripped,
 )
 from ruffshift.paths import join, name_of, parent
