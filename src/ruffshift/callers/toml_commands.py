@@ -24,7 +24,7 @@ def array_command(
         inner = Script(script.path, array.items[-1].fragment, script.directory, script.job)
         return templates.commands(inner)
     choices = []
-    for item, word in zip(array.items, _words(text, array), strict=True):
+    for item, word in zip(array.items, _words(text, array, first_stays=True), strict=True):
         choices.append(_expansions(text, item, word, templates, as_shell))
     quotes = [item.quote[0] for item in array.items if item.quote]
     found = []
@@ -47,11 +47,11 @@ def array_command(
     return found
 
 
-def _words(text: str, array: TomlValue) -> list[Word]:
+def _words(text: str, array: TomlValue, first_stays: bool) -> list[Word]:
     """A word goes with a comma beside it, and leaves every comment."""
     words = []
     for index, item in enumerate(array.items):
-        removal = array.item_removal(text, index)
+        removal = array.item_removal(text, index, first_stays)
         is_fixed = removal is None and len(array.items) > 1
         words.append(Word(item.text, item.span, removal or item.span, is_fixed=is_fixed))
     return words
@@ -64,7 +64,7 @@ def _expansions(
         return [[word]]
     filled = as_shell(item)
     if isinstance(filled, list):
-        default = _words(text, item.get("default"))
+        default = _words(text, item.get("default"), first_stays=False)
         templates.as_default(default)
         found = [[each._replace(reference=item.span) for each in default]]
         for value in filled:

@@ -11,6 +11,8 @@ from ruffshift.source.source import Span
 
 _ESCAPE = r"\\(?:[ \t]*\r?\n\s*|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
 _NOWHERE = Span(0, 0)
+_COMMA = re.compile(r"\s*+,[ \t]*")
+_LINE_END = re.compile(r"[ \t]*+\r?\n")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 
 
@@ -65,16 +67,29 @@ class TomlValue:
         line_break = re.search(r"\r?\n[ \t]*\Z", before)
         return f",{line_break[0]}" if line_break else ", "
 
-    def item_removal(self, text: str, index: int) -> Span | None:
-        """An item of an array and its comma, but no comment. None for the only one."""
+    def item_removal(self, text: str, index: int, first_stays: bool = False) -> Span | None:
+        """An item of an array and a comma, but no comment. None for the only one.
+
+        The array stays valid whichever of its items go.
+        """
         if len(self.items) < 2:
             return None
         start, end = self.items[index].span
-        if index + 1 < len(self.items):
-            comma = re.compile(r"\s*,\s*").match(text, end)
-            return Span(start, comma.end()) if comma else None
-        previous_end = self.items[index - 1].span.end
-        return None if "#" in text[previous_end:start] else Span(previous_end, end)
+        is_last = index + 1 == len(self.items)
+        is_one_line = text.find("\n", *self.span) == -1
+        if is_one_line and index > 0 and (first_stays or is_last):
+            return Span(self.items[index - 1].span.end, end)
+        comma = _COMMA.match(text, end)
+        if comma:
+            end = comma.end()
+        elif not is_last:
+            return None
+        gap_start = self.items[index - 1].span.end if index else self.span.start
+        indent = re.search(r"\n([ \t]*+)\Z", text[gap_start:start])
+        line_end = _LINE_END.match(text, end)
+        if indent and line_end:
+            return Span(start - len(indent[1]), line_end.end())
+        return Span(start, end)
 
 
 def document(text: str) -> TomlValue:

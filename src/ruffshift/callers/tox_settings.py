@@ -62,7 +62,7 @@ def read(path: str, text: str) -> Sections:
     for name, table in tables.items():
         settings = {}
         for key, value in table.entries.items():
-            settings[spelled(key)] = list(_toml_items(text, value))
+            settings[spelled(key)] = list(_toml_items(text, key, value))
         sections[name] = settings
     return sections
 
@@ -126,10 +126,12 @@ def _ini_item(lines: Sequence[IniLine], newline: str) -> Item:
     return Item(fragment, condition[1], removal, newline + first.indent + condition[0])
 
 
-def _toml_items(text: str, value: TomlValue) -> Iterator[Item]:
+def _toml_items(text: str, key: str, value: TomlValue) -> Iterator[Item]:
+    # On that list, ruff takes the place of the first old tool, unless it is there already.
+    first_stays = key == "allowlist_externals" and "ruff" not in text[slice(*value.span)]
     if not value.items:
         yield Item(value.fragment, toml=value)
     separator = value.separator(text)
     for index, item in enumerate(value.items):
         joiner = f"{item.quote}{separator}{item.quote}"
-        yield Item(item.fragment, "", value.item_removal(text, index), joiner, item)
+        yield Item(item.fragment, "", value.item_removal(text, index, first_stays), joiner, item)
