@@ -95,7 +95,7 @@ def test_the_plugins_of_an_environment_are_read(project, name, text, expected):
 
 def test_tox_skips_the_new_hook(project):
     files = {
-        ".pre-commit-config.yaml": hooks(hook("black")),
+        **hooks(hook("black")),
         "tox.ini": "[testenv]\nsetenv =\n    SKIP = black,mypy\n",
         "tox.toml": '[env.lint]\nset_env.SKIP = "black"\n',
     }
