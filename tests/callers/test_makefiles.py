@@ -60,10 +60,11 @@ CASES = {
         ".ONESHELL:\na:\n>@f=src\n>if true; then\n>  ruff format $$f\n>fi"
     ),
     ".RECIPEPREFIX = |\na:\n|black src": ".RECIPEPREFIX = |\na:\n|ruff format src",
-    "get = pip install $(1)\na:\n>$(call get,black)\n>$(call get,isort)": (
-        f"get = pip install $(1)\na:\n>$(call get,ruff=={NEWEST})"
+    "get = pip install $(1)\na:\n>$(call get,black)\n>$(call get,isort)\n": (
+        f"get = pip install $(1)\na:\n>$(call get,ruff=={NEWEST})\n"
     ),
     "has = command -v $(1)\na:\n>$(call has,black)": "has = command -v $(1)\na:\n>$(call has,ruff)",
+    "a:\n>$(BIN)/nox -s black\n>$(BIN)/invoke flake8": None,
     "ALL = black flake8\n.PHONY: $(ALL)\nlint: $(ALL)\n>$(MAKE) black": None,
     "A = $(A) $(B)\nB = $(A)\na:\n>echo $(A) black $(\nendif\ndefine x": None,
 }

@@ -34,7 +34,7 @@ INI = {
         "commands = {[v]c}\n[v]\nc =\n" + f"  {SORT} --fix src\n  ruff format src"
     ),
     "whitelist_externals = black, isort, make": "whitelist_externals = ruff, make",
-    "commands = {[testenv]commands} black {": None,
+    "commands = echo {[testenv]commands} black {": None,
 }
 
 

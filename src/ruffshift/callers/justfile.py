@@ -123,6 +123,8 @@ class _Reader:
     def _expression(self, expression: Fragment, parameters: Mapping[str, Expansion]) -> Expansion:
         if expression.text in _OWN_DIRECTORY:
             return Expansion(".")
+        if expression.text == "just_executable()":
+            return Expansion("just")
         if expression.text in parameters:
             return parameters[expression.text]
         if expression.text in self._definitions:
