@@ -74,7 +74,8 @@ def _script(hook_file: HookFile, hook: Hook, written: Sequence[shell.Script]) ->
         variables = {"@": [[option]], "*": [[option]]}
     packages = None
     if hook.requirements:
-        packages = list(map(guess_package_name, hook.requirements))
+        # `swap_dependencies` adds ruff wherever a command comes to run it.
+        packages = [*map(guess_package_name, hook.requirements), "ruff"]
     return replace(
         script, directory=hook_file.base, job=hook.id, variables=variables, packages=packages
     )
