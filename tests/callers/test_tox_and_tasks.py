@@ -93,15 +93,19 @@ def test_the_plugins_of_an_environment_are_read(project, name, text, expected):
     assert "`print` found" not in found
 
 
-def test_tox_skips_the_new_hook(project):
+def test_the_new_hook_is_skipped(project):
     files = {
         **hooks(hook("black")),
         "tox.ini": "[testenv]\nsetenv =\n    SKIP = black,mypy\n",
         "tox.toml": '[env.lint]\nset_env.SKIP = "black"\n',
+        "Makefile": "export SKIP := black\n",
+        "justfile": 'export SKIP := "black"\n',
     }
     project.commit(CODE | files).migrate()
     assert "SKIP = ruff-format,mypy\n" in project.read("tox.ini")
     assert 'SKIP = "ruff-format"\n' in project.read("tox.toml")
+    assert project.read("Makefile") == "export SKIP := ruff-format\n"
+    assert project.read("justfile") == 'export SKIP := "ruff-format"\n'
 
 
 def test_a_task_that_is_given_an_option_which_ruff_lacks_is_left_and_listed(project):

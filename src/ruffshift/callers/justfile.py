@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ruffshift.callers import just_syntax, passed
+from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.includes import Includes
 from ruffshift.callers.just_syntax import Justfile, Recipe
@@ -17,10 +18,11 @@ from ruffshift.callers.templates import (
     Value,
     elsewhere,
     filled_in,
+    skipping_new_hooks,
     stripped,
 )
 from ruffshift.paths import join, name_of, parent
-from ruffshift.text import newline_of
+from ruffshift.text import Edit, newline_of
 from ruffshift.workspace.tree import Tree
 
 _SHELL = re.compile(r"\b((ba|z|da|k)?sh|powershell|pwsh|cmd)\b")
@@ -162,4 +164,13 @@ class _Reader:
         return values
 
 
-JUSTFILES = FileKind(_takes, _commands)
+def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
+    edits = []
+    if skipped := just_syntax.read(Fragment.of(text)).variables.get("SKIP"):
+        for terms in just_syntax.alternatives(skipped):
+            if len(terms) == 1 and terms[0].is_text:
+                edits += skipping_new_hooks(text, terms[0].fragment, changes.hook_ids)
+    return edits
+
+
+JUSTFILES = FileKind(_takes, _commands, _other_edits)

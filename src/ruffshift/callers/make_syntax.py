@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ruffshift.callers.command import Fragment
-from ruffshift.callers.templates import MAX_VALUES, rest_of, stripped
+from ruffshift.callers.templates import MAX_VALUES, elsewhere, rest_of, stripped
 from ruffshift.source.source import Span
 
 _LINE = re.compile(r"((?:[^\n\\]|\\.?)*+)\n?", re.S)
@@ -56,12 +56,14 @@ class Reference(NamedTuple):
 def statements(file: Fragment) -> Iterator[Statement]:
     file = file.sub(r"\r(?=\n)|\A\ufeff", "")
     indent = "\t"
-    is_in_rule = False
+    rule = ""  # the targets of the recipe that may follow
     block = 0
     lines = _LINE.finditer(file.text)
     for match in lines:
         line = file.part(*match.span(1))
-        if is_in_rule and line.text.startswith(indent):
+        if rule and line.text.startswith(indent):
+            if rule == ".PHONY":  # its recipe never runs, and some list their targets there
+                line = Fragment.joined([elsewhere(" make"), line])
             yield RecipeLine(rest_of(line, 1), block, indent, file.span(*match.span()))
             continue
         code = _without_comment(line)
@@ -73,7 +75,7 @@ def statements(file: Fragment) -> Iterator[Statement]:
         if conditional and not assignment:
             yield Conditional(" ".join("".join(conditional.groups("")).split()))
             continue
-        is_in_rule = False
+        rule = ""
         if assignment:
             yield assignment
             if assignment.name == ".RECIPEPREFIX":
@@ -87,7 +89,7 @@ def statements(file: Fragment) -> Iterator[Statement]:
             if assignment and ";" not in assignment.name:
                 yield assignment._replace(is_for_some_targets=True)
                 continue
-            is_in_rule = True
+            rule = code.text[: colon - 1].strip()
             if semicolon := _find(code, ";"):
                 yield RecipeLine(rest_of(code, semicolon), block, indent, None)
 

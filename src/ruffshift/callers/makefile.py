@@ -12,7 +12,7 @@ from ruffshift.callers.make_recipes import Recipes
 from ruffshift.callers.make_syntax import Assignment, Include, RecipeLine, Statement
 from ruffshift.callers.scripts import project_directory
 from ruffshift.callers.shell import Script
-from ruffshift.callers.templates import elsewhere
+from ruffshift.callers.templates import elsewhere, skipping_new_hooks
 from ruffshift.paths import name_of, parent
 from ruffshift.text import Edit
 from ruffshift.workspace.tree import Tree
@@ -73,13 +73,15 @@ def _readings(
         yield recipes, bool(re.search(r"(?m)^\ufeff?\.ONESHELL *:", f"{text}\n{others}"))
 
 
-def _macro_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
-    if "call" not in text:
-        return []
+def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
     statements = list(make_syntax.statements(Fragment.of(text)))
     recipes, _ = next(_readings(tree, path, text, statements))
     lines = [each for each in statements if isinstance(each, RecipeLine)]
-    return list(make_installs.edits(text, lines, recipes, changes))
+    edits = list(make_installs.edits(text, lines, recipes, changes))
+    for statement in statements:
+        if isinstance(statement, Assignment) and statement.name == "SKIP":
+            edits += skipping_new_hooks(text, statement.value, changes.hook_ids)
+    return edits
 
 
-MAKEFILES = FileKind(_takes, _commands, _macro_edits)
+MAKEFILES = FileKind(_takes, _commands, _other_edits)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ruffshift.callers import installed, passed, task_tables, toml_values
-from ruffshift.callers.command import Command, Fragment
+from ruffshift.callers.command import Command, Fragment, Word
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
 from ruffshift.callers.task_tables import Step, Task
 from ruffshift.callers.templates import (
+    NOWHERE,
     Expansion,
     Templates,
     Value,
@@ -29,6 +30,7 @@ from ruffshift.workspace.tree import Tree
 
 _TEXTS = {"root": ".", "root:real": ".", "/": "/", "pdm": "pdm"}
 _TASK_OR_PROGRAM = ("hatch", "pdm", "pipenv")  # their `run` looks for a task first
+_RUNS_A_TASK = Word("task", NOWHERE, NOWHERE, is_fixed=True)  # what follows it is only a name
 _RUFF_IS_A_TASK = "a task is named ruff, and would be run in place of the program"
 
 
@@ -45,8 +47,9 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
         reader = _TaskReader(path, text, task, arguments)
         for step in task.steps:
             for command in reader.commands(step):
-                if step.may_name_a_task and command.values[0] in task.others:
-                    continue
+                is_a_task = step.may_name_a_task and command.values[0] in task.others
+                if is_a_task or step.is_only_a_name:
+                    command = replace(command, words=[_RUNS_A_TASK, *command.words])
                 run = as_tool_run(command)
                 if run and run.index == 0 and step.may_name_a_task and "ruff" in task.others:
                     command = replace(command, obstacle=_RUFF_IS_A_TASK)
@@ -88,7 +91,7 @@ class _TaskReader:
         script = Script(self._path, fragment, directory, job=task.environment)
         if step.value.items:
             yield from array_command(self._text, script, step.value, self._templates, self._word)
-        if not fragment.text or step.is_only_a_name:
+        if not fragment.text:
             return
         if step.listed_in and step.value.quote:
             array, index = step.listed_in

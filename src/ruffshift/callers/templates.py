@@ -10,14 +10,16 @@ from typing import NamedTuple
 
 from ruffshift.callers import shell
 from ruffshift.callers.command import Command, Fragment, Word
+from ruffshift.callers.hook_ids import HookIds
 from ruffshift.callers.runs import as_tool_run, tool_named
 from ruffshift.legacy.tool import Mode
 from ruffshift.source.source import Span
+from ruffshift.text import Edit
 
 MAX_VALUES = 8
 MAX_NESTING = 20
 _MAX_SIZE = 5000  # definitions that each use the next twice would double at every step
-_NOWHERE = Span(0, 0)
+NOWHERE = Span(0, 0)
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.)"""
 _SHELL_TOKEN = re.compile(rf"{_QUOTED}|&&|\|\||[<>]&?|[;|\n()]", re.S)
 _NO_PLAIN_COMMAND = re.compile(r"\s*(?:(?:fi|done|esac)\b|[(}])")
@@ -50,6 +52,17 @@ def rest_of(fragment: Fragment, start: int) -> Fragment:
 
 def whole(fragment: Fragment) -> Span:
     return fragment.span(0, len(fragment.text))
+
+
+def skipping_new_hooks(text: str, value: Fragment, hook_ids: HookIds) -> list[Edit]:
+    """For the value of a variable named SKIP."""
+    new = hook_ids.skip_value(value.text)
+    if new == value.text:
+        return []
+    start, end = whole(value)
+    if not new and text[start - 1] == " ":
+        start -= 1
+    return [(start, end, new)]
 
 
 def with_ending(fragment: Fragment, ending: Expansion) -> Fragment:
@@ -101,7 +114,7 @@ class Templates:
     def __init__(self, text: str) -> None:
         self._text = text
         self._variables: dict[str, list[list[Word]]] = {}
-        self._fixed = {_NOWHERE}
+        self._fixed = {NOWHERE}
         self._used_once: set[Span] = set()
         self._defaults: set[Span] = set()
         self._inserted: set[int] = set()  # where the text of each `before` comes from
@@ -136,7 +149,7 @@ class Templates:
 
     def as_default(self, words: Iterable[Word]) -> None:
         """Whoever runs the command may give other words in place of these."""
-        self._defaults.update(word.span for word in words if word.span != _NOWHERE)
+        self._defaults.update(word.span for word in words if word.span != NOWHERE)
 
     def arguments(self, default: Fragment, passed: Sequence[Value]) -> Expansion:
         """The place where a task takes the arguments that it is run with."""

@@ -7,7 +7,7 @@ from ruffshift.callers import tox_commands, tox_settings
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command
 from ruffshift.callers.kind import FileKind
-from ruffshift.callers.templates import whole
+from ruffshift.callers.templates import skipping_new_hooks
 from ruffshift.callers.tox_settings import Item
 from ruffshift.paths import name_of
 from ruffshift.text import Edit
@@ -29,7 +29,8 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     for settings in tox_settings.read(path, text).values():
         edits += _allowing_ruff(settings.get("allowlist_externals", ()), changes)
         for item in settings.get("set_env", ()):
-            edits += _skipping_new_hooks(item, changes)
+            if value := tox_commands.value_in(item, "SKIP"):
+                edits += skipping_new_hooks(text, value, changes.hook_ids)
     return edits
 
 
@@ -59,17 +60,6 @@ def _allowing_ruff(items: Sequence[Item], changes: CallerChanges) -> Iterator[Ed
                 yield start, item.fragment.span(*entries[1].span(2)).start, ""
             elif goes and item.removal:
                 yield *item.removal, ""
-
-
-def _skipping_new_hooks(item: Item, changes: CallerChanges) -> Iterator[Edit]:
-    value = tox_commands.value_in(item, "SKIP")
-    if value is not None and value.text:
-        new = changes.hook_ids.skip_value(value.text)
-        if new or item.toml:
-            yield *whole(value), new
-        else:
-            name_end = item.fragment.text.index("=") + 1
-            yield item.fragment.span(0, name_end).end, whole(value).end, ""
 
 
 TOX = FileKind(_takes, _commands, _other_edits)
