@@ -62,6 +62,7 @@ def test_prose_is_listed_in_one_line_a_file(project):
     files = {
         "CONTRIBUTING.md": "The logo is black.\nWe format with black.\nAnd we run flake8.\n",
         "README.rst": "App\n===\n\nIt beats isort.\n\nDevelopment\n-----------\n\nUse ``black``.\n",
+        "check.py": 'import os\n\nif os.system("black --check ."):\n    print("Run black .")\n',
         ".idea/watcherTasks.xml": '<a name="black" />\n<a program="black" />\n',
     }
     report = project.commit(PROJECT | files).migrate()
@@ -69,6 +70,7 @@ def test_prose_is_listed_in_one_line_a_file(project):
         (".idea/watcherTasks.xml", 1, None, False),
         ("CONTRIBUTING.md", 2, None, False),
         ("README.rst", 9, None, False),
+        ("check.py", 4, None, False),
     ]
     assert "mentions black, flake8, on 2 lines" in [todo["text"] for todo in report["todos"]]
 

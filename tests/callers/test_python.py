@@ -23,6 +23,7 @@ REWRITTEN = {
     'subprocess.run(args=(sys.executable, "-m", "flake8", "--count", "src"))': (
         'subprocess.run(args=(sys.executable, "-m", "ruff", "check", "src"))'
     ),
+    'subprocess.run(("black", "src", "-l", "88"))': 'subprocess.run(("ruff", "format", "src"))',
     'os.system("black -q src && isort src")': (
         'os.system("ruff format --quiet src && ruff check --select I --fix src")'
     ),
@@ -169,6 +170,10 @@ def b():
 def test_values_that_multiply_are_given_up():
     doubling = "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(60))
     assert read(f'a0 = ["x"]\n{doubling}session.run("black", *a60)\n')[0].obstacle
+
+
+def test_a_file_that_nests_too_deeply_is_not_parsed():
+    assert read(f'session.run("black")\nx = {"[" * 5000}{"]" * 5000}\n') == []
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

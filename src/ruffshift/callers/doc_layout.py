@@ -23,7 +23,7 @@ _FOR_AGENTS = re.compile(r"(?i)(agents|claude|gemini|copilot-instructions|testin
 _README_HEADING = re.compile(r"(?i)(?<![a-z])(format\w*|style|test\w*|checks|pre-commit)(?![a-z])")
 _HISTORY_HEADING = re.compile(r"(?i)\W*(change ?log|changes|(release )?history|release notes)\W*")
 _LINE = re.compile(r"[^\r\n\ufeff]+|(?<=\n)(?=\r?\n)")
-_FENCE = re.compile(r"\s*(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w-]*)\}? *([\w-]*)[^`]*")
+_FENCE = re.compile(r"\s*(?:[-*] |\d+\. )?(`{3,}+|~{3,}+)\s*+\{?\.?([\w-]*+)\}? *+([\w-]*+)[^`]*")
 _DIRECTIVE = re.compile(r"\s*\.\. +(?:code|code-block|sourcecode|prompt):: *([\w-]*).*")
 _UNDERLINE = re.compile(r"([=\-~^\"'#*+`_.])\1{2,}")
 

@@ -9,6 +9,7 @@ from ruffshift.callers.ownership import is_someone_elses, own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
 from ruffshift.callers.runs import KnownPaths
 from ruffshift.model import Todo
+from ruffshift.source.source import Source
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -60,6 +61,8 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
             todos += _first_setting(path, text, name, "still runs {}", urgent=True)
         else:
             todos += unread_commands.find(sandbox, path, text, name, changes, paths)
+            if path.endswith(".py") and path not in has_an_item:
+                todos += _in_messages(sandbox, path, text, name)
     return todos
 
 
@@ -111,6 +114,17 @@ def _means_the_tool(text: str, found: re.Match[str], line: doc_layout.Line) -> b
         return False
     is_marked = before.endswith(("`", "[")) and after.startswith(("`", "]", " <"))
     return is_marked or bool(_ABOUT_STYLE.search(before + after) or TOOL_NAME.search(before))
+
+
+def _in_messages(sandbox: Sandbox, path: str, text: str, name: re.Pattern[str]) -> list[Todo]:
+    """A check that now runs ruff may still tell people to run the old tool."""
+    if "ruff" not in text or b"ruff" in (sandbox.original.read(path) or b""):
+        return []
+    for start, end in Source(text).strings:
+        for found in name.finditer(text, start, end):
+            if re.match(r" (-|\.(?!\w))", text[found.end() : end]):
+                return [Todo(path, row_of(text, found.start()), f"mentions {found[1].lower()}")]
+    return []
 
 
 def _first_setting(

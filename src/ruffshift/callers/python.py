@@ -2,17 +2,21 @@
 
 import re
 
+from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command
 from ruffshift.callers.kind import FileKind
 from ruffshift.legacy import TOOLS
 from ruffshift.paths import name_of
 from ruffshift.source.source import Source
+from ruffshift.text import Edit, line_end
+from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _NAMES = "|".join(["ruff", r"pre.commit(?=\W{1,30}(?:run|\*))", *(tool.name for tool in TOOLS)])
 _NAME = re.compile(rf"(?<![\w.-])(?:{_NAMES})(?![\w/:]|\.(?!exe)|.:)")
 _OPENS_A_COMMAND = re.compile(r"""(["'/\n;&|}]|-m|run|xargs|uvx|%s|install .*)\s*$""")
 _WITH_ARGUMENT = re.compile(r"""["'\s,]{1,200}(?:[-.{%*]|\w+/|src|test)|["']\]""")
+_DANGLING_COMMA = re.compile(r", +(?=[)\]\r\n])")
 _RUNS_PROGRAMS = re.compile(r"subprocess|\b(?:system|popen|sh|shell)\(|\(.(?:flake8|isort)\b")
 _IMPORTS_A_TASK_RUNNER = re.compile(
     r"(?m)^\W?(?:import|from) (?:nox\w*|invoke|fabric|duty|doit|paver)\b"
@@ -59,4 +63,22 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     return python_calls.commands(tree, path, text, _is_task_file(path, text))
 
 
-PYTHON_CODE = FileKind(_takes, _commands)
+def _dangling_commas(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
+    """A list that lost its last word still has a comma, for which the formatter would split it."""
+    original = tree.original.read(path) if isinstance(tree, Sandbox) else None
+    if original is None or original == tree.read(path):
+        return []
+    from ruffshift.callers import python_module
+
+    module = python_module.parse(text)
+    old_lines = set(original.decode(errors="surrogateescape").split("\n"))
+    edits = []
+    for offset in module.optional_commas() if module else ():
+        comma = _DANGLING_COMMA.match(text, offset)
+        line = text[text.rfind("\n", 0, offset) + 1 : line_end(text, offset)]
+        if comma and line.removesuffix("\n") not in old_lines:
+            edits.append((*comma.span(), ""))
+    return edits
+
+
+PYTHON_CODE = FileKind(_takes, _commands, _dangling_commas)

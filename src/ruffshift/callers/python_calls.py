@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import libcst as cst
 
-from ruffshift.callers import shell
+from ruffshift.callers import python_context, shell
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.plain_commands import TOOL_NAME, has_only_paths, is_unmistakable
 from ruffshift.callers.python_module import (
@@ -20,18 +20,14 @@ from ruffshift.callers.python_module import (
     positional,
     receiver,
 )
-from ruffshift.callers.python_results import is_output_read, stops_on_error
 from ruffshift.callers.python_values import TooIntricateError, Values, joined_list
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.scripts import project_directory
 from ruffshift.paths import join, name_of, parent
 from ruffshift.source.source import Span
-from ruffshift.text import line_end, line_start, newline_of
+from ruffshift.text import newline_of
 from ruffshift.workspace.tree import Tree
 
-_STANDARD_RUNNERS = re.compile(
-    r"(subprocess|sp|os)\.\w+|check_call|check_output|Popen|get(status)?output"
-)
 _RUNNER_NAMES = re.compile(
     r"(?i)(\w+_|_)?(run\w*|call|exec(ute)?|system|popen|spawn|sh|shell|local|sudo|cmd|command"
     r"|(check_|get(status)?)output)(_\w+)?"
@@ -67,7 +63,6 @@ class _Reader:
         is_in_a_package = join(parent(path), "__init__.py") in tree.paths
         is_for_developers = _FOR_DEVELOPERS.search(path) or _ASKS_GIT.search(module.source.text)
         self._is_shipped = is_in_a_package and not (is_task_file or is_for_developers)
-        self._moves = [call for call in module.calls if called_name(call) in ("chdir", "cd")]
         self._read: set[cst.CSTNode] = set()
 
     def commands(self) -> list[Command]:
@@ -79,7 +74,10 @@ class _Reader:
                 found += self._given_up(call)
         if self._is_shipped:
             reason = "the package itself runs it, perhaps for its users"
-            return [replace(command, obstacle=reason) for command in found]
+            return [
+                replace(command, obstacle=reason, objection=lambda edits: reason)
+                for command in found
+            ]
         if not _IS_A_TEST.search(self._path) or "subprocess" in self._module.source.masked:
             for node in self._module.nodes:
                 with suppress(TooIntricateError, RecursionError):
@@ -119,7 +117,7 @@ class _Reader:
         span = self._module.span(call.func)
         installer = "conda" if "conda" in called_name(call) else "pip"
         start = [Word(value, span, span, is_fixed=True) for value in (installer, "install")]
-        lists = values.items(call, arguments, starts=False)
+        lists = values.items(call, arguments)
         return [self._of_words(call, [*start, *words]) for words in lists if words]
 
     def _of_runner(self, call: cst.Call, values: Values) -> list[Command]:
@@ -129,11 +127,11 @@ class _Reader:
         if is_session or called_name(call) == "create_subprocess_exec":
             if len(arguments) == 1 and (line := _split_text(arguments[0].value)):
                 return self._of_value(call, line, values, has_operators=False)
-            lists = values.items(call, arguments, starts=True)
+            lists = values.items(call, arguments)
             return [self._of_words(call, words) for words in lists if words]
         candidates = [argument.value for argument in arguments[:2]]
         candidates += filter(None, [keyword(call, "args", "cmd", "command")])
-        is_standard = _STANDARD_RUNNERS.fullmatch(self._module.text(call.func))
+        is_standard = python_context.is_standard(self._module, call)
         for candidate in candidates:
             found = self._of_value(call, candidate, values)
             if not (is_standard or self._is_task_file):  # only its name says that it runs them
@@ -164,7 +162,7 @@ class _Reader:
                 for line in lines.elements:
                     found += self._of_value(line, line.value, values)
             elif any(isinstance(part.node, cst.List | cst.Tuple) for part in parts):
-                lists = values.word_lists(parts, self._module.span(node), starts=True)
+                lists = values.word_lists(parts, self._module.span(node))
                 found += [self._of_words(call, words) for words in lists if words]
             else:
                 found += self._of_text(call, node, parts, values, has_operators)
@@ -174,17 +172,17 @@ class _Reader:
         span = self._module.span(call)
         written = "".join(self._module.source[word.span] for word in words)
         quote = re.search("[\"']", written)
-        block, removal = self._how_to_remove(call)
+        statement = python_context.as_statement(self._module, call)
         joiner = None
-        if isinstance(call, cst.Call) and removal and self._can_be_copied(call, words):
+        if isinstance(call, cst.Call) and statement.lines and self._can_be_copied(call, words):
             text = self._module.source.text
-            joiner = newline_of(text) + text[removal.start : span.start]
+            joiner = newline_of(text) + text[statement.lines.start : span.start]
         return Command(
             path=self._path,
             span=span,
             words=words,
-            block=block,
-            removal=removal if self._has_neighbours(call) else None,
+            block=statement.block,
+            removal=statement.removal,
             joiner=joiner,
             quote=quote[0] if quote else '"',
             separator=", ",
@@ -199,35 +197,17 @@ class _Reader:
         has_operators: bool,
     ) -> list[Command]:
         text = values.text(parts, node)
-        block, removal = self._how_to_remove(call)
+        statement = python_context.as_statement(self._module, call)
         script = shell.Script(
             path=self._path,
             fragment=text,
             directory=".",
             variables=values.variables(text),
             has_operators=has_operators,
-            block=block,
-            removal=removal if self._has_neighbours(call) else None,
+            block=statement.block,
+            removal=statement.removal,
         )
         return shell.commands(script)
-
-    def _how_to_remove(self, call: cst.CSTNode) -> tuple[object, Span | None]:
-        """The block and the lines of a call that is a whole statement."""
-        if not isinstance(self._module.parents[call], cst.Expr):
-            return None, None
-        masked = self._module.source.masked
-        start, end = self._module.span(call)
-        lines = Span(line_start(masked, start), line_end(masked, end))
-        if masked[lines.start : lines.end].strip() != masked[start:end]:
-            return None, None
-        assert isinstance(call, cst.Call)
-        # Two calls do the same only if they are made alike.
-        options = [self._module.text(argument) for argument in call.args if argument.keyword]
-        manner = self._module.text(call.func), *options
-        return (self._module.span(self._module.suite(call)), manner), lines
-
-    def _has_neighbours(self, call: cst.CSTNode) -> bool:
-        return len(getattr(self._module.suite(call), "body", ())) > 1
 
     def _can_be_copied(self, call: cst.Call, words: Sequence[Word]) -> bool:
         """A copy is written word by word, so only commas may stand between them."""
@@ -237,7 +217,8 @@ class _Reader:
             return False
         masked = self._module.source.masked
         gaps = [masked[a.end : b.start].strip() for a, b in pairwise(places)]
-        return set(gaps) <= {","} and stops_on_error(self._module, call, self._is_task_file)
+        stops = python_context.stops_on_error(self._module, call, self._is_task_file)
+        return stops and set(gaps) <= {","}
 
     def _finished(self, command: Command, call: cst.Call, values: Values) -> Command:
         start, end = self._module.span(call)
@@ -245,58 +226,26 @@ class _Reader:
         for word in command.words:
             place = word.reference or word.span
             is_elsewhere = not word.reference and not start <= place.start < end
-            if is_elsewhere or (
-                word.reference and not values.is_editable(Span(place.end, place.end))
-            ):
+            can_be_followed = values.is_editable(Span(place.end, place.end))
+            if is_elsewhere or (word.reference and not can_be_followed):
                 word = word._replace(reference=word.span)  # so new words go into its definition
             words.append(word)
         scope = self._module.scope(call)
+        directory = python_context.directory(self._module, call, self._directory)
+        is_read = python_context.is_output_read(self._module, call)
         command = replace(
             command,
             words=words,
-            directory=join(self._directory_of(call), command.directory),
+            directory=join(directory, command.directory),
             job=scope.name.value if isinstance(scope, cst.FunctionDef) else "",
-            output_is_read=command.output_is_read or is_output_read(self._module, call),
+            output_is_read=command.output_is_read or is_read,
             is_program_code=not self._is_task_file,
             objection=values.objection,
         )
-        if command.joiner == " && " and not self._runs_in_a_shell(call):
+        has_a_shell = python_context.has_a_shell(self._module, call, self._is_task_file)
+        if command.joiner == " && " and not has_a_shell:
             return replace(command, joiner=None)
         return command
-
-    def _runs_in_a_shell(self, call: cst.Call) -> bool:
-        if keyword(call, "shell"):
-            return self._module.text(keyword(call, "shell")) == "True"
-        function = self._module.text(call.func)
-        if function.startswith("os.") or function.endswith(("getoutput", "getstatusoutput")):
-            return True
-        return self._is_task_file and not _STANDARD_RUNNERS.fullmatch(function)
-
-    def _directory_of(self, call: cst.Call) -> str:
-        module = self._module
-        around = set(module.ancestors(call))
-        moves: list[cst.BaseExpression | None] = []
-        for move in self._moves:
-            holder = module.parents[move]
-            reach = (
-                module.parents[holder] if isinstance(holder, cst.WithItem) else module.suite(move)
-            )
-            if move.args and reach in around and module.span(move) < module.span(call):
-                moves.append(move.args[0].value)
-        directory = self._directory
-        for node in filter(None, [*moves, keyword(call, "cwd")]):
-            try:
-                target, *others = Values(module).strings(node)
-            except (TooIntricateError, RecursionError):
-                return self._directory
-            if others or (UNKNOWN in target and not target.rpartition(UNKNOWN)[2].startswith("/")):
-                directory = self._directory
-            elif UNKNOWN in target:  # such as `ROOT / "api"`
-                below = re.sub(r"^(/+\.\.)*/*", "", target.rpartition(UNKNOWN)[2])
-                directory = join(self._directory, below)
-            else:
-                directory = join(directory, target)
-        return directory
 
     def _has_arguments(self, command: Command) -> bool:
         """Whether it reads as a command line, and not as a name or a sentence."""

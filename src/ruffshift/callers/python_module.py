@@ -1,6 +1,8 @@
 """A Python file as libcst sees it: where each node is, and what each name was given."""
 
+import ast
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -37,10 +39,24 @@ class _Binding(NamedTuple):
 def parse(text: str) -> "PythonModule | None":
     # Both replacements keep every offset true.
     code = text.encode(errors="replace").decode().replace(BOM, "\f", text.startswith(BOM))
+    if _nests_too_deeply(code):
+        return None
     try:
         return PythonModule(text, cst.parse_module(code))
     except (SyntaxError, cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
         return None
+
+
+def _nests_too_deeply(code: str) -> bool:
+    """Python's own parser says so, where libcst's would crash the process."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(code)
+    except SyntaxError as error:  # otherwise it may only be for a newer Python
+        return "too many" in error.msg
+    except (RecursionError, MemoryError, ValueError):
+        return True
+    return False
 
 
 def called_name(call: cst.Call) -> str:
@@ -68,11 +84,11 @@ class PythonModule:
     def __init__(self, text: str, module: cst.Module) -> None:
         self.source = Source(text)
         wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
-        self._module = module
         self._places = wrapper.resolve(PositionProvider)
         self.parents = wrapper.resolve(ParentNodeProvider)
         self.nodes = sorted(self.parents, key=self.span)
         self.calls = [node for node in self.nodes if isinstance(node, cst.Call)]
+        self.moves = [call for call in self.calls if called_name(call) in ("chdir", "cd")]
         self._given_options = set()  # the names of functions
         for call in self.calls:
             if any(
@@ -111,6 +127,14 @@ class PythonModule:
 
     def suite(self, node: cst.CSTNode) -> cst.CSTNode:
         return next(each for each in self.ancestors(node) if isinstance(each, _SUITES))
+
+    def optional_commas(self) -> Iterator[int]:
+        """Where a comma follows the last item of a call, a list or a tuple, and need not."""
+        for node in self.nodes:
+            items = getattr(node, "args", ()) or getattr(node, "elements", ())
+            is_needed = isinstance(node, cst.Tuple) and len(items) == 1
+            if items and not is_needed and isinstance(items[-1].comma, cst.Comma):
+                yield self.source.masked.index(",", self.span(items[-1].value).end)
 
     def later_uses(self, name: cst.Name) -> list[cst.Name]:
         """Up to where it is next assigned."""

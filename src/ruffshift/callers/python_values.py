@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import count, islice, product
+from itertools import count, islice, pairwise, product
 from typing import TypeVar
 
 import libcst as cst
@@ -91,17 +91,16 @@ class Values:
     def _choices_of_part(self, part: Part) -> list[list[Part]]:
         return [[part]] if part.is_item or not part.node else self.choices(part.node)
 
-    def word_lists(self, parts: Sequence[Part], place: Span, starts: bool) -> list[list[Word]]:
-        """`starts` says that the first word is a program, which no edit removes."""
+    def word_lists(self, parts: Sequence[Part], place: Span) -> list[list[Word]]:
         each = []
-        for index, part in enumerate(parts):
+        for part in parts:
             node = part.node
             if node and part.is_item:
                 span = self._module.outer_span(node)
                 self._single_words.append(span)
                 each.append([[word] for word in self._words(node, span, span)])
             elif isinstance(node, cst.List | cst.Tuple):
-                each.append(self.items(node, node.elements, starts and index == 0))
+                each.append(self.items(node, node.elements))
             elif _is_posargs(node):
                 each.append([[]])
             else:
@@ -109,21 +108,21 @@ class Values:
                 each.append([[Word(value, place, place, is_fixed=True)]])
         return _combined(each)
 
-    def items(self, owner: cst.CSTNode, items: Sequence[Item], starts: bool) -> list[list[Word]]:
+    def items(self, owner: cst.CSTNode, items: Sequence[Item]) -> list[list[Word]]:
         """The words of a list, of a tuple, or of a call's arguments."""
         self.literals.add(owner)
         spans = list(map(self._item_span, items))
-        removals = self._removals(items, spans, starts and not isinstance(owner, cst.Tuple))
+        removals = self._removals(items, spans)
         if items and not (isinstance(owner, cst.Tuple) and not owner.lpar):
             self._editable.append(Span(removals[0].start, removals[-1].end))
         each = []
-        for index, (item, span, removal) in enumerate(zip(items, spans, removals, strict=True)):
+        for item, span, removal in zip(items, spans, removals, strict=True):
             if not self._module.source.text.startswith("*", span.start):
                 each.append([[word] for word in self._words(item.value, span, removal)])
                 continue
             unpacked = []
             for parts in self.choices(item.value):
-                for words in self.word_lists(parts, span, starts and index == 0):
+                for words in self.word_lists(parts, span):
                     unpacked.append([word._replace(reference=span) for word in words])
             each.append(unpacked)
         return _combined(each)
@@ -134,7 +133,7 @@ class Values:
             return Span(self._module.source.masked.rindex("*", 0, span.start), span.end)
         return span
 
-    def _removals(self, items: Sequence[Item], spans: Sequence[Span], starts: bool) -> list[Span]:
+    def _removals(self, items: Sequence[Item], spans: Sequence[Span]) -> list[Span]:
         """Whichever of them go, what is left is still a list, and a tuple is still a tuple."""
         masked = self._module.source.masked
         with_commas = []
@@ -146,17 +145,8 @@ class Values:
         pairs = zip(lines, with_commas, strict=True)
         if all(masked[slice(*line)].strip() == masked[slice(*span)] for line, span in pairs):
             return lines
-        removals = []
-        for index, span in enumerate(spans):
-            is_last = index == len(spans) - 1
-            is_plain = index > 0 and masked[spans[index - 1].end : span.start].strip() == ","
-            if is_plain and starts:
-                removals.append(Span(spans[index - 1].end, span.end))
-            elif is_last:
-                removals.append(with_commas[index])
-            else:
-                removals.append(Span(span.start, spans[index + 1].start))
-        return removals
+        up_to_the_next = [Span(span.start, following.start) for span, following in pairwise(spans)]
+        return [*up_to_the_next, with_commas[-1]]
 
     def _words(self, node: cst.BaseExpression, span: Span, removal: Span) -> list[Word]:
         """What one item may be."""
@@ -205,7 +195,7 @@ class Values:
         if len(parts) == 1 and (listed := joined_list(node, " ")):
             found = []
             for each in self.choices(listed):
-                for words in self.word_lists(each, self._module.span(place), False):
+                for words in self.word_lists(each, self._module.span(place)):
                     # They are written as a list, and the command's edits are written as shell.
                     found.append([word._replace(is_fixed=True) for word in words])
             return found

@@ -31,7 +31,8 @@ _RUNS = re.compile(
 )
 _LABEL = re.compile(
     r"(?i)(\w+[._-]|display)?(name|description|desc|title|label|help|message|msg|summary|comment|body"
-    r"|echo|print\w*|log|warn\w*|error|info|stage|doc|detail|if|text|\w*colou?r)"
+    r"|echo|print\w*|log|warn\w*|error|info|stage|doc|detail|if|text|\w*colou?r"
+    r"|composite|sequence|ref|needs|depends(_?on)?)"
 )
 # Other programs that run a tool for the project, with NAME for the tool's name.
 _THROUGH_ANOTHER_PROGRAM = (
@@ -102,6 +103,7 @@ def _without_read_words(tree: Tree, path: str, text: str) -> str:
         for command in kind.commands(tree, path, text):
             is_shown = command.is_example or command.values[0] in ("echo", "printf")
             spans = [word.span for word in command.words if is_shown or " " not in word.value]
+            spans += [word.reference for word in command.words if word.reference]
             if command.replace_with or command.obstacle:
                 spans.append(command.span)
             for start, end in spans:
@@ -173,7 +175,9 @@ def _first_item(
     for piece in pieces:
         if not name.search(piece.text):
             continue
-        fragment = Fragment.of(piece.text).sub(r"%+~?\w+%?|\{\{[^{}]*\}\}|\$env:\w+", "${_}")
+        fragment = Fragment.of(piece.text).sub(
+            r"%+~?\w+%?|\$\(\w+\)|\{\{[^{}]*\}\}|\$env:\w+", "${_}"
+        )
         fragment = fragment.sub(r"\\(?=\w)", "/")  # as in paths on Windows
         commands = shell.commands(shell.Script(path, fragment))
         found = [
