@@ -145,6 +145,18 @@ def test_a_rewritten_session_passes_and_fails_on_a_fault(tmp_path):
     nox("lint", 1)
 
 
+def test_a_second_command_is_a_second_call(project):
+    noxfile = 'def lint(session):\n    session.run("flake8", *PATHS, env={})\n'
+    tasks = 'import invoke\n\n\ndef lint(c):\n    c.run("flake8 src")\n'
+    needs = {"requirements-dev.txt": "black\nflake8\nflake8-black\n"}
+    report = project.commit(CODE | needs | {"noxfile.py": noxfile, "tasks.py": tasks}).migrate()
+    assert in_config_commit(project, report, "noxfile.py") == (
+        'def lint(session):\n    session.run("ruff", "check", *PATHS, env={})\n'
+        '    session.run("ruff", "format", "--check", *PATHS, env={})\n'
+    )
+    assert 'c.run("ruff check src && ruff format --check src")' in project.read("tasks.py")
+
+
 def read(text, path="noxfile.py"):
     return PYTHON_CODE.commands(Checkout("", ["api/a.py"]), path, text)
 

@@ -9,6 +9,7 @@ from ruffshift.callers.ownership import is_someone_elses, own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
 from ruffshift.callers.runs import KnownPaths
 from ruffshift.model import Todo
+from ruffshift.paths import name_of, parent
 from ruffshift.source.source import Source
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
@@ -19,6 +20,7 @@ _RUNS_NOTHING = re.compile(
     r"|diff|snap|map|min\.js|tex|pyi|c|cc|cpp|cu|h|hpp|cuh|java|png|jpe?g|gif|pdf|gz|zip|whl|so|bin)$"
     r"|[-.]lock\.|ISSUE_TEMPLATE/|\.git-blame|(^|/)(licen[cs]e|notice|authors|copying)[^/]*$"
     r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.vscode/(?!tasks)"
+    r"|/\.github/workflows/"  # only those at the root run
 )
 _EDITOR = re.compile(
     r"(^|/)\.(idea|vim|zed|helix)/|\.(sublime-project|l?vimrc|nvim\.lua|dir-locals\.el)$"
@@ -30,7 +32,7 @@ _SERVICE = re.compile(
 # What stands before a name that is no advice to use the tool.
 _NAMES_SOMETHING_ELSE = re.compile(
     r"(?i)(\b(make|just|tox|nox|inv|invoke|poe|task|hatch run)( +-\w+)* +[\w,:-]*|profile\W+"
-    r"|workflows?\W+|\|\w*|Framework :: |\.tox/)$"
+    r"|workflows?\W+|\|\w*|Framework :: |\.tox/|\w-)$"
 )
 _ABOUT_STYLE = re.compile(r"(?i)format|lint|style|pre-commit|pep.?8|isort|flake8|psf/|ambv/|格式")
 _ABOUT_COLOUR = re.compile(r"(?i)colou?r|\b(white|red|gr[ae]y|background|theme|logo)\b")
@@ -69,7 +71,9 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
 def _may_run_something(path: str) -> bool:
     if path.endswith(("CMakeLists.txt", "Makefile.in")):
         return True
-    return not _RUNS_NOTHING.search(path) and ("." in path or not doc_layout.is_history(path))
+    # A script may be named after the changelog that it writes.
+    is_history = doc_layout.is_history(parent(path) if "." in name_of(path) else path)
+    return not (is_history or _RUNS_NOTHING.search(path))
 
 
 def _names_one_of(sandbox: Sandbox, path: str, tools: Collection[str]) -> bool:

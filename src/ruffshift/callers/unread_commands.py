@@ -9,6 +9,7 @@ from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
 from ruffshift.callers.runs import KnownPaths, ToolRun
+from ruffshift.callers.tasks import without_task_calls
 from ruffshift.config.requirements import package_name
 from ruffshift.model import Todo
 from ruffshift.text import apply_edits
@@ -157,6 +158,8 @@ def _pieces(path: str, line: str, outer_key: str) -> Iterator[_Piece]:
         word = before[1] if before else ""
         if _LABEL.fullmatch(word) or re.match(r"(?i)(echo|printf|write-\w+)\b", rest):
             continue
+        if string[1] == "`" and not _RUNS.fullmatch(word):
+            continue
         is_alone = not re.match(r"\s*(\+|,\s*[\[\"'])", rest[string.end() :])
         is_value = is_run and not rest[: string.start()].strip("[ ")
         code = re.sub(r"\\([\"'])", r"\1", string[2])
@@ -179,7 +182,9 @@ def _first_item(
             r"%+~?\w+%?|\$\(\w+\)|\{\{[^{}]*\}\}|\$env:\w+", "${_}"
         )
         fragment = fragment.sub(r"\\(?=\w)", "/")  # as in paths on Windows
-        commands = shell.commands(shell.Script(path, fragment))
+        if not piece.is_run:  # in a sentence, backticks only quote
+            fragment = fragment.sub(r"`[^`]*`", "${_}")
+        commands = without_task_calls(tree, shell.commands(shell.Script(path, fragment)))
         found = [
             run for run in map(runs.as_tool_run, commands) if run and name.match(run.tool.name)
         ]
