@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import libcst as cst
@@ -25,7 +26,7 @@ from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.scripts import project_directory
 from ruffshift.paths import join, name_of, parent
 from ruffshift.source.source import Span
-from ruffshift.text import newline_of
+from ruffshift.text import Edit, newline_of
 from ruffshift.workspace.tree import Tree
 
 _RUNNER_NAMES = re.compile(
@@ -231,6 +232,7 @@ class _Reader:
                 word = word._replace(reference=word.span)  # so new words go into its definition
             words.append(word)
         scope = self._module.scope(call)
+        lines = python_context.as_statement(self._module, call).lines
         directory = python_context.directory(self._module, call, self._directory)
         is_read = python_context.is_output_read(self._module, call)
         command = replace(
@@ -240,7 +242,7 @@ class _Reader:
             job=scope.name.value if isinstance(scope, cst.FunctionDef) else "",
             output_is_read=command.output_is_read or is_read,
             is_program_code=not self._is_task_file,
-            objection=values.objection,
+            objection=partial(_objection, command, lines, values),
         )
         has_a_shell = python_context.has_a_shell(self._module, call, self._is_task_file)
         if command.joiner == " && " and not has_a_shell:
@@ -293,6 +295,18 @@ class _Reader:
         call = self._module.parents.get(holder)
         is_handed_on = isinstance(node, cst.List) and isinstance(call, cst.Call)
         return is_handed_on and "linter" in self._module.text(getattr(call, "func", None))
+
+
+def _objection(
+    command: Command, lines: Span | None, values: Values, edits: Sequence[Edit]
+) -> str | None:
+    """A whole call can go, or be followed by another, wherever its words come from."""
+    whole = []
+    if command.removal and command.removal == lines:
+        whole.append(command.removal)
+    if command.joiner and command.separator == ", ":
+        whole.append(Span(command.span.end, command.span.end))
+    return values.objection([edit for edit in edits if edit[:2] not in whole])
 
 
 def _split_text(node: cst.CSTNode | None) -> cst.BaseExpression | None:

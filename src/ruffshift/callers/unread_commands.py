@@ -158,8 +158,8 @@ def _pieces(path: str, line: str, outer_key: str) -> Iterator[_Piece]:
         word = before[1] if before else ""
         if _LABEL.fullmatch(word) or re.match(r"(?i)(echo|printf|write-\w+)\b", rest):
             continue
-        if string[1] == "`" and not _RUNS.fullmatch(word):
-            continue
+        if string[1] == "`" and not rest.endswith(("(", "$"), 0, string.start()):
+            continue  # JavaScript passes such a string to a function, where prose only quotes
         is_alone = not re.match(r"\s*(\+|,\s*[\[\"'])", rest[string.end() :])
         is_value = is_run and not rest[: string.start()].strip("[ ")
         code = re.sub(r"\\([\"'])", r"\1", string[2])
