@@ -65,6 +65,7 @@ CASES = {
     ),
     "has = command -v $(1)\na:\n>$(call has,black)": "has = command -v $(1)\na:\n>$(call has,ruff)",
     "a:\n>$(BIN)/nox -s black\n>$(BIN)/invoke flake8": None,
+    "F := \\\n>--fast \\\n>--safe\na:\n>black $(F) src": "F :=\na:\n>ruff format $(F) src",
     ".PHONY:\n>black\n>flake8": None,
     "ALL = black flake8\n.PHONY: $(ALL)\nlint: $(ALL)\n>$(MAKE) black": None,
     "A = $(A) $(B)\nB = $(A)\na:\n>echo $(A) black $(\nendif\ndefine x": None,

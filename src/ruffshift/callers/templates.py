@@ -22,6 +22,7 @@ _MAX_SIZE = 5000  # definitions that each use the next twice would double at eve
 NOWHERE = Span(0, 0)
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.)"""
 _SHELL_TOKEN = re.compile(rf"{_QUOTED}|&&|\|\||[<>]&?|[;|\n()]", re.S)
+_GAP_AFTER_EQUALS = re.compile(r"=((?:[ \t]|\\\r?\n)++)\Z")
 _NO_PLAIN_COMMAND = re.compile(r"\s*(?:(?:fi|done|esac)\b|[(}])")
 
 Value = Sequence[Fragment]
@@ -239,9 +240,10 @@ class Templates:
         if not words:
             return words
         start, end = words[0].span
-        if start == 0 or self._text[start - 1] != " " or self._text[start - 2] != "=":
+        gap = _GAP_AFTER_EQUALS.search(self._text, max(start - 200, 0), start)
+        if gap is None:
             return words
-        return [words[0]._replace(removal=Span(start - 1, end)), *words[1:]]
+        return [words[0]._replace(removal=Span(gap.start(1), end)), *words[1:]]
 
 
 def _last_command_start(text: str) -> int:
