@@ -39,7 +39,7 @@ class Term(NamedTuple):
 
 
 def imported_names(text: str) -> list[str]:
-    return re.findall(r"""(?m)^import\?? +["']([^"'\r\n]+)""", text)
+    return re.findall(r"""(?m)^\ufeff?import\?? +["']([^"'\r\n]+)""", text)
 
 
 def read(file: Fragment) -> Justfile:

@@ -41,7 +41,7 @@ class Recipes:
         self._newline = newline_of(script.fragment.text)
         self._definitions = definitions
         self._passed = passed
-        self._have_defaults = set(re.findall(r"(?m)^([\w.-]++)[ \t]*\?=", script.fragment.text))
+        self._have_defaults = set(re.findall(r"(?<![\w.-])([\w.-]++) *\?=", script.fragment.text))
         self._templates = Templates(script.fragment.text)
         self._known: dict[str, Expansion] = {}
         self._depth = 0

@@ -17,7 +17,7 @@ _ASSIGNMENT = re.compile(rf"{_MODIFIERS}([^\s:=]+?)\s*+({_OPERATOR})")
 _DEFINE = re.compile(rf"{_MODIFIERS}define\s+([^\s:=?+!]+)\s*({_OPERATOR})?")
 _ENDEF = re.compile(r"\s*endef\b")
 _CONDITIONAL = re.compile(r"\s*(?:(if)n?(?:eq|def)|(else\s+if)\w+|(else)|(endif))(?![\w:.-])")
-_INCLUDE = re.compile(r"(?m)^ *[-s]?include[ \t]+([^\r\n#]*)")
+_INCLUDE = re.compile(r"(?m)^\ufeff? *[-s]?include[ \t]+([^\r\n#]*)")
 
 
 class Assignment(NamedTuple):
