@@ -110,7 +110,11 @@ class Fragment:
         return Fragment(text, [*starts, *self._starts[position:]], [*ends, *self._ends[position:]])
 
     def span(self, start: int, end: int) -> Span:
-        """Where those characters, of which there must be some, are in the file."""
+        """Where those characters are in the file."""
+        if not self.text:
+            return Span(0, 0)
+        if start >= min(end, len(self.text)):  # such as a word that the parser found missing
+            return Span(self._ends[max(start - 1, 0)], self._ends[max(start - 1, 0)])
         return Span(self._starts[start], self._ends[end - 1])
 
 

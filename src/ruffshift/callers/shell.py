@@ -4,22 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import islice, product
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from ruffshift.callers.command import UNKNOWN, Command, Fragment, Word, with_removals
+from ruffshift.callers.shell_syntax import ShellSyntax
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.paths import join
 from ruffshift.source.source import Span
+from ruffshift.text import line_start
 
 Variables = Mapping[str, Sequence[Sequence[Word]]]
 """A name, to each list of words that it may hold."""
 
 _MAX_ALTERNATIVES = 16
-_BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
 _REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
 _CHOICE = re.compile(r'("?)\$\{(?P<name>[\w@*]+):?(?P<sign>[-=+])(?P<words>[^{}]+)\}\1')
 _QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
@@ -69,18 +68,13 @@ def words(fragment: Fragment, variables: Variables) -> list[list[Word]]:
     return reader.as_words()
 
 
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
-
-
 class _Reader:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._fragment = script.fragment.sub(r"\r(?=\n)|\A\ufeff", "")
         self._text = self._fragment.text
-        # One byte for each character keeps the parser's offsets true.
-        self._root = _parser().parse(self._text.encode("ascii", "replace")).root_node
+        self._syntax = ShellSyntax(self._text)
+        self._root = self._syntax.root
         self._stops_on_error = script.stops_on_error or bool(_STOPS_ON_ERROR.search(self._text))
         self._assignments: dict[str, list[Node]] = defaultdict(list)
         self._commands = []
@@ -88,19 +82,16 @@ class _Reader:
         self._here_documents = []
         self.last_directory = script.directory  # once its commands have been read
         self._known: dict[str, Sequence[Sequence[Word]]] = {}
-        pending = [self._root]  # not recursion: a long chain of `&&` is a deep tree
-        while pending:
-            node = pending.pop()
-            pending += reversed(node.named_children)
+        for node in self._syntax.nodes:
             if node.type in ("command", "declaration_command"):
                 self._commands.append(node)
             elif node.type == "function_definition":
-                self._functions[self._source(node.named_children[0])] = node
+                self._functions[self._syntax.source(node.named_children[0])] = node
             elif node.type == "heredoc_body":
                 self._here_documents.append(node)
             elif node.type in ("variable_assignment", "for_statement"):
                 name = node.child_by_field_name("name") or node.child_by_field_name("variable")
-                self._assignments[self._source(name or node)].append(node)
+                self._assignments[self._syntax.source(name or node)].append(node)
 
     def as_words(self) -> list[list[Word]]:
         """The whole text as one list of words. Anything more than that cannot be followed."""
@@ -133,7 +124,9 @@ class _Reader:
                 elif alternative:
                     yield command
                 if command.values[:1] in (["cd"], ["pushd"], ["popd"]):
-                    moves.append((_scope_of(node), self._moved_to(directory, command.values[1:])))
+                    moves.append(
+                        (self._syntax.scope_of(node), self._moved_to(directory, command.values[1:]))
+                    )
                     if moves[-1][0] == self._root:
                         self.last_directory = moves[-1][1]
         for document in self._here_documents:
@@ -141,8 +134,8 @@ class _Reader:
 
     def _is_own_function(self, name: Node) -> bool:
         """Only one that is named after a tool: any other may run the words that it is given."""
-        function = self._functions.get(self._source(name))
-        if function is None or self._source(name) not in TOOL_NAMED:
+        function = self._functions.get(self._syntax.source(name))
+        if function is None or self._syntax.source(name) not in TOOL_NAMED:
             return False
         return not function.start_byte <= name.start_byte < function.end_byte
 
@@ -162,8 +155,12 @@ class _Reader:
     def _inner_script(self, command: Command, nodes: Sequence[Node]) -> Script | None:
         """The one in `bash -c '...'`."""
         for shell, option, string in zip(nodes, nodes[1:], nodes[2:], strict=False):
-            is_shell = re.fullmatch(r"(.*/)?(ba|z|da)?sh", self._source(shell))
-            if is_shell and re.fullmatch(r"-\w*c", self._source(option)) and string.type in _QUOTED:
+            is_shell = re.fullmatch(r"(.*/)?(ba|z|da)?sh", self._syntax.source(shell))
+            if (
+                is_shell
+                and re.fullmatch(r"-\w*c", self._syntax.source(option))
+                and string.type in _QUOTED
+            ):
                 return replace(
                     self._script,
                     fragment=self._inside(string),
@@ -186,67 +183,36 @@ class _Reader:
             block=block,
             removal=removal,
             joiner=self._joiner(node),
-            output_is_read=self._is_output_read(node),
+            output_is_read=self._syntax.is_output_read(node),
             is_example=script.is_example,
             is_program_code=script.is_program_code,
             packages=script.packages,
         )
 
     def _how_to_remove(self, node: Node) -> tuple[object, Span | None]:
-        script = self._script
-        if self._root.named_children == [node]:
-            return script.block, script.removal
-        if _is_statement(node) and self._is_alone_on_its_lines(node):
-            block: object = self._span(node.parent or node), _clause_start(node)
-            if following := node.next_named_sibling:
-                return block, Span(self._span(node).start, self._span(following).start)
-            if previous := node.prev_named_sibling:
-                return block, Span(self._span(previous).end, self._span(node).end)
-        chain = _and_chain(node)
-        if len(chain) < 2:
+        if self._syntax.is_whole(node):
+            return self._script.block, self._script.removal
+        block, removal = self._syntax.block_and_removal(node)
+        if removal is None:
             return None, None
-        index = chain.index(node)
-        block = self._span(chain[0]), self._span(chain[-1])
-        if index + 1 < len(chain):
-            return block, Span(self._span(node).start, self._span(chain[index + 1]).start)
-        return block, Span(self._span(chain[index - 1]).end, self._span(node).end)
+        return (self._span(self._root), block), self._removal(node, *removal)
+
+    def _removal(self, node: Node, start: int, end: int) -> Span:
+        """From one neighbour's edge, since the gap between may stand for more in the file."""
+        own = self._span(node)
+        if start < node.start_byte:
+            return Span(self._fragment.span(start - 1, start).end, own.end)
+        return Span(own.start, self._fragment.span(end, end + 1).start)
 
     def _joiner(self, node: Node) -> str | None:
         """The two commands must fail together where the one did."""
         script = self._script
-        stands_alone = _is_statement(node) and self._is_alone_on_its_lines(node)
-        if stands_alone and script.line_break and self._stops_on_error:
-            line_start = self._text.rfind("\n", 0, node.start_byte) + 1
-            return script.line_break + self._text[line_start : node.start_byte]
-        parent = node.parent
-        if not script.has_operators or parent is None:
-            return None
-        if parent.type == "list" and parent.children[0] != node and parent.children[1].type != "&&":
-            return None
-        if parent.type in ("negated_command", "pipeline", "redirected_statement"):
-            return None
-        return " && "
-
-    def _is_alone_on_its_lines(self, node: Node) -> bool:
-        before = self._text[self._text.rfind("\n", 0, node.start_byte) + 1 : node.start_byte]
-        after = self._text[node.end_byte :].partition("\n")[0]
-        return not (before + after).strip()
-
-    def _is_output_read(self, node: Node) -> bool:
-        while node.parent is not None:
-            parent = node.parent
-            if parent.type in ("command_substitution", "process_substitution"):
-                return True
-            following = node.next_named_sibling
-            if parent.type == "pipeline" and following:
-                return not self._source(following).startswith("tee ")
-            if parent.type == "redirected_statement":
-                redirections = self._text[node.end_byte : parent.end_byte]
-                return bool(re.search(r"(?<![2>])>>?\s*(?!/dev/null|&)[^\s>]", redirections))
-            if _is_statement(node):
-                return False
-            node = parent
-        return False
+        if script.line_break and self._stops_on_error and self._syntax.has_own_lines(node):
+            indent = self._text[line_start(self._text, node.start_byte) : node.start_byte]
+            return script.line_break + indent
+        if script.has_operators and self._syntax.takes_an_and(node):
+            return " && "
+        return None
 
     def _word_nodes(self, command: Node) -> list[Node]:
         if command.type == "declaration_command":
@@ -271,7 +237,7 @@ class _Reader:
 
     def _expansions(self, node: Node, word: Word) -> list[list[Word]]:
         values: Sequence[Sequence[Word]] = ()
-        if reference := _REFERENCE.fullmatch(self._source(node)):
+        if reference := _REFERENCE.fullmatch(self._syntax.source(node)):
             values = self._variable(reference[2] or reference[3])
         elif choice := _CHOICE.fullmatch(self._text, node.start_byte, node.end_byte):
             values = words(self._fragment.part(*choice.span("words")), self._script.variables)
@@ -293,7 +259,8 @@ class _Reader:
             for assignment in self._assignments[name]:
                 values += self._assigned(assignment)
             is_an_option = any(value and value[0].value.startswith("-") for value in values)
-            if is_an_option and not any(map(_is_unconditional, self._assignments[name])):
+            is_always_set = any(map(self._syntax.is_unconditional, self._assignments[name]))
+            if is_an_option and not is_always_set:
                 values.append([])
             self._known[name] = values
         return self._known[name]
@@ -307,12 +274,12 @@ class _Reader:
         if values[0].type == "array":
             return self._alternatives([n for n in values[0].named_children if n.type != "comment"])
         if values[0].type in _QUOTED:
-            used = re.findall(r"\$\{?(\w+)", self._source(values[0]))
+            used = re.findall(r"\$\{?(\w+)", self._syntax.source(values[0]))
             return words(self._inside(values[0]), {name: self._variable(name) for name in used})
         return self._alternatives(values)
 
     def _value(self, node: Node) -> str:
-        source = self._source(node)
+        source = self._syntax.source(node)
         if node.type in ("word", "number", "string_content"):
             return re.sub(r"\\(.)", r"\1", source)
         if node.type in ("raw_string", "ansi_c_string"):
@@ -331,57 +298,5 @@ class _Reader:
     def _inside(self, string: Node) -> Fragment:
         return self._fragment.part(string.start_byte + _QUOTED[string.type], string.end_byte - 1)
 
-    def _source(self, node: Node) -> str:
-        return self._text[node.start_byte : node.end_byte]
-
     def _span(self, node: Node) -> Span:
         return self._fragment.span(node.start_byte, node.end_byte)
-
-
-def _is_statement(node: Node) -> bool:
-    """Whether it stands in a block, where nothing but `set -e` looks at how it ends."""
-    parent = node.parent
-    if parent is None:
-        return False
-    if parent.type in ("if_statement", "elif_clause"):
-        return _clause_start(node) > 0
-    return parent.type in _BLOCKS
-
-
-def _clause_start(node: Node) -> int:
-    """Where the `then` before it is, or 0."""
-    for sibling in node.parent.children if node.parent else ():
-        if sibling.type == "then" and sibling.start_byte < node.start_byte:
-            return sibling.start_byte
-    return 0
-
-
-def _is_unconditional(assignment: Node) -> bool:
-    parent = assignment.parent
-    if parent and parent.type == "declaration_command":
-        parent = parent.parent
-    return parent is not None and parent.type in ("program", "compound_statement")
-
-
-def _and_chain(node: Node) -> list[Node]:
-    """The commands that `&&` joins it to, itself included."""
-    top = node
-    while top.parent and top.parent.type == "list" and top.parent.children[1].type == "&&":
-        top = top.parent
-    chain = []
-    while top.type == "list" and top.children[1].type == "&&":
-        chain.append(top.children[-1])
-        top = top.children[0]
-    return [top, *reversed(chain)]
-
-
-def _scope_of(command: Node) -> Node:
-    """The part of the script that a `cd` holds for."""
-    node = command
-    while node.parent and node.type not in (
-        "subshell",
-        "command_substitution",
-        "function_definition",
-    ):
-        node = node.parent
-    return node

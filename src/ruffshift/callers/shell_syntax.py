@@ -1,0 +1,126 @@
+"""The syntax tree of a piece of shell, and where a command stands in it."""
+
+import re
+from functools import cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from ruffshift.text import line_end, line_start
+
+_BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
+_OWN_DIRECTORY = ("subshell", "command_substitution", "function_definition")
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+class ShellSyntax:
+    """A long chain of `&&` is a deep tree, and the parser finds a parent by walking down it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        # One byte for each character keeps the parser's offsets true.
+        self.root = _parser().parse(text.encode("ascii", "replace")).root_node
+        self.nodes = []  # the named ones, in the order of the text
+        self._parents = {self.root: self.root}
+        self._chains: dict[Node, Node] = {}  # a part of a chain of `&&`, to the whole
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            self.nodes.append(node)
+            for child in reversed(node.named_children):
+                pending.append(child)
+                self._parents[child] = node
+                if _is_and(node):
+                    self._chains[child] = self._chains.get(node, node)
+
+    def source(self, node: Node) -> str:
+        return self._text[node.start_byte : node.end_byte]
+
+    def is_whole(self, node: Node) -> bool:
+        return self._parents[node] == self.root and self.root.named_child_count == 1
+
+    def has_own_lines(self, node: Node) -> bool:
+        """Whether it is a statement, with nothing before or after it on its lines."""
+        if not self._is_statement(node):
+            return False
+        before = self._text[line_start(self._text, node.start_byte) : node.start_byte]
+        after = self._text[node.end_byte : line_end(self._text, node.end_byte)]
+        return not (before + after).strip()
+
+    def block_and_removal(self, node: Node) -> tuple[object, tuple[int, int] | None]:
+        """What it always runs together with, and the text that goes if it does."""
+        parent = self._parents[node]
+        block: object
+        if self.has_own_lines(node):
+            block = parent.byte_range, self._clause_start(node)
+            previous, following = node.prev_named_sibling, node.next_named_sibling
+        elif node in self._chains:
+            block = self._chains[node].byte_range
+            previous, following = parent.children[0], None
+            if previous == node:
+                following = parent.children[-1]
+            elif parent in self._chains:
+                following = self._parents[parent].children[-1]
+        else:
+            return None, None
+        if following:
+            return block, (node.start_byte, following.start_byte)
+        if previous:
+            return block, (previous.end_byte, node.end_byte)
+        return None, None
+
+    def takes_an_and(self, node: Node) -> bool:
+        """Whether `&& another` may follow it, so that the two fail where the one did."""
+        parent = self._parents[node]
+        if parent.type == "list":
+            return _is_and(parent) or parent.children[0] == node
+        return parent.type not in ("negated_command", "pipeline", "redirected_statement")
+
+    def is_output_read(self, node: Node) -> bool:
+        while node != self.root:
+            node = self._chains.get(node, node)
+            parent = self._parents[node]
+            if parent.type in ("command_substitution", "process_substitution"):
+                return True
+            if parent.type == "pipeline" and node.next_named_sibling:
+                return not self.source(node.next_named_sibling).startswith("tee ")
+            if parent.type == "redirected_statement":
+                redirections = self._text[node.end_byte : parent.end_byte]
+                return bool(re.search(r"(?<![2>])>>?\s*(?!/dev/null|&)[^\s>]", redirections))
+            if self._is_statement(node):
+                return False
+            node = parent
+        return False
+
+    def is_unconditional(self, assignment: Node) -> bool:
+        parent = self._parents[assignment]
+        if parent.type == "declaration_command":
+            parent = self._parents[parent]
+        return parent.type in ("program", "compound_statement")
+
+    def scope_of(self, node: Node) -> Node:
+        """The part of the script that a `cd` holds for."""
+        while node != self.root and node.type not in _OWN_DIRECTORY:
+            node = self._chains.get(node) or self._parents[node]
+        return node
+
+    def _is_statement(self, node: Node) -> bool:
+        """Whether it stands in a block, where nothing but `set -e` looks at how it ends."""
+        return self._parents[node].type in _BLOCKS or self._clause_start(node) > 0
+
+    def _clause_start(self, node: Node) -> int:
+        """Where the `then` before it is, or 0."""
+        parent = self._parents[node]
+        if parent.type in ("if_statement", "elif_clause"):
+            for sibling in parent.children:
+                if sibling.type == "then" and sibling.start_byte < node.start_byte:
+                    return sibling.start_byte
+        return 0
+
+
+def _is_and(node: Node) -> bool:
+    return node.type == "list" and node.children[1].type == "&&"
