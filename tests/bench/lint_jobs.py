@@ -26,6 +26,7 @@ _PASSING = [
     "pylint",
     "sphinx-build",
     "terraform",
+    "trufflehog",
 ]
 
 
@@ -77,7 +78,8 @@ class LintJobs:
 
     def _workflow_commands(self):
         for path in sorted(self._project.path.glob(".github/workflows/*.y*ml")):
-            for job in yaml.safe_load(path.read_text("utf-8"))["jobs"].values():
+            workflow = yaml.safe_load(path.read_text("utf-8")) or {}
+            for job in workflow.get("jobs", {}).values():
                 for step in job.get("steps", []):
                     for line in _RUNS_RUFF.finditer(str(step.get("run", ""))):
                         yield line[0].strip()

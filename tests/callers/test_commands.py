@@ -40,6 +40,8 @@ WITH_BLACK = {
     "${BLACK:-black} src": "${BLACK:-ruff} format src",
     'BLACK="${BLACK:-black}"\n$BLACK src': 'BLACK="${BLACK:-ruff}"\n$BLACK format src',
     "isort ${MODE:---check-only} src": f"{SORT} ${{MODE:-}} src",
+    "$BIN/nox -s black; $NOX -s black": "$BIN/nox -s black; $NOX -s black",
+    "${BIN}python$V -m black src": "${BIN}python$V -m ruff format src",
     "cat <<EOF\nRun:\n  black -q src\nEOF": "cat <<EOF\nRun:\n  ruff format --quiet src\nEOF",
     "black() { env black src; }; black": "black() { env ruff format src; }; black",
     "cat <<EOF\nblack is a colour\nEOF": "cat <<EOF\nblack is a colour\nEOF",
@@ -74,6 +76,7 @@ def test_a_rewrite_keeps_the_meaning(project, cases, newline):
         ("flake8 src | wc -l", "its output is read"),
         ("flake8 --max-line-length $WIDTH src", "not clear what --max-line-length"),
         ("cat a | flake8 -", "from a pipe"),
+        ("xvfb-run flake8", "not known what xvfb-run does"),
         ("./retry flake8 src", "not known what ./retry does"),
     ],
 )

@@ -39,6 +39,7 @@ class Command:
     output_is_read: bool = False  # by a program, so that another wording could break it
     is_example: bool = False  # in docs: it is rewritten, and is no sign that the tool is used
     is_program_code: bool = False  # it may be there because the project ships or tests the tool
+    is_for_users: bool = False  # the package runs it, so it says nothing of the project's files
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
     # For one that is not written as words, such as an action. It gets each new command's words,
     # and ruff's version.
@@ -54,8 +55,23 @@ class Command:
     @property
     def program(self) -> str:
         """Its name, past such words as `poetry run`."""
-        index = program_index(self.values)
-        return program_name("".join(self.values[index : index + 1]))
+        index = self.program_index
+        return program_name("".join(self._known_ends[index : index + 1]))
+
+    @property
+    def program_index(self) -> int:
+        """A word that is not known at all is taken for a launcher, as `$PYTHON` is."""
+        return program_index(self._known_ends, lambda word: word.endswith(UNKNOWN))
+
+    @property
+    def _known_ends(self) -> list[str]:
+        """Each word less what is put before it, as in `${PREFIX}nox`."""
+        ends = []
+        for value in self.values:
+            start, _, end = value.rpartition(UNKNOWN)
+            is_prefixed = end and "=" not in start and not start.startswith("-")
+            ends.append(end if is_prefixed else value)
+        return ends
 
     def spelled(self, words: Iterable[str]) -> str:
         return self.separator.join(f"{self.quote}{word}{self.quote}" for word in words)

@@ -150,8 +150,8 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
     for file in files:
         left += _mend_old_ruff(sandbox, file, own, changes)
         if changes.stages_done is None:
-            left += _rewrite_installs(sandbox, file, own, packages)
             left += _rewrite_the_rest(sandbox, file, own, changes)
+            left += _rewrite_installs(sandbox, file, own, packages)  # it sees what those install
     return CommandsResult(changes, rewritten, left)
 
 

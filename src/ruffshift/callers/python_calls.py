@@ -76,7 +76,7 @@ class _Reader:
         if self._is_shipped:
             reason = "the package itself runs it, perhaps for its users"
             return [
-                replace(command, obstacle=reason, objection=lambda edits: reason)
+                replace(command, is_for_users=True, obstacle=reason, objection=lambda edits: reason)
                 for command in found
             ]
         if not _IS_A_TEST.search(self._path) or "subprocess" in self._module.source.masked:

@@ -1,5 +1,6 @@
 """Rewriting the commands of one file, and leaving whole each one whose meaning is not sure."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ruffshift.callers.command import UNKNOWN, Command
 from ruffshift.callers.precommit import TASK_RUNNERS
 from ruffshift.callers.runs import KnownPaths, ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
+from ruffshift.legacy import TOOL_NAMED
 from ruffshift.model import Todo
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, row_of
@@ -107,6 +109,10 @@ def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
         is_a_path = paths.resolve(command.directory, following) is not None
         if tool and value == tool.name and (following.startswith("-") or is_a_path):
             return tool.name
+    *before, last = command.values
+    is_launched = any(re.fullmatch(r"-m|exec|(.*-)?run", word) for word in before)
+    if is_launched and last in TOOL_NAMED and tool_named(last):
+        return last
     return None
 
 

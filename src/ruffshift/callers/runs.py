@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ruffshift.callers.command import UNKNOWN, Command
-from ruffshift.config.arguments import Arguments, program_index, program_name
+from ruffshift.config.arguments import Arguments, program_name
 from ruffshift.legacy import TOOLS, flake8_plugins
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.legacy.settings import HOW_IT_RUNS
@@ -64,9 +64,12 @@ def tool_named(word: str) -> Tool | None:
 
 def as_tool_run(command: Command) -> ToolRun | None:
     values = command.values
-    index = program_index(values, lambda word: UNKNOWN in word and not tool_named(word))
+    index = command.program_index
     if index >= len(values):
         return None
+    follows_an_option = index > 1 and re.fullmatch(r"-[^m-]", values[index - 1])
+    if follows_an_option and values[index - 2].endswith(UNKNOWN):
+        return None  # the value of an unknown program's option, as in `$NOX -s black`
     word = values[index]
     if "hatch" in values[:index]:
         word = word.rpartition(":")[2]  # after the name of an environment
@@ -169,7 +172,7 @@ def with_check_switches(runs: Sequence[ToolRun]) -> list[ToolRun]:
 def invocations(runs: Iterable[ToolRun], paths: KnownPaths) -> list[Invocation]:
     groups: dict[object, list[ToolRun]] = {}
     for run in runs:
-        if not (run.asks_about_itself or run.command.is_example):
+        if not (run.asks_about_itself or run.command.is_example or run.command.is_for_users):
             groups.setdefault(run.key, []).append(run)
     return [_invocation(group, paths) for group in groups.values()]
 

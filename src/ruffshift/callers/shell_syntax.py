@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -18,7 +19,7 @@ def _parser() -> Parser:
 
 
 class ShellSyntax:
-    """A long chain of `&&` is a deep tree, and the parser finds a parent by walking down it."""
+    """It keeps each node's relatives: the parser finds them by a walk from the root each time."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -27,11 +28,17 @@ class ShellSyntax:
         self.nodes = []  # the named ones, in the order of the text
         self._parents = {self.root: self.root}
         self._chains: dict[Node, Node] = {}  # a part of a chain of `&&`, to the whole
+        self._previous: dict[Node, Node] = {}
+        self._following: dict[Node, Node] = {}
         pending = [self.root]
         while pending:
             node = pending.pop()
             self.nodes.append(node)
-            for child in reversed(node.named_children):
+            children = node.named_children
+            for previous, following in pairwise(children):
+                self._previous[following] = previous
+                self._following[previous] = following
+            for child in reversed(children):
                 pending.append(child)
                 self._parents[child] = node
                 if _is_and(node):
@@ -57,7 +64,7 @@ class ShellSyntax:
         block: object
         if self.has_own_lines(node):
             block = parent.byte_range, self._clause_start(node)
-            previous, following = node.prev_named_sibling, node.next_named_sibling
+            previous, following = self._previous.get(node), self._following.get(node)
         elif node in self._chains:
             block = self._chains[node].byte_range
             previous, following = parent.children[0], None
@@ -86,8 +93,8 @@ class ShellSyntax:
             parent = self._parents[node]
             if parent.type in ("command_substitution", "process_substitution"):
                 return True
-            if parent.type == "pipeline" and node.next_named_sibling:
-                return not self.source(node.next_named_sibling).startswith("tee ")
+            if parent.type == "pipeline" and node in self._following:
+                return not self.source(self._following[node]).startswith("tee ")
             if parent.type == "redirected_statement":
                 redirections = self._text[node.end_byte : parent.end_byte]
                 return bool(re.search(r"(?<![2>])>>?\s*(?!/dev/null|&)[^\s>]", redirections))

@@ -18,7 +18,7 @@ _LAUNCHER_OPTIONS = (
 
 def program_name(word: str) -> str:
     """Less its folder and its version."""
-    return re.sub(r".*[/\\]|[@=]=?\d.*|\.exe$", "", word)
+    return re.sub(r"^.*[/\\]|[@=]=?\d.*|\.exe$", "", word)
 
 
 def program_index(words: Sequence[str], is_launcher: Callable[[str], bool] | None = None) -> int:
