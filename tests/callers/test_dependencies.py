@@ -2,6 +2,14 @@
 
 import textwrap
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ruffshift.callers.dependencies import edited_text
+from ruffshift.callers.package_changes import PackageChanges
+from ruffshift.callers.requirement_files import lists_in
+from ruffshift.workspace.tree import Checkout
 from tests.support import NEWEST, YAPF_AND_ISORT, hooks
 
 CODE = {"app.py": "x = ( 1 )\n"}
@@ -94,3 +102,113 @@ def test_a_dependency_that_stays_is_listed(project):
         ("requirements-dev.txt", 2),
         ("requirements-dev.txt", 3),
     }
+
+
+def test_a_tool_that_stays_gets_ruff_beside_it(project):
+    files = {
+        "pyproject.toml": '[project]\nname = "a"\ndependencies = ["black"]\n\n[dependency-groups]\ndev = [\n    "flake8",\n    "flake8-mutable",\n]\n',
+        "tox.ini": "[testenv]\ndeps =\n    lint: flake8  # why\n    pytest\n",
+        "lint.sh": "set -e\npip install flake8 flake8-mutable\nflake8\n",
+        "format.sh": "pip install .\nblack --check .\n",
+        "debian.sh": "apt-get install black -y\nblack --check .\n",
+    }
+    report = project.commit(CODE | files).migrate()
+    assert f'    "flake8-mutable",\n    "{PIN}",\n]' in project.read("pyproject.toml")
+    assert 'dependencies = ["black"]' in project.read("pyproject.toml")
+    assert f"    lint: flake8  # why\n    lint: {PIN}\n    pytest\n" in project.read("tox.ini")
+    assert f"pip install flake8 flake8-mutable {PIN}\n" in project.read("lint.sh")
+    assert project.read("format.sh") == f"pip install . {PIN}\nruff format --check .\n"
+    assert [todo for todo in todos(report) if todo[3]] == [("debian.sh", 2, PIN, True)]
+
+
+def test_a_command_that_stays_keeps_its_tool_and_plugins(project):
+    files = {
+        "requirements-dev.txt": "black\nflake8\nflake8-bugbear\n",
+        "lint.sh": "pip install flake8-bugbear black\nblack .\nflake8 | wc -l\n",
+        "tests/data/requirements-dev.txt": "black\n",
+    }
+    project.commit(CODE | files).migrate()
+    assert project.read("requirements-dev.txt") == f"{PIN}\nflake8\nflake8-bugbear\n"
+    assert project.read("lint.sh").startswith(f"pip install flake8-bugbear {PIN}\n")
+    assert project.read("tests/data/requirements-dev.txt") == "black\n"
+
+
+def lists_of(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    return lists_in(Checkout(str(tmp_path), [name]), name)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('python = "^3.9"|ruff = "^0.1"', 'python = "^3.9"|ruff = "==0.17.0"'),
+        ('python = "^3.9"|ruff = ">=0.1"', 'python = "^3.9"|ruff = ">=0.1"'),
+        (
+            'python = "^3.6"|black = "*"',
+            'python = "^3.6"|ruff = { version = "==0.17.0", python = ">=3.7" }',
+        ),
+    ],
+)
+def test_poetry_gets_a_ruff_that_it_can_lock(tmp_path, before, after):
+    def document(lines):
+        return (
+            "[tool.poetry.dependencies]\n"
+            + lines.replace("|", "\n[tool.poetry.dev-dependencies]\n")
+            + "\n"
+        )
+
+    lists = lists_of(tmp_path, "pyproject.toml", document(before))
+    changes = PackageChanges("0.17.0", ["black"])
+    assert edited_text(document(before), lists, changes) == document(after)
+
+
+# A file, with how one item is written and what may stand between two.
+LAYOUTS = [
+    ("requirements-dev.txt", "%s", "%s", ["\n", "  # é\n", "\n\n"]),
+    ("tox.ini", "[testenv]\ndeps = %s\ncommands = x", "%s", ["\n  ", " # é\n  "]),
+    ("tox.ini", "[testenv]\ndeps =\n  %s", "a,b: %s", ["\n  "]),
+    ("setup.cfg", "[options.extras_require]\ndev = %s", "%s", ["; ", ";"]),
+    (
+        "setup.py",
+        "setup(x='é', tests_require=[%s])",
+        "'%s'",
+        [", ", ",", ",\n ", ",  # é\n ", "\n , "],
+    ),
+    (
+        "pyproject.toml",
+        "[dependency-groups]\ndev = [\n  %s\n]",
+        '"%s"',
+        [", ", ",\n  ", ", # é\n  "],
+    ),
+    ("setup.py", "setup(tests_require=(%s,))", '"%s"', [", ", "  # é\n , "]),
+    ("environment.yml", "dependencies: [%s]", "%s", [", ", ",\n  "]),
+    ("environment.yml", "dependencies:\n- %s", "'%s'", ["\n- ", " # é\n- "]),
+]
+
+
+@settings(max_examples=300)
+@given(data=st.data())
+def test_only_the_old_tools_leave_a_list(tmp_path, data):
+    name, frame, item, gaps = data.draw(st.sampled_from(LAYOUTS))
+    pool = ["Black>=23", "isort", "flake8", "mypy", "pytest", "ruff==0.1"]
+    items = data.draw(st.lists(st.sampled_from(pool), min_size=1, unique=True))
+    body = item % items[0]
+    for each in items[1:]:
+        body += data.draw(st.sampled_from(gaps)) + item % each
+    start = data.draw(st.sampled_from(["", "\ufeff"]))
+    end = data.draw(st.sampled_from(["", "\n"]))
+    newline = data.draw(st.sampled_from(["\n", "\r\n"]))
+    text = (start + frame % body + end).replace("\n", newline)
+
+    changes = PackageChanges("0.17.0", ["black", "isort"], ["flake8"])
+    edited = edited_text(text, lists_of(tmp_path, name, text), changes)
+    found = []
+    for listed in lists_of(tmp_path, name, edited):
+        found += [each.text.removeprefix("conda-forge::") for each in listed.items]
+    expected = [each for each in items if each in ("flake8", "mypy", "pytest")]
+    if set(items) - {"mypy", "pytest"}:
+        expected.append("ruff==0.17.0")
+    assert sorted(found) == sorted(expected)
+    assert edited.startswith(start)
+    if "\r\n" in text:
+        assert edited.count("\n") == edited.count("\r\n")

@@ -99,7 +99,7 @@ def _lists_named(tree: Tree, directory: str, line: str) -> list[RequirementList]
         place = "."
     if "://" in place or not re.match(r"\.|[\w-]+/", place):
         return None
-    if is_outside(join(directory, place) + "/") or UNKNOWN in place + extras:
+    if is_outside(join(join(directory, place), "setup.py")) or UNKNOWN in place + extras:
         return []
     return list(_labelled(tree, join(directory, place), ["", *extras.split(",")]))
 

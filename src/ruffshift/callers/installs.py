@@ -108,7 +108,10 @@ class _InstallEditor:
         if install.installer is Installer.SYSTEM:
             return
         if install.installer is Installer.INJECT:
-            self._add(install, self._without(install, gone))
+            edits = self._without(install, gone)
+            if gone and not edits:
+                self._list(command, "installs a plugin of an old tool; remove the command")
+            self._add(install, edits)
             return
         if not (gone or ruffs or is_needed):
             return
@@ -216,10 +219,12 @@ class _InstallEditor:
         return [(command.span.end, command.span.end, command.joiner + second)]
 
     def _add(self, install: Install, edits: Sequence[Edit]) -> bool:
-        """Whether the file can take them. A word that only goes may as well stay."""
+        """Whether the file can take them."""
         command = install.command
-        fixed = [word for word in command.words[install.arguments_start :] if word.is_fixed]
-        if any(start <= word.span.end <= end for start, end, _ in edits for word in fixed):
+        fixed = [
+            word.span.end for word in command.words[install.arguments_start :] if word.is_fixed
+        ]
+        if fixed and any(start == end or end in fixed for start, end, _ in edits):
             return False
         if edits and command.objection and (reason := command.objection(edits)):
             self._list(command, f"must install ruff: {reason}")

@@ -23,8 +23,8 @@ PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _NAMED_FILES = (*PROJECT_FILES, "Pipfile", "tox.toml", "hatch.toml", "tox.ini")
 _CONDA_FILE = re.compile(r"(conda|(?<![a-z])env(ironment)?s?(?![a-z]))[^/]*(/[^/]*)?\.ya?ml$", re.I)
 _FOR_DEVELOPMENT = re.compile(
-    r"(?<![a-z])(dev|test|lint|format|fmt|(code)?style|qa|quality|check|ci|docs?|tool|contrib"
-    r"|pre.?commit|pep8|static)",
+    r"(?<![a-z])(dev|test|lint|format|fmt|(code)?style|qa|quality|check|ci|docs?|contrib"
+    r"|pre.?commit|pep8|static|tool(?!chain|kit|box))",
     re.I,
 )
 _LINE = re.compile(rf"(?m)^[ \t{BOM}]*+([^\s#](?:\S|[ \t]++(?=[^\s#]))*+)")

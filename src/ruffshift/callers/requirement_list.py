@@ -86,17 +86,21 @@ def added_after(text: str, listed: RequirementList, item: Requirement, new: str)
 
 def removed(text: str, listed: RequirementList, item: Requirement) -> str:
     start, end = item.span
-    if _has_own_start(text, item) and _REST_OF_LINE.match(text, end):
+    rest = _REST_OF_LINE.match(text, end)
+    following = None
+    if listed.separator:
+        following = re.compile(rf"(\s|#[^\n]*+)*+{listed.separator}[ \t]*").match(text, end)
+    if rest and _has_own_start(text, item) and (rest[1] or not following):
         return splice(text, line_start(text, start), line_end(text, end))
     if not listed.separator:  # it stands beside its key
         start = len(text[: start - len(item.condition)].rstrip(" \t"))
-        rest = _REST_OF_LINE.match(text, end)
         return splice(text, start, rest.end() if rest else end)
-    following = re.compile(rf"\s*{listed.separator}[ \t]*").match(text, end)
     if following:
         end = following.end()
     before = text[:start].rstrip(" \t")
-    if not following and before.endswith(listed.separator):
+    if text.startswith(")", end):  # a tuple of one needs its comma
+        start = len(before)
+    elif not following and before.endswith(listed.separator):
         start = len(before) - 1
     elif text[end : end + 1] in "\r\n":
         start = len(before)

@@ -87,5 +87,7 @@ def _strings(source: Source, nodes: list[ast.expr]) -> list[Requirement]:
             line = source.text[start : start + node.end_col_offset].encode()  # ast counts bytes
             columns = (node.col_offset, node.end_col_offset)
             span = Span(*(start + len(line[:column].decode()) for column in columns))
-            found.append(Requirement(value, span))
+            around = source.text[span.start - 1] + source.text[span.end : span.end + 1]
+            if around != "()":  # they would stay behind, as an empty tuple
+                found.append(Requirement(value, span))
     return found

@@ -35,7 +35,6 @@ class Locked:
     hashes: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     needed_by: dict[str, set[str]] | None = None  # None where the format does not say
     folders: dict[str, str] = field(default_factory=dict)  # of local packages, to their versions
-    without_wheels: set[str] = field(default_factory=set)
 
     def ruff_versions(self) -> set[str]:
         return {release.version for release in self.releases.get("ruff", ())}
@@ -83,8 +82,6 @@ def _from_toml(data: toml.Table) -> Locked:
             folder = source["url"]
         if folder:
             locked.folders[str(folder)] = version
-        elif ".whl" not in files:
-            locked.without_wheels.add(name)
     locked.needed_by = needed_by
     return locked
 

@@ -8,7 +8,6 @@ from ruffshift.callers.locks.contents import CannotLockError, Locked
 from ruffshift.callers.locks.scratch import NEEDS_CODE, Copy
 from ruffshift.config import toml, toml_edit
 from ruffshift.paths import join, parent
-from ruffshift.wording import listed
 
 _ANY_VERSION = "0.0.0"
 _BEARS_ON_LOCKING = ("dependencies", "optional-dependencies", "requires-python")
@@ -50,10 +49,6 @@ def _uv(copy: Copy, lock: str, old: Locked, pin: str) -> None:
 
 
 def _add_projects(copy: Copy, lock: str, old: Locked) -> None:
-    """For a locker with no switch against builds: it builds only a package that has no wheel."""
-    if old.without_wheels:
-        names = listed(sorted(old.without_wheels), most=3)
-        raise CannotLockError(f"locking may build {names} from source")
     for folder in (".", *old.folders):
         path = join(join(parent(lock), folder), "pyproject.toml")
         copy.write(path, copy.manifest(path))
@@ -68,7 +63,8 @@ def _poetry(copy: Copy, lock: str, old: Locked, pin: str) -> None:
     if is_first_version != is_from_poetry_1(copy.read(lock)):
         raise CannotLockError("another major version of Poetry wrote it")
     words = [*poetry, "lock", "--no-update"] if is_first_version else [*poetry, "lock"]
-    copy.run(directory, words, POETRY_VIRTUALENVS_CREATE="false")
+    # Poetry has no switch against builds. It makes a virtualenv for each, and here it cannot.
+    copy.run(directory, words, POETRY_VIRTUALENVS_CREATE="false", VIRTUALENV_CREATOR="none")
 
 
 def is_from_poetry_1(lock: str) -> bool:
@@ -80,7 +76,9 @@ def _pdm(copy: Copy, lock: str, old: Locked, pin: str) -> None:
     _add_projects(copy, lock, old)
     copy.add(join(parent(lock), "pdm.toml"))
     words = ["pdm", "lock", "--update-reuse", "--skip=:all"]  # `pre_lock` is the project's code
-    copy.run(parent(lock), words, PDM_USE_VENV="false", PDM_CHECK_UPDATE="false")
+    copy.run(
+        parent(lock), words, PDM_ONLY_BINARY=":all:", PDM_USE_VENV="false", PDM_CHECK_UPDATE="false"
+    )
 
 
 def _pipenv(copy: Copy, lock: str, old: Locked, pin: str) -> None:
