@@ -133,6 +133,18 @@ def test_a_command_that_stays_keeps_its_tool_and_plugins(project):
     assert project.read("tests/data/requirements-dev.txt") == "black\n"
 
 
+def test_a_file_of_any_name_leaves_no_job_without_ruff(project):
+    files = {
+        "tox.ini": "[testenv]\ndeps = -r{toxinidir}/deps/lint.txt\ncommands = black .\n",
+        "deps/lint.txt": "black\n",
+        "deps/other.txt": "black\n",
+        "ci.sh": "pip install -r deps/other.txt\nblack --check .\n",
+    }
+    project.commit(CODE | files).migrate()
+    assert project.read("deps/lint.txt") == f"{PIN}\n"
+    assert project.read("ci.sh").startswith(f"pip install -r deps/other.txt {PIN}\n")
+
+
 def lists_of(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
     return lists_in(Checkout(str(tmp_path), [name]), name)

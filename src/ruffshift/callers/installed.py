@@ -17,10 +17,8 @@ from ruffshift.model import UserError
 from ruffshift.paths import is_outside, join, parent
 from ruffshift.workspace.tree import Tree
 
-_FILE = re.compile(r"(?:-r|--requirement)[\s=]*(\S.*)")
 _GROUP = re.compile(r"--group[\s=]+(?:.*:)?(\S+)")
 _PROJECT = re.compile(r"([^\[]*)(?:\[([^\]]*)\])?")
-_ROOT = re.compile(rf"^(\{{(toxinidir|tox_root|root)(:\w+)?\}}|{UNKNOWN}(?=/))")
 
 
 class Installed(NamedTuple):
@@ -84,15 +82,15 @@ def _follow(tree: Tree, pending: list[tuple[str, str]]) -> Installed:
 
 def _lists_named(tree: Tree, directory: str, line: str) -> list[RequirementList] | None:
     """None for a line that names a package, and empty for what cannot be found."""
-    if file := _FILE.fullmatch(line):
+    if requirement_files.included_file(directory, line):
         for start in (directory, ""):
-            path = join(start, _ROOT.sub(".", file[1]))
+            path = requirement_files.included_file(start, line)
             if not is_outside(path) and UNKNOWN not in path and tree.read(path) is not None:
                 return list(requirement_files.lists_in(tree, path))
         return []
     if group := _GROUP.fullmatch(line):
         return list(_labelled(tree, directory, [group[1]]))
-    project = _PROJECT.match(_ROOT.sub(".", line))
+    project = _PROJECT.match(requirement_files.without_root(line))
     assert project is not None
     place, extras = project[1], project[2] or ""
     if extras and canonicalize_name(place.strip()) == _project_name(tree, directory):

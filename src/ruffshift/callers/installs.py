@@ -145,16 +145,16 @@ class _InstallEditor:
         if not runs or any((runs[0].job, each.environment) in self._with_ruff for each in installs):
             return
         found = installed.by_installs(tree, installs)
-        lists = found.lists
         names = found.names.union(runs[0].packages or ())
-        if runs[0].packages:  # from a list that is not known here
-            lists = requirement_files.every_list(tree)
-        for listed in lists:
+        if "ruff" in names or not found.is_complete or names.isdisjoint(changes.now_run_ruff):
+            return
+        # Only these are edited. Which of them gave the command its `packages` is not known.
+        for listed in requirement_files.every_list(tree):
+            if not runs[0].packages and listed not in found.lists:
+                continue
             gives_ruff = any(map(changes.gives_ruff, names.intersection(listed.names)))
             if gives_ruff and listed.purpose not in _BRINGS_NO_RUFF:
                 return
-        if "ruff" in names or not found.is_complete or names.isdisjoint(changes.now_run_ruff):
-            return
         for install in reversed(installs):
             is_earlier = install.command.span.start < runs[0].span.start
             has_hashes = "--require-hashes" in install.command.values

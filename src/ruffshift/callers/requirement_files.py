@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from ruffshift.callers import ini_values, setup_script, toml_values
-from ruffshift.callers.command import Fragment
+from ruffshift.callers.command import UNKNOWN, Fragment
 from ruffshift.callers.ini_values import IniLine
 from ruffshift.callers.ownership import is_someone_elses
 from ruffshift.callers.requirement_list import Purpose, Requirement, RequirementList
@@ -28,17 +28,40 @@ _FOR_DEVELOPMENT = re.compile(
     re.I,
 )
 _LINE = re.compile(rf"(?m)^[ \t{BOM}]*+([^\s#](?:\S|[ \t]++(?=[^\s#]))*+)")
+_INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(\S.*)")
+_ROOT = re.compile(rf"^(\{{(toxinidir|tox_root|root)(:\w+)?\}}|{UNKNOWN}(?=/))")
 _FACTORS = re.compile(r"[\w{}!,. -]++:\s+")
 _MARKER_START = re.compile(r"""\s*[("']*(python_|sys_|os_|platform_|implementation_|extra\b)""")
 
 
 def every_list(tree: Tree) -> list[RequirementList]:
-    found: list[RequirementList] = []
-    for path in tree.paths:
-        is_known = name_of(path) in _NAMED_FILES or is_pip_file(path) or _is_conda_file(path)
-        if is_known and not is_someone_elses(tree, path):
-            found += lists_in(tree, path)
+    """Those in files that are known by their name, and in the files that these include."""
+    tracked = dict.fromkeys(tree.paths)
+    paths = list(filter(_is_known, tracked))
+    seen = set(paths)
+    found = []
+    for path in paths:
+        if is_someone_elses(tree, path):
+            continue
+        for listed in lists_in(tree, path):
+            found.append(listed)
+            for item in listed.items:
+                included = included_file(parent(path), item.text)
+                if included in tracked and included not in seen:
+                    seen.add(included)
+                    paths.append(included)
     return found
+
+
+def included_file(directory: str, line: str) -> str:
+    """From the root. Empty unless the line is `-r FILE`."""
+    file = _INCLUDE.fullmatch(line)
+    return join(directory, without_root(file[1])) if file else ""
+
+
+def without_root(path: str) -> str:
+    """A variable at its start most often stands for the project's folder."""
+    return _ROOT.sub(".", path)
 
 
 def lists_in(tree: Tree, path: str) -> Sequence[RequirementList]:
@@ -53,7 +76,9 @@ def lists_in(tree: Tree, path: str) -> Sequence[RequirementList]:
     return [RequirementList(path, _purpose_of_file(tree, path, text), items)]
 
 
-def _is_conda_file(path: str) -> bool:
+def _is_known(path: str) -> bool:
+    if name_of(path) in _NAMED_FILES or is_pip_file(path):
+        return True
     return path.endswith((".yml", ".yaml")) and bool(_CONDA_FILE.search(path))
 
 

@@ -89,6 +89,7 @@ def _pipenv(copy: Copy, lock: str, old: Locked, pin: str) -> None:
         parent(lock),
         ["pipenv", "upgrade", "--lock-only", "--dev", pin],
         PIP_ONLY_BINARY=":all:",
+        PIPENV_RESOLVER="pip",  # its other resolver builds in spite of that
         PIPENV_VENV_IN_PROJECT="1",
         PIPENV_IGNORE_VIRTUALENVS="1",
     )

@@ -106,5 +106,5 @@ def _run(words: Sequence[str], directory: str, settings: Mapping[str, str]) -> s
                 os.killpg(process.pid, signal.SIGKILL)
             process.kill()
     if process.returncode:
-        raise CannotLockError(f"{words[0]} failed here, where it may build no package")
+        raise CannotLockError(f"{words[0]} failed here (it was not allowed to build packages)")
     return output.decode(errors="replace")
