@@ -38,7 +38,6 @@ class LintJobs:
         uv = _OWN_PROGRAMS / "uv"
         project.run(uv, "venv", "-q", "--no-project", "-p", sys.executable, self._environment)
         packages = [f"ruff=={report['ruff']['version']}", "setuptools<80"]
-        packages += _LISTED["packages"].get(project.path.name, [])
         project.run(uv, "pip", "install", "-q", "--no-config", "-p", self._environment, *packages)
         for name in (*_PASSING, *report["kept"]):
             self._program(name, "exit 0")
