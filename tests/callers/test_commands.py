@@ -144,3 +144,15 @@ def test_a_run_that_only_advises_does_not_become_a_gate(project):
     assert "F401" in run_script(project, "ci.sh").stdout
     project.write({"src/undefined.py": "print(name)\n"})
     run_script(project, "ci.sh", expect=1)
+
+
+def test_a_run_in_a_file_that_no_kind_reads_keeps_what_it_needs(project):
+    files = {
+        "Jenkinsfile": "node {\n  sh 'flake8 src'\n}\n",
+        ".flake8": "[flake8]\nmax-line-length = 99\n",
+        "requirements-dev.txt": "flake8\n",
+    }
+    first = project.commit(CODE | files).migrate()["todos"][0]
+    assert (first["path"], first["paste"]) == ("Jenkinsfile", "ruff check src")
+    assert project.exists(".flake8")
+    assert sorted(project.read("requirements-dev.txt").split()) == ["flake8", f"ruff=={NEWEST}"]

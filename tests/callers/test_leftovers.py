@@ -36,3 +36,13 @@ def test_pylint_settings_that_the_new_style_trips(project):
     assert todos(project.migrate("--line-length", "88")) == [
         (".pylintrc", 2, "max-line-length = 88", True)
     ]
+
+
+def test_a_pylint_setting_that_rejected_the_old_style_too_is_not_listed(project):
+    files = {
+        ".style.yapf": "[style]\nbased_on_style = chromium\n",
+        ".pylintrc": "[FORMAT]\nindent-string='    '\n",
+        "app.py": "def f():\n  return  1\n",
+    }
+    assert todos(project.commit(hooks("yapf") | files).migrate()) == []
+    assert project.read("app.py") == "def f():\n  return 1\n"

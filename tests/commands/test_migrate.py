@@ -155,7 +155,7 @@ def test_autocrlf_keeps_crlf_on_disk_and_lf_in_git(old, tmp_path):
         ({"pyproject.toml": "[tool.ruff]\nexclude = 'a'\n"}, "pyproject.toml"),
         ({"ruff.toml": "extend = 'gone.toml'\n"}, "ruff.toml: extends gone.toml"),
         ({".style.yapf": "[style]\ncolumn_limit = wide\n"}, ".style.yapf: column_limit is 'wide'"),
-        ({".style.yapf": "[style]\nbased_on_style = chromium\n"}, "based_on_style"),
+        ({".style.yapf": "[style]\nbased_on_style = mozilla\n"}, "based_on_style"),
         ({"setup.cfg": b"# caf\xe9\n[isort]\n"}, "setup.cfg:1: is not UTF-8"),
         ({"setup.cfg": b"[isort]\rprofile = black\r"}, "setup.cfg: ends a line with a bare CR"),
         ({".git-blame-ignore-revs": b"# caf\xe9\n"}, ".git-blame-ignore-revs:1: is not UTF-8"),

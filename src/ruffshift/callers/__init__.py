@@ -45,8 +45,20 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
         sandbox.write(hook_file.path, hook_file.text)
     settings += old_ruff.version_jump(sandbox.original, changes.ruff)
     run_unseen = changes.still_needed
-    commands = files.rewrite(sandbox, replace(changes, hook_ids=hook_ids))
-    changes = commands.changes
+    changes = replace(changes, hook_ids=hook_ids)
+
+    # What stays of the runs decides what must still be installed.
+    caller_files = files.caller_files(sandbox.original, hook_ids.changed)
+    caller_files = [file for file in caller_files if file.path not in changes.symlinks]
+    commands = files.rewrite_runs(sandbox, caller_files, changes)
+    unread = mentions.tools_run_in_other_files(sandbox, changes)
+    changes = replace(
+        commands.changes,
+        now_run_ruff={*commands.changes.now_run_ruff, *unread},
+        still_needed={*commands.changes.still_needed, *unread},
+    )
+    packages = package_changes.decide(sandbox.original, changes)
+    left = commands.left + files.rewrite_others(sandbox, caller_files, changes, packages)
 
     todos: list[Todo] = []
     hook_files = _editable_hook_files(sandbox, changes)
@@ -61,10 +73,9 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
         return not precommit.is_off_limits(hook_files, path)
 
     if changes.stages_done is None:
-        packages = package_changes.decide(sandbox.original, changes)
         todos += dependencies.swap(sandbox, packages, may_edit)
     directories = {run.command.directory for run in commands.rewritten if run.names_paths}
-    return RewrittenCallers(settings, commands.left, todos, hook_files, changes, directories)
+    return RewrittenCallers(settings, left, todos, hook_files, changes, directories)
 
 
 def _editable_hook_files(sandbox: Sandbox, changes: CallerChanges) -> list[HookFile]:
@@ -89,7 +100,7 @@ def leftovers(
         advice = "now belongs to ruff: exclude it wherever you run the old tools"
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
     todos += neighbours.excluded_hooks(sandbox)
-    todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files)
+    todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files, histories)
     if changes.stages_done is None:
         todos += mentions.find(sandbox, changes, todos)
     return todos

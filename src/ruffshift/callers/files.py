@@ -8,7 +8,6 @@ from ruffshift.callers import (
     hook_commands,
     installs,
     old_ruff,
-    package_changes,
     rewrite_file,
     runs,
     yaml_scalars,
@@ -118,10 +117,9 @@ def find(tree: Tree) -> list[Invocation]:
     return runs.invocations(found, paths)
 
 
-def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
-    """The runs go first: what stays of them decides what must still be installed."""
-    files = caller_files(sandbox.original, changes.hook_ids.changed)
-    files = [file for file in files if file.path not in changes.symlinks]
+def rewrite_runs(
+    sandbox: Sandbox, files: Sequence[CallerFile], changes: CallerChanges
+) -> CommandsResult:
     own = own_tools(sandbox.original)
     paths = KnownPaths(sandbox.original)
     rewritten: list[ToolRun] = []
@@ -146,13 +144,20 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> CommandsResult:
         now_run_ruff={run.tool.name for run in rewritten if not run.command.is_example},
         still_needed=still_needed,
     )
-    packages = package_changes.decide(sandbox.original, changes)
+    return CommandsResult(changes, rewritten, left)
+
+
+def rewrite_others(
+    sandbox: Sandbox, files: Sequence[CallerFile], changes: CallerChanges, packages: PackageChanges
+) -> list[TodoInText]:
+    own = own_tools(sandbox.original)
+    left = []
     for file in files:
         left += _mend_old_ruff(sandbox, file, own, changes)
         if changes.stages_done is None:
             left += _rewrite_the_rest(sandbox, file, own, changes)
             left += _rewrite_installs(sandbox, file, own, packages)  # it sees what those install
-    return CommandsResult(changes, rewritten, left)
+    return left
 
 
 def _mend_old_ruff(

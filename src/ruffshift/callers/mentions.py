@@ -7,6 +7,7 @@ from ruffshift.callers import doc_layout, files, unread_commands
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.ownership import is_someone_elses, own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
+from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.callers.runs import KnownPaths
 from ruffshift.model import Todo
 from ruffshift.paths import name_of, parent
@@ -39,11 +40,10 @@ _ABOUT_COLOUR = re.compile(r"(?i)colou?r|\b(white|red|gr[ae]y|background|theme|l
 
 
 def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> list[Todo]:
-    own = own_tools(sandbox.original)
-    tools = [name for name in changes.tools if name not in (*changes.kept_tools, *own)]
+    tools = _gone(sandbox, changes)
     if not tools:
         return []
-    name = re.compile(rf"(?i)(?<![a-z\d])({'|'.join(map(re.escape, tools))})(?![a-z\d])")
+    name = _any_of(tools)
     paths = KnownPaths(sandbox.original)
     has_an_item = {todo.path for todo in listed}
     todos = []
@@ -66,6 +66,35 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
             if path.endswith(".py") and path not in has_an_item:
                 todos += _in_messages(sandbox, path, text, name)
     return todos
+
+
+def tools_run_in_other_files(sandbox: Sandbox, changes: CallerChanges) -> set[str]:
+    """In those that no kind reads. Such a run stays, and so must what it needs."""
+    tools = _gone(sandbox, changes)
+    paths = KnownPaths(sandbox.original)
+    found = set()
+    for path in sandbox.paths:
+        if not _may_run_something(path) or _EDITOR.search(path) or _SERVICE.search(path):
+            continue
+        if any(kind.takes(sandbox.original, path) for kind in files.KINDS):
+            continue
+        if not _names_one_of(sandbox, path, tools) or is_someone_elses(sandbox.original, path):
+            continue
+        text = files.text_of(sandbox, path)
+        for tool in tools:
+            todos = unread_commands.find(sandbox, path, text, _any_of([tool]), changes, paths)
+            if any(todo.text.startswith(STILL_RUNS) for todo in todos):
+                found.add(tool)
+    return found
+
+
+def _gone(sandbox: Sandbox, changes: CallerChanges) -> list[str]:
+    own = own_tools(sandbox.original)
+    return [name for name in changes.tools if name not in (*changes.kept_tools, *own)]
+
+
+def _any_of(tools: Collection[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![a-z\d])({'|'.join(map(re.escape, tools))})(?![a-z\d])")
 
 
 def _may_run_something(path: str) -> bool:

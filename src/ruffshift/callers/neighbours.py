@@ -78,11 +78,15 @@ def _adjust_docformatter(tree: Tree, hook_file: HookFile, hook: Hook) -> Outcome
     return approximated("it stays, with --black so that it agrees with the formatter")
 
 
-def pylint_conflicts(tree: Tree, hook_files: Sequence[HookFile]) -> Iterator[Todo]:
+def pylint_conflicts(
+    tree: Tree, hook_files: Sequence[HookFile], histories: Mapping[str, History]
+) -> Iterator[Todo]:
     config = tree.configs.for_directory("")
     assert config is not None
     settings = list(_settings_of(tree, "pylint", (".pylintrc", "pylintrc")))
     for path, row, name, value in settings:
+        if name == "indent-string" and not _was_indented_with(value, histories):
+            continue  # it rejected the old style too
         if wanted := _pylint_value(name, value, config):
             advice = f"pylint's {name} rejects the new style"
             yield Todo(path, row, advice, f"{name} = {wanted}", urgent=True)
@@ -93,6 +97,12 @@ def pylint_conflicts(tree: Tree, hook_files: Sequence[HookFile]) -> Iterator[Tod
         advice = f"pylint allows {_PYLINT_WIDTH} columns by default"
         paste = f"max-line-length = {config.width}"
         yield Todo(hook_files[0].path, None, advice, paste, urgent=True)
+
+
+def _was_indented_with(indent: str, histories: Mapping[str, History]) -> bool:
+    spelled = re.escape(indent.replace("\\t", "\t"))
+    block = re.compile(rf"(?m)^(def|class) .*:\r?\n{spelled}\S")
+    return any(block.search(history.original) for history in histories.values())
 
 
 def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:

@@ -16,6 +16,7 @@ from ruffshift.source.source import Span
 from ruffshift.text import Edit, row_of
 from ruffshift.wording import listed
 
+STILL_RUNS = "still runs"
 _PRINTERS = ("echo", "printf", "print")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
@@ -73,7 +74,7 @@ def rewrite_runs(
         if changes.moves_commands_of(name):
             row = row_of(text, command.span.start)
             todo = Todo(
-                command.path, row, f"still runs {name}: {reason}", urgent=not command.is_example
+                command.path, row, f"{STILL_RUNS} {name}: {reason}", urgent=not command.is_example
             )
             left.append(LeftCommand(name, todo))
     return RewrittenCommands(list(dict.fromkeys(edits)), list(planned), left)

@@ -8,6 +8,7 @@ from ruffshift.callers import files, installs, python, rewrite_file, runs, shell
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
+from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.callers.runs import KnownPaths, ToolRun
 from ruffshift.callers.tasks import without_task_calls
 from ruffshift.config.requirements import package_name
@@ -80,7 +81,7 @@ def find(
             item = _skipped_hook(line, changes)
             if not is_read:
                 pieces = _pieces(path, line, keys[-1][1] if keys else "")
-                item = item or _by_pattern(line, name, changes)
+                item = item or _by_pattern(line, name)
                 item = item or _first_item(tree, path, pieces, name, changes, paths)
             if item:
                 todos.append(Todo(path, row, *item, urgent=True))
@@ -120,16 +121,14 @@ def _skipped_hook(line: str, changes: CallerChanges) -> tuple[str, str | None] |
     return "skips a hook that is gone", changes.hook_ids.skip_value(found[1]) or None
 
 
-def _by_pattern(
-    line: str, name: re.Pattern[str], changes: CallerChanges
-) -> tuple[str, str | None] | None:
+def _by_pattern(line: str, name: re.Pattern[str]) -> tuple[str, str | None] | None:
     tools = "|".join(found.lower() for found in name.findall(line)) or "(?!)"
     for pattern in _THROUGH_ANOTHER_PROGRAM:
         if found := re.search(pattern.replace("NAME", tools), line, re.I):
-            return f"still runs {found[1].lower()}", None
+            return f"{STILL_RUNS} {found[1].lower()}", None
     found = re.search(_BAZEL_PACKAGE.replace("NAME", tools), line)
-    if found and found[1] in changes.removed_tools:
-        return f"still uses {found[1]}", None
+    if found:
+        return f"{STILL_RUNS} {found[1]}", None
     return None
 
 
@@ -234,8 +233,8 @@ def _item(
         return f"still names {name.findall(piece.text)[0].lower()}", paste
     tools = " and ".join(dict.fromkeys(run.tool.name for run in found))
     if any(map(_has_own_settings, found)):
-        return f"still runs {tools}, with options that are not in ruff's config", None
-    return f"still runs {tools}", paste
+        return f"{STILL_RUNS} {tools}, with options that are not in ruff's config", None
+    return f"{STILL_RUNS} {tools}", paste
 
 
 def _installed(
@@ -243,7 +242,7 @@ def _installed(
 ) -> tuple[str, str | None] | None:
     for command in filter(installs.is_install, commands):
         for package in map(package_name, command.values):
-            if package in changes.removed_tools and name.fullmatch(package):
+            if name.fullmatch(package):
                 return f"still installs {package}", f"ruff=={changes.ruff.version}"
     return None
 

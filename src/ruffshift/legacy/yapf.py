@@ -19,6 +19,7 @@ from ruffshift.legacy.tool import (
 from ruffshift.text import BOM
 
 _BASE_STYLES = {"pep8": (79, 4), "google": (80, 4), "facebook": (80, 4), "yapf": (80, 2)}
+_BASE_STYLES["chromium"] = _BASE_STYLES["yapf"]  # its name before yapf 0.30
 _SWITCHES = "in_place diff quiet recursive parallel verbose print_modified no_local_style"
 
 
