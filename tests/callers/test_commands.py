@@ -23,7 +23,12 @@ WITH_BLACK = {
     '"$VENV/bin/black" src': '"$VENV/bin/ruff" format src',
     "$PYTHON -m black src || exit 3": "$PYTHON -m ruff format src || exit 3",
     "if ! black -q --check src; then :; fi": "if ! ruff format --quiet --check src; then :; fi",
-    "git ls-files '*.py' | xargs black": "git ls-files '*.py' | xargs ruff format",
+    "git ls-files '*.py' | xargs black": "git ls-files '*.py' | xargs -r ruff format",
+    "isort -V; isort --vn": "ruff --version; ruff --version",
+    "d=$(black --diff --check src)": "d=$(ruff format --diff --check src)",
+    'O="--jobs=1"\nflake8 $O src': 'O=""\nruff check $O src',
+    "F=(\n  --fast\n)\nblack ${F[@]} src": "F=(\n)\nruff format ${F[@]} src",
+    "grep black src/app.py": "grep black src/app.py",
     "bash -c 'black src'": "bash -c 'ruff format src'",
     'FMT="black src"\n$FMT\n$FMT --check': 'FMT="ruff format src"\n$FMT\n$FMT --check',
     'B=black\n"$B" src': 'B=ruff\n"$B" format src',
@@ -77,6 +82,11 @@ def test_a_rewrite_keeps_the_meaning(project, cases, newline):
         ("flake8 --max-line-length $WIDTH src", "not clear what --max-line-length"),
         ("cat a | flake8 -", "from a pipe"),
         ("xvfb-run flake8", "not known what xvfb-run does"),
+        ("flake8 src | tee log; test ! -s log", "its output is read"),
+        ("V=$(flake8 --version)", "its output is read"),
+        ("git ls-files '*.pyx' | xargs flake8", "Cython"),
+        ("check_command_exists flake8", "not known what check_command_exists does"),
+        ('O="--jobs=1"; flake8 "$O" src', "would leave an empty argument"),
         ("./retry flake8 src", "not known what ./retry does"),
     ],
 )
@@ -93,6 +103,13 @@ def test_where_the_meaning_is_not_known_the_line_and_what_it_needs_stay(project,
     first = report["todos"][0]
     assert (first["path"], first["row"], first["urgent"]) == ("lint.sh", 2, True)
     assert reason in first["text"]
+
+
+def test_a_check_that_reads_a_formatters_message_stays(project):
+    script = 'black --check src 2>&1 | grep "would reformat"\nisort --frobnicate\n'
+    report = project.commit(CODE | {"ci.sh": script}).migrate()
+    assert project.read("ci.sh") == script
+    assert [todo["row"] for todo in report["todos"] if todo["urgent"]] == [1, 2]
 
 
 def test_a_command_alone_gives_the_width_and_the_scope(project):

@@ -17,6 +17,7 @@ from ruffshift.callers import (
 )
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
 from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.config.precommit import HookFile
 from ruffshift.legacy.invocation import Calls
 from ruffshift.model import Todo
@@ -107,8 +108,11 @@ def leftovers(
 
 
 def ranked(todos: Iterable[Todo]) -> list[Todo]:
-    """One for each line of a file, and first those that will now fail."""
-    by_line: dict[tuple[str, int | None], Todo] = {}
+    """One for each line of a file and each tool that it runs, and first those that will fail."""
+    by_line: dict[tuple[str, int | None], dict[str, Todo]] = {}
     for todo in todos:
-        by_line.setdefault((todo.path, todo.row), todo)
-    return sorted(by_line.values(), key=lambda todo: not todo.urgent)
+        on_line = by_line.setdefault((todo.path, todo.row), {})
+        if not on_line or todo.text.startswith(STILL_RUNS):
+            on_line.setdefault(todo.text.partition(":")[0], todo)
+    kept = [todo for on_line in by_line.values() for todo in on_line.values()]
+    return sorted(kept, key=lambda todo: not todo.urgent)

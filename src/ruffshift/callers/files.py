@@ -1,5 +1,6 @@
 """The kinds of file that hold commands, and reading and rewriting them all."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -51,6 +52,7 @@ KINDS = (
     EDITORS,
     HOOK_ENTRIES,
 )
+_LINE_OF_BLANKS = re.compile(r"(?m)^[ \t]+\r?\n")
 _NAMES = [b"ruff", b"pre-commit run", *(tool.name.encode() for tool in TOOLS)]
 
 
@@ -198,5 +200,8 @@ def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
         text = text_of(sandbox, path)
         if path.endswith((".yml", ".yaml")):
             edits = yaml_scalars.keep_valid(text, edits)
+        had_blanks = _LINE_OF_BLANKS.search(text)
         text = apply_edits(text, edits)
+        if not had_blanks:  # then a removal left this one
+            text = _LINE_OF_BLANKS.sub("", text)
         sandbox.write(path, text.encode(errors="surrogateescape"))

@@ -18,6 +18,8 @@ from ruffshift.wording import listed
 
 STILL_RUNS = "still runs"
 _PRINTERS = ("echo", "printf", "print")
+_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "sed", "awk")
+_MAY_REQUIRE = re.compile(r"exist|require|ensure|install|need|have|check|assert")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
 _TAKE_NAMES = (*TASK_RUNNERS, "git", "pre-commit", "pre_commit", "prek")
@@ -57,7 +59,7 @@ def rewrite_runs(
             try:
                 if changes.stages_done is not None:
                     raise CannotRewriteError(f"keep it out of {listed(changes.stages_done)}")
-                if reason := obstacle(run, paths):
+                if reason := obstacle(text, run, paths):
                     raise CannotRewriteError(reason)
                 planned[run] = to_ruff.edits(text, run, changes)
             except CannotRewriteError as error:
@@ -77,6 +79,7 @@ def rewrite_runs(
                 command.path, row, f"{STILL_RUNS} {name}: {reason}", urgent=not command.is_example
             )
             left.append(LeftCommand(name, todo))
+    left.sort(key=lambda each: each.todo.row or 0)
     return RewrittenCommands(list(dict.fromkeys(edits)), list(planned), left)
 
 
@@ -101,7 +104,7 @@ def _looks_for_a_program(command: Command) -> bool:
 
 def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
     """The tool, if an unknown program is handed what looks like its command line."""
-    if command.program in (*_PRINTERS, *_TAKE_NAMES) or command.is_example:
+    if command.program in (*_PRINTERS, *_SEARCHERS, *_TAKE_NAMES) or command.is_example:
         return None
     if _looks_for_a_program(command) or installs.is_install(command):
         return None
@@ -112,7 +115,8 @@ def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
             return tool.name
     *before, last = command.values
     is_launched = any(re.fullmatch(r"-m|exec|(.*-)?run", word) for word in before)
-    if is_launched and last in TOOL_NAMED and tool_named(last):
+    is_required = before and _MAY_REQUIRE.search(command.program)
+    if (is_launched or is_required) and last in TOOL_NAMED and tool_named(last):
         return last
     return None
 

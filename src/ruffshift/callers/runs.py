@@ -11,9 +11,11 @@ from ruffshift.legacy.invocation import Invocation
 from ruffshift.legacy.settings import HOW_IT_RUNS
 from ruffshift.legacy.tool import Mode, Tool
 from ruffshift.paths import ancestors, is_outside, join
+from ruffshift.text import line_end, line_start
 from ruffshift.workspace.tree import Tree
 
-_ASKS_ABOUT_ITSELF = ("version", "help", "h", "V")
+_QUESTIONS = dict.fromkeys(["--version", "-V", "--vn", "--version-number"], "--version")
+_QUESTIONS |= dict.fromkeys(["--help", "-h"], "--help")
 _LISTS_FILES = ("xargs", "find", "parallel")
 
 
@@ -35,7 +37,13 @@ class ToolRun:
 
     @property
     def asks_about_itself(self) -> bool:
-        return self.arguments.has(*_ASKS_ABOUT_ITSELF)
+        return bool(self.questions)
+
+    @property
+    def questions(self) -> dict[int, str]:
+        """By position, the options that ask for its version or help, as ruff spells them."""
+        words = enumerate(self.arguments.words)
+        return {position: _QUESTIONS[word] for position, word in words if word in _QUESTIONS}
 
     @property
     def mode(self) -> Mode | None:
@@ -109,17 +117,21 @@ class KnownPaths:
         return None
 
 
-def obstacle(run: ToolRun, paths: KnownPaths) -> str | None:
+def obstacle(text: str, run: ToolRun, paths: KnownPaths) -> str | None:
     """Why no ruff command is known to mean the same, if none is."""
     if run.command.obstacle:
         return run.command.obstacle
+    start, end = run.command.span
+    line = text[line_start(text, start) : line_end(text, end)]
+    if run.command.output_is_read and not _prints_only_a_diff(run, line):
+        return "its output is read, and ruff's is different"
     if run.asks_about_itself:
         return None
+    if re.search(r"\.(pyx|pxd|pxi)\b", line):
+        return "it is given Cython files, which ruff cannot read"
     assert run.tool.command_line is not None
     if run.mode is None:
         return "it only prints what it would change, and ruff has no such mode"
-    if run.command.output_is_read and run.tool.only_reports:
-        return "its output is read, and ruff words its findings differently"
     for name, value, positions in run.arguments.parsed:
         written = run.arguments.words[positions.start].partition("=")[0]
         if written == "-":
@@ -130,9 +142,17 @@ def obstacle(run: ToolRun, paths: KnownPaths) -> str | None:
             return "it takes an option from a variable"
         if name in run.tool.command_line.unsupported:
             return f"ruff has nothing like {written}"
+        if not (run.tool.knows(name) or run.arguments.values(None) or run.tool.only_reports):
+            return f"it is not known what {written} does"
         if value is not True and not _is_understood(run, name, value, len(positions), paths):
             return f"it is not clear what {written} is set to"
     return None
+
+
+def _prints_only_a_diff(run: ToolRun, line: str) -> bool:
+    """Ruff's standard output then holds the same, and is empty when the old tool's was."""
+    reads_messages = re.search(r"2>|&>|\|&|stderr|grep", line)
+    return run.arguments.has("diff") and not run.tool.only_reports and not reads_messages
 
 
 def _is_understood(run: ToolRun, name: str, value: str, words: int, paths: KnownPaths) -> bool:

@@ -100,8 +100,13 @@ class _Reader:
         statements = [node for node in self._root.named_children if node.type != "comment"]
         if len(statements) == 1 and statements[0].type == "command" and not self._root.has_error:
             return self._alternatives(self._word_nodes(statements[0]))
+        if not re.search(r"""[;&|<>()`$'"\\#]""", self._text):  # such as `--ignore=E1,E2`
+            plain = list(re.finditer(r"\S+", self._text))
+            spans = [self._fragment.span(*word.span()) for word in plain]
+            return [with_removals(spans, [word[0] for word in plain])]
         whole = self._span(self._root)
-        return [[Word(UNKNOWN, whole, whole)]]
+        dash = "-" if self._text.lstrip().startswith("-") else ""
+        return [[Word(dash + UNKNOWN, whole, whole)]]
 
     def variables(self) -> Variables:
         assigned = {name: self._variable(name) for name in self._assignments}

@@ -94,10 +94,12 @@ class ShellSyntax:
             if parent.type in ("command_substitution", "process_substitution"):
                 return True
             if parent.type == "pipeline" and node in self._following:
-                return not self.source(self._following[node]).startswith("tee ")
+                words = self.source(self._following[node]).split()
+                return words[:1] != ["tee"] or self._text.count(words[-1]) > 1
             if parent.type == "redirected_statement":
                 redirections = self._text[node.end_byte : parent.end_byte]
-                return bool(re.search(r"(?<![2>])>>?\s*(?!/dev/null|&)[^\s>]", redirections))
+                if re.search(r"(?<![2>])>>?\s*(?!/dev/null|&)[^\s>]", redirections):
+                    return True
             if self._is_statement(node):
                 return False
             node = parent

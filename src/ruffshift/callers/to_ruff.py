@@ -32,7 +32,8 @@ def ruff_commands(run: ToolRun, changes: CallerChanges) -> list[RuffCommand]:
     command_line = run.tool.command_line
     assert command_line is not None
     if run.asks_about_itself:
-        return [RuffCommand([], [], {})]
+        asked = {position: [word] for position, word in run.questions.items()}
+        return [RuffCommand([], [], asked)]
     translated: dict[int, list[str]] = {}
     for name, _, positions in run.arguments.parsed:
         if name is None:
@@ -115,12 +116,27 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
     result += _insertion(command, step_end, new.step)
     # Another use of the variable may be in another mode.
     result += _insertion(command, (program.reference or program.span).end, new.added)
+    if run.mode is Mode.FIX:
+        result += _not_on_an_empty_list(run)
     for word, words in changed.items():
         if words:
             result.append((*word.span, command.spelled(words)))
+        elif word.reference and re.fullmatch(r'"\$\{?\w+\}?"', text[slice(*word.reference)]):
+            raise CannotRewriteError("an option must go, and would leave an empty argument")
         else:
             result.append((*word.removal, ""))
     return result
+
+
+def _not_on_an_empty_list(run: ToolRun) -> list[Edit]:
+    """Given no file, ruff takes the whole folder, where the old tool took nothing."""
+    launcher = run.command.words[: run.index]
+    if any(re.match(r"-[0t]*[rIi]|--no-run-if-empty", word.value) for word in launcher):
+        return []
+    for word in launcher:
+        if word.value == "xargs" and not word.is_fixed:
+            return _insertion(run.command, word.span.end, ["-r"])
+    return []
 
 
 def _insertion(command: Command, at: int, words: Sequence[str]) -> list[Edit]:

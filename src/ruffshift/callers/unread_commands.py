@@ -13,7 +13,7 @@ from ruffshift.callers.runs import KnownPaths, ToolRun
 from ruffshift.callers.tasks import without_task_calls
 from ruffshift.config.requirements import package_name
 from ruffshift.model import Todo
-from ruffshift.text import apply_edits
+from ruffshift.text import BOM, apply_edits
 from ruffshift.workspace.tree import Tree
 
 _MAX_LINE = 4000
@@ -226,7 +226,7 @@ def _item(
     edits = [*result.edits, *rewrite_file.rewrite_others(piece.text, commands, changes)]
     if not edits:
         return _installed(commands, name, changes)
-    paste: str | None = apply_edits(piece.text, edits).strip()
+    paste: str | None = apply_edits(piece.text, edits).removeprefix(BOM).strip()
     if not piece.is_whole:
         paste = None
     if not found:
