@@ -244,3 +244,14 @@ def test_a_project_in_a_subdirectory(project, pre_commit, setup, config):
     )
     assert project.parked() == {"backend/m.py": {"F401": 1}}
     assert "m.py" in project.ruff("check", "--show-files").stdout
+
+
+def test_a_command_walks_the_folders_that_its_tool_walks(project):
+    names = ["pkg/a.py", "pkg/build/b.py", "dist/d.py", "pkg/node_modules/n.py", "other/o.py"]
+    files = dict.fromkeys(names, f"{UNTIDY}print(undefined)\n")
+    project.commit(files | {"Makefile": "lint:\n\tflake8 pkg dist\n\tblack .\n"}).migrate()
+    assert sorted(project.parked()) == ["dist/d.py", "pkg/a.py", "pkg/build/b.py"]
+    assert [name for name in names if TIDY in project.read(name)] == ["pkg/a.py", "other/o.py"]
+    project.assert_green()
+    project.write({"pkg/build/new.py": "print(undefined)\n"})
+    assert "F821" in project.ruff("check", "pkg", "dist", expect=1).stdout

@@ -86,6 +86,7 @@ BLACK = Tool(
     config_options=("config",),
     other_names=("black-jupyter",),
     file_types=("python", "pyi"),
+    unwalked=("build", "dist", "_build", "buck-out", "venv", ".eggs", ".nox", ".tox"),
     switches=f"{_RUNNING_FLAGS} {_STYLE_FLAGS} experimental_string_processing".split(),
     aliases={
         "l": "line_length",

@@ -15,12 +15,14 @@ from ruffshift.legacy.sections import Section
 from ruffshift.legacy.settings import Outcome, Setting, ToolSettings, unnecessary
 from ruffshift.legacy.tool import RuffEquivalent, Tool
 from ruffshift.model import UserError
-from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, parent, within
+from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, parent, relative_to, within
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.tree import Tree
 
-# Run by hand on a directory, none of the old tools enters these.
-_NEVER_WALKED = globs.tree_matcher(["build", "dist", "_build", "venv", ".venv", "node_modules"])
+# Installed packages are not the project's code, whichever tool would enter them.
+_INSTALLED = ("./venv", ".venv", "node_modules")
+# With no caller to show what is checked, these are taken for a build's output.
+_BUILT = ("build", "dist", "_build", "venv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +149,8 @@ class _UseFinder:
             self.walked_paths = [join("", p) for p in invocation.arguments.values(None)] or [""]
             self.file_types = set(invocation.file_types or tool.file_types)
             self.skip_globs = [*calls.skip_globs, *invocation.skip_globs]
+        unwalked = tool.unwalked if invocation else (*tool.unwalked, *_BUILT)
+        self._is_unwalked = globs.tree_matcher([*_INSTALLED, *unwalked])
         self._is_under_named = _shell_matcher((invocation and invocation.paths) or ())
         names = tuple(f"/{place.file}" for place in tool.places)
         self.config_directories = {""}
@@ -173,7 +177,7 @@ class _UseFinder:
             return self.invocation.is_given(path)
         if self.invocation and self.invocation.paths is not None:
             return self._is_on_command_line(self.invocation, path)
-        if _NEVER_WALKED(path) or not self.calls.allows(path):
+        if self._is_passed_over(path, self.walked_paths) or not self.calls.allows(path):
             return False
         if self.file_types.isdisjoint(self.tree.tags(path)):
             return False
@@ -184,12 +188,21 @@ class _UseFinder:
         if path in named:
             return self.tree.is_python(path)
         is_python = not self.file_types.isdisjoint(self.tree.tags(path))
-        if not is_python or _NEVER_WALKED(path):
+        if not is_python or self._is_passed_over(path, named):
             return False
         if path.endswith(PYTHON_SUFFIXES) and self._is_under_named(path):
             return True  # a walk passes over scripts that have no suffix
         in_directory = within(path, invocation.directory or "")
         return invocation.has_unknown_paths and in_directory and self.calls.allows(path)
+
+    def _is_passed_over(self, path: str, named: Sequence[str]) -> bool:
+        """Whether a walk skips one of its folders. A folder that is named is entered."""
+        if not self._is_unwalked(path):
+            return False
+        for top in named:
+            if top and within(path, top) and not self._is_unwalked(relative_to(path, top)):
+                return False
+        return True
 
     def _governing(self, directory: str) -> str | None:
         """The directory whose config governs `directory`. None means that no directory's does."""

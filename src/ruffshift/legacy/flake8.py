@@ -298,6 +298,7 @@ FLAKE8 = Tool(
     other_names=("pflake8", "flake8p", "pyproject-flake8"),
     switches=f"{_RUNNING_FLAGS} exit_zero hang_closing doctests disable_noqa".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},
+    unwalked=(".eggs", "*.egg", ".nox", ".tox"),
     only_reports=True,
     checks_everything=True,
     settings_if_kept=_settings_if_kept,

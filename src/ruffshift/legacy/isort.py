@@ -325,6 +325,7 @@ def _mode(arguments: Arguments) -> Mode | None:
 ISORT = Tool(
     name="isort",
     role=Role.SORT,
+    unwalked=tuple(_DEFAULT_SKIPS),
     read=_read,
     table=_TABLE,
     places=(

@@ -86,6 +86,7 @@ class Tool:
 
     other_names: tuple[str, ...] = ()  # of hooks and commands
     file_types: tuple[str, ...] = ("python",)  # as pre-commit names them
+    unwalked: tuple[str, ...] = ()  # the folders that it does not enter by default
     switches: Collection[str] = ()  # arguments that take no value
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
     config_options: tuple[str, ...] = ()  # the arguments that name a config file
