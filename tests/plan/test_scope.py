@@ -255,3 +255,26 @@ def test_a_command_walks_the_folders_that_its_tool_walks(project):
     project.assert_green()
     project.write({"pkg/build/new.py": "print(undefined)\n"})
     assert "F821" in project.ruff("check", "pkg", "dist", expect=1).stdout
+
+
+@pytest.mark.parametrize("stands_alone", [True, False])
+def test_a_subproject_extends_the_root_only_if_that_has_code_too(project, stands_alone):
+    files = {
+        "backend/pyproject.toml": "[tool.black]\nline-length = 110\n",
+        "backend/.flake8": "[flake8]\nmax-line-length = 110\n",
+        "backend/Makefile": "lint:\n\tblack .\n\tflake8 app\n",
+        "backend/app/a.py": f"import os\n{UNTIDY}",
+        "tools/x.py": UNTIDY,
+    }
+    if not stands_alone:
+        files["Makefile"] = "lint:\n\tblack tools\n"
+    project.commit(files).migrate()
+    project.assert_green()
+    settings = project.settings("backend/pyproject.toml")
+    assert ("extend" not in settings) == stands_alone
+    assert ("required-version" in settings) == stands_alone
+    if stands_alone:
+        project.git("rm", "pyproject.toml")
+        project.write({"backend/app/new.py": "print(undefined)\n"})
+        found = project.ruff("check", "app", cwd="backend", expect=1).stdout
+        assert "F821" in found and "F401" not in found

@@ -126,7 +126,7 @@ def decide(
         calls=calls,
         tools=tools,
         existing=ExistingRuff(tree, calls, files.paths, ruff),
-        zones=zones.divide(files, tools.replaced, configs),
+        zones=zones.divide(files, tools.replaced, configs, calls.runs_ruff),
         select=selectors.parse(options.select, ruff, "--select"),
         extend_select=selectors.parse(options.extend_select, ruff, "--extend-select"),
         stages_done=done,

@@ -59,7 +59,10 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
         cause = "ruff's config excludes every file that the old tools had"
         raise UserError(cause, "Correct its `exclude`.", root_path)
     if not plan.calls.can_pin_ruff:
-        ConfigEditor(sandbox, plan.ruff, root_path).require_version(create=True)
+        for zone in plan.zones:
+            is_new = plan.existing.configs.for_directory(zone.directory) is None
+            if not zone.directory or (is_new and not zone.extends):
+                ConfigEditor(sandbox, plan.ruff, zone.config_path).require_version(create=True)
 
     is_last_stage = plan.stages_done is None
     adjusted = kept_tools.adjust_staying(sandbox, plan.tools, is_last_stage)

@@ -1,6 +1,6 @@
 """Dividing a repository into zones: directories that each need a ruff config of their own."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from ruffshift.config.ruff_config import RuffConfig
@@ -14,14 +14,14 @@ from ruffshift.plan.files import FileInventory
 class Zone:
     directory: str
     config_path: str
-    extends: str | None  # if its config is new, the path of the one above it
+    extends: str | None  # if its config is new and builds on the one above, the path of that
     files: frozenset[str]
     uses: Sequence[ToolUse]  # all that have files here
     governing_uses: Sequence[ToolUse]  # for each tool, the one whose settings count
 
 
 def divide(
-    files: FileInventory, uses: Sequence[ToolUse], configs: Iterable[RuffConfig]
+    files: FileInventory, uses: Sequence[ToolUse], configs: Sequence[RuffConfig], runs_ruff: bool
 ) -> list[Zone]:
     """Parents come before their children."""
     homes = {use: _home(use, uses) for use in uses if use.files}
@@ -39,6 +39,12 @@ def divide(
     for path in files.paths:
         if path not in files.unreadable:
             members[nearest(path, config_paths)].add(path)
+
+    # A subproject may be built or mounted alone, so it does not extend a root that has no settings.
+    has_root_config = any(not config.directory for config in configs)
+    has_root_files = any(not use.files.isdisjoint(members[""]) for use in homes)
+    if not (has_root_config or has_root_files or runs_ruff):
+        extended = {d: path for d, path in extended.items() if path != config_paths[""]}
 
     zones = []
     for directory, config_path in sorted(config_paths.items()):
