@@ -6,6 +6,7 @@ from functools import partial
 
 from ruffshift.callers import (
     dependencies,
+    dockerfile,
     files,
     hook_entries,
     mentions,
@@ -100,6 +101,7 @@ def leftovers(
     else:
         advice = "now belongs to ruff: exclude it wherever you run the old tools"
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
+    todos += dockerfile.uncopied_configs(sandbox)
     todos += neighbours.excluded_hooks(sandbox)
     todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files, histories)
     if changes.stages_done is None:

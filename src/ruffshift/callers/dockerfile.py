@@ -9,9 +9,12 @@ from ruffshift.callers import json_commands, shell
 from ruffshift.callers.command import Command, Fragment, Word
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.scripts import project_directory
-from ruffshift.config import jsonc
-from ruffshift.paths import name_of
-from ruffshift.text import line_end, line_start, newline_of
+from ruffshift.config import globs, jsonc
+from ruffshift.legacy import TOOLS
+from ruffshift.model import Todo
+from ruffshift.paths import ancestors, join, name_of
+from ruffshift.text import line_end, line_start, newline_of, row_of
+from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _NAME = re.compile(r"(.*[._-])?(docker|container)file([._-].*)?", re.I)
@@ -25,6 +28,8 @@ _INSTRUCTION = re.compile(
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?["']?([A-Za-z_]\w*)["']?""")
 _ASSIGNMENT = re.compile(r"""\b(\w+)=(?:"([^"]*)"|'([^']*)'|(\S*))|\A(\w+) +(.*)""")
+_RUNS_RUFF = re.compile(r"""\bruff[ \t",]+(check|format)\b""")
+_PATH = re.compile(r"""[^\s",\[\]\\]+""")
 
 
 class _Instruction(NamedTuple):
@@ -92,6 +97,41 @@ def _exec_form(script: shell.Script, text: str, start: int, end: int) -> list[Co
     if len(strings) == 3 and strings[0].string.endswith("sh") and strings[1].string.endswith("c"):
         return shell.commands(replace(script, fragment=json_commands.fragment(text, strings[2])))
     return [json_commands.of_words(script.path, strings, script.directory)]
+
+
+def uncopied_configs(sandbox: Sandbox) -> list[Todo]:
+    """An image that is given an old tool's config, and now runs ruff without ruff's."""
+    todos = []
+    for path in sorted(sandbox.written):
+        if not _takes(sandbox, path):
+            continue
+        text = (sandbox.read(path) or b"").decode(errors="replace")
+        if _RUNS_RUFF.search(text):
+            todos += _uncopied_config(sandbox, path, text)
+    return todos
+
+
+def _uncopied_config(sandbox: Sandbox, path: str, text: str) -> list[Todo]:
+    sources: dict[str, int] = {}  # to their offsets
+    for name, start, end, _ in _instructions(text):
+        if name in ("COPY", "ADD"):
+            words = _PATH.findall(text, start, end)
+            sources |= dict.fromkeys(words[:-1], start)
+    old_names = {place.file for tool in TOOLS for place in tool.places}
+    for source, offset in sources.items():
+        if name_of(source) not in old_names:
+            continue
+        # The build's context is not written here. It is taken to be where the source is found.
+        contexts = [d for d in ancestors(path) if join(d, source) in sandbox.original.paths]
+        if not contexts:
+            continue
+        context = contexts[0]
+        config = sandbox.configs.governing(join(context, source))
+        copied = globs.tree_matcher(f"./{join(context, each) or '*'}" for each in sources)
+        if config and not copied(config.path):
+            advice = f"copies {source} but not {config.path}, which has ruff's settings: copy it"
+            return [Todo(path, row_of(text, offset), advice, urgent=True)]
+    return []
 
 
 DOCKERFILES = FileKind(_takes, _commands)
