@@ -11,7 +11,7 @@ from ruffshift.config import globs, ini, toml
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.legacy.discover import ToolUse
-from ruffshift.legacy.settings import Outcome, approximated, unnecessary
+from ruffshift.legacy.settings import Outcome, approximated, carried, unnecessary
 from ruffshift.legacy.tool import PythonVersion, Role, RuffEquivalent, python_version
 from ruffshift.model import LONG_LINE
 from ruffshift.paths import ancestors, join, name_of, relative_to, within
@@ -65,6 +65,10 @@ class OptionWriter:
             self._editor.set(_WIDTH, width)
 
         linters = [use for use in uses if LONG_LINE in use.equivalent.rules]
+        # A run that does not govern, such as a second one that only warns, may have the rule.
+        others = [use for use in with_role(self._zone.uses, Role.LINT) if use not in uses]
+        if not linters:
+            linters = [use for use in others if LONG_LINE in use.equivalent.rules]
         limits = [use.equivalent.width or 0 for use in linters]
         if LONG_LINE in ruffs_rules and self._was(_WIDTH) is None:
             limits.append(DEFAULT_WIDTH)
@@ -75,10 +79,14 @@ class OptionWriter:
         elif limit != self._editor.config.get(_LINT_WIDTH, width):
             self._editor.set(_LINT_WIDTH, limit)
 
-        for use in uses:
+        written = _LINT_WIDTH if self._editor.config.get(_LINT_WIDTH) else _WIDTH
+        for use in [*uses, *others]:
             self._compare(use, _WIDTH, use.equivalent.width, width)
-            self._compare(use, _LINT_WIDTH, use.equivalent.width, limit)
-            if use.tool.role is Role.LINT and use not in linters:
+            if use.equivalent.width not in (None, limit):
+                self._revise(use, _LINT_WIDTH, approximated(f"{written} is {limit}", written))
+            elif written == _WIDTH:
+                self._revise(use, _LINT_WIDTH, carried(_WIDTH))
+            if use.tool.role is Role.LINT and LONG_LINE not in use.equivalent.rules:
                 self._revise(use, _LINT_WIDTH, unnecessary("long lines were not reported"))
 
     def _choose_width(self, uses: Sequence[ToolUse]) -> int:
