@@ -134,3 +134,24 @@ def test_the_rewritten_recipes_run(tmp_path, program, case, check, fix):
         assert project.read("src/new.py") == code
         assert passes(fix)
         assert passes(check) == (name != "name")
+
+
+def test_a_tool_that_the_target_names_is_listed_and_stays_installed(project):
+    files = {
+        "Makefile": "black isort:\n\t$@ --check src\nflake8:\n\tflake8 src\n\ttouch $@\n",
+        "requirements-dev.txt": "black\nisort\nflake8\n",
+    }
+    report = project.commit(CODE | files).migrate()
+    assert project.read("Makefile") == files["Makefile"].replace("flake8 src", "ruff check src")
+    assert {"black", "isort"} < set(project.read("requirements-dev.txt").split())
+    listed = {todo["row"] for todo in report["todos"] if todo["path"] == "Makefile"}
+    assert listed == {2}
+
+
+def test_a_macro_still_installs_a_tool_that_the_project_needs(project):
+    files = {
+        "pyproject.toml": '[project]\nname = "a"\nversion = "1"\ndependencies = ["black"]\n',
+        "Makefile": "get = pip install $(1)\na:\n\t$(call get,black)\n\tblack src\n",
+    }
+    project.commit(CODE | files).migrate()
+    assert f"\t$(call get,ruff=={NEWEST})\n\t$(call get,black)\n" in project.read("Makefile")

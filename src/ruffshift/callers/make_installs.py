@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ruffshift.callers import make_syntax
-from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Fragment
 from ruffshift.callers.make_recipes import Recipes
 from ruffshift.callers.make_syntax import RecipeLine
+from ruffshift.callers.package_changes import PackageChanges
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.templates import whole
 from ruffshift.config.requirements import package_name
@@ -18,9 +18,11 @@ _PARAMETER = re.compile(r"(\binstall\b)|[;&|\n\"']\s|[;&|\n]|\$[({]?(\d)[)}]?")
 
 
 def edits(
-    text: str, lines: Sequence[RecipeLine], recipes: Recipes, changes: CallerChanges
+    text: str, lines: Sequence[RecipeLine], recipes: Recipes, packages: PackageChanges
 ) -> Iterator[Edit]:
     has_ruff: set[object] = set()
+    removed_tools = {name for name in packages.removed if name in packages.unneeded}
+    removed_plugins = set(packages.removed) - removed_tools
     for line in lines:
         call = recipes.macro_call(line.fragment)
         if call is None or not _PROVIDES_A_PROGRAM.search(call[0].text):
@@ -30,18 +32,18 @@ def edits(
         body, arguments = call
         words = " ".join(argument.text for argument in arguments).split()
         names = {package_name(word.strip("\"'")) for word in words}
-        tools = names & {*changes.removed_tools, *changes.now_run_ruff}
-        stays = not tools.issubset(changes.removed_tools)
-        is_plugin = "flake8" in changes.removed_tools and not names.isdisjoint(changes.plugins)
+        tools = names & {*removed_tools, *packages.now_run_ruff}
+        stays = not tools.issubset(removed_tools)
+        is_plugin = not names.isdisjoint(removed_plugins)
         is_repeated = (line.block, body) in has_ruff
         is_needless = is_plugin or (tools and is_repeated and not stays)
         if is_needless and line.removal and len(words) == len(arguments):
             yield *line.removal, ""
         elif tools and not stays:
-            yield from _for_ruff(line, body, arguments, tools, changes.ruff.version)
+            yield from _for_ruff(line, body, arguments, tools, packages.version)
         elif tools and line.removal and not is_repeated:
             start, end = line.removal
-            for_ruff = _for_ruff(line, body, arguments, tools, changes.ruff.version)
+            for_ruff = _for_ruff(line, body, arguments, tools, packages.version)
             copy = apply_edits(text[:end], for_ruff)[start:].rstrip("\r\n")
             yield start, start, copy + newline_of(text)
         if tools:

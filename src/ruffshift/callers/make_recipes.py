@@ -8,16 +8,20 @@ from itertools import groupby
 from ruffshift.callers import make_syntax
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.make_syntax import Definition, RecipeLine
+from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
 from ruffshift.callers.templates import (
     MAX_NESTING,
+    NOWHERE,
     Expansion,
     Templates,
     Value,
+    elsewhere,
     filled_in,
     rest_of,
     stripped,
 )
+from ruffshift.legacy import TOOL_NAMED
 from ruffshift.text import newline_of
 
 Scope = Mapping[str, Expansion]
@@ -61,6 +65,21 @@ class Recipes:
             line_break=self._newline + line.indent,
         )
         return list(self._line(script, line.fragment, {}))
+
+    def named_by_target(self, line: RecipeLine) -> Iterator[Command]:
+        """The runs of a tool whose name comes from `$@`."""
+        if not re.search(r"\$[({]?@", line.fragment.text):
+            return
+        self._calls = 0
+        targets: set[str] = set()
+        for words in self._templates.words(self._as_shell(elsewhere(line.targets), {})):
+            targets.update(word.value for word in words)
+        for name in sorted(targets.intersection(TOOL_NAMED)):
+            scope = {"@": self._templates.variable([[elsewhere(name)]])}
+            for command in self._line(self._script, line.fragment, scope):
+                run = as_tool_run(command)
+                if run and command.words[run.index].span == NOWHERE:
+                    yield replace(command, obstacle="the program is named by the rule's target")
 
     def in_one_shell(self, lines: Sequence[RecipeLine]) -> Iterator[Command]:
         """As under `.ONESHELL`."""

@@ -40,6 +40,7 @@ class RecipeLine(NamedTuple):
     block: int  # lines of one recipe with no conditional between them have the same
     indent: str
     removal: Span | None
+    targets: str
 
 
 Statement = Assignment | Conditional | Include | RecipeLine
@@ -64,7 +65,7 @@ def statements(file: Fragment) -> Iterator[Statement]:
         if rule and line.text.startswith(indent):
             if rule == ".PHONY":  # its recipe never runs, and some list their targets there
                 line = Fragment.joined([elsewhere(" make"), line])
-            yield RecipeLine(rest_of(line, 1), block, indent, file.span(*match.span()))
+            yield RecipeLine(rest_of(line, 1), block, indent, file.span(*match.span()), rule)
             continue
         code = _without_comment(line)
         if not code.text.strip():
@@ -91,7 +92,7 @@ def statements(file: Fragment) -> Iterator[Statement]:
                 continue
             rule = code.text[: colon - 1].strip()
             if semicolon := _find(code, ";"):
-                yield RecipeLine(rest_of(code, semicolon), block, indent, None)
+                yield RecipeLine(rest_of(code, semicolon), block, indent, None, rule)
 
 
 def included_names(text: str) -> list[str]:

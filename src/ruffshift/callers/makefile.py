@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ruffshift.callers import make_installs, make_syntax, passed
+from ruffshift.callers import make_installs, make_syntax, package_changes, passed
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.includes import Includes
@@ -15,6 +15,7 @@ from ruffshift.callers.shell import Script
 from ruffshift.callers.templates import elsewhere, skipping_new_hooks
 from ruffshift.paths import name_of, parent
 from ruffshift.text import Edit
+from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _NAME = re.compile(r"(gnu)?makefile(\.(?!md$|rst$|txt$|py$|pl$)\w+)?|.+\.(mk|mak|make)", re.I)
@@ -37,6 +38,7 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
                 found += recipes.in_shell_functions(statement.value)
             elif isinstance(statement, RecipeLine):
                 found += recipes.in_shell_functions(statement.fragment)
+                found += recipes.named_by_target(statement)
                 if not has_one_shell:
                     found += recipes.of_line(statement)
     return found
@@ -77,7 +79,8 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     statements = list(make_syntax.statements(Fragment.of(text)))
     recipes, _ = next(_readings(tree, path, text, statements))
     lines = [each for each in statements if isinstance(each, RecipeLine)]
-    edits = list(make_installs.edits(text, lines, recipes, changes))
+    packages = package_changes.decide(tree.original if isinstance(tree, Sandbox) else tree, changes)
+    edits = list(make_installs.edits(text, lines, recipes, packages))
     for statement in statements:
         if isinstance(statement, Assignment) and statement.name == "SKIP":
             edits += skipping_new_hooks(text, statement.value, changes.hook_ids)
