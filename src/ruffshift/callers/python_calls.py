@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import libcst as cst
 
-from ruffshift.callers import python_context, shell
+from ruffshift.callers import passed, python_context, shell
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.plain_commands import TOOL_NAME, has_only_paths, is_unmistakable
 from ruffshift.callers.python_module import (
@@ -70,7 +70,7 @@ class _Reader:
         found: list[Command] = []
         for call in self._module.calls:
             try:
-                found += self._of_call(call)
+                found += self._with_posargs(call)
             except (TooIntricateError, RecursionError):
                 found += self._given_up(call)
         if self._is_shipped:
@@ -85,10 +85,20 @@ class _Reader:
                     found += self._with_unknown_runner(node)
         return sorted(found, key=lambda command: command.span)
 
-    def _of_call(self, call: cst.Call) -> list[Command]:
+    def _with_posargs(self, call: cst.Call) -> list[Command]:
+        plain = self._of_call(call, ())
+        if "posargs" not in self._module.source.masked or not any(map(as_tool_run, plain)):
+            return plain
+        session = python_context.nox_session(self._module, call)
+        given = []
+        for words in passed.as_words(passed.to_nox(self._tree, session)):
+            given += self._of_call(call, [word.value for word in words])
+        return passed.with_other_runs(plain, given)
+
+    def _of_call(self, call: cst.Call, posargs: Sequence[str]) -> list[Command]:
         function = self._module.text(call.func)
         name = called_name(call)
-        values = Values(self._module)
+        values = Values(self._module, posargs)
         if name.startswith("run"):
             found = self._of_runner(call, values)
         elif self._is_task_file and "install" in name:

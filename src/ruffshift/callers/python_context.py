@@ -73,6 +73,19 @@ def _moves_before(module: PythonModule, call: cst.Call) -> list[cst.BaseExpressi
     return targets
 
 
+def nox_session(module: PythonModule, call: cst.Call) -> str | None:
+    """None in a function that any session may call."""
+    function = module.scope(call)
+    if not isinstance(function, cst.FunctionDef) or not function.decorators:
+        return None
+    for decorator in function.decorators:
+        if isinstance(decorator.decorator, cst.Call):
+            name = keyword(decorator.decorator, "name")
+            if name is not None:
+                return name.raw_value if isinstance(name, cst.SimpleString) else None
+    return function.name.value
+
+
 def is_standard(module: PythonModule, call: cst.Call) -> bool:
     """Whether it calls the standard library."""
     return bool(_STANDARD.fullmatch(module.text(call.func)))

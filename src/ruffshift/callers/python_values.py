@@ -45,8 +45,9 @@ class TooIntricateError(Exception):
 class Values:
     """Reads the parts of one command, and notes which stretches of them can take an edit."""
 
-    def __init__(self, module: PythonModule) -> None:
+    def __init__(self, module: PythonModule, posargs: Sequence[str] = ()) -> None:
         self._module = module
+        self._posargs = posargs
         self._steps = 0
         self._gaps: dict[str, cst.BaseExpression | None] = {}
         self._editable: list[Span] = []
@@ -75,9 +76,11 @@ class Values:
             return found
         if isinstance(node, cst.IfExp):
             if _is_posargs(node.body):
-                return self.choices(node.orelse)
+                return self.choices(node.body if self._posargs else node.orelse)
             return self.choices(node.body) + self.choices(node.orelse)
         if isinstance(node, cst.BooleanOperation) and isinstance(node.operator, cst.Or):
+            if self._posargs and _is_posargs(node.left):
+                return self.choices(node.left)
             return self.choices(node.right)  # the default, as in `session.posargs or PATHS`
         if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add):
             return _combined([self.choices(node.left), self.choices(node.right)])
@@ -102,7 +105,7 @@ class Values:
             elif isinstance(node, cst.List | cst.Tuple):
                 each.append(self.items(node, node.elements))
             elif _is_posargs(node):
-                each.append([[]])
+                each.append([[Word(word, place, place, is_fixed=True) for word in self._posargs]])
             else:
                 value = self._dash(part) + UNKNOWN
                 each.append([[Word(value, place, place, is_fixed=True)]])

@@ -1,6 +1,8 @@
 """Shell scripts."""
 
-from ruffshift.callers import shell
+from dataclasses import replace
+
+from ruffshift.callers import passed, shell
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.kind import FileKind
 from ruffshift.paths import ancestors, join, name_of
@@ -30,7 +32,12 @@ def project_directory(tree: Tree, path: str) -> str:
 def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     directory = project_directory(tree, path)
     script = shell.Script(path, Fragment.of(text), directory, line_break=newline_of(text))
-    return shell.commands(script)
+    given: list[Command] = []
+    for words in passed.as_words(passed.to_script(tree, path)):
+        variables = {str(number): [[word]] for number, word in enumerate(words, 1)}
+        variables["@"] = variables["*"] = [words]
+        given += shell.commands(replace(script, variables=variables))
+    return passed.with_other_runs(shell.commands(script), given)
 
 
 SHELL_SCRIPTS = FileKind(_takes, _commands)

@@ -1,6 +1,7 @@
 """The task tables of Hatch, PDM, poe, taskipy and Pipenv."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -28,6 +29,8 @@ from ruffshift.config.arguments import program_name
 from ruffshift.paths import ancestors, join, name_of, parent
 from ruffshift.workspace.tree import Tree
 
+_TaskKey = tuple[str, str]  # its runner and its name
+
 _TEXTS = {"root": ".", "root:real": ".", "/": "/", "pdm": "pdm"}
 _TASK_OR_PROGRAM = ("hatch", "pdm", "pipenv")  # their `run` looks for a task first
 _RUNS_A_TASK = Word("task", NOWHERE, NOWHERE, is_fixed=True)  # what follows it is only a name
@@ -40,11 +43,11 @@ def _takes(tree: Tree, path: str) -> bool:
 
 def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     tasks = task_tables.tasks(path, toml_values.document(text))
-    handed_on = _arguments_between(tasks)
+    arguments = _arguments(tree, tasks)
     found: list[Command] = []
     for task in tasks:
-        arguments = passed.to_task(tree, task.runner, task.name) + handed_on.get(task.name, [])
-        reader = _TaskReader(path, text, task, arguments)
+        given = list(arguments[task.runner, task.name].values())
+        reader = _TaskReader(tree, path, text, task, given)
         for step in task.steps:
             for command in reader.commands(step):
                 is_a_task = step.may_name_a_task and command.values[0] in task.others
@@ -60,19 +63,35 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     return found
 
 
-def _arguments_between(tasks: Sequence[Task]) -> Mapping[str, list[Value]]:
-    """What each task is given by the others, as in `check = "format --check"`."""
-    found: dict[str, list[Value]] = {}
+def _arguments(tree: Tree, tasks: Sequence[Task]) -> Mapping[_TaskKey, Mapping[str, Value]]:
+    """What each task is given, from outside or as in `check = "format --check"`, by its text."""
+    pending: list[tuple[_TaskKey, Value]] = []
+    hands_on_to: dict[_TaskKey, list[_TaskKey]] = defaultdict(list)
     for task in tasks:
+        key = task.runner, task.name
+        pending += [(key, value) for value in passed.to_task(tree, *key)]
+        says_where = any("{args" in step.value.text for step in task.steps)
         for step in task.steps:
             words = re.sub(r"^- |\{args:?|\}", "", step.value.text).split()
             if words and step.may_name_a_task and words[0] in task.others:
-                found.setdefault(words[0], []).extend(passed.as_values(words[1:]))
+                named = task.runner, words[0]
+                pending += [(named, value) for value in passed.as_values(words[1:])]
+                if "{args" in step.value.text or not says_where:
+                    hands_on_to[key].append(named)
+    found: dict[_TaskKey, dict[str, Value]] = defaultdict(dict)
+    while pending:
+        key, value = pending.pop()
+        if value[0].text not in found[key]:
+            found[key][value[0].text] = value
+            pending += [(named, value) for named in hands_on_to[key]]
     return found
 
 
 class _TaskReader:
-    def __init__(self, path: str, text: str, task: Task, arguments: list[Value]) -> None:
+    def __init__(
+        self, tree: Tree, path: str, text: str, task: Task, arguments: list[Value]
+    ) -> None:
+        self._tree = tree
         self._path = path
         self._text = text
         self._task = task
@@ -90,7 +109,7 @@ class _TaskReader:
         fragment = stripped(rest_of(fragment, len(prefix)))
         script = Script(self._path, fragment, directory, job=task.environment)
         if step.value.items:
-            yield from array_command(self._text, script, step.value, self._templates, self._word)
+            yield from self._of_array(script, step.value)
         if not fragment.text:
             return
         if step.listed_in and step.value.quote:
@@ -111,6 +130,15 @@ class _TaskReader:
         yield from self._templates.commands(
             replace(script, fragment=fragment, has_operators=step.is_shell)
         )
+
+    def _of_array(self, script: Script, array: TomlValue) -> list[Command]:
+        plain = array_command(self._text, script, array, self._templates, self._word)
+        if "{args" in array.written:
+            return plain
+        given = []
+        for words in passed.as_words(self._arguments):
+            given += [replace(command, words=[*command.words, *words]) for command in plain]
+        return passed.with_other_runs(plain, given)
 
     def _word(self, value: TomlValue) -> Fragment:
         return self._as_shell(value.fragment)
@@ -141,7 +169,8 @@ class _TaskReader:
         if kind == "env" and name in self._variables:
             return self._variables[name]
         if kind == "env" and has_default:
-            return self._templates.arguments(self._plain(inside, len(f"env:{name}:")), [])
+            given = passed.in_variable(self._tree, self._path, name)
+            return self._templates.arguments(self._plain(inside, len(f"env:{name}:")), given)
         if kind.startswith("{"):  # doubled, and so one pair for the shell
             return Expansion(inside.text)
         return Expansion()

@@ -16,6 +16,7 @@ from ruffshift.callers.templates import (
     Templates,
     Value,
     braced,
+    elsewhere,
     filled_in,
     rest_of,
     without_operators,
@@ -204,9 +205,12 @@ class _Environment:
             name, has_default, _ = rest.partition(":")
             if value := self._set_to(name):
                 return self._variable(value)
+            given = passed.in_variable(self._tree, self._path, name)
             if has_default:
                 default = self._as_shell(rest_of(inside, len(f"env:{name}:")))
-                return self._templates.arguments(default, [])
+                return self._templates.arguments(default, given)
+            if given:
+                return self._templates.variable([[elsewhere(Expansion().text)], *given])
         return Expansion()
 
     def _set_to(self, name: str) -> list[Fragment]:
