@@ -119,7 +119,8 @@ def test_a_renamed_hook_runs_in_the_stage_that_the_command_names(project, pre_co
 def test_a_hook_that_becomes_two_is_run_twice(project):
     entry = hook("flake8", "additional_dependencies: [flake8-black]")
     project.commit(hooks(entry) | {"a.py": UGLY, "ci.sh": "pre-commit run -a flake8\n"}).migrate()
-    expected = "pre-commit run -a ruff-check && pre-commit run -a ruff-format\n"
+    expected = "pre-commit run -a ruff-lint && pre-commit run -a ruff-format\n"
+    assert hooks_in(project)[-1] == {"id": "ruff-format", "args": ["--check"]}
     assert project.read("ci.sh") == expected
 
 
@@ -186,3 +187,73 @@ def test_shell_in_an_entry_however_it_is_saved(project, name, text):
     project.commit({name: text.encode(), "a.py": UGLY}).migrate()
     expected = text.replace("black", "ruff format").replace("flake8", "ruff check")
     assert project.read(name) == expected
+
+
+UNTIDY = "import sys\nimport os\n\nprint(sys)\n"
+SORTED = "import os\nimport sys\n\nprint(sys)\n"
+
+
+@pytest.mark.parametrize("stages", [[], ["a"]])
+def test_hooks_that_are_named_keep_their_jobs(project, pre_commit, stages):
+    script = "pre-commit run isort -a\npre-commit run flake8 -a\nSKIP=flake8,mypy git commit\n"
+    config = hooks("black", "isort", "flake8", top="ci:\n  skip: [flake8]\n")
+    project.commit(config | {"a/m.py": UGLY, "b/m.py": UGLY, "ci.sh": script})
+    for stage in stages:
+        project.migrate("--only", stage)
+    report = project.migrate()
+    expected = script.replace("isort", "ruff-sort").replace("flake8", "ruff-lint")
+    assert project.read("ci.sh") == expected
+    assert yaml.safe_load(project.read(NAME))["ci"]["skip"] == ["ruff-lint"]
+    assert not [each for each in report["settings"] if each["tool"] == "hook"]
+    assert project.settings()["lint"]["select"] == ["E", "F", "I", "W"]
+    pre_commit.assert_green(project)
+    assert project.json("migrate")["outcome"] == "nothing to do"
+
+    project.write({"a/m.py": UNTIDY})
+    pre_commit.run(project, "run", "ruff-lint", "-a", expect=1)
+    assert project.read("a/m.py") == UNTIDY
+    pre_commit.run(project, "run", "ruff-sort", "-a", expect=1)
+    assert project.read("a/m.py") == SORTED
+
+
+def test_a_skipped_sort_is_not_reported_by_the_lint(project, pre_commit, monkeypatch):
+    files = {"a.py": UGLY, "ci.sh": "SKIP=isort pre-commit run -a\n"}
+    project.commit(hooks("isort", "flake8") | files).migrate()
+    assert project.read("ci.sh") == "SKIP=ruff-sort pre-commit run -a\n"
+    monkeypatch.setenv("SKIP", "ruff-sort")
+    project.write({"a.py": "import sys\nimport os\n\nprint(sys, os)\n"})
+    pre_commit.run(project, "run", "-a")
+
+
+def test_named_hooks_that_only_checked_still_do(project, pre_commit):
+    config = hooks(hook("black", "args: [--check]"), hook("isort", "args: [-c]"))
+    script = "pre-commit run isort -a\npre-commit run black -a\n"
+    project.commit(config | {"a.py": UGLY, "ci.sh": script}).migrate()
+    project.write({"a.py": UNTIDY + UGLY})
+    pre_commit.run(project, "run", "ruff-sort", "-a", expect=1)
+    pre_commit.run(project, "run", "ruff-format", "-a", expect=1)
+    assert project.read("a.py") == UNTIDY + UGLY
+
+
+def test_a_named_fixer_still_fixes(project, pre_commit):
+    fixer = {"id": "prune", "entry": "autoflake -i --remove-all-unused-imports", "files": "py$"}
+    script = "pre-commit run prune -a\npre-commit run flake8 -a\n"
+    project.commit(hooks(local(fixer), "flake8") | {"a.py": "x = 1\n", "ci.sh": script}).migrate()
+    expected = script.replace("prune", "ruff-fix").replace("flake8", "ruff-lint")
+    assert project.read("ci.sh") == expected
+    pre_commit.run(project.write({"a.py": SORTED}), "run", "ruff-fix", "-a", expect=1)
+    assert "import os" not in project.read("a.py")
+
+
+def test_the_report_says_when_a_hook_starts_to_fix_lint(project):
+    report = project.commit(hooks("isort", "flake8") | {"a.py": UGLY}).migrate()
+    assert hooks_in(project)[0] == {"id": "ruff-check", "args": ["--fix"]}
+    (setting,) = (each for each in report["settings"] if each["tool"] == "hook")
+    assert "safe fixes" in setting["note"]
+
+
+def test_the_report_says_when_a_named_hook_joins_ruffs_own(project):
+    existing = local({"id": "lint", "entry": "ruff check --fix", "types": ["python"]})
+    files = {"a.py": UGLY, "ci.sh": "pre-commit run flake8 -a\n"}
+    report = project.commit(hooks(existing, "flake8") | files).migrate()
+    assert [each["name"] for each in report["settings"] if each["tool"] == "hook"] == ["flake8"]

@@ -9,6 +9,7 @@ from ruffshift.callers import (
     dockerfile,
     files,
     hook_entries,
+    hook_jobs,
     mentions,
     neighbours,
     old_ruff,
@@ -41,7 +42,8 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     """Make them run and install ruff, in place of the old tools."""
     # The hooks go first, since commands name them.
     hook_files = _editable_hook_files(sandbox, changes)
-    settings, hook_ids = precommit_edit.rewrite(hook_files, changes)
+    named = _named_hooks(sandbox.original, hook_files)
+    settings, hook_ids = precommit_edit.rewrite(hook_files, changes, named)
     for hook_file in hook_files:
         settings += neighbours.make_hooks_agree(sandbox, hook_file)
         sandbox.write(hook_file.path, hook_file.text)
@@ -78,6 +80,16 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
         todos += dependencies.swap(sandbox, packages, may_edit)
     directories = {run.command.directory for run in commands.rewritten if run.names_paths}
     return RewrittenCallers(settings, left, todos, hook_files, changes, directories)
+
+
+def _named_hooks(tree: Tree, hook_files: Iterable[HookFile]) -> hook_jobs.NamedHooks:
+    names = set()
+    for hook_file in hook_files:
+        for hook in filter(precommit.tool_of, hook_file.hooks):
+            names.update(hook_jobs.names_of(hook))
+    if not names:
+        return hook_jobs.NamedHooks((), ())
+    return files.named_hooks(tree, names)
 
 
 def _editable_hook_files(sandbox: Sandbox, changes: CallerChanges) -> list[HookFile]:

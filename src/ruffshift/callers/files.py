@@ -19,6 +19,8 @@ from ruffshift.callers.dockerfile import DOCKERFILES
 from ruffshift.callers.docs import DOCS
 from ruffshift.callers.editors import EDITORS
 from ruffshift.callers.hook_entries import HOOK_ENTRIES
+from ruffshift.callers.hook_ids import HookIds
+from ruffshift.callers.hook_jobs import NamedHooks
 from ruffshift.callers.justfile import JUSTFILES
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.makefile import MAKEFILES
@@ -117,6 +119,22 @@ def find(tree: Tree) -> list[Invocation]:
     for file in caller_files(tree):
         found += _runs(tree, _commands(tree, file, own), paths)
     return runs.invocations(found, paths)
+
+
+def named_hooks(tree: Tree, names: Collection[str]) -> NamedHooks:
+    """Which of the hooks with these `names` are run or skipped by name."""
+    ids = HookIds({name: [name] for name in names})
+    run: set[str] = set()
+    skipped: list[set[str]] = []
+    for file in caller_files(tree, names):
+        text = text_of(tree, file.path)
+        if re.search(r"pre[-_]commit|prek", text):
+            for word in hook_commands.ids_run(_commands(tree, file, ())):
+                run.update(ids.matching(word))
+        if DOCS not in file.kinds:  # each kind of file sets a variable in its own way
+            for value in re.findall(r"\bSKIP\b(.*)", text):
+                skipped.append(set(re.findall(r"\w[\w.-]*", value)))
+    return NamedHooks(run, skipped)
 
 
 def rewrite_runs(

@@ -53,6 +53,11 @@ def left(text: str, commands: Sequence[Command], changes: CallerChanges) -> list
     return todos
 
 
+def ids_run(commands: Sequence[Command]) -> list[str]:
+    words = [_hook_named(each) for each in commands if each.values[0] not in ("echo", "printf")]
+    return [word.value for word in words if word]
+
+
 def _renamings(text: str, commands: Sequence[Command], ids: HookIds) -> list[_Renaming]:
     found: list[_Renaming] = []
     for command in commands:

@@ -26,6 +26,11 @@ TASK_RUNNERS = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task")
 _ABOUT_STYLE = re.compile(r"(?<![a-z])(lint|format|fmt|style)", re.I)
 _STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it matches no real file
 
+# Where ruff's check is one hook for each job: their aliases, in the order that they run in.
+FIX, SORT, LINT = "ruff-fix", "ruff-sort", "ruff-lint"
+ALIAS_NAMES = {FIX: "ruff fix", SORT: "ruff sort imports", LINT: "ruff lint only"}
+_JOB_ARGUMENTS = ("select", "ignore", "unfixable", "fix")
+
 
 def hook_files(tree: Tree) -> list[HookFile]:
     """The config that pre-commit or prek reads, then any others beside it."""
@@ -169,12 +174,20 @@ def _is_unread(
     return tool.name in hook.words or not scripts
 
 
+def has_one_job(hook: Hook) -> bool:
+    """Whether it is one of the hooks that a migration divided ruff's check into."""
+    return (hook.settings.get("alias"), hook.settings.get("name")) in ALIAS_NAMES.items()
+
+
 def _of_ruff(
     hook_file: HookFile, hook: Hook, tags_of: Callable[[str], Collection[str]]
 ) -> Invocation:
+    words = hook.arguments()
+    if has_one_job(hook):  # these divide the config's rules among the hooks, and change none
+        words = ruff_arguments(words).without(_JOB_ARGUMENTS)
     return Invocation(
         tool=f"ruff {hook.ruff_step}",
-        arguments=ruff_arguments(hook.arguments()),
+        arguments=ruff_arguments(words),
         path=hook_file.path,
         label=f"the {hook.id} hook",
         is_given=hook_file.file_filter(hook, tags_of),

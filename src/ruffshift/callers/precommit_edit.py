@@ -5,13 +5,17 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ruffshift.callers import old_ruff, own_hook
+from ruffshift.callers import hook_jobs, old_ruff, own_hook
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.hook_ids import HookIds
+from ruffshift.callers.hook_jobs import NamedHooks, names_of
 from ruffshift.callers.precommit import (
+    ALIAS_NAMES,
+    FIX,
     add_stage_filter,
     delegates_style,
     gets_ruff_hooks,
+    has_one_job,
     is_opaque,
     main_file,
     remove_stage_filters,
@@ -22,7 +26,7 @@ from ruffshift.config.arguments import Arguments, program_index
 from ruffshift.config.precommit import RUFF_FILE_TYPES, RUFF_URL, Hook, HookFile, globs_of
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.legacy.invocation import ruff_arguments
-from ruffshift.legacy.settings import Setting, lost
+from ruffshift.legacy.settings import Setting, approximated, lost
 from ruffshift.legacy.tool import Role
 from ruffshift.paths import parent
 from ruffshift.ruff import Ruff
@@ -36,14 +40,18 @@ class RewrittenHooks(NamedTuple):
     ids: HookIds
 
 
-def rewrite(hook_files: Sequence[HookFile], changes: CallerChanges) -> RewrittenHooks:
+def rewrite(
+    hook_files: Sequence[HookFile], changes: CallerChanges, named: NamedHooks
+) -> RewrittenHooks:
     dropped = []
     ids = HookIds()
     for hook_file in hook_files:
         remove_stage_filters(hook_file)
         before = hook_file.hooks
         if gets_ruff_hooks(hook_file, hook_file is main_file(hook_files)):
-            dropped += _rewrite_file(hook_file, changes)
+            dropped += _rewrite_file(hook_file, changes, named)
+            dropped += _new_fixes(before, hook_file, changes)
+            dropped += _merged_jobs(before, hook_file, changes, named)
         _add_own_hook(hook_file, changes)
         own = _new_ids(before, hook_file, changes)
         _rename_in_ci_skip(hook_file, own)
@@ -54,17 +62,18 @@ def rewrite(hook_files: Sequence[HookFile], changes: CallerChanges) -> Rewritten
     return RewrittenHooks(dropped, ids)
 
 
-def _rewrite_file(hook_file: HookFile, changes: CallerChanges) -> list[Setting]:
+def _rewrite_file(hook_file: HookFile, changes: CallerChanges, named: NamedHooks) -> list[Setting]:
     old = _replaced_hooks(hook_file, changes)
     is_nested = bool(parent(hook_file.path))
     if is_nested:
         _widen_nested(hook_file, old)
     if old or not is_nested:
-        _add_ruff_hooks(hook_file, changes, old)
+        _add_ruff_hooks(hook_file, changes, old, named)
     dropped = pin(hook_file, changes.ruff)
     if not is_nested:  # only these arguments and filters went into ruff's config
         for hook in hook_file.ruff_hooks:
-            _adjust_arguments(hook_file, hook, changes)
+            if not has_one_job(hook):
+                _adjust_arguments(hook_file, hook, changes)
             _adjust_filters(hook_file, hook, changes)
     _remove_duplicates(hook_file)
 
@@ -85,6 +94,48 @@ def _rewrite_file(hook_file: HookFile, changes: CallerChanges) -> list[Setting]:
             overridden = changes.dropped_arguments.get(tool.name, ())
             hook_file.set_arguments(hook, arguments.without(overridden))
     return dropped
+
+
+def _new_fixes(
+    before: Sequence[Hook], hook_file: HookFile, changes: CallerChanges
+) -> list[Setting]:
+    """The report's line for a hook that fixes lint, where the old ones only reported it."""
+    old = _taken_by_check(before, changes)
+    linters = [hook for hook in old if _has_role(hook, Role.LINT)]
+    if FIX in map(hook_jobs.job_of, linters) or any(map(_fixes_lint, before)):
+        return []
+    had_check = any(hook.ruff_step == "check" for hook in before)
+    if not (had_check or hook_jobs.takes_over_lint(changes)):
+        return []
+    if had_check and changes.fixes_by_default:
+        return []
+    outcome = approximated("it now applies ruff's safe fixes; no old hook fixed lint")
+    hooks = list(filter(_fixes_lint, hook_file.hooks))
+    return [Setting("hook", hook.id, "--fix", hook_file.path, outcome) for hook in hooks[:1]]
+
+
+def _merged_jobs(
+    before: Sequence[Hook], hook_file: HookFile, changes: CallerChanges, named: NamedHooks
+) -> list[Setting]:
+    """The report's line for a ruff hook that was there already, and so is not divided."""
+    old = _taken_by_check(before, changes)
+    if any(map(has_one_job, hook_file.hooks)):
+        return []
+    named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
+    if not hook_jobs.must_stay_apart(old, named, changes):
+        return []
+    outcome = approximated("one ruff hook now sorts, lints and fixes; check what runs or skips it")
+    return [Setting("hook", hook.id, "by name", hook_file.path, outcome) for hook in old]
+
+
+def _fixes_lint(hook: Hook) -> bool:
+    if hook.ruff_step != "check" or has_one_job(hook):
+        return False
+    return ruff_arguments(hook.arguments()).has("fix")
+
+
+def _taken_by_check(hooks: Sequence[Hook], changes: CallerChanges) -> list[Hook]:
+    return [hook for hook in hooks if not hook.ruff_step and "check" in _steps_for(hook, changes)]
 
 
 def _add_own_hook(hook_file: HookFile, changes: CallerChanges) -> None:
@@ -156,21 +207,29 @@ def _replaced_hooks(hook_file: HookFile, changes: CallerChanges) -> list[Hook]:
     return replaced
 
 
-def _add_ruff_hooks(hook_file: HookFile, changes: CallerChanges, old: Sequence[Hook]) -> None:
+def _add_ruff_hooks(
+    hook_file: HookFile, changes: CallerChanges, old: Sequence[Hook], named: NamedHooks
+) -> None:
     formatters = list(filter(_is_formatter, old))
     others = [hook for hook in old if not _is_formatter(hook)]
-    new: dict[str, dict[str, Any]] = {"check": {"id": check_id(changes.ruff), "args": ["--fix"]}}
-    new["check"] |= _when_to_run(hook_file, others or old)
+    check = {"id": check_id(changes.ruff), "args": ["--fix"]}
+    check |= _when_to_run(hook_file, others or old)
+    new = {"check": _hooks_by_job(hook_file, changes, named) or [check]}
     if changes.formats:
-        new["format"] = {"id": "ruff-format", **_when_to_run(hook_file, formatters or old)}
+        formatter: dict[str, Any] = {"id": "ruff-format"}
+        taken = [hook for hook in hook_file.hooks if "format" in _steps_for(hook, changes)]
+        if any(map(named.runs, taken)) and all(map(hook_jobs.only_checks, taken)):
+            formatter["args"] = ["--check"]
+        new["format"] = [formatter | _when_to_run(hook_file, formatters or old)]
 
     present = hook_file.ruff_hooks
     if not present:
-        entry = {"repo": RUFF_URL, "rev": f"v{changes.ruff.version}", "hooks": list(new.values())}
+        hooks = [*new["check"], *new.get("format", [])]
+        entry = {"repo": RUFF_URL, "rev": f"v{changes.ruff.version}", "hooks": hooks}
         index = old[0].repo_index if old else len(hook_file.data["repos"])
         hook_file.insert(("repos",), index, entry)
         return
-    for step, settings in new.items():
+    for step, hooks in new.items():
         if any(hook.ruff_step == step for hook in present):
             continue
         if step == "check":
@@ -180,13 +239,34 @@ def _add_ruff_hooks(hook_file: HookFile, changes: CallerChanges, old: Sequence[H
             beside = present[-1]
             index = beside.index + 1
         if beside.is_local:
-            settings = _local_hook_like(beside, step)
-        hook_file.insert(("repos", beside.repo_index, "hooks"), index, settings)
+            hooks = [_local_hook_like(beside, step)]
+        for settings in reversed(hooks):
+            hook_file.insert(("repos", beside.repo_index, "hooks"), index, settings)
+
+
+def _hooks_by_job(
+    hook_file: HookFile, changes: CallerChanges, named: NamedHooks
+) -> list[dict[str, Any]]:
+    """None at all where one hook can do every job."""
+    old = _taken_by_check(hook_file.hooks, changes)
+    named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
+    if not hook_jobs.must_stay_apart(old, named, changes):
+        return []
+    hooks = []
+    for job in ALIAS_NAMES:
+        if own := [hook for hook in old if hook_jobs.job_of(hook) == job]:
+            settings = hook_jobs.settings_for(job, old, changes)
+            hooks.append({"id": check_id(changes.ruff), **settings, **_when_to_run(hook_file, own)})
+    return hooks
 
 
 def _is_formatter(hook: Hook) -> bool:
+    return _has_role(hook, Role.FORMAT)
+
+
+def _has_role(hook: Hook, role: Role) -> bool:
     tool = tool_of(hook)
-    return tool is not None and tool.role is Role.FORMAT
+    return tool is not None and tool.role is role
 
 
 def _when_to_run(hook_file: HookFile, hooks: Sequence[Hook]) -> dict[str, Any]:
@@ -270,24 +350,21 @@ def _remove_duplicates(hook_file: HookFile) -> None:
         hook_file.remove_hook(hook)
 
 
-def _names(hook: Hook) -> list[str]:
-    if "alias" in hook.settings:
-        return [hook.id, str(hook.settings["alias"])]
-    return [hook.id]
-
-
 def _new_ids(before: Sequence[Hook], hook_file: HookFile, changes: CallerChanges) -> HookIds:
-    present = {name for hook in hook_file.hooks for name in _names(hook)}
+    present = {name for hook in hook_file.hooks for name in names_of(hook)}
     id_of_step = {hook.ruff_step: hook.id for hook in reversed(hook_file.ruff_hooks)}
+    jobs = [hook.settings["alias"] for hook in filter(has_one_job, hook_file.hooks)]
     successors: dict[str, list[str]] = {}
     predecessors: dict[str, list[list[str]]] = {}
     for hook in before:
         new = [id_of_step[step] for step in _steps_for(hook, changes) if step in id_of_step]
         tool = tool_of(hook)
+        if tool and hook_jobs.job_of(hook) in jobs:
+            new = [hook_jobs.job_of(hook) if each == id_of_step["check"] else each for each in new]
         if not (tool and tool.role is Role.MINOR):
             for hook_id in new:
-                predecessors.setdefault(hook_id, []).append(_names(hook))
-        for name in _names(hook):
+                predecessors.setdefault(hook_id, []).append(names_of(hook))
+        for name in names_of(hook):
             own = [name] if name in present else []
             if not (own and hook.ruff_step):
                 own += new
@@ -311,11 +388,17 @@ def _steps_for(hook: Hook, changes: CallerChanges) -> list[str]:
     return ["check"]
 
 
-def _rename_in_ci_skip(hook_file: HookFile, ids: HookIds) -> None:
+def _ci_skip(hook_file: HookFile) -> list[str]:
     ci = hook_file.data.get("ci")
     if not isinstance(ci, dict) or not isinstance(ci.get("skip"), list):
+        return []
+    return [str(name) for name in ci["skip"]]
+
+
+def _rename_in_ci_skip(hook_file: HookFile, ids: HookIds) -> None:
+    old = _ci_skip(hook_file)
+    if not old:
         return
-    old = [str(name) for name in ci["skip"]]
     new = ids.to_skip(old)
     # A local hook that pre-commit.ci cannot run has a twin that it cannot run either.
     local = [hook.id for hook in hook_file.ruff_hooks if hook.is_local]
