@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from ruffshift.callers import runs
-from ruffshift.callers.dockerfile import DOCKERFILES
-from ruffshift.callers.editors import EDITORS
-from ruffshift.callers.other_ci import OTHER_CI
-from ruffshift.callers.workflows import WORKFLOWS
+from ruffshift.callers.kinds.dockerfile import DOCKERFILES
+from ruffshift.callers.kinds.editors import EDITORS
+from ruffshift.callers.kinds.other_ci import OTHER_CI
+from ruffshift.callers.kinds.workflows import WORKFLOWS
 from ruffshift.text import BOM
 from ruffshift.workspace.tree import Checkout
 from tests.support import FIXTURES, NEWEST, TOOLS_ON_PATH, Project, hooks

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift.callers.dependencies import edited_text
-from ruffshift.callers.package_changes import PackageChanges
-from ruffshift.callers.requirement_files import lists_in
+from ruffshift.callers.packages.dependencies import edited_text
+from ruffshift.callers.packages.package_changes import PackageChanges
+from ruffshift.callers.packages.requirement_files import lists_in
 from ruffshift.workspace.tree import Checkout
 from tests.support import NEWEST, YAPF_AND_ISORT, hooks
 

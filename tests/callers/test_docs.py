@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift.callers.docs import DOCS
+from ruffshift.callers.kinds.docs import DOCS
 from ruffshift.workspace.tree import Checkout
 from tests.callers.test_fixtures import expected_files
 from tests.support import Project

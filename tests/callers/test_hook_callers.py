@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ruffshift import ruff
-from ruffshift.callers.hook_ids import HookIds
+from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.old_ruff import mended_words
 from tests.support import NEWEST, hook, hooks
 

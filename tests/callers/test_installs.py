@@ -2,9 +2,10 @@
 
 import pytest
 
-from ruffshift.callers import installs, shell
+from ruffshift.callers import shell
 from ruffshift.callers.command import Fragment
-from ruffshift.callers.package_changes import PackageChanges
+from ruffshift.callers.packages import installs
+from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.text import apply_edits
 from ruffshift.workspace.tree import Checkout
 

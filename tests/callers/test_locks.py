@@ -15,7 +15,7 @@ from uv import find_uv_bin
 
 from ruffshift.callers.locks import contents, scratch
 from ruffshift.callers.locks.contents import CannotLockError
-from ruffshift.callers.package_changes import PackageChanges
+from ruffshift.callers.packages.package_changes import PackageChanges
 from tests.support import NEWEST
 
 CODE = {

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift.callers.python import PYTHON_CODE
+from ruffshift.callers.kinds.python import PYTHON_CODE
 from ruffshift.text import apply_edits
 from ruffshift.workspace.tree import Checkout
 from tests.support import TOOLS_ON_PATH, Project

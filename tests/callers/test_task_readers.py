@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift.callers import toml_values
-from ruffshift.callers.justfile import JUSTFILES
-from ruffshift.callers.makefile import MAKEFILES
-from ruffshift.callers.tasks import TASK_TABLES
-from ruffshift.callers.tox import TOX
+from ruffshift.callers.formats import toml_values
+from ruffshift.callers.kinds.justfile import JUSTFILES
+from ruffshift.callers.kinds.makefile import MAKEFILES
+from ruffshift.callers.kinds.tasks import TASK_TABLES
+from ruffshift.callers.kinds.tox import TOX
 from ruffshift.config import toml
 from ruffshift.text import apply_edits
 from ruffshift.workspace.tree import Tree

@@ -5,7 +5,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift.callers import shell, yaml_scalars
+from ruffshift.callers import shell
+from ruffshift.callers.formats import yaml_scalars
 from ruffshift.config.yaml_nodes import documents, documents_if_valid
 from ruffshift.text import BOM, apply_edits
 

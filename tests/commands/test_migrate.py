@@ -89,7 +89,7 @@ def test_a_dry_run_gives_the_true_report_and_patch_and_writes_nothing(old):
     dry, patch = old.json("migrate", "--dry-run"), old.ruffshift("migrate", "--diff").stdout
     assert (old.snapshot(), git_directory()) == before
     real = old.migrate()
-    assert {key for key in real if real[key] != dry[key]} == {"outcome", "commits"}
+    assert {key for key in real if real[key] != dry[key]} == {"outcome", "commits", "pull_request"}
     assert patch.strip() == old.git("diff", "--binary", "HEAD~3", "HEAD~1")
 
 
@@ -257,7 +257,7 @@ def test_after_a_squash_merge_status_notices_the_dead_hash_and_migrate_repairs_i
 
 
 def test_what_a_terminal_has_no_room_for_is_saved(old):
-    old.commit({"CONTRIBUTING.md": "Run yapf.\n" * 30})
+    old.commit({f"part{number}/CONTRIBUTING.md": "Run yapf.\n" for number in range(30)})
     shown = old.ruffshift("migrate", env={"FORCE_COLOR": "1"}).stdout
     assert (shown.count("CONTRIBUTING.md"), "ruffshift-report.txt" in shown) == (8, True)
     assert old.read(".git/ruffshift-report.txt").count("CONTRIBUTING.md") == 30

@@ -1,24 +1,15 @@
-"""The files that run, install or name the old tools. Each kind of file is one module."""
+"""The files that run, install or name the old tools."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from ruffshift.callers import (
-    dependencies,
-    dockerfile,
-    files,
-    hook_entries,
-    hook_jobs,
-    mentions,
-    neighbours,
-    old_ruff,
-    package_changes,
-    precommit,
-    precommit_edit,
-)
+from ruffshift.callers import files, mentions, neighbours, old_ruff
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
+from ruffshift.callers.hooks import hook_entries, hook_jobs, precommit, precommit_edit
+from ruffshift.callers.kinds import dockerfile
 from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.packages import dependencies, package_changes
 from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.config.precommit import HookFile
 from ruffshift.legacy.invocation import Calls

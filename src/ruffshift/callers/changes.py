@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ruffshift.callers.hook_ids import HookIds
-from ruffshift.callers.own_hook import OwnHook
+from ruffshift.callers.hooks.hook_ids import HookIds
+from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.config.precommit import HookFile
 from ruffshift.legacy.settings import Setting
 from ruffshift.model import Todo

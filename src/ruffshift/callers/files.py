@@ -3,36 +3,33 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
-from ruffshift.callers import (
-    hook_commands,
-    installs,
-    old_ruff,
-    rewrite_file,
-    runs,
-    yaml_scalars,
-)
+from ruffshift.callers import old_ruff, rewrite_file, runs
 from ruffshift.callers.changes import CallerChanges, TodoInText
 from ruffshift.callers.command import Command
-from ruffshift.callers.dockerfile import DOCKERFILES
-from ruffshift.callers.docs import DOCS
-from ruffshift.callers.editors import EDITORS
-from ruffshift.callers.hook_entries import HOOK_ENTRIES
-from ruffshift.callers.hook_ids import HookIds
-from ruffshift.callers.hook_jobs import NamedHooks
-from ruffshift.callers.justfile import JUSTFILES
+from ruffshift.callers.formats import yaml_scalars
+from ruffshift.callers.hooks import hook_commands
+from ruffshift.callers.hooks.hook_entries import HOOK_ENTRIES
+from ruffshift.callers.hooks.hook_ids import HookIds
+from ruffshift.callers.hooks.hook_jobs import NamedHooks
 from ruffshift.callers.kind import FileKind
-from ruffshift.callers.makefile import MAKEFILES
-from ruffshift.callers.other_ci import OTHER_CI
+from ruffshift.callers.kinds.dockerfile import DOCKERFILES
+from ruffshift.callers.kinds.docs import DOCS
+from ruffshift.callers.kinds.editors import EDITORS
+from ruffshift.callers.kinds.justfile import JUSTFILES
+from ruffshift.callers.kinds.makefile import MAKEFILES
+from ruffshift.callers.kinds.other_ci import OTHER_CI
+from ruffshift.callers.kinds.python import PYTHON_CODE
+from ruffshift.callers.kinds.scripts import SHELL_SCRIPTS
+from ruffshift.callers.kinds.tasks import TASK_TABLES, without_task_calls
+from ruffshift.callers.kinds.tox import TOX
+from ruffshift.callers.kinds.workflows import WORKFLOWS
 from ruffshift.callers.ownership import is_someone_elses, own_tools
-from ruffshift.callers.package_changes import PackageChanges
-from ruffshift.callers.python import PYTHON_CODE
+from ruffshift.callers.packages import installs
+from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.runs import KnownPaths, ToolRun
-from ruffshift.callers.scripts import SHELL_SCRIPTS
-from ruffshift.callers.tasks import TASK_TABLES, without_task_calls
-from ruffshift.callers.tox import TOX
-from ruffshift.callers.workflows import WORKFLOWS
 from ruffshift.config.reading import MAX_BYTES
 from ruffshift.legacy import TOOL_NAMED, TOOLS
 from ruffshift.legacy.invocation import Invocation
@@ -71,7 +68,16 @@ class CommandsResult(NamedTuple):
 
 def caller_files(tree: Tree, hook_ids: Iterable[str] = ()) -> list[CallerFile]:
     """Those that name an old tool, ruff or a hook. No other is parsed."""
-    names = [*_NAMES, *(name.lower().encode() for name in hook_ids)]
+    names = set(_NAMES)
+    for hook_id in hook_ids:
+        spelled = hook_id.lower().encode()
+        if not any(name in spelled for name in _NAMES):
+            names.add(spelled)
+    return _files_with(tree, frozenset(names))
+
+
+@lru_cache(maxsize=1)  # it reads every file, and several steps ask
+def _files_with(tree: Tree, names: frozenset[bytes]) -> list[CallerFile]:
     found = []
     for path in tree.paths:
         kinds = [kind for kind in KINDS if kind.takes(tree, path)]

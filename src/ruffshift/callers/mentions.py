@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
-from ruffshift.callers import doc_layout, files, unread_commands
+from ruffshift.callers import files, unread_commands
 from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.kinds import doc_layout
 from ruffshift.callers.ownership import is_someone_elses, own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
 from ruffshift.callers.rewrite_file import STILL_RUNS

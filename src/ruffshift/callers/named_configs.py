@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
+from ruffshift.callers.hooks.precommit import all_hook_files, excluded_hook_files, tool_of
 from ruffshift.callers.ownership import is_someone_elses, tested_tools
-from ruffshift.callers.precommit import all_hook_files, excluded_hook_files, tool_of
 from ruffshift.paths import name_of, parent, within
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ruffshift.callers.precommit import excluded_hook_files, tool_of
+from ruffshift.callers.hooks.precommit import excluded_hook_files, tool_of
 from ruffshift.config import ini, toml
 from ruffshift.config.precommit import Hook, HookFile
 from ruffshift.config.ruff_config import RuffConfig

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ruffshift.callers import hook_commands, installs, to_ruff
+from ruffshift.callers import to_ruff
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command
-from ruffshift.callers.precommit import TASK_RUNNERS
+from ruffshift.callers.hooks import hook_commands
+from ruffshift.callers.hooks.precommit import TASK_RUNNERS
+from ruffshift.callers.packages import installs
 from ruffshift.callers.runs import KnownPaths, ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.legacy import TOOL_NAMED

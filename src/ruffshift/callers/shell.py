@@ -279,7 +279,7 @@ class _Reader:
         if values[0].type == "array":
             return self._alternatives([n for n in values[0].named_children if n.type != "comment"])
         if values[0].type in _QUOTED:
-            used = re.findall(r"\$\{?(\w+)", self._syntax.source(values[0]))
+            used = re.findall(r"\$\{?([\w@*]+)", self._syntax.source(values[0]))
             return words(self._inside(values[0]), {name: self._variable(name) for name in used})
         return self._alternatives(values)
 

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.callers import files, installs, python, rewrite_file, runs, shell
+from ruffshift.callers import files, rewrite_file, runs, shell
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
+from ruffshift.callers.kinds import python
+from ruffshift.callers.kinds.tasks import without_task_calls
+from ruffshift.callers.packages import installs
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
 from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.callers.runs import KnownPaths, ToolRun
-from ruffshift.callers.tasks import without_task_calls
 from ruffshift.config.requirements import package_name
 from ruffshift.model import Todo
 from ruffshift.text import BOM, apply_edits

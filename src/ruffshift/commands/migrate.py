@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ruffshift import callers, commit_messages
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
-from ruffshift.callers import own_hook
-from ruffshift.callers.own_hook import OwnHook
+from ruffshift.callers.hooks import own_hook
+from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES

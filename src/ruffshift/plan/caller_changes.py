@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ruffshift.callers.changes import CallerChanges, RuffNeeds
-from ruffshift.callers.own_hook import OwnHook
+from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
 from ruffshift.plan import selectors

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ruffshift.callers import dependencies, precommit, precommit_edit
-from ruffshift.callers.package_changes import PackageChanges
+from ruffshift.callers.hooks import precommit, precommit_edit
+from ruffshift.callers.packages import dependencies
+from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.config.precommit import HookFile
 from ruffshift.model import Todo
 from ruffshift.plan import rules, scope

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 from ruffshift.branches.blame import BLAME_FILE
-from ruffshift.callers.own_hook import OwnHook
+from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.commands.migrate import Migrated, NothingToDo
 from ruffshift.config import yaml_edit
 from ruffshift.legacy.settings import Fate, Setting, inexact_by_reason

@@ -10,7 +10,7 @@ from ruffshift.callers.locks import compiled, contents
 from ruffshift.callers.locks.contents import CannotLockError, Locked
 from ruffshift.callers.locks.lockers import LOCKERS, Locker, is_from_poetry_1
 from ruffshift.callers.locks.scratch import Copy
-from ruffshift.callers.package_changes import PackageChanges
+from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.config import toml
 from ruffshift.config.requirements import is_compiled, is_pip_file
 from ruffshift.model import Todo, UserError

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruffshift.callers import requirement_files
 from ruffshift.callers.locks.contents import CannotLockError, Locked, Release
 from ruffshift.callers.locks.scratch import NEEDS_CODE, Copy
+from ruffshift.callers.packages import requirement_files
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.requirements import package_name
 from ruffshift.paths import ancestors, is_outside, join, name_of, parent, relative_to

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ruffshift.callers.package_changes import PackageChanges
+from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.config import toml
 from ruffshift.config.requirements import package_name
 from ruffshift.model import UserError

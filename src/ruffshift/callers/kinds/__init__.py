@@ -1,0 +1,1 @@
+"""The kinds of file that hold commands. Each only says where its commands are."""

@@ -1,0 +1,44 @@
+"""Shell scripts."""
+
+from dataclasses import replace
+
+from ruffshift.callers import shell
+from ruffshift.callers.command import Command, Fragment
+from ruffshift.callers.kind import FileKind
+from ruffshift.callers.kinds import passed
+from ruffshift.paths import ancestors, join, name_of
+from ruffshift.text import newline_of
+from ruffshift.workspace.tree import Tree, interpreter_tags
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def _takes(tree: Tree, path: str) -> bool:
+    if path.endswith((".sh", ".bash")):
+        return True
+    if "." in name_of(path).lstrip("."):
+        return False
+    shebang = tree.shebang(path)
+    return bool(shebang) and "shell" in interpreter_tags(shebang)
+
+
+def project_directory(tree: Tree, path: str) -> str:
+    """Where a script is taken to run: at the top of the project that it belongs to."""
+    for directory in ancestors(path):
+        if any(tree.read(join(directory, name)) is not None for name in _PROJECT_FILES):
+            return directory
+    return ""
+
+
+def _commands(tree: Tree, path: str, text: str) -> list[Command]:
+    directory = project_directory(tree, path)
+    script = shell.Script(path, Fragment.of(text), directory, line_break=newline_of(text))
+    given: list[Command] = []
+    for words in passed.as_words(passed.to_script(tree, path)):
+        variables = {str(number): [[word]] for number, word in enumerate(words, 1)}
+        variables["@"] = variables["*"] = [words]
+        given += shell.commands(replace(script, variables=variables))
+    return passed.with_other_runs(shell.commands(script), given)
+
+
+SHELL_SCRIPTS = FileKind(_takes, _commands)

@@ -1,0 +1,1 @@
+"""The lists and commands that install the tools."""
