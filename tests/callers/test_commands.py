@@ -173,3 +173,18 @@ def test_a_run_in_a_file_that_no_kind_reads_keeps_what_it_needs(project):
     assert (first["path"], first["paste"]) == ("Jenkinsfile", "ruff check src")
     assert project.exists(".flake8")
     assert sorted(project.read("requirements-dev.txt").split()) == ["flake8", f"ruff=={NEWEST}"]
+
+
+def test_a_script_that_installs_a_list_from_a_url_gets_ruff(project):
+    install = "pip install -r https://example.com/lint.txt"
+    project.commit(CODE | {"ci.sh": f"{install}\nblack --check src\n"}).migrate()
+    assert project.read("ci.sh") == f"{install} ruff=={NEWEST}\nruff format --check src\n"
+
+
+def test_flake8_keeps_its_checks_where_pytest_runs_it(project):
+    config = "[tool:pytest]\naddopts = --flake8\n\n[flake8]\nmax-line-length = 99\n"
+    files = {"setup.cfg": config, "requirements-dev.txt": "flake8\npytest-flake8\n"}
+    first = project.commit(CODE | files).migrate()["todos"][0]
+    assert (first["path"], first["row"], first["urgent"]) == ("setup.cfg", 2, True)
+    assert project.read("setup.cfg") == config
+    assert {"flake8", "pytest-flake8"} <= set(project.read("requirements-dev.txt").split())

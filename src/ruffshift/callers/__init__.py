@@ -46,7 +46,7 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     caller_files = files.caller_files(sandbox.original, hook_ids.changed)
     caller_files = [file for file in caller_files if file.path not in changes.symlinks]
     commands = files.rewrite_runs(sandbox, caller_files, changes)
-    unread = mentions.tools_run_in_other_files(sandbox, changes)
+    unread = mentions.tools_run_unread(sandbox, changes)
     changes = replace(
         commands.changes,
         now_run_ruff={*commands.changes.now_run_ruff, *unread},

@@ -69,22 +69,29 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
     return todos
 
 
-def tools_run_in_other_files(sandbox: Sandbox, changes: CallerChanges) -> set[str]:
-    """In those that no kind reads. Such a run stays, and so must what it needs."""
+def tools_run_unread(sandbox: Sandbox, changes: CallerChanges) -> set[str]:
+    """Where no kind of file sees them. Such a run stays, and so must what it needs."""
     tools = _gone(sandbox, changes)
     paths = KnownPaths(sandbox.original)
     found = set()
     for path in sandbox.paths:
         if not _may_run_something(path) or _EDITOR.search(path) or _SERVICE.search(path):
             continue
-        if any(kind.takes(sandbox.original, path) for kind in files.KINDS):
+        is_config = path.endswith((".cfg", ".ini", ".toml"))  # such as pytest's `addopts`
+        is_read = any(kind.takes(sandbox.original, path) for kind in files.KINDS)
+        if is_read and not is_config:
             continue
         if not _names_one_of(sandbox, path, tools) or is_someone_elses(sandbox.original, path):
             continue
         text = files.text_of(sandbox, path)
         for tool in tools:
-            todos = unread_commands.find(sandbox, path, text, _any_of([tool]), changes, paths)
-            if any(todo.text.startswith(STILL_RUNS) for todo in todos):
+            name = _any_of([tool])
+            if is_read:
+                is_run = unread_commands.is_run_by_another_program(text, name)
+            else:
+                todos = unread_commands.find(sandbox, path, text, name, changes, paths)
+                is_run = any(todo.text.startswith(STILL_RUNS) for todo in todos)
+            if is_run:
                 found.add(tool)
     return found
 

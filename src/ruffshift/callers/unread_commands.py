@@ -93,6 +93,11 @@ def find(
     return todos
 
 
+def is_run_by_another_program(text: str, name: re.Pattern[str]) -> bool:
+    lines = (_COMMENT.sub("", line[:_MAX_LINE]) for line in text.splitlines())
+    return any(name.search(line) and _by_pattern(line, name) for line in lines)
+
+
 def _lines_like(text: str, other: str) -> Iterator[str]:
     for line in _LINE.finditer(text):
         yield other[line.start() : line.end()]

@@ -270,7 +270,7 @@ FLAKE8 = Tool(
     role=Role.LINT,
     read=_read,
     table={
-        "exit_zero": approximated("ruff's hook fails on a violation that is not parked"),
+        "exit_zero": approximated("a command keeps it; a hook now fails on what is not parked"),
         "checks": approximated(
             "ruff's E, W and F rules; the formatter replaces the layout checks (E1, E2, E3, W3)"
         ),

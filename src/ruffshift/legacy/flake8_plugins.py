@@ -55,7 +55,7 @@ _FOREIGN = {
     "torchfix": "TOR",
     "wemake-python-styleguide": "WPS",
 }
-_LOOKS_LIKE_A_PLUGIN = re.compile(r"flake8-.*|.*-flake8|pep8-naming")
+_LOOKS_LIKE_A_PLUGIN = re.compile(r"flake8-.*|(?!pytest-).*-flake8|pep8-naming")
 
 
 @dataclass(frozen=True)

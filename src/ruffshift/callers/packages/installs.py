@@ -18,6 +18,7 @@ from ruffshift.workspace.tree import Tree
 
 _MAY_BRANCH = re.compile(r"\b(if|case|when|condition|unless)\b|\|\|")
 _UNQUOTED_BOUND = re.compile(r">=?\d[\d.]*")  # of `isort>=5`, which the shell takes for a file
+_LIST_AT_A_URL = re.compile(r"(-r|--requirement)[\s=]*\w+://")
 _BRINGS_NO_RUFF = (Purpose.RUN_TIME, Purpose.CONSTRAINTS)
 
 
@@ -146,7 +147,10 @@ class _InstallEditor:
             return
         found = installed.by_installs(tree, installs)
         names = found.names.union(runs[0].packages or ())
-        if "ruff" in names or not found.is_complete or names.isdisjoint(changes.now_run_ruff):
+        had_the_tool = found.is_complete and not names.isdisjoint(changes.now_run_ruff)
+        lines = [line for install in installs for line in install.lines]
+        may_have_had_it = changes.now_run_ruff and any(map(_LIST_AT_A_URL.match, lines))
+        if "ruff" in names or not (had_the_tool or may_have_had_it):
             return
         # Only these are edited. Which of them gave the command its `packages` is not known.
         for listed in requirement_files.every_list(tree):
