@@ -55,7 +55,7 @@ CASES = {
         f"run = poetry run $(1)\na:\n>$(call run,{SORT} --fix src)\n>$(call run,mypy src)"
     ),
     "a:\n>$(foreach d,src,black $(d);)": "a:\n>$(foreach d,src,ruff format $(d);)",
-    "V := $(shell black --version)": "V := $(shell ruff --version)",
+    "V := $(shell black --check --diff src)": "V := $(shell ruff format --check --diff src)",
     ".ONESHELL:\na:\n>@f=src\n>if true; then\n>  black $$f\n>fi": (
         ".ONESHELL:\na:\n>@f=src\n>if true; then\n>  ruff format $$f\n>fi"
     ),
