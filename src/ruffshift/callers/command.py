@@ -17,9 +17,8 @@ class Word(NamedTuple):
     span: Span  # in the file, quotes and all; for a word out of a variable, in its definition
     removal: Span  # what goes if the word does: itself, and the space or comma beside it
     reference: Span | None = None  # where the command names the variable that it came out of
-    is_fixed: bool = (
-        False  # its text also serves something that is not read, so no edit may touch it
-    )
+    # Its text also serves something that is not read, so no edit may touch it.
+    is_fixed: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from ruffshift.paths import ancestors, join, name_of, parent
 from ruffshift.source.imports import imported_packages
 from ruffshift.workspace.tree import Tree
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 # Names of folders.
 _TESTS = re.compile(r"(\w+[_-])?(unit)?tests?|testing|tests?[_-]\w+|__tests__", re.I)
 _INPUTS = re.compile(r"_*(test[_-]?(data|files|fixtures|inputs)|fixtures|snapshots)_*", re.I)
@@ -47,7 +47,7 @@ def is_someone_elses(tree: Tree, path: str) -> bool:
         # CI files have folders of templates too, and those do run.
         if _TEMPLATES.fullmatch(name):
             is_among_projects = True
-        if is_among_projects and _is_project(tree, directory):
+        if is_among_projects and is_project(tree, directory):
             return True
         if _TESTS.fullmatch(name):
             is_among_tests = True
@@ -56,8 +56,8 @@ def is_someone_elses(tree: Tree, path: str) -> bool:
     return False
 
 
-def _is_project(tree: Tree, directory: str) -> bool:
-    return any(tree.read(join(directory, name)) is not None for name in _PROJECT_FILES)
+def is_project(tree: Tree, directory: str) -> bool:
+    return any(tree.read(join(directory, name)) is not None for name in PROJECT_FILES)
 
 
 @lru_cache(maxsize=1)
@@ -65,7 +65,7 @@ def own_tools(tree: Tree) -> frozenset[str]:
     """The old tools that the project is, ships, tests or imports. `tree` must not change."""
     found = set(tested_tools(tree))
     for path in tree.paths:
-        is_metadata = name_of(path) in _PROJECT_FILES or _RUN_TIME_REQUIREMENTS.search(path)
+        is_metadata = name_of(path) in PROJECT_FILES or _RUN_TIME_REQUIREMENTS.search(path)
         if is_metadata and not is_someone_elses(tree, path):
             found.update(_shipped(tree, path))
     for _, content in _code_that_names_a_tool(tree):

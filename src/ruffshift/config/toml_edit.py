@@ -5,7 +5,6 @@ takes minutes over thousands of keys. Each edit here is parsed again and compare
 that it was meant to give.
 """
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -78,22 +77,6 @@ def _with_comment(line: str, comment: str) -> str:
 
 def _starts_line(text: str, offset: int) -> bool:
     return not text[line_start(text, offset) : offset].strip()
-
-
-def replace_item(text: str, path: str, key: Key, index: int, item: Any, comment: bool) -> str:
-    """Without `comment`, the one beside the old item goes with it."""
-    text = _open_inline_tables(text, path, key[:-1])
-    own = _find(text, key)
-    assert own is not None
-    start, end = array_items(text, own)[index]
-    edited = text
-    beside = re.compile(r"(,?)[ \t]*#[^\r\n]*").match(text, end)
-    if beside and not comment:
-        edited = splice(text, beside.end(1), beside.end())
-    edited = splice(edited, start, end, toml.render(item))
-    return _checked(
-        text, edited, path, lambda data: toml.lookup(data, key).__setitem__(index, item)
-    )
 
 
 def remove_items(text: str, path: str, key: Key, indexes: Collection[int]) -> str:

@@ -6,11 +6,10 @@ from ruffshift.callers import shell
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.kinds import passed
-from ruffshift.paths import ancestors, join, name_of
+from ruffshift.callers.ownership import is_project
+from ruffshift.paths import ancestors, name_of
 from ruffshift.text import newline_of
 from ruffshift.workspace.tree import Tree, interpreter_tags
-
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
 def _takes(tree: Tree, path: str) -> bool:
@@ -25,7 +24,7 @@ def _takes(tree: Tree, path: str) -> bool:
 def project_directory(tree: Tree, path: str) -> str:
     """Where a script is taken to run: at the top of the project that it belongs to."""
     for directory in ancestors(path):
-        if any(tree.read(join(directory, name)) is not None for name in _PROJECT_FILES):
+        if is_project(tree, directory):
             return directory
     return ""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from ruffshift.callers.command import UNKNOWN, Command
+from ruffshift.callers.ownership import PROJECT_FILES
 from ruffshift.callers.packages import install_command, requirement_files
 from ruffshift.callers.packages.install_command import Install, Installer
 from ruffshift.callers.packages.requirement_list import RequirementList
@@ -104,7 +105,7 @@ def _lists_named(tree: Tree, directory: str, line: str) -> list[RequirementList]
 
 def _labelled(tree: Tree, directory: str, labels: Iterable[str]) -> Iterator[RequirementList]:
     wanted = {canonicalize_name(label.strip()) for label in labels}
-    for name in requirement_files.PROJECT_FILES:
+    for name in PROJECT_FILES:
         for listed in requirement_files.lists_in(tree, join(directory, name)):
             if listed.items and wanted.intersection(map(canonicalize_name, listed.labels)):
                 yield listed

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ruffshift.callers.command import UNKNOWN, Command, Word
+from ruffshift.callers.command import Command, Word
 from ruffshift.callers.packages import dependencies, installed, requirement_files
 from ruffshift.callers.packages.install_command import Install, Installer, Package, as_install
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.packages.requirement_list import Purpose, respelled
-from ruffshift.config.arguments import program_index, program_name
+from ruffshift.config.arguments import program_index
 from ruffshift.legacy import flake8_plugins
 from ruffshift.model import Todo
 from ruffshift.source.source import Span
@@ -35,7 +35,7 @@ def packages_beside(
     tree: Tree, command: Command, commands: Sequence[Command]
 ) -> Sequence[str] | None:
     """What is installed where `command` runs. None means the project's own dependencies."""
-    if _program(command) != "flake8":  # no other tool has plugins
+    if command.program != "flake8":  # no other tool has plugins
         return command.packages
     in_file = installed.installs_among(commands)
     in_job = [install for install in in_file if install.command.job == command.job]
@@ -67,12 +67,6 @@ def rewrite(
     return RewrittenInstalls(editor.edits(), editor.todos)
 
 
-def _program(command: Command) -> str:
-    values = command.values
-    index = program_index(values, lambda word: word.endswith(UNKNOWN))
-    return program_name("".join(values[index : index + 1])).rpartition(UNKNOWN)[2]
-
-
 def _fetches_its_program(command: Command) -> bool:
     launcher = command.values[: program_index(command.values)]
     return not {"uvx", "pipx", "tool"}.isdisjoint(launcher)
@@ -91,7 +85,7 @@ class _InstallEditor:
         for command in sorted(commands, key=lambda command: command.span):
             self._job_starts.setdefault(command.job, end)
             end = command.span.end
-            if _program(command) == "ruff":
+            if command.program == "ruff":
                 self._run_words.update(word.span for word in command.words)
 
     def edits(self) -> list[Edit]:
@@ -140,7 +134,7 @@ class _InstallEditor:
     def provide_ruff(self, tree: Tree, job: Sequence[Command]) -> None:
         """For a job whose tool came from where ruff cannot be added."""
         changes = self._changes
-        runs = [command for command in job if _program(command) == "ruff"]
+        runs = [command for command in job if command.program == "ruff"]
         runs = [run for run in runs if not run.is_example and not _fetches_its_program(run)]
         installs = installed.installs_among(job)
         if not runs or any((runs[0].job, each.environment) in self._with_ruff for each in installs):

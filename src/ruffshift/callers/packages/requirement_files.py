@@ -8,7 +8,7 @@ from ruffshift.callers.command import UNKNOWN, Fragment
 from ruffshift.callers.formats import ini_values, toml_values
 from ruffshift.callers.formats.ini_values import IniLine
 from ruffshift.callers.formats.toml_values import TomlValue
-from ruffshift.callers.ownership import is_someone_elses
+from ruffshift.callers.ownership import PROJECT_FILES, is_someone_elses
 from ruffshift.callers.packages import setup_script
 from ruffshift.callers.packages.requirement_list import Purpose, Requirement, RequirementList
 from ruffshift.config import toml, yaml_nodes
@@ -20,7 +20,6 @@ from ruffshift.source.source import Span
 from ruffshift.text import BOM
 from ruffshift.workspace.tree import Tree
 
-PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _NAMED_FILES = (*PROJECT_FILES, "Pipfile", "tox.toml", "hatch.toml", "tox.ini")
 _CONDA_FILE = re.compile(r"(conda|(?<![a-z])env(ironment)?s?(?![a-z]))[^/]*(/[^/]*)?\.ya?ml$", re.I)
 _FOR_DEVELOPMENT = re.compile(
