@@ -129,7 +129,9 @@ def test_the_rewritten_environments_run(tmp_path, case):
 
     def tox(*arguments, expect):
         env = TOOLS_ON_PATH | {"VIRTUALENV_NO_SEED": "1"}
-        command = [sys.executable, "-m", "tox", "--workdir", tmp_path / "tox", *arguments]
+        # On a CI machine tox would list packages with pip, which an unseeded environment lacks.
+        options = ["--no-list-dependencies", "--workdir", tmp_path / "tox"]
+        command = [sys.executable, "-m", "tox", *options, *arguments]
         return project.run(*command, env=env, expect=expect).stdout
 
     tox("-e", "lint", expect=0)
