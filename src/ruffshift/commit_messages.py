@@ -39,9 +39,9 @@ def reformat(result: Reformatted, proof: Proof, version: str, dropped_pragmas: b
     care = []
     if moved := result.moved.total():
         care.append(f"{count(moved, 'suppression comment')} moved with their code.")
-    if kept := result.kept_layout.total():
+    if kept := len(result.kept_layout):
         statements = count(kept, "statement")
-        care.append(f"{statements} kept their layout so that a comment or doctest still works.")
+        care.append(f"{statements} kept their layout so that what reads them still works.")
     trailer = f"{REFORMAT_TRAILER}: ruff {version}"
     if dropped_pragmas:
         trailer += f" {DROPPED_PRAGMAS}"

@@ -122,7 +122,7 @@ def test_a_pragma_after_a_byte_order_mark(pipeline):
 )
 def test_what_the_formatter_would_harm_keeps_its_layout(pipeline, code):
     text, result = pipeline(f"{code}\n", ["E9"])
-    assert (text, result.kept_layout) == (f"{code}  # fmt: skip\n", {"m.py": 1})
+    assert (text, len(result.kept_layout)) == (f"{code}  # fmt: skip\n", 1)
     assert pipeline(text, ["E9"])[0] == text
 
 
@@ -131,7 +131,7 @@ def test_no_fence_goes_inside_a_region_that_is_off_in_any_spelling(pipeline, off
     fragile = f"x = [\n    # fmt: off\n    1,0,\n] + [{'1, ' * 16}]\n"
     region = f"{fragile}table = [\n    1,0,\n    0,1\n]\n"
     text, result = pipeline(f"{off}\n{region}", ["E9"])
-    assert (text.partition("\n")[2], result.kept_layout) == (region, {})
+    assert (text.partition("\n")[2], result.kept_layout) == (region, [])
 
 
 @pytest.mark.parametrize("newline", ["\r", "\r\n"])

@@ -12,6 +12,7 @@ from ruffshift.git.repo import Repo
 from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan import selectors
 from ruffshift.plan.files import FileInventory, load_files, take_inventory
+from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.upgrade import Upgraded, upgrade
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
@@ -64,7 +65,9 @@ def ignore(
         progress("Formatting in this version's style")
         restyled = [path for path in recount.lowered if path in upgraded.to_restyle]
         policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
-        histories = reformat(sandbox, ruff, restyled, policy).histories
+        reformatted = reformat(sandbox, ruff, restyled, policy)
+        exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
+        histories = reformatted.histories
         proof = prove(histories)
         findings = [finding for finding in recount.findings if finding.path not in histories]
         findings += debt.recount(sandbox.root, ruff, {path: {} for path in histories}).findings

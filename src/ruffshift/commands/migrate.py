@@ -29,6 +29,7 @@ from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
 from ruffshift.plan.existing_ruff import OldFixes
 from ruffshift.plan.files import is_walked, load_files, take_inventory, with_syntax_checked
 from ruffshift.plan.kept_tools import with_role
+from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.write import WrittenConfig, finish_config, write_config
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
 from ruffshift.reformat.proof import Proof, prove
@@ -119,6 +120,7 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
             tx.stage(edited_code)
         policy = _policy(repo, plan, written)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
+        exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         proof = background.submit(prove, reformatted.histories)
 
         progress("Parking what is left")

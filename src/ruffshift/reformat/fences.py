@@ -51,10 +51,16 @@ def fragile_lines(source: Source) -> set[int]:
     honoured = [region for region in source.unformatted_regions if region.is_honoured]
     starts = set()
     for index in fragile:
-        start = statements[on_same_line(statements, index).start].start
+        start = start_of_line(source, statements[index].start)
         if not any(region.start <= start < region.end for region in honoured):
             starts.add(start)
     return starts
+
+
+def start_of_line(source: Source, offset: int) -> int:
+    """Where the logical line at `offset` starts."""
+    index = max(source.index_after(offset) - 1, 0)
+    return source.statements[on_same_line(source.statements, index).start].start
 
 
 def freeze(source: Source, starts: Collection[int], width: int) -> str:

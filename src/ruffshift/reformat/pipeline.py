@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +20,7 @@ from ruffshift.model import (
 )
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import fences, noqa_spelling, yapf_pragmas
+from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.proof import Fix, History
 from ruffshift.reformat.settle import Settler
@@ -68,6 +69,7 @@ class Policy:
     format_every_file: bool = True  # lay out every file, not only those that get a fix
     drop_pragmas: bool = False
     shorten: Rewriter | None = None
+    left_alone: Mapping[str, str] = field(default_factory=dict)  # only checked; to the reason
 
 
 @dataclass
@@ -75,7 +77,8 @@ class Reformatted:
     histories: dict[str, History] = field(default_factory=dict)  # of the files that changed
     findings: list[Finding] = field(default_factory=list)  # what is left
     moved: Counter[str] = field(default_factory=Counter)  # comments, by kind
-    kept_layout: Counter[str] = field(default_factory=Counter)  # statements, by file
+    kept_layout: list[KeptLayout] = field(default_factory=list)
+    left_alone: dict[str, str] = field(default_factory=dict)  # to the reason
     unsorted: dict[str, str] = field(default_factory=dict)  # to the reason
     noqa_repaired: int = 0
     pragmas_translated: int = 0
@@ -94,6 +97,11 @@ def reformat(
     return _Reformatter(sandbox, ruff, paths, policy).run(progress)
 
 
+def _guards(sandbox: Sandbox) -> list[Guard]:
+    """Each looks for one kind of harm in what the formatter did."""
+    return []
+
+
 class _Reformatter:
     """A file's text is in the sandbox and nowhere else. Each step reads it and writes it there."""
 
@@ -103,12 +111,13 @@ class _Reformatter:
         self.sandbox = sandbox
         self.ruff = ruff
         self.policy = policy
-        self.settler = Settler(sandbox, ruff, self._sorts, policy.formats)
+        guards = _guards(sandbox)
+        self.settler = Settler(sandbox, ruff, self._sorts, self._formats, guards, self._leave_alone)
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.fixes: dict[str, list[Fix]] = defaultdict(list)
         self.findings: dict[str, list[Finding]] = {}
         self.refused: dict[str, set[str]] = defaultdict(set)  # by file, the rules not to fix
-        self.result = Reformatted()
+        self.result = Reformatted(left_alone=dict(policy.left_alone))
 
     def run(self, progress: Progress) -> Reformatted:
         paths = list(self.originals)
@@ -128,7 +137,17 @@ class _Reformatter:
             self._check(paths)
         return self._summary()
 
+    def _leave_alone(self, path: str, reason: str) -> None:
+        """Put a file back. From here on it is only checked."""
+        self.result.left_alone[path] = reason
+        self.sandbox.write(path, self.originals[path])
+
+    def _formats(self, path: str) -> bool:
+        return path not in self.result.left_alone and self.policy.formats(path)
+
     def _sorts(self, path: str) -> bool:
+        if path in self.result.left_alone:
+            return False
         config = self.sandbox.configs.governing(path)
         if config is None or not self.policy.sorts(path) or path.endswith((".md", ".toml")):
             return False
@@ -139,6 +158,8 @@ class _Reformatter:
     def _select(self, step: str, may_need_work: Callable[[str], bool]) -> Iterator[str]:
         """The plain Python files that ruff's `step` sees, and that came with such a text."""
         for path, content in self.originals.items():
+            if path in self.result.left_alone:
+                continue
             if not is_plain_python(path) or not may_need_work(content.decode()):
                 continue
             config = self.sandbox.configs.governing(path)
@@ -152,8 +173,8 @@ class _Reformatter:
         for path in self._select("format", fences.may_need_fence):
             if self.policy.formats(path):
                 source = Source(self.sandbox.text(path))
-                frozen = self.settler.freeze(path, source, fences.fragile_lines(source))
-                self.sandbox.write(path, frozen)
+                reasons = dict.fromkeys(fences.fragile_lines(source), "a doctest or `fmt: off`")
+                self.sandbox.write(path, self.settler.freeze(path, source, reasons))
 
     def _translate_pragmas(self, path: str) -> None:
         translation = yapf_pragmas.translate(
@@ -232,6 +253,8 @@ class _Reformatter:
     def _may_fix(self, finding: Finding) -> bool:
         if finding.fix is None or (finding.fix == "unsafe" and not self.policy.unsafe):
             return False
+        if finding.path in self.result.left_alone:
+            return False
         return finding.code not in self.refused[finding.path] and self.policy.fixes(finding)
 
     def _hide_spared_imports(self, path: str) -> None:
@@ -280,7 +303,7 @@ class _Reformatter:
             return set()
         rows = defaultdict(list)
         for path in paths:
-            if not is_plain_python(path) or not self.policy.formats(path):
+            if not is_plain_python(path) or not self._formats(path):
                 continue
             for finding in self.findings[path]:
                 if finding.code == LONG_LINE and self.policy.fixes(finding):
@@ -308,6 +331,8 @@ class _Reformatter:
             history = History(original, self.fixes[path], final.decode(), formats_docstrings)
             result.histories[path] = history
         result.moved = self.settler.moved
-        result.kept_layout = +self.settler.kept_layout  # the plus drops the zeros
+        for kept in self.settler.kept_layout:
+            if kept.path not in result.left_alone:
+                result.kept_layout.append(kept)
         result.unsorted = self.settler.unsorted
         return result

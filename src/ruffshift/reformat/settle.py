@@ -1,7 +1,7 @@
 """Sorting and formatting files until they settle, with every suppression on its code."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH
@@ -9,6 +9,7 @@ from ruffshift.model import SORT_RULE, Finding, UserError, by_file
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
+from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
@@ -17,6 +18,7 @@ from ruffshift.workspace.sandbox import Sandbox
 
 _MAX_REPAIRS = 4  # a comment that still moves after this many has no stable place
 _MAX_ROUNDS = 20
+_COMMENT_WOULD_MOVE = "a comment that a tool reads would leave its code"
 _IGNORE_NOTHING = ("--ignore-noqa", "--config=lint.per-file-ignores={}")
 
 
@@ -27,6 +29,7 @@ class _Settling:
     baseline: str  # what the comments are matched against
     needs_sort: bool
     repairs: int = 0
+    harms: set[str] = field(default_factory=set)  # the reasons that guards have given
     moved: Counter[str] = field(default_factory=Counter)
 
 
@@ -37,15 +40,19 @@ class Settler:
         ruff: Ruff,
         sorts: Callable[[str], bool],
         formats: Callable[[str], bool],
+        guards: Sequence[Guard],
+        leave_alone: Callable[[str, str], None],
     ) -> None:
         self._sandbox = sandbox
         self._ruff = ruff
         self._sorts = sorts
         self._formats = formats
+        self._guards = guards
+        self._leave_alone = leave_alone
         self._guard = ImportGuard(sandbox.original)
         self.unsorted: dict[str, str] = {}  # to the reason
         self.moved: Counter[str] = Counter()
-        self.kept_layout: Counter[str] = Counter()  # statements, by file
+        self.kept_layout: list[KeptLayout] = []
 
     def width(self, path: str) -> int:
         if config := self._sandbox.configs.governing(path):
@@ -67,7 +74,11 @@ class Settler:
                 for file in files.values():
                     self.moved.update(file.moved)
                 return
-            self._repair_comments(files, changed)
+            unharmed = {}
+            for path, text in changed.items():
+                if not self._undo_harm(path, files[path], text):
+                    unharmed[path] = text
+            self._repair_comments(files, unharmed)
             before = self._read(changed)
         raise UserError(
             "ruff format changes it again on every run",
@@ -75,10 +86,39 @@ class Settler:
             next(iter(before)),
         )
 
-    def freeze(self, path: str, source: Source, starts: set[int]) -> str:
-        """The text, with the layout of some logical lines kept. They are counted for the report."""
-        self.kept_layout[path] += len(starts)
-        return fences.freeze(source, starts, self.width(path))
+    def freeze(self, path: str, source: Source, reasons: Mapping[int, str]) -> str:
+        """The text, with the layout kept of the logical lines that start at some offsets."""
+        for start, reason in sorted(reasons.items()):
+            self.kept_layout.append(KeptLayout(path, source.row(start), reason))
+        return fences.freeze(source, reasons, self.width(path))
+
+    def _undo_harm(self, path: str, file: _Settling, after: str) -> bool:
+        """If a guard objects, start the file again with those places kept as they are."""
+        harms: list[Harm] = []
+        for guard in self._guards:
+            harms += guard(path, file.baseline, after)
+        if not harms:
+            return False
+        source = Source(file.baseline)
+        reasons = {}
+        for offset, reason in harms:
+            if offset is None or reason in file.harms:  # keeping the layout did not help
+                self._leave_alone(path, reason)
+                file.needs_sort = False
+                return True
+            reasons[fences.start_of_line(source, offset)] = reason
+        file.harms.update(reasons.values())
+        self._start_again(path, file, source, reasons)
+        file.needs_sort = self.may_sort(path)
+        return True
+
+    def _start_again(
+        self, path: str, file: _Settling, source: Source, reasons: Mapping[int, str]
+    ) -> None:
+        file.baseline = self.freeze(path, source, reasons)
+        file.repairs = 0
+        file.moved = Counter()
+        self._sandbox.write(path, file.baseline)
 
     def _read(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: self._sandbox.text(path) for path in paths}
@@ -122,10 +162,7 @@ class Settler:
         starts = set()
         for aligned in stuck:
             starts.update(_lines_to_freeze(source, aligned))
-        file.baseline = self.freeze(path, source, starts)
-        file.repairs = 0
-        file.moved = Counter()
-        self._sandbox.write(path, file.baseline)
+        self._start_again(path, file, source, dict.fromkeys(starts, _COMMENT_WOULD_MOVE))
 
     def _findings_without_noqa(self, moved_in: Mapping[str, MovedDirectives]) -> list[Finding]:
         """Ask ruff where each rule that a moved `noqa` could mean is now reported."""

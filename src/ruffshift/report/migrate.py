@@ -129,8 +129,8 @@ def _kept_working(done: Reformatted) -> str:
             parts.append(f"{count(done.moved[kind], f'{name} comment')} moved")
     if done.noqa_repaired:
         parts.append(f"{count(done.noqa_repaired, 'noqa spelling')} repaired")
-    if done.kept_layout.total():
-        parts.append(f"{count(done.kept_layout.total(), 'statement')} kept the old layout")
+    if done.kept_layout:
+        parts.append(f"{count(len(done.kept_layout), 'statement')} kept the old layout")
     return " · ".join(parts)
 
 
@@ -232,7 +232,7 @@ def _as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
         "suppressions": {
             "moved": dict(done.moved),
             "noqa_repaired": done.noqa_repaired,
-            "kept_layout": dict(done.kept_layout),
+            "kept_layout": Counter(kept.path for kept in done.kept_layout),
         },
         "pragmas": {
             "translated": done.pragmas_translated,
