@@ -181,7 +181,7 @@ def b():
 
 def test_values_that_multiply_are_given_up():
     doubling = "".join(f"a{n + 1} = a{n} + a{n}\n" for n in range(60))
-    assert read(f'a0 = ["x"]\n{doubling}session.run("black", *a60)\n')[0].obstacle
+    assert read(f'a0 = ["x"]\n{doubling}session.run("black", *a60)\n')[0].refusal()
 
 
 def test_a_file_that_nests_too_deeply_is_not_parsed():

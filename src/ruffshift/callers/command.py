@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from ruffshift.config.arguments import program_index, program_name
@@ -43,11 +44,24 @@ class Command:
     # For one that is not written as words, such as an action. It gets each new command's words,
     # and ruff's version.
     replace_with: Callable[[Sequence[Sequence[str]], str], list[Edit]] | None = None
-    obstacle: str = ""  # why it cannot be rewritten, whatever it says
-    # It gets the planned edits, and says why the file cannot take them, if it cannot.
+    # It gets the planned edits, and says why the file cannot take them. Only `refusal` asks it.
     objection: Callable[[Sequence[Edit]], str | None] | None = None
 
-    @property
+    def refused(self, reason: str) -> "Command":
+        """The same, but it takes no edit at all, if there is a reason."""
+        if not reason:
+            return self
+        return replace(self, objection=lambda edits: reason)
+
+    def refusal(self, edits: Sequence[Edit] = (), changed: Iterable[Word] = ()) -> str | None:
+        """Why the file cannot take `edits` to the words `changed`. With none, why it takes none."""
+        if any(word.is_fixed for word in changed):
+            return "it is put together with text that is used elsewhere"
+        if self.objection is None:
+            return None
+        return self.objection(edits)
+
+    @cached_property
     def values(self) -> list[str]:
         return [word.value for word in self.words]
 
@@ -55,9 +69,14 @@ class Command:
     def program(self) -> str:
         """Its name, past such words as `poetry run`."""
         index = self.program_index
-        return program_name("".join(self._known_ends[index : index + 1]))
+        return "".join(self.programs[index : index + 1])
 
-    @property
+    @cached_property
+    def programs(self) -> list[str]:
+        """The program that each word would name, without its folder, prefix or version."""
+        return list(map(program_name, self._known_ends))
+
+    @cached_property
     def program_index(self) -> int:
         """A word that is not known at all is taken for a launcher, as `$PYTHON` is."""
         return program_index(self._known_ends, lambda word: word.endswith(UNKNOWN))

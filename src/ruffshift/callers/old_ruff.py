@@ -7,7 +7,6 @@ from functools import cache
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.ownership import is_someone_elses
-from ruffshift.config.arguments import program_index, program_name
 from ruffshift.legacy.invocation import ruff_arguments
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.model import Todo, UserError
@@ -96,7 +95,7 @@ def edits(text: str, commands: Sequence[Command], changes: CallerChanges) -> lis
         found += _edits_of(text, command, program, words) or []
         # As in `uvx ruff@0.1.9`, which would now refuse the config.
         pin = _PINNED_PROGRAM.search(text, *program.span)
-        if pin and not program.is_fixed:
+        if pin and not command.refusal(changed=[program]):
             found.append((*pin.span(1), changes.ruff.version))
     return list(dict.fromkeys(found))
 
@@ -121,15 +120,10 @@ def left(text: str, commands: Sequence[Command], changes: CallerChanges) -> list
 
 def _ruff_commands(commands: Sequence[Command]) -> Iterator[tuple[Command, Word, Sequence[Word]]]:
     """Each with the word that names ruff, and those after it."""
-
-    def is_ruff(value: str) -> bool:
-        return program_name(value).rpartition(UNKNOWN)[2] == "ruff"
-
     for command in commands:
-        values = command.values
-        index = program_index(values, lambda value: UNKNOWN in value and not is_ruff(value))
-        if index < len(values) and is_ruff(values[index]) and not command.replace_with:
-            yield command, command.words[index], command.words[index + 1 :]
+        if command.program == "ruff" and not command.replace_with:
+            program, *words = command.words[command.program_index :]
+            yield command, program, words
 
 
 def _edits_of(
@@ -139,6 +133,7 @@ def _edits_of(
     values = [word.value for word in words]
     new = mended(values)
     result = []
+    changed = []
     if values and values[0] in _NOW_STEPS:
         new = {0: [_NOW_STEPS[values[0]]]}
     elif _lacks_a_step(text, command, words):
@@ -146,14 +141,13 @@ def _edits_of(
         end = program.span.end
         if program.reference and not (words and words[0].reference == program.reference):
             end = program.reference.end
-        elif program.is_fixed:
-            return None
+        else:
+            changed.append(program)
         result.append((end, end, command.separator + command.spelled(["check"])))
     for index, replacement in new.items():
         word = words[index]
         written = text[word.span.start : word.span.end]
-        if word.is_fixed:
-            return None
+        changed.append(word)
         if not replacement:
             result.append((*word.removal, ""))
         elif word.value in written:
@@ -162,7 +156,7 @@ def _edits_of(
             result.append((*word.span, written.replace("--format", "--output-format", 1)))
         else:
             return None
-    if result and command.objection and command.objection(result):
+    if result and command.refusal(result, changed):
         return None
     return result
 
@@ -171,7 +165,7 @@ def _lacks_a_step(text: str, command: Command, words: Sequence[Word]) -> bool:
     """Old versions took a bare `ruff` for `ruff check`."""
     values = [word.value for word in words]
     if not values:
-        return any(program_name(value) == "xargs" for value in command.values)
+        return "xargs" in command.programs
     if values[0] in _ASKS_ABOUT_ITSELF or values[0] in _NOW_STEPS:
         return False
     if step_of(values) or re.match(r"v?\d+\.\d|[<>=~]", values[0]):  # a version is no path

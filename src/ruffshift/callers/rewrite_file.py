@@ -94,7 +94,7 @@ def rewrite_others(text: str, commands: Sequence[Command], changes: CallerChange
         for word in command.words[1:]:
             tool = tool_named(word.value)
             if tool and tool.name in changes.removed_tools and word.value == tool.name:
-                if word.is_fixed:
+                if command.refusal(changed=[word]):
                     continue
                 edits.append((*word.span, to_ruff.renamed(text, word, tool.name, (), "ruff")))
     return list(dict.fromkeys(edits))

@@ -119,8 +119,8 @@ class KnownPaths:
 
 def obstacle(text: str, run: ToolRun, paths: KnownPaths) -> str | None:
     """Why no ruff command is known to mean the same, if none is."""
-    if run.command.obstacle:
-        return run.command.obstacle
+    if reason := run.command.refusal():
+        return reason
     start, end = run.command.span
     line = text[line_start(text, start) : line_end(text, end)]
     if run.command.output_is_read and not _prints_only_a_diff(run, line):

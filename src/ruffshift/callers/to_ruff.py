@@ -82,7 +82,7 @@ def edits(text: str, run: ToolRun, changes: CallerChanges) -> list[Edit]:
     for each in new:
         end = command.span.end
         result.append((end, end, f"{command.joiner}{_written_out(text, run, each, changes)}"))
-    if command.objection and (reason := command.objection(result)):
+    if reason := command.refusal(result):
         raise CannotRewriteError(reason)
     return result
 
@@ -93,7 +93,7 @@ def without_options(run: ToolRun, names: Collection[str]) -> list[Edit]:
         if name in names:
             for position in positions:
                 word = run.command.words[run.index + 1 + position]
-                if not word.is_fixed:
+                if not run.command.refusal(changed=[word]):
                     result.append((*word.removal, ""))
     return result
 
@@ -106,8 +106,8 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
     for position, words in new.translated.items():
         if words != [following[position].value]:
             changed[following[position]] = words
-    if any(word.is_fixed for word in (program, *changed)):
-        raise CannotRewriteError("it is put together with text that is used elsewhere")
+    if reason := command.refusal(changed=[program, *changed]):
+        raise CannotRewriteError(reason)
     result = [(*program.span, _as_ruff(text, run, changes))]
     # A variable that holds only the program's name may be quoted, or be the name of a file.
     step_end = program.span.end
@@ -134,7 +134,7 @@ def _not_on_an_empty_list(run: ToolRun) -> list[Edit]:
     if any(re.match(r"-[0t]*[rIi]|--no-run-if-empty", word.value) for word in launcher):
         return []
     for word in launcher:
-        if word.value == "xargs" and not word.is_fixed:
+        if word.value == "xargs" and not run.command.refusal(changed=[word]):
             return _insertion(run.command, word.span.end, ["-r"])
     return []
 

@@ -113,7 +113,7 @@ def _without_read_words(tree: Tree, path: str, text: str) -> str:
             is_shown = command.is_example or command.values[0] in ("echo", "printf")
             spans = [word.span for word in command.words if is_shown or " " not in word.value]
             spans += [word.reference for word in command.words if word.reference]
-            if command.replace_with or command.obstacle:
+            if command.replace_with or command.refusal():
                 spans.append(command.span)
             for start, end in spans:
                 if not re.match(r"--\w+$", text[start:end]):  # such as pytest's --flake8

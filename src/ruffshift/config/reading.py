@@ -40,5 +40,10 @@ def read_text(read: Reader, path: str) -> str | None:
         raise UserError("is not UTF-8", "Save it as UTF-8.", f"{path}:{row}") from None
 
 
+def text_of(read: Reader, path: str) -> str:
+    """The text of any other file, or nothing. Bytes that are not UTF-8 survive a round trip."""
+    return (read(path) or b"").decode(errors="surrogateescape")
+
+
 def too_deep(path: str) -> UserError:
     return UserError(f"nests more than {MAX_DEPTH} levels deep", "Flatten it.", path)

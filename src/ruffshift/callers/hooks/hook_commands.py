@@ -72,14 +72,10 @@ def _renamings(text: str, commands: Sequence[Command], ids: HookIds) -> list[_Re
     for renaming in found:
         if len(wanted[renaming.word.span]) > 1:
             renaming = renaming._replace(new=None, edits=None)
-        elif renaming.edits and _is_refused(renaming.command, renaming.word, renaming.edits):
+        elif renaming.edits and renaming.command.refusal(renaming.edits, [renaming.word]):
             renaming = renaming._replace(edits=None)
         checked.append(renaming)
     return checked
-
-
-def _is_refused(command: Command, word: Word, planned: Sequence[Edit]) -> bool:
-    return word.is_fixed or bool(command.objection and command.objection(planned))
 
 
 def _of_run(text: str, command: Command, ids: HookIds) -> Iterator[_Renaming]:

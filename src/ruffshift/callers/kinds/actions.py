@@ -88,13 +88,13 @@ def commands(file: CiFile, step: Node) -> list[Command]:
         words += own
     if step["id"] and f"steps.{step['id'].value}.outputs" in file.text:
         obstacle = "a later step reads its outputs"
-    command = Command(file.path, _span(step["uses"]), words, obstacle=obstacle)
+    command = Command(file.path, _span(step["uses"]), words).refused(obstacle)
     if parts is _PRE_COMMIT:
         return [command]
     if "working_directory" in inputs:
         command = replace(command, directory=file.directories(inputs["working_directory"], {})[0])
         if "$" in inputs["working_directory"].value:
-            command = replace(command, obstacle="it is not clear where it runs")
+            command = command.refused("it is not clear where it runs")
     if "plugins" in inputs:
         command = replace(command, packages=inputs["plugins"].value.split())
     return [replace(command, replace_with=partial(_replacement, file.text, step, command))]
@@ -135,7 +135,7 @@ def _unknown_wrappers(file: CiFile, step: Node, inputs: Mapping[str, Node]) -> l
         for part in (_Input(default=f"{tool} {UNKNOWN}"), arguments):
             words += _words(file, step, inputs, part)
         obstacle = f"it goes through {name}, which may do more than ruff's action"
-        found.append(Command(file.path, _span(step["uses"]), words, obstacle=obstacle))
+        found.append(Command(file.path, _span(step["uses"]), words).refused(obstacle))
     return found
 
 

@@ -91,7 +91,7 @@ def with_image(commands: Sequence[Command], image: Node) -> list[Command]:
     if not wrapped_tool(image.value):
         return list(commands)
     reason = f"it runs in the image {image.value}, which has no ruff"
-    return [replace(command, obstacle=reason) for command in commands]
+    return [command.refused(reason) for command in commands]
 
 
 def skip_edits(text: str, root: Node, changes: CallerChanges) -> list[Edit]:

@@ -86,7 +86,7 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
         commands = _exec_form(script, text, start, end) or shell.commands(script)
         if name == "ENTRYPOINT":
             reason = "it is given more arguments when the container starts"
-            commands = [replace(command, obstacle=reason) for command in commands]
+            commands = [command.refused(reason) for command in commands]
         found += commands
     return found
 

@@ -79,7 +79,7 @@ class Recipes:
             for command in self._line(self._script, line.fragment, scope):
                 run = as_tool_run(command)
                 if run and command.words[run.index].span == NOWHERE:
-                    yield replace(command, obstacle="the program is named by the rule's target")
+                    yield command.refused("the program is named by the rule's target")
 
     def in_one_shell(self, lines: Sequence[RecipeLine]) -> Iterator[Command]:
         """As under `.ONESHELL`."""

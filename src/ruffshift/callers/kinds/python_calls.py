@@ -76,10 +76,7 @@ class _Reader:
                 found += self._given_up(call)
         if self._is_shipped:
             reason = "the package itself runs it, perhaps for its users"
-            return [
-                replace(command, is_for_users=True, obstacle=reason, objection=lambda edits: reason)
-                for command in found
-            ]
+            return [replace(command, is_for_users=True).refused(reason) for command in found]
         if not _IS_A_TEST.search(self._path) or "subprocess" in self._module.source.masked:
             for node in self._module.nodes:
                 with suppress(TooIntricateError, RecursionError):
@@ -118,8 +115,8 @@ class _Reader:
             return []
         span = self._module.span(call)
         words = [Word(value, span, span, is_fixed=True) for value in (name[0], UNKNOWN)]
-        command = Command(self._path, span, words, obstacle="its command line has too many forms")
-        return [self._finished(command, call, Values(self._module))]
+        command = self._finished(Command(self._path, span, words), call, Values(self._module))
+        return [command.refused("its command line has too many forms")]
 
     def _of_install(self, call: cst.Call, values: Values) -> list[Command]:
         """`session.install(...)`, or a function of the project's that takes the session first."""
@@ -282,11 +279,8 @@ class _Reader:
             is_sure = is_unmistakable(run, self._tree) and not _IS_A_TEST.search(self._path)
             if is_sure or self._is_called_a_command(node):
                 yield replace(
-                    command,
-                    directory=self._directory,
-                    is_program_code=not self._is_task_file,
-                    obstacle="it is not clear what runs this command line",
-                )
+                    command, directory=self._directory, is_program_code=not self._is_task_file
+                ).refused("it is not clear what runs this command line")
 
     def _is_only_text(self, node: cst.CSTNode) -> bool:
         if isinstance(self._module.parents[node], cst.ConcatenatedString | cst.Expr):

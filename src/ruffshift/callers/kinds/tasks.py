@@ -57,7 +57,7 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
                     command = replace(command, words=[_RUNS_A_TASK, *command.words])
                 run = as_tool_run(command)
                 if run and run.index == 0 and step.may_name_a_task and "ruff" in task.others:
-                    command = replace(command, obstacle=_RUFF_IS_A_TASK)
+                    command = command.refused(_RUFF_IS_A_TASK)
                 if run and task.requirements:
                     packages = installed.package_names(tree, parent(path), task.requirements)
                     command = replace(command, packages=packages)
@@ -198,7 +198,7 @@ def without_task_calls(tree: Tree, commands: Sequence[Command]) -> list[Command]
             if command.values[run.index].rpartition(":")[2] in names:
                 continue
             if "ruff" in names:
-                command = replace(command, obstacle=_RUFF_IS_A_TASK)
+                command = command.refused(_RUFF_IS_A_TASK)
         found.append(command)
     return found
 

@@ -53,7 +53,7 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
         for command in commands:
             if any(_would_rename_job(word, in_name) for word in command.words):
                 reason = "it comes from the matrix, whose values are part of the job's name"
-                command = replace(command, obstacle=reason)
+                command = command.refused(reason)
             found.append(replace(command, job=name))
     return found
 

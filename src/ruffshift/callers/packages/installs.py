@@ -224,7 +224,7 @@ class _InstallEditor:
         ]
         if fixed and any(start == end or end in fixed for start, end, _ in edits):
             return False
-        if edits and command.objection and (reason := command.objection(edits)):
+        if edits and (reason := command.refusal(edits)):
             self._list(command, f"must install ruff: {reason}")
             return False
         self._edits += edits
