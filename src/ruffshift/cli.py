@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from ruffshift import __version__, handlers
 from ruffshift.model import OUTPUT_FORMATS, REFUSED, STYLES
-from ruffshift.report.screen import Screen, print_json, progress_bar
+from ruffshift.report.screen import Screen, announce, print_json, progress_bar
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -36,6 +36,16 @@ ExtendSelect = Annotated[
 ]
 RuffVersion = Annotated[
     str | None, Option(metavar="V", help="Pin this version of ruff, and work with it.")
+]
+Verify = Annotated[
+    str | None,
+    Option(
+        metavar="CMD", help="Run this before and after, and change nothing if it starts to fail."
+    ),
+]
+Bisect = Annotated[
+    bool,
+    Option("--bisect", help="If --verify fails, find the files at fault and leave those alone."),
 ]
 Upstream = Annotated[
     str | None,
@@ -111,13 +121,8 @@ def migrate(
         bool,
         Option("--drop-pragmas", help="Remove yapf's pragmas, and format what they protected."),
     ] = False,
-    verify: Annotated[
-        str | None,
-        Option(
-            metavar="CMD",
-            help="Run this before and after, and change nothing if it starts to fail.",
-        ),
-    ] = None,
+    verify: Verify = None,
+    bisect: Bisect = False,
     hook_repo: Annotated[
         str | None, Option(metavar="URL[@REV]", help="Add ruffshift's hook, from this git URL.")
     ] = None,
@@ -145,11 +150,12 @@ def migrate(
         only=only or (),
         drop_pragmas=drop_pragmas,
         verify=verify,
+        bisect=bisect,
         hook_repo=hook_repo,
         signoff=signoff,
     )
     with progress_bar(8) as progress:
-        result = command.migrate(options, progress)
+        result = command.migrate(options, progress, announce)
     with handlers.reporting():
         if as_json:
             report.publish_json(result)
@@ -168,6 +174,7 @@ def status(as_json: Json = False) -> None:
     epilog=_examples(
         "unignore --rule E501 --commit",
         "unignore --unsafe-fixes --max-files 20",
+        "unignore --unsafe-fixes --verify 'pytest -q' --bisect",
         "unignore src/billing",
     )
 )
@@ -186,6 +193,8 @@ def unignore(
         int | None, Option(metavar="N", min=1, help="Change at most this many files.")
     ] = None,
     commit: Annotated[bool, Option("--commit", help="Make one commit per rule.")] = False,
+    verify: Verify = None,
+    bisect: Bisect = False,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -197,15 +206,16 @@ def unignore(
     from ruffshift.report import unignore as report
 
     options = command.UnignoreOptions(
-        paths or (), rule or (), unsafe_fixes, max_files, commit, dry_run
+        paths or (), rule or (), unsafe_fixes, max_files, commit, dry_run, verify, bisect
     )
     with progress_bar(4) as progress:
-        result = command.unignore(options, progress)
+        result = command.unignore(options, progress, announce)
     with handlers.reporting():
         if as_json:
             print_json(report.as_data(result))
         else:
-            report.show(result, Screen())
+            report.show(result, Screen(), bisect)
+    raise typer.Exit(result.exit_code)
 
 
 @app.command(epilog=_examples("ignore --extend-select B,SIM", "ignore --ruff-version 0.17.8"))

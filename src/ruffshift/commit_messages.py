@@ -85,6 +85,13 @@ def payment(paid: Payment) -> str:
     return _message(subject, body, *_proof(paid.proof))
 
 
+def hold(paths: Sequence[str]) -> str:
+    return _message(
+        f"Keep {count(len(paths), 'file')} parked",
+        "A check fails if they are fixed, so `ruffshift unignore` now passes over them.",
+    )
+
+
 def same_trees(proof: Proof) -> str:
     return (
         f"Of {count(proof.total, 'changed file')}, {len(proof.same):,} parse to the same "

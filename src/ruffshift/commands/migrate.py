@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from ruffshift import callers, commit_messages
@@ -12,11 +13,13 @@ from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers.hooks import own_hook
 from ruffshift.callers.hooks.own_hook import OwnHook
+from ruffshift.commands.bisect import run_verified
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import effort, park
 from ruffshift.debt.effort import FailedFixes
+from ruffshift.debt.entries import HELD
 from ruffshift.debt.recount import rule_totals
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
@@ -37,7 +40,7 @@ from ruffshift.ruff import OLDEST, Ruff, obtain, release
 from ruffshift.text import insert_lines
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import Transaction, transaction
-from ruffshift.workspace.verify import Verification
+from ruffshift.workspace.verify import Check, Verification
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,10 @@ class Migrated:
     verification: Verification | None
 
     @property
+    def changed_code(self) -> Collection[str]:
+        return self.reformatted.histories
+
+    @property
     def exit_code(self) -> int:
         if self.verification and self.verification.broke:
             return 1
@@ -79,9 +86,20 @@ class NothingToDo:
     reason: str
     blame_repaired: Mapping[str, str]  # dead hashes, to the live ones
     exit_code: int = 0
+    verification: None = None
+    changed_code: Collection[str] = ()
 
 
-def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrated | NothingToDo:
+def migrate(
+    options: MigrateOptions, progress: Progress = no_progress, announce: Progress = no_progress
+) -> Migrated | NothingToDo:
+    attempt = partial(_attempt, options, progress)
+    return run_verified(attempt, options.verify, options.bisect, announce)
+
+
+def _attempt(
+    options: MigrateOptions, progress: Progress, check: Check | None, held: Sequence[str]
+) -> Migrated | NothingToDo:
     repo = Repo.find(options.repository)
     with (
         transaction(repo, "migrate", not options.writes) as tx,
@@ -118,19 +136,20 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
             tx.stage(edited_code)
-        policy = _policy(repo, plan, written)
+        policy = replace(_policy(repo, plan, written), left_alone=dict.fromkeys(held, HELD))
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         proof = background.submit(prove, reformatted.histories)
 
         progress("Parking what is left")
         counts = park.park(sandbox, ruff, reformatted.findings, {}, set(written.to_check))
+        park.hold(sandbox, held)
         _confirm_scope(sandbox, plan, written)
         config_files = sorted(sandbox.changes(but=reformatted.histories))
         if not (config_files or reformatted.histories):
             return NothingToDo(options, "this repository is on ruff already", {})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
-        next_step, note = _next_step(repo, sandbox, reformatted.findings)
+        next_step, note = _next_step(repo, sandbox, reformatted.findings, held)
 
         progress("Comparing syntax trees")
         commits, patch = _commit(tx, sandbox, plan, config_files, counts, reformatted, proof)
@@ -156,11 +175,12 @@ def migrate(options: MigrateOptions, progress: Progress = no_progress) -> Migrat
             verification=None,
         )
 
-        progress("Verifying" if options.verify else "Writing")
-        verification = tx.write(options.verify)
+        progress("Verifying" if check else "Writing")
+        verification = tx.write(check)
         if verification and verification.broke:
             return replace(result, verification=verification, commits={})
-        tx.save_note(effort.NOTE, note)
+        if not (check and check.is_trial):
+            tx.save_note(effort.NOTE, note)
         return replace(result, verification=verification)
 
 
@@ -220,10 +240,10 @@ def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None
 
 
 def _next_step(
-    repo: Repo, sandbox: Sandbox, findings: Sequence[Finding]
+    repo: Repo, sandbox: Sandbox, findings: Sequence[Finding], held: Collection[str]
 ) -> tuple[effort.NextCommand | None, str]:
     """What to pay off first, and the note that remembers which files could not be sorted."""
-    failed = FailedFixes(repo, sandbox.read)
+    failed = FailedFixes(repo, sandbox.read, held)
     note = failed.record([finding for finding in findings if finding.code == SORT_RULE], False)
     return effort.next_step(effort.by_rule(findings, failed)), note
 

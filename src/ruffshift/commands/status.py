@@ -39,7 +39,7 @@ def status() -> Status:
     stale = list(recount.stale)
     for path in followed.deleted:
         stale += [Drift(path, code, n, 0) for code, n in followed.counts[path].items() if n]
-    rules = effort.by_rule(recount.parked, FailedFixes(repo, disk_reader(repo.root)))
+    rules = effort.by_rule(recount.parked, FailedFixes(repo, disk_reader(repo.root), debt.held))
     dead_revisions = list(blame.repairs(repo))
 
     if dead_revisions:

@@ -2,13 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ruffshift import commit_messages
+from ruffshift.commands.bisect import run_verified
 from ruffshift.config.ruff_config import selects
-from ruffshift.debt import effort, renames
+from ruffshift.debt import effort, park, renames
 from ruffshift.debt.effort import BY_HAND, SAFE, FailedFixes, NextCommand
+from ruffshift.debt.entries import HELD
 from ruffshift.debt.pay import Paydown, Payment
 from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.commits import identity
@@ -17,6 +20,7 @@ from ruffshift.model import LONG_LINE, Counts, Finding, Progress, UserError, no_
 from ruffshift.paths import within, within_any
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.tree import Checkout
+from ruffshift.workspace.verify import Check, Verification
 
 _RulesByFile = dict[str, set[str]]
 
@@ -28,6 +32,8 @@ class UnignoreOptions(NamedTuple):
     max_files: int | None = None
     commit: bool = False
     dry_run: bool = False
+    verify: str | None = None
+    bisect: bool = False
 
 
 class Unignored(NamedTuple):
@@ -42,9 +48,30 @@ class Unignored(NamedTuple):
     reasons: Mapping[tuple[str, str], str] = {}  # by path and rule
     unchecked: Sequence[Finding] = ()
     next_step: NextCommand | None = None
+    verification: Verification | None = None
+    held: Sequence[str] = ()  # by this run
+
+    @property
+    def changed_code(self) -> Collection[str]:
+        return {path for payment in self.payments for path in payment.files}
+
+    @property
+    def exit_code(self) -> int:
+        if self.verification and self.verification.broke:
+            return 1
+        return 0
 
 
-def unignore(options: UnignoreOptions, progress: Progress = no_progress) -> Unignored:
+def unignore(
+    options: UnignoreOptions, progress: Progress = no_progress, announce: Progress = no_progress
+) -> Unignored:
+    attempt = partial(_attempt, options, progress)
+    return run_verified(attempt, options.verify, options.bisect, announce)
+
+
+def _attempt(
+    options: UnignoreOptions, progress: Progress, check: Check | None, held: Sequence[str]
+) -> Unignored:
     repo = Repo.find()
     with transaction(repo, "unignore", options.dry_run) as tx:
         repo.require_no_operation()
@@ -66,10 +93,18 @@ def unignore(options: UnignoreOptions, progress: Progress = no_progress) -> Unig
         # What looks stale may only have moved to a new file.
         lowered = followed.counts | paydown.lowered
         paydown.counts |= renames.inherited(repo, ruff, debt, followed.counts, lowered)
-        failed = FailedFixes(repo, sandbox.read)
-        workable = _workable(paydown.findings, chosen, failed, options)
+        failed = FailedFixes(repo, sandbox.read, debt.held)
+        workable = _workable(paydown.findings, _without(chosen, debt.held), failed, options)
+        # Only now, or --max-files would put other files in their place.
+        workable = _without(workable, held)
+        all_held = debt.held.union(held)
+        failed = FailedFixes(repo, sandbox.read, all_held)
         payments, commits = _pay(tx, paydown, chosen, workable, options, progress)
         paydown.write_configs()
+        configs = park.hold(sandbox, held)
+        if configs and options.commit and not options.dry_run:
+            tx.stage(configs)
+            commits["held"] = tx.commit(commit_messages.hold(held))
         if commits:  # nor may a commit hold a count that is true only of uncommitted work
             tx.require_committed(_recounted(debt.counts, paydown.counts))
 
@@ -79,6 +114,7 @@ def unignore(options: UnignoreOptions, progress: Progress = no_progress) -> Unig
         if options.max_files and workable:
             left = [finding for finding in left if finding.path in workable]
         still_parked = rule_totals(paydown.counts)
+        reasons = {(found.path, found.code): HELD for found in left if found.path in all_held}
         result = Unignored(
             dry_run=options.dry_run,
             still_parked=still_parked,
@@ -88,12 +124,16 @@ def unignore(options: UnignoreOptions, progress: Progress = no_progress) -> Unig
             base=tx.head if commits else None,
             changed_files=sorted(sandbox.changes()),
             left=left,
-            reasons=paydown.reasons,
+            reasons=paydown.reasons | reasons,
             unchecked=list(paydown.unchecked.values()),
             next_step=None if options.dry_run else effort.next_step(mechanical),
+            held=held,
         )
-        tx.write()
-        tx.save_note(effort.NOTE, note)
+        if not result.changed_files:
+            check = None
+        result = result._replace(verification=tx.write(check))
+        if not (result.exit_code or (check and check.is_trial)):
+            tx.save_note(effort.NOTE, note)
     return result
 
 
@@ -155,6 +195,10 @@ def _workable(
         if needed == SAFE or (options.unsafe and needed != BY_HAND):
             workable.setdefault(finding.path, set()).add(finding.code)
     return {path: workable[path] for path in sorted(workable)[: options.max_files]}
+
+
+def _without(rules: _RulesByFile, paths: Collection[str]) -> _RulesByFile:
+    return {path: codes for path, codes in rules.items() if path not in paths}
 
 
 def _findings_of(rules: _RulesByFile, findings: Mapping[str, list[Finding]]) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -48,12 +48,15 @@ class FailedFixes:
     The note lives in the git directory, and holds for one content of a file only.
     """
 
-    def __init__(self, repo: Repo, read: Reader) -> None:
+    def __init__(self, repo: Repo, read: Reader, held: Collection[str]) -> None:
+        self._held = held
         self._read = lru_cache(maxsize=1)(read)
         note = disk_reader(repo.git_dir)(NOTE) or b""
         self._failed = set(note.decode(errors="replace").split())
 
     def expected_effort(self, finding: Finding) -> str:
+        if finding.path in self._held:
+            return BY_HAND
         effort = least_effort(finding)
         if finding.code == LONG_LINE and self._is_in_a_text_block(finding):
             effort = _effort_of_ruffs_fix(finding)

@@ -9,6 +9,7 @@ from ruffshift.model import Counts
 from ruffshift.paths import common_directory
 
 MARK = re.compile(r"#[ \t]*ruffshift[ \t]*(?::|(?=[A-Z]+\d+[ \t]*=))([^#\r\n]*)", re.I)
+HELD = "a check fails if this file changes"  # as a remark, it keeps `unignore` off the file
 _COUNT = re.compile(r"[\s,]*([A-Za-z][\w-]*)\s*=\s*(\d+(?:\s*,\s*\d+)*)(?![^\s,])")
 _KEY_PIECE = re.compile(r"\[(.)\]|\\(.)|(.)", re.S)
 
@@ -19,6 +20,7 @@ class DamagedEntryError(ValueError):
 
 class ParkedEntry(NamedTuple):
     counts: Counts  # paths are relative to the config; every file has the same rules
+    remark: str = ""  # a second comment, to write after the mark
 
     @property
     def rules(self) -> list[str]:
@@ -40,8 +42,9 @@ class ParkedEntry(NamedTuple):
             parts.append(f"{rule}={','.join(numbers)}")
         return f"# ruffshift: {' '.join(parts)}"
 
-    def line(self, key: str, remark: str = "") -> str:
-        return f"{toml.render(key)} = {toml.render(self.rules)}  {self.mark()}  {remark}".rstrip()
+    def line(self, key: str) -> str:
+        assignment = f"{toml.render(key)} = {toml.render(self.rules)}"
+        return f"{assignment}  {self.mark()}  {self.remark}".rstrip()
 
 
 def parse(key: str, listed: object, mark: str) -> ParkedEntry:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ruffshift.config import toml, toml_edit
 from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig
 from ruffshift.config.toml import TomlEntry
 from ruffshift.debt import entries
-from ruffshift.debt.entries import MARK, DamagedEntryError, ParkedEntry
+from ruffshift.debt.entries import HELD, MARK, DamagedEntryError, ParkedEntry
 from ruffshift.model import Counts, UserError
 from ruffshift.paths import join, relative_to
 from ruffshift.text import Edit, apply_edits, line_start, newline_of, row_of
@@ -26,15 +27,23 @@ class _ParkedLine(NamedTuple):
     statement: TomlEntry
     entry: ParkedEntry
 
+    @property
+    def is_held(self) -> bool:
+        return HELD in " ".join(self.statement.comments).lower()
+
 
 class Ledger:
     def __init__(self, config: RuffConfig) -> None:
         self.config = config
         self.lines = self._read_lines()
         self.counts: Counts = {}  # by path from the root
+        self.held: set[str] = set()
         for line in self.lines:
-            for path, counts in line.entry.counts.items():
-                self.counts.setdefault(join(config.directory, path), {}).update(counts)
+            for name, counts in line.entry.counts.items():
+                path = join(config.directory, name)
+                self.counts.setdefault(path, {}).update(counts)
+                if line.is_held:
+                    self.held.add(path)
 
     def _read_lines(self) -> list[_ParkedLine]:
         if not MARK.search(self.config.text):
@@ -73,10 +82,15 @@ class Ledger:
             f"{self.config.path}:{row_of(self.config.text, offset)}",
         )
 
-    def render(self, counts: Counts) -> str:
-        """The config's text with `counts` parked."""
+    def render(self, counts: Counts, hold: Collection[str] = ()) -> str:
+        """The config's text with `counts` parked. Each file to `hold` gets a line of its own."""
         config = self.config
         wanted = {relative_to(p, config.directory): dict(c) for p, c in counts.items() if c}
+        newly_held = []
+        for path, rules in counts.items():
+            if rules and path in hold and path not in self.held:
+                name = relative_to(path, config.directory)
+                newly_held.append(ParkedEntry({name: wanted.pop(name)}, f"# {HELD}"))
         new_files = len(counts.keys() - self.counts.keys())
         regroup = new_files > 1 and len(self.lines) + new_files > MAX_SINGLE_KEYS
         taken = set(toml.lookup(config.document, config.ignore_table, {}))
@@ -85,7 +99,7 @@ class Ledger:
         kept: list[TomlEntry] = []
         for line in self.lines:
             entry = None
-            if not regroup:
+            if line.is_held or not regroup:
                 entry = _updated(line.entry, wanted, taken)
             if entry is None:
                 taken.discard(line.statement.key[-1])
@@ -99,6 +113,8 @@ class Ledger:
             added = entries.grouped(rest, _GROUP_SIZE)
         else:
             added = [ParkedEntry({path: rest[path]}) for path in sorted(rest)]
+        if newly_held:
+            added = sorted(added + newly_held, key=ParkedEntry.key)
         text = self._with_added(edits, added, kept, taken)
         if text != config.text:
             text = toml_edit.without_empty_header(text, config.ignore_table)
@@ -137,7 +153,7 @@ class Ledger:
         if list(entry.counts) != list(line.entry.counts):
             key = entry.key()
         remarks = [MARK.sub("", comment).strip() for comment in statement.comments]
-        new = entry.line(key, "  ".join(filter(None, remarks)))
+        new = entry._replace(remark="  ".join(filter(None, remarks))).line(key)
         if dotted := toml.render_key(statement.key[len(statement.table) : -1]):
             new = f"{dotted}.{new}"
         end = statement.start + len(text[statement.start : statement.end].rstrip("\r\n"))

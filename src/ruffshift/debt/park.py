@@ -20,6 +20,17 @@ def store(sandbox: Sandbox, counts: Counts) -> None:
         sandbox.write(path, text)
 
 
+def hold(sandbox: Sandbox, paths: Collection[str]) -> list[str]:
+    """Keep `unignore` off these files, if they are parked. Returns the configs that changed."""
+    if not paths:
+        return []
+    debt = Debt(sandbox)
+    texts = debt.render_changed_configs(debt.counts, paths)
+    for path, text in texts.items():
+        sandbox.write(path, text)
+    return list(texts)
+
+
 def park(
     sandbox: Sandbox,
     ruff: Ruff,

@@ -92,6 +92,8 @@ class Paydown:
         result = reformat(self._sandbox, self._ruff, paths, self._policy(rule, paths, before))
         for path, reason in result.unsorted.items():
             self.reasons[path, SORT_RULE] = reason
+        for path, reason in result.left_alone.items():
+            self.reasons[path, rule] = reason
         after = tally(result.findings)
         improved = {}
         for path, history in result.histories.items():

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ruffshift.config import globs, toml
@@ -44,12 +44,14 @@ class Debt:
         """`config_paths` spares the hook a listing of the whole tree."""
         self.configs = tree.configs
         self.counts: Counts = {}
+        self.held: set[str] = set()  # `unignore` leaves these files alone
         self._ledgers: dict[str, Ledger] = {}
         if config_paths is None:
             config_paths = [path for path in tree.paths if name_of(path) in NAMES]
         relevant = [path for path in config_paths if _may_lead_to_entries(tree.read(path))]
         for config in self.configs.among(relevant):
             for link in config.chain:
+                self.held |= self._ledger(link).held
                 for path, counts in self._ledger(link).counts.items():
                     self.counts.setdefault(path, {}).update(counts)
 
@@ -126,7 +128,7 @@ class Debt:
                     guarded[path] = counts[path] | {UNUSED_NOQA: 0}
         return guarded
 
-    def render_changed_configs(self, counts: Counts) -> dict[str, str]:
+    def render_changed_configs(self, counts: Counts, hold: Collection[str] = ()) -> dict[str, str]:
         """The new text of each config that must change for `counts` to be what is parked."""
         shares: dict[str, Counts] = defaultdict(dict)
         for path, rules in counts.items():
@@ -134,8 +136,8 @@ class Debt:
                 shares[self._home(path)][path] = rules
         texts = {}
         for path, ledger in self._ledgers.items():
-            if shares[path] != ledger.counts:
-                texts[path] = ledger.render(shares[path])
+            if shares[path] != ledger.counts or shares[path].keys() & hold:
+                texts[path] = ledger.render(shares[path], hold)
         return texts
 
     def _home(self, path: str) -> str:

@@ -32,6 +32,7 @@ class MigrateOptions:
     only: Sequence[str] = ()
     drop_pragmas: bool = False
     verify: str | None = None
+    bisect: bool = False
     hook_repo: str | None = None
     signoff: bool = False
 

@@ -15,11 +15,10 @@ from ruffshift.config import yaml_edit
 from ruffshift.legacy.settings import Fate, Setting, inexact_by_reason
 from ruffshift.model import Todo
 from ruffshift.reformat.pipeline import Reformatted
-from ruffshift.report import proof, pull_request
+from ruffshift.report import proof, pull_request, verify
 from ruffshift.report.screen import Screen, print_json
 from ruffshift.source.directives import CHECKER, COVERAGE, NOQA
 from ruffshift.wording import count, listed, tallied
-from ruffshift.workspace.verify import Verification
 
 _KINDS = {NOQA: "noqa", CHECKER: "checker", COVERAGE: "coverage"}
 _SAVED_REPORT = "ruffshift-report.txt"
@@ -48,29 +47,25 @@ def _show(result: Migrated | NothingToDo, screen: Screen, pull_request_command: 
         _show_nothing(result, screen)
         return
     if result.verification and result.verification.broke:
-        _show_broken(result.verification, result.todos, screen)
+        verify.show_broken(result.verification, result.options.bisect, screen)
+        screen.line("To look into it, use --no-commit without --verify.")
+        screen.section("This may be why", [todo for todo in result.todos if todo.urgent])
         return
     screen.hanging("", _title(result))
     screen.line()
     _show_results(result, screen)
     _show_settings(result.settings, screen)
-    _show_list(screen, "Worth a look", _notes(result))
-    _show_list(screen, "Left for you", result.todos)
+    screen.section("Worth a look", _notes(result))
+    screen.section("Left for you", result.todos)
+    if screen.shows_everything:
+        kept = [Todo(*place) for place in result.reformatted.kept_layout]
+        screen.section("Kept their layout", kept)
     if result.has_hooks and not result.has_own_hook and result.parked:
         screen.heading("To keep parked counts from growing, add above the ruff hooks")
         entry = OwnHook("RUFFSHIFT_GIT_URL", "TAG_OR_COMMIT").entry()
         screen.line(yaml_edit.render(entry).rstrip())
     screen.line()
     _show_next(result, screen, pull_request_command)
-
-
-def _show_broken(check: Verification, todos: Sequence[Todo], screen: Screen) -> None:
-    screen.line(check.output.rstrip())
-    screen.heading(f"`{check.command}` passed before the migration and fails after it.")
-    screen.line("The migration was not applied. To look into it, use --no-commit without --verify.")
-    if check.edits_saved_in:
-        screen.line(f"Files that were edited during the check are now in {check.edits_saved_in}")
-    _show_list(screen, "This may be why", [todo for todo in todos if todo.urgent])
 
 
 def _show_nothing(result: NothingToDo, screen: Screen) -> None:
@@ -117,7 +112,7 @@ def _show_results(result: Migrated, screen: Screen) -> None:
     row("Parked", _parked(result))
     row("Stays", listed(plan.kept))
     if result.verification:
-        row("Verified", _verdict(result.verification))
+        row("Verified", verify.verdict(result.verification))
     row("Config", ", ".join(result.config_files))
     row("Committed", " · ".join(f"{oid[:7]} {what}" for what, oid in result.commits.items()))
 
@@ -142,14 +137,6 @@ def _parked(result: Migrated) -> str:
     return f"{violations} in {count(result.parked_files, 'file')} ({listed(rules, most=5)})"
 
 
-def _verdict(check: Verification) -> str:
-    if check.passed_before:
-        return f"`{check.command}` passes before and after"
-    if check.passed_after:
-        return f"`{check.command}` passes now, and failed before"
-    return f"nothing: `{check.command}` fails, as it did before"
-
-
 def _show_settings(settings: Sequence[Setting], screen: Screen) -> None:
     groups = inexact_by_reason(settings)
     if groups:
@@ -162,17 +149,13 @@ def _notes(result: Migrated) -> list[Todo]:
     notes = list(proof.exceptions(result.proof))
     for path, why in result.plan.left_out.items():
         notes.append(Todo(path, None, f"left alone and excluded: {why}"))
+    for path, why in result.reformatted.left_alone.items():
+        notes.append(Todo(path, None, f"not reformatted: {why}"))
     for path, why in result.reformatted.unsorted.items():
         notes.append(Todo(path, None, f"imports not sorted: {why}"))
     for path in result.reformatted.wholly_unformatted:
         notes.append(Todo(path, None, "a pragma leaves it wholly unformatted"))
     return notes
-
-
-def _show_list(screen: Screen, title: str, todos: Sequence[Todo]) -> None:
-    if todos:
-        screen.heading(title)
-        screen.todos(todos)
 
 
 def _show_next(result: Migrated, screen: Screen, pull_request_command: str | None) -> None:
@@ -239,6 +222,8 @@ def _as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
             "removed": done.pragmas_removed,
             "wholly_unformatted": done.wholly_unformatted,
         },
+        "kept_layout": [kept._asdict() for kept in done.kept_layout],
+        "not_reformatted": done.left_alone,
         "unsorted": done.unsorted,
         "excluded": plan.left_out,
         "parked": {"files": result.parked_files, "rules": dict(result.parked.most_common())},

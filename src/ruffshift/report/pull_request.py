@@ -93,6 +93,8 @@ def _settings(result: Migrated) -> Iterator[str]:
         yield _bullets(items)
     left_out = [Todo(path, None, why) for path, why in result.plan.left_out.items()]
     yield from _section("Files that ruff skips", left_out)
+    left_alone = [Todo(path, None, why) for path, why in result.reformatted.left_alone.items()]
+    yield from _section("Files that are not reformatted", left_alone)
 
 
 def _parked(result: Migrated) -> Iterator[str]:

@@ -5,7 +5,7 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from ruffshift.model import Finding, Progress, Todo, no_progress
@@ -32,6 +32,11 @@ class Screen:
 
             self._console = Console(file=self._stream, highlight=False, soft_wrap=True)
             self._width = self._console.width
+
+    @property
+    def shows_everything(self) -> bool:
+        """A pipe or a file does. A terminal gets one screen."""
+        return self._console is None
 
     def line(self, *parts: str | tuple[str, str]) -> None:
         """Each part is text, or text and a style."""
@@ -125,6 +130,12 @@ def _without_credentials(data: object) -> object:
             cleaned["patch"] = data["patch"]
         return cleaned
     return data
+
+
+def announce(step: str) -> None:
+    """Progress that stays on the screen, and that a log gets too."""
+    with suppress(OSError):
+        print(step, file=sys.stderr, flush=True)
 
 
 @contextmanager

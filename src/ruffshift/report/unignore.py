@@ -4,12 +4,15 @@ from typing import Any
 
 from ruffshift.commands.unignore import Unignored
 from ruffshift.model import Finding, Todo
-from ruffshift.report import proof
+from ruffshift.report import proof, verify
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count, listed
 
 
-def show(result: Unignored, screen: Screen) -> None:
+def show(result: Unignored, screen: Screen, has_bisected: bool) -> None:
+    if result.verification and result.verification.broke:
+        verify.show_broken(result.verification, has_bisected, screen)
+        return
     _show_headline(result, screen)
     if result.payments:
         screen.line()
@@ -21,6 +24,8 @@ def show(result: Unignored, screen: Screen) -> None:
         if commit := result.commits.get(payment.rule):
             done += f" · commit {commit[:7]}"
         screen.row(payment.rule, done)
+    if result.verification:
+        screen.row("Verified", verify.verdict(result.verification))
     screen.unchecked(result.unchecked)
     screen.section("Still parked", [_todo(result, finding) for finding in result.left])
     if result.dry_run or result.next_step or result.base:
@@ -57,6 +62,9 @@ def _why(result: Unignored, finding: Finding) -> str:
 
 
 def as_data(result: Unignored) -> dict[str, Any]:
+    check = result.verification and result.verification._asdict()
+    if result.exit_code:
+        return {"dry_run": result.dry_run, "cleared": 0, "changed_files": [], "verify": check}
     return {
         "dry_run": result.dry_run,
         "cleared": result.cleared,
@@ -77,5 +85,7 @@ def as_data(result: Unignored) -> dict[str, Any]:
         ],
         "unchecked": [finding.path for finding in result.unchecked],
         "still_parked": result.still_parked.total(),
+        "verify": check,
+        "held": sorted(result.held),
         "next": result.next_step and result.next_step.command,
     }

@@ -23,7 +23,7 @@ from ruffshift.workspace.guardian import WriteOrder, WriteOutcome
 from ruffshift.workspace.journal import FileChange, GitUpdate
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Checkout, Overlay, Tree
-from ruffshift.workspace.verify import Verification, run_check
+from ruffshift.workspace.verify import Check, Verification, run_check
 
 
 @contextmanager
@@ -154,10 +154,10 @@ class Transaction:
         """Everything staged so far, as `git apply` takes it."""
         return self._index.patch()
 
-    def write(self, verify: str | None = None) -> Verification | None:
+    def write(self, check: Check | None = None) -> Verification | None:
         """Write the sandbox's changes, and move the branch to the last commit.
 
-        `verify` is the user's own check. If the change makes it fail, nothing is kept.
+        If the change makes the user's own check fail, nothing is kept.
         """
         contents = self._sandbox.changes()
         if self._is_committed_only:
@@ -170,8 +170,8 @@ class Transaction:
         if self._tip:
             update = switch.git_update(self.head, NewState(self._tip, self._tip), self._reason)
         self._clear_meanwhile(self._sandbox.root)
-        if verify:
-            return self._write_verified(changes, update, verify)
+        if check:
+            return self._write_verified(changes, update, check)
         self._write(changes, update)
         return None
 
@@ -220,7 +220,7 @@ class Transaction:
         return changes
 
     def _write_verified(
-        self, changes: Mapping[str, FileChange], update: GitUpdate | None, command: str
+        self, changes: Mapping[str, FileChange], update: GitUpdate | None, check: Check
     ) -> Verification:
         """The check runs in the user's own tree, since that is what an editable install imports."""
         if self.dry_run:
@@ -232,7 +232,10 @@ class Transaction:
             order = WriteOrder(clone, clone.git_dir, in_clone, None)
         else:
             order = WriteOrder(self.repo, self._state_directory, changes, update)
-        passed_before, _ = run_check(command, order.repo.root)
+        command = check.command
+        passed_before = check.is_known_to_pass
+        if not passed_before:
+            passed_before, _ = run_check(command, order.repo.root)
         verification = Verification(command, passed_before, False, "")
 
         def still_passes() -> bool:
@@ -240,7 +243,7 @@ class Transaction:
             passed, output = run_check(command, order.repo.root)
             verification = Verification(command, passed_before, passed, output)
             order.repo.require_no_operation()
-            return not verification.broke
+            return not (verification.broke or check.is_trial)
 
         outcome = self._send(order, still_passes)
         if self.dry_run:

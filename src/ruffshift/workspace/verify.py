@@ -5,6 +5,12 @@ import subprocess
 from typing import NamedTuple
 
 
+class Check(NamedTuple):
+    command: str
+    is_known_to_pass: bool = False  # before the change
+    is_trial: bool = False  # the change is undone even if the check passes
+
+
 class Verification(NamedTuple):
     command: str
     passed_before: bool
