@@ -5,22 +5,17 @@ the end of a line that holds one statement, decorator or clause header.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from ruffshift.source import directives
 from ruffshift.source.fmt_regions import OFF, ON, SKIP, has_skip
-from ruffshift.source.source import Source, lone_cr_as_lf
+from ruffshift.source.source import Source
 from ruffshift.source.statements import Statement, is_case, on_same_line, siblings, suites
-from ruffshift.text import Edit, apply_edits
-
-# Black honours this inside brackets. Ruff does only between statements.
-_OFF = re.compile(rf"#\s*{directives.FMT_OFF}\b")
-# The formatter strips spaces at the end of a docstring's lines, and doctest compares them.
-_SPACED_OUTPUT = re.compile(
-    r"^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*?[ \t]*(?!>>>|\.\.\.)\S.*[ \t]\r?\n", re.M
-)
+from ruffshift.text import BOM, Edit, apply_edits
 
 
 class Fence(NamedTuple):
@@ -30,55 +25,95 @@ class Fence(NamedTuple):
     is_whole: bool
 
 
-def may_need_fence(text: str) -> bool:
-    if _OFF.search(text):
-        return True
-    return ">>>" in text and bool(_SPACED_OUTPUT.search(lone_cr_as_lf(text)))
+class _Region(NamedTuple):
+    """What goes between a `fmt: off` and a `fmt: on`."""
+
+    start: int
+    end: int
+    indentation: str
 
 
-def fragile_lines(source: Source) -> set[int]:
-    """The starts of the logical lines that an old formatter left alone and ruff's would harm."""
-    statements = source.statements
-    fragile = set()
-    for comment in source.comments:
-        if _OFF.match(source[comment]) and source.is_in_brackets(comment):
-            fragile.add(source.index_after(comment.start) - 1)
-    for string in source.strings:
-        if _SPACED_OUTPUT.search(lone_cr_as_lf(source[string])):
-            index = source.index_after(string.start) - 1
-            if string.start - statements[index].start <= len("r"):  # so it is a docstring
-                fragile.add(index)
-    honoured = [region for region in source.unformatted_regions if region.is_honoured]
-    starts = set()
-    for index in fragile:
-        start = start_of_line(source, statements[index].start)
-        if not any(region.start <= start < region.end for region in honoured):
-            starts.add(start)
-    return starts
+def place_at(source: Source, offset: int) -> int | None:
+    """The start of the logical line, or of the comment between two, that `offset` is on.
 
-
-def start_of_line(source: Source, offset: int) -> int:
-    """Where the logical line at `offset` starts."""
-    index = max(source.index_after(offset) - 1, 0)
+    A blank line counts with the code above it.
+    """
+    line = source.line(offset)
+    comment = source.comment_on(line)
+    if comment and not source.logical_line_of(comment):
+        if source.row(comment.start) <= directives.opening_rows(source.text):
+            return None
+        return comment.start
+    if not source.statements:
+        return None
+    index = max(source.index_after(line.end) - 1, 0)
     return source.statements[on_same_line(source.statements, index).start].start
 
 
-def freeze(source: Source, starts: Collection[int], width: int) -> str:
-    """The text, with comments that keep the layout of the logical lines at `starts`."""
+def freeze(source: Source, places: Collection[int], widened: Collection[int], width: int) -> str:
+    """The text, with comments that keep the layout at `places`.
+
+    The `widened` ones get no `fmt: skip`, and take in the whole statement that they belong to.
+    """
     statements = source.statements
     wholes = _whole_statements(source, range(len(statements)))
-    edits = []
-    for index, statement in enumerate(statements):
-        if statement.start not in starts:
-            continue
+    regions = []
+    skipped = set()
+    for place in places:
+        index = source.index_after(place) - 1
+        if source.text[place] == "#":
+            index += 1
+            if place not in widened or index == len(statements):
+                line = source.line(place)
+                regions.append(_Region(place, line.end, source.text[line.start : place]))
+                continue
         whole = wholes[index]
-        is_alone = len(on_same_line(statements, index)) == 1
-        if is_alone and (len(whole) > 1 or _has_room_for_skip(source, statement, width)):
+        may_skip = place not in widened and len(on_same_line(statements, index)) == 1
+        if may_skip and (len(whole) > 1 or _has_room_for_skip(source, statements[index], width)):
+            skipped.add(statements[index])
+            continue
+        first, last = statements[whole[0]], statements[whole[-1]]
+        start = min(place, _top_of(source, first))
+        regions.append(_Region(start, source.line(last.end - 1).end, source.indentation(first)))
+    regions = _merged(source, [_over_skips(source, region, skipped) for region in regions])
+    edits = []
+    for start, end, indentation in regions:
+        indentation = indentation.removeprefix(BOM)
+        edits.append((start, start, f"{OFF}{source.newline}{indentation}"))
+        edits.append((end, end, f"{source.newline}{indentation}{ON}"))
+    for statement in skipped:
+        before = bisect_right(regions, statement.start, key=attrgetter("start"))
+        if not before or regions[before - 1].end < statement.start:
             edits.append(skip(source, statement))
-        else:
-            first, last = statements[whole[0]], statements[whole[-1]]
-            edits += [off_above(source, first), on_below(source, first, last)]
-    return apply_edits(source.text, dict.fromkeys(edits))
+    # After a byte-order mark, ruff does not see a pragma. The formatter drops the mark anyway.
+    return apply_edits(source.text, edits).removeprefix(BOM)
+
+
+def _over_skips(source: Source, region: _Region, skipped: Collection[Statement]) -> _Region:
+    """Newer ruffs ignore a `fmt: skip` just below a `fmt: on`, so the region takes it in."""
+    for index in range(source.index_after(region.end - 1), len(source.statements)):
+        statement = source.statements[index]
+        line = source.line(statement.end - 1)
+        is_simple = not statement.is_header and source.masked[statement.start] != "@"
+        if not is_simple or source.indentation(statement) != region.indentation:
+            break
+        if statement not in skipped and not has_skip(source.comment_text(line)):
+            break
+        region = region._replace(end=line.end)
+    return region
+
+
+def _merged(source: Source, regions: list[_Region]) -> list[_Region]:
+    """Regions become one if no code is between them, and none is left inside another."""
+    merged: list[_Region] = []
+    for region in sorted(regions):
+        if merged and region.end <= merged[-1].end:
+            continue
+        is_level = merged and merged[-1].indentation == region.indentation
+        if is_level and not source.masked[merged[-1].end : region.start].strip():
+            region = merged.pop()._replace(end=region.end)
+        merged.append(region)
+    return merged
 
 
 def _has_room_for_skip(source: Source, statement: Statement, width: int) -> bool:
@@ -97,7 +132,10 @@ def _whole_statements(source: Source, suite: range) -> dict[int, range]:
     for whole in siblings(source.masked, source.statements, suite):
         found |= dict.fromkeys(whole, whole)
         for body in suites(source.statements, whole):
-            found |= _whole_statements(source, body)
+            # No comment turns the formatter off for one `case` alone.
+            for index, inner in _whole_statements(source, body).items():
+                if not is_case(source.masked, source.statements[inner.start]):
+                    found[index] = inner
     return found
 
 
@@ -134,14 +172,22 @@ def skip(source: Source, last: Statement) -> Edit:
 
 
 def off_above(source: Source, first: Statement) -> Edit:
-    """It also goes above any comment that covers the next line."""
+    at = _top_of(source, first)
+    return at, at, f"{OFF}{source.newline}{source.indentation(first)}"
+
+
+def _top_of(source: Source, first: Statement) -> int:
+    """Where it starts, with any comment above it that covers the next line."""
     at = first.start
     while line_start := source.line(at).start:
-        above = source.comment_on(source.line(line_start - 1))
-        if above is None or not directives.pattern(directives.NEXT_LINE).match(source[above]):
+        line = source.line(line_start - 1)
+        above = source.comment_on(line)
+        if above is None or source.has_code(line):
+            break
+        if not directives.pattern(directives.NEXT_LINE).match(source[above]):
             break
         at = above.start
-    return at, at, f"{OFF}{source.newline}{source.indentation(first)}"
+    return at
 
 
 def on_below(source: Source, first: Statement, last: Statement) -> Edit:

@@ -20,5 +20,9 @@ class KeptLayout(NamedTuple):
 Guard = Callable[[str, str, str], Iterable[Harm]]
 """Given a path and its text before and after the formatter, what was harmed.
 
+The text before holds none of the `fmt:` markers that its harms have added; the text after does. A
+guard is also asked about each lint fix and rewrite, which a harm refuses. A harm in a notebook or
+in Markdown leaves the whole file alone.
+
 Every changed file passes through each guard, so a guard starts with a quick test of the text.
 """

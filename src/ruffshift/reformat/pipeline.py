@@ -19,7 +19,7 @@ from ruffshift.model import (
     no_progress,
 )
 from ruffshift.paths import is_plain_python
-from ruffshift.reformat import fences, noqa_spelling, yapf_pragmas
+from ruffshift.reformat import layout_guards, noqa_spelling, yapf_pragmas
 from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.proof import Fix, History
@@ -99,7 +99,7 @@ def reformat(
 
 def _guards(sandbox: Sandbox) -> list[Guard]:
     """Each looks for one kind of harm in what the formatter did."""
-    return []
+    return [layout_guards.harms]
 
 
 class _Reformatter:
@@ -170,11 +170,6 @@ class _Reformatter:
         for path in self._select("format", yapf_pragmas.may_have_yapf_pragma):
             if self.policy.formats(path):
                 self._translate_pragmas(path)
-        for path in self._select("format", fences.may_need_fence):
-            if self.policy.formats(path):
-                source = Source(self.sandbox.text(path))
-                reasons = dict.fromkeys(fences.fragile_lines(source), "a doctest or `fmt: off`")
-                self.sandbox.write(path, self.settler.freeze(path, source, reasons))
 
     def _translate_pragmas(self, path: str) -> None:
         translation = yapf_pragmas.translate(
@@ -291,6 +286,8 @@ class _Reformatter:
         return True
 
     def _is_allowed(self, finding: Finding, before: str, after: str) -> bool:
+        if self.settler.harms(finding.path, before, after):
+            return False
         if deletes_import(finding.path, before, after):
             return self.policy.deletes_imports(finding)
         if finding.code.startswith("RUF10"):  # these rules are about the `noqa` itself
@@ -313,7 +310,7 @@ class _Reformatter:
             results = list(pool.map(shorten, rows, texts, rows.values()))
         touched = set()
         for path, before, (after, same_tree) in zip(rows, texts, results, strict=True):
-            if after != before:
+            if after != before and not self.settler.harms(path, before, after):
                 self.fixes[path].append(Fix(LONG_LINE, before, after, not same_tree))
                 self.sandbox.write(path, after)
                 touched.add(path)

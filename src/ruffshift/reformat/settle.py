@@ -11,6 +11,7 @@ from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
 from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard
+from ruffshift.reformat.kept_rows import original_rows
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source
@@ -26,10 +27,13 @@ _IGNORE_NOTHING = ("--ignore-noqa", "--config=lint.per-file-ignores={}")
 class _Settling:
     """How far one file has come. Its present text is in the sandbox."""
 
-    baseline: str  # what the comments are matched against
+    unfenced: str  # as it came, which is what the guards compare with
+    baseline: str  # the same with fences, which the comments are matched against
+    approved: str  # the last text that no guard objected to
     needs_sort: bool
+    kept: dict[int, str] = field(default_factory=dict)  # places in `unfenced`, to the reason
+    widened: set[int] = field(default_factory=set)  # those that a narrow fence did not protect
     repairs: int = 0
-    harms: set[str] = field(default_factory=set)  # the reasons that guards have given
     moved: Counter[str] = field(default_factory=Counter)
 
 
@@ -62,63 +66,91 @@ class Settler:
     def may_sort(self, path: str) -> bool:
         return path not in self.unsorted and self._sorts(path)
 
+    def harms(self, path: str, before: str, after: str) -> list[Harm]:
+        found: list[Harm] = []
+        for guard in self._guards:
+            found += guard(path, before, after)
+        return found
+
     def settle(self, paths: Iterable[str]) -> None:
         before = self._read(paths)
-        files = {path: _Settling(text, self.may_sort(path)) for path, text in before.items()}
+        files = {}
+        for path, text in before.items():
+            files[path] = _Settling(text, text, text, self.may_sort(path))
         for _ in range(_MAX_ROUNDS):
             self._sort(files, before)
             self._ruff.format(self._sandbox.root, filter(self._formats, before))
-            after = self._read(before)
-            changed = {path: text for path, text in after.items() if text != before[path]}
-            if not changed:
-                for file in files.values():
-                    self.moved.update(file.moved)
+            harmed = []
+            changed = {}
+            for path, text in self._read(before).items():
+                if self._undo_harm(path, files[path], text):
+                    harmed.append(path)
+                elif text != before[path]:
+                    changed[path] = text
+            self._repair_comments(files, changed)
+            before = self._read([*harmed, *changed])
+            if not before:
+                for path, file in files.items():
+                    self._record(path, file)
                 return
-            unharmed = {}
-            for path, text in changed.items():
-                if not self._undo_harm(path, files[path], text):
-                    unharmed[path] = text
-            self._repair_comments(files, unharmed)
-            before = self._read(changed)
         raise UserError(
             "ruff format changes it again on every run",
             "Add the file to ruff's `format.exclude`, commit, and run the command again.",
             next(iter(before)),
         )
 
-    def freeze(self, path: str, source: Source, reasons: Mapping[int, str]) -> str:
-        """The text, with the layout kept of the logical lines that start at some offsets."""
-        for start, reason in sorted(reasons.items()):
-            self.kept_layout.append(KeptLayout(path, source.row(start), reason))
-        return fences.freeze(source, reasons, self.width(path))
+    def _record(self, path: str, file: _Settling) -> None:
+        self.moved.update(file.moved)
+        if not file.kept:
+            return
+        original = (self._sandbox.original.read(path) or b"").decode(errors="replace")
+        rows = original_rows(original, Source(file.unfenced), file.kept)
+        for place, reason in sorted(file.kept.items()):
+            self.kept_layout.append(KeptLayout(path, rows[place], reason))
 
     def _undo_harm(self, path: str, file: _Settling, after: str) -> bool:
         """If a guard objects, start the file again with those places kept as they are."""
-        harms: list[Harm] = []
-        for guard in self._guards:
-            harms += guard(path, file.baseline, after)
-        if not harms:
+        if after == file.approved:
             return False
-        source = Source(file.baseline)
-        reasons = {}
-        for offset, reason in harms:
-            if offset is None or reason in file.harms:  # keeping the layout did not help
-                self._leave_alone(path, reason)
-                file.needs_sort = False
-                return True
-            reasons[fences.start_of_line(source, offset)] = reason
-        file.harms.update(reasons.values())
-        self._start_again(path, file, source, reasons)
-        file.needs_sort = self.may_sort(path)
-        return True
+        harms = self.harms(path, file.unfenced, after)
+        if harms:
+            self._start_again(path, file, harms)
+        else:
+            file.approved = after
+        return bool(harms)
 
-    def _start_again(
-        self, path: str, file: _Settling, source: Source, reasons: Mapping[int, str]
-    ) -> None:
-        file.baseline = self.freeze(path, source, reasons)
+    def _start_again(self, path: str, file: _Settling, harms: Sequence[Harm]) -> None:
+        """Each place gets the narrowest fence, then a wider one. If that fails, the file stays."""
+        source = Source(file.unfenced)
+        reasons: dict[int, str] = {}
+        for offset, reason in harms:
+            place = None
+            if offset is not None and is_plain_python(path):
+                place = fences.place_at(source, offset)
+            if place is None or place in file.widened:
+                self._give_up(path, file, reason)
+                return
+            reasons.setdefault(place, reason)
+        if self.may_sort(path):
+            # The sort pays no heed to a fence. Without it, an import may well need none.
+            for item in source.imports:
+                if item.statement.start in reasons:
+                    self.unsorted[path] = reasons.pop(item.statement.start)
+        file.widened |= file.kept.keys() & reasons.keys()
+        file.kept = reasons | file.kept
+        file.baseline = fences.freeze(source, file.kept, file.widened, self.width(path))
+        file.needs_sort = self.may_sort(path)
         file.repairs = 0
         file.moved = Counter()
         self._sandbox.write(path, file.baseline)
+
+    def _give_up(self, path: str, file: _Settling, reason: str) -> None:
+        self._leave_alone(path, reason)
+        self.unsorted.pop(path, None)
+        file.approved = self._sandbox.text(path)
+        file.needs_sort = False
+        file.kept = {}
+        file.moved = Counter()
 
     def _read(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: self._sandbox.text(path) for path in paths}
@@ -143,7 +175,6 @@ class Settler:
             result = moved.repair(findings[path], self._ruff.stable_rules())
             if result.repaired or result.unknowable:
                 self._apply(path, files[path], result)
-                files[path].needs_sort = self.may_sort(path)
 
     def _apply(self, path: str, file: _Settling, result: RepairResult) -> None:
         """Write the repair, or else start again with the layout of some statements kept."""
@@ -153,16 +184,19 @@ class Settler:
             stuck += result.repaired
         if not stuck:
             file.moved = file.moved or result.moved
+            file.needs_sort = self.may_sort(path)
             self._sandbox.write(path, result.text)
             return
         if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):
             self.unsorted[path] = "a suppression comment would lose its import"
             stuck = [aligned for aligned in stuck if not aligned.old_imports]
-        source = Source(file.baseline)
-        starts = set()
+        baseline, unfenced = Source(file.baseline), Source(file.unfenced)
+        harms = []
         for aligned in stuck:
-            starts.update(_lines_to_freeze(source, aligned))
-        self._start_again(path, file, source, dict.fromkeys(starts, _COMMENT_WOULD_MOVE))
+            for start in _lines_to_freeze(baseline, aligned):
+                statement = unfenced.statements[baseline.index_after(start) - 1]
+                harms.append(Harm(statement.start, _COMMENT_WOULD_MOVE))
+        self._start_again(path, file, harms)
 
     def _findings_without_noqa(self, moved_in: Mapping[str, MovedDirectives]) -> list[Finding]:
         """Ask ruff where each rule that a moved `noqa` could mean is now reported."""

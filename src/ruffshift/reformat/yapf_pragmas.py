@@ -60,7 +60,7 @@ class _Translator:
         text = self.source[comment]
         if _YAPF_PRAGMA.search(text):
             return True
-        # A `fmt: off` inside brackets is black's, and `fences.fragile_lines` finds it.
+        # A `fmt: off` inside brackets is black's, and `layout_guards` keeps it.
         return bool(_ANY_PRAGMA.search(text)) and not self.source.is_in_brackets(comment)
 
     def translate(self, sorts_imports: bool, drop: bool) -> Translation:

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from ruffshift.text import BOM
+
 FMT_OFF = r"fmt:\s*off"
 FMT_ON = r"fmt:\s*on"
 YAPF_OFF = r"yapf:\s*disable"
@@ -56,6 +58,8 @@ _SPELLINGS = {
     ],
 }
 _NOT_COUNTED_BY_E501 = r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)"
+_CODING = r"[ \t\f]*#.*?coding[:=][ \t]*[-\w.]"
+_TOP = 4000  # characters, which hold any first two rows that are comments
 CODE = r"[A-Z]+\d+"
 _NOQA_WITH_CODES = rf"#\s*(?i:noqa)\s*:\s*((?:{CODE}[,\s]*)*{CODE})"
 
@@ -86,6 +90,15 @@ def may_cover_next_line(line: str) -> bool:
     if pattern(NEXT_LINE, MAYBE_NEXT_LINE).match(comment):
         return True
     return bool(re.match(r"#.*[- ]next", comment)) and is_directive(comment)
+
+
+def opening_rows(text: str) -> int:
+    """How many rows must stay at the top of a file: a shebang, and a line that names its coding."""
+    rows = re.split(r"\r\n?|\n", text[:_TOP].removeprefix(BOM), maxsplit=2)[:2]
+    for number, row in enumerate(rows, start=1):
+        if re.match(_CODING, row):
+            return number
+    return int(rows[0].startswith("#!"))
 
 
 def counts_toward_length(comment: str) -> bool:

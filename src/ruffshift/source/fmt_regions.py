@@ -63,21 +63,23 @@ def _region_from(source: Source, off: Span) -> UnformattedRegion:
 
 def _resumption(source: Source, off: Span, indent: int, is_honoured: bool) -> int:
     """Formatting resumes at a `fmt: on` in the same suite, or else where the suite ends."""
-    end = len(source.text)
-    for statement in source.statements[source.index_after(off.start) :]:
-        if statement.indent < indent:
-            end = source.line(statement.start).start
+    statements = source.statements
+    position = off.end
+    for index in range(source.index_after(off.start), len(statements) + 1):
+        is_over = index == len(statements) or statements[index].indent < indent
+        end = len(source.text)
+        if index < len(statements):
+            end = source.line(statements[index].start).start
+        for comment in source.comments_in((position, end)):
+            if not _HONOURED_ON.match(source[comment]) or source.logical_line_of(comment):
+                continue
+            # Where ruff ignored the `off`, it has no say in where an `on` may stand.
+            is_in_place = is_over or not is_honoured or _leads_statement(source, comment)
+            if is_in_place and (is_over or statements[index].indent == indent):
+                return source.line(comment.start).start
+        if is_over:
             break
-    for comment in source.comments_in((off.end, end)):
-        if not _HONOURED_ON.match(source[comment]) or source.logical_line_of(comment):
-            continue
-        index = source.index_after(comment.start)
-        if index == len(source.statements) or source.statements[index].indent < indent:
-            return source.line(comment.start).start
-        # Where ruff ignored the `off`, it has no say in where an `on` may stand.
-        is_in_place = not is_honoured or _leads_statement(source, comment)
-        if source.statements[index].indent == indent and is_in_place:
-            return source.line(comment.start).start
+        position = statements[index].end
     return end
 
 
