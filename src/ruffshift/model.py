@@ -77,6 +77,7 @@ class Todo(NamedTuple):
     text: str
     paste: str | None = None
     urgent: bool = False  # it fails until someone acts
+    tools: tuple[str, ...] = ()  # the old tools that its line still runs
 
     @property
     def place(self) -> str:

@@ -19,6 +19,25 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join(parts) + text[position:]
 
 
+def with_emptied_lines(text: str, edits: Iterable[Edit]) -> list[Edit]:
+    """Removals that would leave only the indent of a line take that line too."""
+    merged: list[Edit] = []
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        if merged and not new and not merged[-1][2] and start <= merged[-1][1]:
+            start, previous_end, _ = merged.pop()
+            end = max(end, previous_end)
+        merged.append((start, end, new))
+    for index, (start, end, new) in enumerate(merged):
+        first, last = line_start(text, start), line_end(text, end)
+        if new or not re.fullmatch(r"[ \t]+\r?\n", text[first:start] + text[end:last]):
+            continue
+        is_first = index == 0 or merged[index - 1][1] < first
+        is_last = index + 1 == len(merged) or merged[index + 1][0] >= last
+        if is_first and is_last:
+            merged[index] = first, last, ""
+    return merged
+
+
 def newline_of(text: str) -> str:
     """The line end that most of `text` has."""
     if "\r" in text and "\n" not in text:

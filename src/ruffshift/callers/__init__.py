@@ -10,8 +10,8 @@ from ruffshift.callers.hooks import hook_entries, hook_jobs, precommit, precommi
 from ruffshift.callers.kinds import dockerfile
 from ruffshift.callers.ownership import is_someone_elses, own_tools
 from ruffshift.callers.packages import dependencies, package_changes
-from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.config.precommit import HookFile
+from ruffshift.config.reading import text_of
 from ruffshift.legacy.invocation import Calls
 from ruffshift.model import Todo
 from ruffshift.reformat.proof import History
@@ -96,7 +96,7 @@ def leftovers(
     """What is left for a person. It comes after the reformat, so that its rows are final."""
     changes = rewritten.changes
     todos = [
-        left.moved_to(files.text_of(sandbox, left.todo.path)) for left in rewritten.left_commands
+        left.moved_to(text_of(sandbox.read, left.todo.path)) for left in rewritten.left_commands
     ]
     todos += [*rewritten.todos, *neighbours.isolated_build(sandbox)]
     if rewritten.hook_files:
@@ -114,10 +114,11 @@ def leftovers(
 
 def ranked(todos: Iterable[Todo]) -> list[Todo]:
     """One for each line of a file and each tool that it runs, and first those that will fail."""
-    by_line: dict[tuple[str, int | None], dict[str, Todo]] = {}
+    kept = []
+    tools_on_line: dict[tuple[str, int | None], set[str]] = {}
     for todo in todos:
-        on_line = by_line.setdefault((todo.path, todo.row), {})
-        if not on_line or todo.text.startswith(STILL_RUNS):
-            on_line.setdefault(todo.text.partition(":")[0], todo)
-    kept = [todo for on_line in by_line.values() for todo in on_line.values()]
+        line = todo.path, todo.row
+        if line not in tools_on_line or not tools_on_line[line].issuperset(todo.tools):
+            kept.append(todo)
+        tools_on_line.setdefault(line, set()).update(todo.tools)
     return sorted(kept, key=lambda todo: not todo.urgent)

@@ -71,6 +71,10 @@ class Command:
         index = self.program_index
         return "".join(self.programs[index : index + 1])
 
+    @property
+    def only_prints(self) -> bool:
+        return self.program in ("echo", "printf", "print")
+
     @cached_property
     def programs(self) -> list[str]:
         """The program that each word would name, without its folder, prefix or version."""

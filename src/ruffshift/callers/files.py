@@ -1,16 +1,16 @@
 """The kinds of file that hold commands, and reading and rewriting them all."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ruffshift.callers import old_ruff, rewrite_file, runs
 from ruffshift.callers.changes import CallerChanges, TodoInText
 from ruffshift.callers.command import Command
 from ruffshift.callers.formats import yaml_scalars
-from ruffshift.callers.hooks import hook_commands
+from ruffshift.callers.hooks import hook_commands, precommit
 from ruffshift.callers.hooks.hook_entries import HOOK_ENTRIES
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.hooks.hook_jobs import NamedHooks
@@ -26,14 +26,16 @@ from ruffshift.callers.kinds.scripts import SHELL_SCRIPTS
 from ruffshift.callers.kinds.tasks import TASK_TABLES, without_task_calls
 from ruffshift.callers.kinds.tox import TOX
 from ruffshift.callers.kinds.workflows import WORKFLOWS
-from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.names import NAMES, names_in
+from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.packages import installs
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.runs import KnownPaths, ToolRun
-from ruffshift.config.reading import MAX_BYTES
-from ruffshift.legacy import TOOL_NAMED, TOOLS
+from ruffshift.config.reading import MAX_BYTES, text_of
+from ruffshift.legacy import TOOL_NAMED
 from ruffshift.legacy.invocation import Invocation
-from ruffshift.text import Edit, apply_edits
+from ruffshift.model import Todo
+from ruffshift.text import Edit, apply_edits, with_emptied_lines
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
@@ -51,8 +53,6 @@ KINDS = (
     EDITORS,
     HOOK_ENTRIES,
 )
-_LINE_OF_BLANKS = re.compile(r"(?m)^[ \t]+\r?\n")
-_NAMES = [b"ruff", b"pre-commit run", *(tool.name.encode() for tool in TOOLS)]
 
 
 class CallerFile(NamedTuple):
@@ -68,39 +68,58 @@ class CommandsResult(NamedTuple):
 
 def caller_files(tree: Tree, hook_ids: Iterable[str] = ()) -> list[CallerFile]:
     """Those that name an old tool, ruff or a hook. No other is parsed."""
-    names = set(_NAMES)
-    for hook_id in hook_ids:
-        spelled = hook_id.lower().encode()
-        if not any(name in spelled for name in _NAMES):
-            names.add(spelled)
-    return _files_with(tree, frozenset(names))
-
-
-@lru_cache(maxsize=1)  # it reads every file, and several steps ask
-def _files_with(tree: Tree, names: frozenset[bytes]) -> list[CallerFile]:
+    others = set()
+    for hook_id in map(str.lower, hook_ids):
+        if not any(name in hook_id for name in NAMES):
+            others.add(hook_id.encode())
     found = []
-    for path in tree.paths:
-        kinds = [kind for kind in KINDS if kind.takes(tree, path)]
-        content = (tree.read(path) or b"") if kinds else b""
-        lowered = content.lower()
-        if len(content) <= MAX_BYTES and any(name in lowered for name in names):
-            found.append(CallerFile(path, kinds))
-    return [file for file in found if not is_someone_elses(tree, file.path)]
+    for file in _of_any_kind(tree):
+        is_named = bool(names_in(tree, file.path))
+        if others and not is_named:
+            lowered = (tree.read(file.path) or b"")[:MAX_BYTES].lower()
+            is_named = any(name in lowered for name in others)
+        if is_named and not precommit.is_left_alone(tree, file.path):
+            found.append(file)
+    return found
 
 
-def text_of(tree: Tree, path: str) -> str:
-    """A script in another encoding keeps its bytes."""
-    return (tree.read(path) or b"").decode(errors="surrogateescape")
+@lru_cache(maxsize=1)
+def _of_any_kind(tree: Tree) -> list[CallerFile]:
+    found = [CallerFile(path, kinds_of(tree, path)) for path in tree.paths]
+    return [file for file in found if file.kinds]
 
 
-def _commands(tree: Tree, file: CallerFile, own: Collection[str]) -> list[Command]:
-    text = text_of(tree, file.path)
-    commands = []
-    for kind in file.kinds:
-        if kind.commands:
-            commands += kind.commands(tree, file.path, text)
-    commands = without_task_calls(tree, commands)
-    return [command for command in commands if not _is_about_own_tool(command, own)]
+def kinds_of(tree: Tree, path: str) -> list[FileKind]:
+    return [kind for kind in KINDS if kind.takes(tree, path)]
+
+
+def all_commands(tree: Tree, file: CallerFile, text: str) -> list[Command]:
+    """Each text of a file is parsed once, however many steps look at it."""
+    parsed = _parsed(_as_committed(tree))
+    if (file.path, text) not in parsed:
+        commands = []
+        for kind in file.kinds:
+            if kind.commands:
+                commands += kind.commands(tree, file.path, text)
+        parsed[file.path, text] = commands
+    return parsed[file.path, text]
+
+
+@lru_cache(maxsize=1)
+def _parsed(tree: Tree) -> dict[tuple[str, str], list[Command]]:
+    return {}
+
+
+def _as_committed(tree: Tree) -> Tree:
+    return tree.original if isinstance(tree, Sandbox) else tree
+
+
+def _read(tree: Tree, file: CallerFile) -> tuple[str, list[Command]]:
+    """Its text as it is now, and the commands in it that are the project's use of a tool."""
+    text = text_of(tree.read, file.path)
+    commands = without_task_calls(tree, all_commands(tree, file, text))
+    own = own_tools(_as_committed(tree))
+    return text, [command for command in commands if not _is_about_own_tool(command, own)]
 
 
 def _is_about_own_tool(command: Command, own: Collection[str]) -> bool:
@@ -119,11 +138,11 @@ def _runs(tree: Tree, commands: Sequence[Command], paths: KnownPaths) -> list[To
 
 
 def find(tree: Tree) -> list[Invocation]:
-    own = own_tools(tree)
     paths = KnownPaths(tree)
     found = []
     for file in caller_files(tree):
-        found += _runs(tree, _commands(tree, file, own), paths)
+        _, commands = _read(tree, file)
+        found += _runs(tree, commands, paths)
     return runs.invocations(found, paths)
 
 
@@ -133,9 +152,9 @@ def named_hooks(tree: Tree, names: Collection[str]) -> NamedHooks:
     run: set[str] = set()
     skipped: list[set[str]] = []
     for file in caller_files(tree, names):
-        text = text_of(tree, file.path)
+        text, commands = _read(tree, file)
         if re.search(r"pre[-_]commit|prek", text):
-            for word in hook_commands.ids_run(_commands(tree, file, ())):
+            for word in hook_commands.ids_run(commands):
                 run.update(ids.matching(word))
         if DOCS not in file.kinds:  # each kind of file sets a variable in its own way
             for value in re.findall(r"\bSKIP\b(.*)", text):
@@ -146,14 +165,12 @@ def named_hooks(tree: Tree, names: Collection[str]) -> NamedHooks:
 def rewrite_runs(
     sandbox: Sandbox, files: Sequence[CallerFile], changes: CallerChanges
 ) -> CommandsResult:
-    own = own_tools(sandbox.original)
     paths = KnownPaths(sandbox.original)
     rewritten: list[ToolRun] = []
     left: list[TodoInText] = []
     still_needed = set(changes.still_needed)
     for file in files:
-        text = text_of(sandbox, file.path)
-        commands = _commands(sandbox, file, own)
+        text, commands = _read(sandbox, file)
         found = _runs(sandbox.original, commands, paths)
         result = rewrite_file.rewrite_runs(text, commands, found, changes, paths)
         _apply(sandbox, file.path, result.edits)
@@ -161,10 +178,10 @@ def rewrite_runs(
         programs = {each.program for each in commands if not each.is_example}
         # Such as pycodestyle, which comes with flake8 and is also a program of its own.
         still_needed |= programs.intersection(changes.plugins).difference(TOOL_NAMED)
-        for command in result.left:
-            left.append(TodoInText(command.todo, text))
-            if command.todo.urgent:
-                still_needed.add(command.tool)
+        for todo in result.left:
+            left.append(TodoInText(todo, text))
+            if todo.urgent:
+                still_needed.update(todo.tools)
     changes = replace(
         changes,
         now_run_ruff={run.tool.name for run in rewritten if not run.command.is_example},
@@ -176,56 +193,40 @@ def rewrite_runs(
 def rewrite_others(
     sandbox: Sandbox, files: Sequence[CallerFile], changes: CallerChanges, packages: PackageChanges
 ) -> list[TodoInText]:
-    own = own_tools(sandbox.original)
     left = []
     for file in files:
-        left += _mend_old_ruff(sandbox, file, own, changes)
-        if changes.stages_done is None:
-            left += _rewrite_the_rest(sandbox, file, own, changes)
-            left += _rewrite_installs(sandbox, file, own, packages)  # it sees what those install
+        if "ruff" in names_in(sandbox.original, file.path):
+            left += _rewrite(sandbox, file, partial(old_ruff.rewrite, changes=changes))
+        if changes.stages_done is not None:
+            continue
+        left += _rewrite(sandbox, file, partial(rewrite_file.rewrite_others, changes=changes))
+        for kind in file.kinds:
+            if kind.other_edits:
+                text = text_of(sandbox.read, file.path)
+                _apply(sandbox, file.path, kind.other_edits(sandbox, file.path, text, changes))
+        # Last, to see what those edits install.
+        left += _rewrite(
+            sandbox, file, partial(installs.rewrite, sandbox.original, changes=packages)
+        )
     return left
 
 
-def _mend_old_ruff(
-    sandbox: Sandbox, file: CallerFile, own: Collection[str], changes: CallerChanges
+def _rewrite(
+    sandbox: Sandbox,
+    file: CallerFile,
+    step: Callable[[str, Sequence[Command]], tuple[Sequence[Edit], Sequence[Todo]]],
 ) -> list[TodoInText]:
-    if b"ruff" not in (sandbox.original.read(file.path) or b""):
-        return []
-    text = text_of(sandbox, file.path)
-    commands = _commands(sandbox, file, own)
-    _apply(sandbox, file.path, old_ruff.edits(text, commands, changes))
-    return [TodoInText(todo, text) for todo in old_ruff.left(text, commands, changes)]
-
-
-def _rewrite_installs(
-    sandbox: Sandbox, file: CallerFile, own: Collection[str], packages: PackageChanges
-) -> list[TodoInText]:
-    text = text_of(sandbox, file.path)
-    result = installs.rewrite(sandbox.original, text, _commands(sandbox, file, own), packages)
-    _apply(sandbox, file.path, result.edits)
-    return [TodoInText(todo, text) for todo in result.todos]
-
-
-def _rewrite_the_rest(
-    sandbox: Sandbox, file: CallerFile, own: Collection[str], changes: CallerChanges
-) -> list[TodoInText]:
-    text = text_of(sandbox, file.path)
-    commands = _commands(sandbox, file, own)
-    _apply(sandbox, file.path, rewrite_file.rewrite_others(text, commands, changes))
-    for kind in file.kinds:
-        if kind.other_edits:
-            edits = kind.other_edits(sandbox, file.path, text_of(sandbox, file.path), changes)
-            _apply(sandbox, file.path, edits)
-    return [TodoInText(todo, text) for todo in hook_commands.left(text, commands, changes)]
+    text, commands = _read(sandbox, file)
+    edits, todos = step(text, commands)
+    _apply(sandbox, file.path, edits)
+    return [TodoInText(todo, text) for todo in todos]
 
 
 def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
-    if edits:
-        text = text_of(sandbox, path)
-        if path.endswith((".yml", ".yaml")):
-            edits = yaml_scalars.keep_valid(text, edits)
-        had_blanks = _LINE_OF_BLANKS.search(text)
-        text = apply_edits(text, edits)
-        if not had_blanks:  # then a removal left this one
-            text = _LINE_OF_BLANKS.sub("", text)
-        sandbox.write(path, text.encode(errors="surrogateescape"))
+    if not edits:
+        return
+    text = text_of(sandbox.read, path)
+    if path.endswith((".yml", ".yaml")):
+        edits = yaml_scalars.keep_valid(text, edits)
+    text = apply_edits(text, with_emptied_lines(text, edits))
+    sandbox.write(path, text.encode(errors="surrogateescape"))

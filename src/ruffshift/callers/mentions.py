@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
-from ruffshift.callers import files, unread_commands
+from ruffshift.callers import unread_commands
 from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.hooks.precommit import is_left_alone
 from ruffshift.callers.kinds import doc_layout
-from ruffshift.callers.ownership import is_someone_elses, own_tools
+from ruffshift.callers.names import names_in
+from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
-from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.callers.runs import KnownPaths
+from ruffshift.config.reading import text_of
+from ruffshift.legacy import TOOL_NAMED
 from ruffshift.model import Todo
 from ruffshift.paths import name_of, parent
 from ruffshift.source.source import Source
@@ -48,14 +52,11 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
     paths = KnownPaths(sandbox.original)
     has_an_item = {todo.path for todo in listed}
     todos = []
-    for path in sandbox.paths:
-        is_page = doc_layout.is_page(path)
-        if not (is_page or _may_run_something(path)) or not _names_one_of(sandbox, path, tools):
+    for path in _files_that_name_a_tool(sandbox):
+        text = text_of(sandbox.read, path)
+        if not name.search(text):
             continue
-        if is_someone_elses(sandbox.original, path):
-            continue
-        text = files.text_of(sandbox, path)
-        if is_page:
+        if doc_layout.is_page(path):
             if path not in has_an_item:
                 todos += _in_prose(path, text, name)
         elif _EDITOR.search(path):
@@ -71,28 +72,21 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
 
 def tools_run_unread(sandbox: Sandbox, changes: CallerChanges) -> set[str]:
     """Where no kind of file sees them. Such a run stays, and so must what it needs."""
-    tools = _gone(sandbox, changes)
-    paths = KnownPaths(sandbox.original)
-    found = set()
+    return {tool for todo in find(sandbox, changes, ()) for tool in todo.tools}
+
+
+@lru_cache(maxsize=1)
+def _files_that_name_a_tool(sandbox: Sandbox) -> list[str]:
+    tree = sandbox.original
+    found = []
     for path in sandbox.paths:
-        if not _may_run_something(path) or _EDITOR.search(path) or _SERVICE.search(path):
+        if not (doc_layout.is_page(path) or _may_run_something(path)):
             continue
-        is_config = path.endswith((".cfg", ".ini", ".toml"))  # such as pytest's `addopts`
-        is_read = any(kind.takes(sandbox.original, path) for kind in files.KINDS)
-        if is_read and not is_config:
-            continue
-        if not _names_one_of(sandbox, path, tools) or is_someone_elses(sandbox.original, path):
-            continue
-        text = files.text_of(sandbox, path)
-        for tool in tools:
-            name = _any_of([tool])
-            if is_read:
-                is_run = unread_commands.is_run_by_another_program(text, name)
-            else:
-                todos = unread_commands.find(sandbox, path, text, name, changes, paths)
-                is_run = any(todo.text.startswith(STILL_RUNS) for todo in todos)
-            if is_run:
-                found.add(tool)
+        content = tree.read(path) or b""
+        is_text = len(content) <= _MAX_BYTES and b"\0" not in content[:8000]
+        names_a_tool = is_text and not names_in(tree, path).isdisjoint(TOOL_NAMED)
+        if names_a_tool and not is_left_alone(tree, path):
+            found.append(path)
     return found
 
 
@@ -111,14 +105,6 @@ def _may_run_something(path: str) -> bool:
     # A script may be named after the changelog that it writes.
     is_history = doc_layout.is_history(parent(path) if "." in name_of(path) else path)
     return not (is_history or _RUNS_NOTHING.search(path))
-
-
-def _names_one_of(sandbox: Sandbox, path: str, tools: Collection[str]) -> bool:
-    content = sandbox.read(path) or b""
-    if len(content) > _MAX_BYTES or b"\0" in content[:8000]:
-        return False
-    lowered = content.lower()
-    return any(name.encode() in lowered for name in tools)
 
 
 def _in_prose(path: str, text: str, name: re.Pattern[str]) -> list[Todo]:
@@ -144,7 +130,8 @@ def _means_the_tool(text: str, found: re.Match[str], line: doc_layout.Line) -> b
     before = text[max(line.span.start, found.start() - 200) : found.start()]
     after = text[found.end() : min(line.span.end, found.end() + 200)]
     is_a_pragma = re.match(r": ?(dis|en|noqa|skip|off|on|split)", after)
-    if is_a_pragma or _NAMES_SOMETHING_ELSE.search(before):
+    is_a_config = re.search(r"(?<!\w)\.$", before) or re.match(r"\.(cfg|ini|toml)\b", after)
+    if is_a_pragma or is_a_config or _NAMES_SOMETHING_ELSE.search(before):
         return False
     # Ruff names its own rules and settings after the old tools.
     if re.search(r"(?i)\bruff\b(?! (check|format)|==|@)", before + after):
@@ -159,7 +146,7 @@ def _means_the_tool(text: str, found: re.Match[str], line: doc_layout.Line) -> b
 
 def _in_messages(sandbox: Sandbox, path: str, text: str, name: re.Pattern[str]) -> list[Todo]:
     """A check that now runs ruff may still tell people to run the old tool."""
-    if "ruff" not in text or b"ruff" in (sandbox.original.read(path) or b""):
+    if "ruff" not in text or "ruff" in names_in(sandbox.original, path):
         return []
     for start, end in Source(text).strings:
         for found in name.finditer(text, start, end):

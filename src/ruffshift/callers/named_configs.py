@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from ruffshift.callers.hooks.precommit import all_hook_files, excluded_hook_files, tool_of
 from ruffshift.callers.ownership import is_someone_elses, tested_tools
+from ruffshift.config.reading import text_of
 from ruffshift.paths import name_of, parent, within
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
@@ -46,7 +47,7 @@ class ConfigUsers:
                 continue
             content = sandbox.original.read(path) or b""
             if any(needle in content for needle in needles) and not is_someone_elses(sandbox, path):
-                self._texts[path] = (sandbox.read(path) or b"").decode(errors="replace")
+                self._texts[path] = text_of(sandbox.read, path)
 
     def of_tool(self, tool: str, config: str) -> str | None:
         """What reads the tool's config without naming it."""

@@ -1,24 +1,28 @@
 """Tools that ruff does not replace, and what the migration will trip in them."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.callers.hooks.precommit import excluded_hook_files, tool_of
 from ruffshift.config import ini, toml
 from ruffshift.config.precommit import Hook, HookFile
+from ruffshift.config.reading import text_of
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
 from ruffshift.model import Todo
 from ruffshift.paths import join
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
+from ruffshift.source.imports import imported_packages
 from ruffshift.source.source import Source
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+_IN_AN_ISOLATED_BUILD = ("setuptools", "distutils", "wheel")
 _PYLINT_WIDTH = 100
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
 _UNSPACED_COMMENT = re.compile(r"(?<![\w/])#[A-Za-z][\w:-]{3,}")
@@ -36,7 +40,7 @@ def _settings_of(tree: Tree, tool: str, own_files: Sequence[str] = ()) -> Iterat
         return _WrittenSetting(path, row, name.replace("_", "-"), value.strip("\"'"))
 
     for path in (*own_files, *_SHARED_FILES):
-        text = (tree.read(path) or b"").decode(errors="replace")
+        text = text_of(tree.read, path)
         if path.endswith(".toml"):
             for entry in toml.statements(text):
                 if entry.key[:2] == ("tool", tool) and not entry.is_header:
@@ -122,7 +126,8 @@ def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:
 
 def isolated_build(sandbox: Sandbox) -> Iterator[Todo]:
     is_new = "pyproject.toml" not in sandbox.original.paths and sandbox.read("pyproject.toml")
-    if is_new and "setup.py" in sandbox.original.paths:
+    imported = set(imported_packages(sandbox.original.read("setup.py") or b""))
+    if is_new and imported.difference(sys.stdlib_module_names, _IN_AN_ISOLATED_BUILD):
         why = "is new, so older pips now build in isolation too; if setup.py imports a dependency"
         yield Todo("pyproject.toml", None, why, "pip install --no-build-isolation")
 
@@ -156,7 +161,7 @@ def _markers(sandbox: Sandbox, hook_file: HookFile, hook: Hook) -> Iterator[tupl
     for word in words:
         path = join("", word)
         if path in sandbox.original.paths:
-            texts[path] = (sandbox.read(path) or b"").decode(errors="replace")
+            texts[path] = text_of(sandbox.read, path)
     for path, text in texts.items():
         for marker in dict.fromkeys(_UNSPACED_COMMENT.findall(text)):
             yield path, marker

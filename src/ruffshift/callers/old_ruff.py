@@ -89,33 +89,31 @@ def mended_words(words: Sequence[str]) -> list[str]:
     return result
 
 
-def edits(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
-    found = []
-    for command, program, words in _ruff_commands(commands):
-        found += _edits_of(text, command, program, words) or []
-        # As in `uvx ruff@0.1.9`, which would now refuse the config.
-        pin = _PINNED_PROGRAM.search(text, *program.span)
-        if pin and not command.refusal(changed=[program]):
-            found.append((*pin.span(1), changes.ruff.version))
-    return list(dict.fromkeys(found))
-
-
-def left(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Todo]:
+def rewrite(
+    text: str, commands: Sequence[Command], changes: CallerChanges
+) -> tuple[list[Edit], list[Todo]]:
+    edits = []
     todos = []
     version = changes.ruff.version
     for command, program, words in _ruff_commands(commands):
         row = row_of(text, command.span.start)
         urgent = not command.is_example
-        if _edits_of(text, command, program, words) is None:
+        own = _edits_of(text, command, program, words)
+        edits += own or []
+        if own is None:
             values = mended_words([word.value for word in words])
             if _lacks_a_step(text, command, words):
                 values.insert(0, "check")
             paste = " ".join(["ruff", *values]).replace(UNKNOWN, "...")
             advice = f"runs ruff in a form that {version} no longer takes"
             todos.append(Todo(command.path, row, advice, paste, urgent))
+        # As in `uvx ruff@0.1.9`, which would now refuse the config.
+        pin = _PINNED_PROGRAM.search(text, *program.span)
+        if pin and not command.refusal(changed=[program]):
+            edits.append((*pin.span(1), version))
         for refused in _refused_options(words, changes.ruff):
             todos.append(Todo(command.path, row, f"ruff {version} refuses {refused}", None, urgent))
-    return todos
+    return list(dict.fromkeys(edits)), todos
 
 
 def _ruff_commands(commands: Sequence[Command]) -> Iterator[tuple[Command, Word, Sequence[Word]]]:

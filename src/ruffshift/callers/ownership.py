@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ruffshift.callers.names import names_in
 from ruffshift.config import ini, toml
+from ruffshift.config.reading import text_of
 from ruffshift.config.requirements import package_name
 from ruffshift.legacy import TOOLS
 from ruffshift.model import UserError
 from ruffshift.paths import ancestors, join, name_of, parent
 from ruffshift.source.imports import imported_packages
+from ruffshift.text import BOM
 from ruffshift.workspace.tree import Tree
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -68,32 +71,27 @@ def own_tools(tree: Tree) -> frozenset[str]:
         is_metadata = name_of(path) in PROJECT_FILES or _RUN_TIME_REQUIREMENTS.search(path)
         if is_metadata and not is_someone_elses(tree, path):
             found.update(_shipped(tree, path))
-    for _, content in _code_that_names_a_tool(tree):
-        found.update(imported_packages(content))
+    for path in _code_that_names_a_tool(tree):
+        found.update(imported_packages(tree.read(path) or b""))
     return frozenset(found.intersection(_NAMES))
 
 
 def tested_tools(tree: Tree) -> set[str]:
     """Those that several files of tests run. One file alone is a lint gate."""
     files: Counter[str] = Counter()
-    for path, content in _code_that_names_a_tool(tree):
+    for path in _code_that_names_a_tool(tree):
         is_among_tests = any(map(_TESTS.fullmatch, parent(path).split("/")))
         if is_among_tests or _TEST_FILE.fullmatch(name_of(path)):
-            text = content.decode(errors="replace")
+            text = text_of(tree.read, path)
             files.update(name for name in _NAMES if _has_as_a_string(text, name))
     return {name for name, count in files.items() if count > 1}
 
 
 @lru_cache(maxsize=1)
-def _code_that_names_a_tool(tree: Tree) -> list[tuple[str, bytes]]:
-    names = [name.encode() for name in _NAMES]
-    found = []
-    for path in tree.paths:
-        if path.endswith(".py"):
-            content = tree.read(path) or b""
-            if any(name in content for name in names) and not is_someone_elses(tree, path):
-                found.append((path, content))
-    return found
+def _code_that_names_a_tool(tree: Tree) -> list[str]:
+    code = [path for path in tree.paths if path.endswith(".py")]
+    code = [path for path in code if not names_in(tree, path).isdisjoint(_NAMES)]
+    return [path for path in code if not is_someone_elses(tree, path)]
 
 
 def _has_as_a_string(text: str, name: str) -> bool:
@@ -108,11 +106,10 @@ def _has_as_a_string(text: str, name: str) -> bool:
 
 def _shipped(tree: Tree, path: str) -> Iterator[str]:
     """The words of a project's name, as in `flake8-bugbear`, and what it needs at run time."""
-    text = (tree.read(path) or b"").decode("utf-8-sig", errors="replace")
-    if not any(name in text.lower() for name in _NAMES):
+    if names_in(tree, path).isdisjoint(_NAMES):
         return
     try:
-        name, requirements = _metadata(path, text)
+        name, requirements = _metadata(path, text_of(tree.read, path).removeprefix(BOM))
     except UserError:
         return
     yield from package_name(name).split("-")

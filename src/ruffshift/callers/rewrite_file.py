@@ -18,24 +18,17 @@ from ruffshift.source.source import Span
 from ruffshift.text import Edit, row_of
 from ruffshift.wording import listed
 
-STILL_RUNS = "still runs"
-_PRINTERS = ("echo", "printf", "print")
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "sed", "awk")
 _MAY_REQUIRE = re.compile(r"exist|require|ensure|install|need|have|check|assert")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
-_TAKE_NAMES = (*TASK_RUNNERS, "git", "pre-commit", "pre_commit", "prek")
-
-
-class LeftCommand(NamedTuple):
-    tool: str
-    todo: Todo
+_TAKE_NAMES = (*TASK_RUNNERS, "git", *hook_commands.PROGRAMS)
 
 
 class RewrittenCommands(NamedTuple):
     edits: list[Edit]
     rewritten: list[ToolRun]
-    left: list[LeftCommand]
+    left: list[Todo]
 
 
 def rewrite_runs(
@@ -77,27 +70,25 @@ def rewrite_runs(
     for command, (name, reason) in reasons.items():
         if changes.moves_commands_of(name):
             row = row_of(text, command.span.start)
-            todo = Todo(
-                command.path, row, f"{STILL_RUNS} {name}: {reason}", urgent=not command.is_example
-            )
-            left.append(LeftCommand(name, todo))
-    left.sort(key=lambda each: each.todo.row or 0)
+            advice = f"still runs {name}: {reason}"
+            left.append(Todo(command.path, row, advice, None, not command.is_example, (name,)))
+    left.sort(key=lambda todo: todo.row or 0)
     return RewrittenCommands(list(dict.fromkeys(edits)), list(planned), left)
 
 
-def rewrite_others(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
+def rewrite_others(
+    text: str, commands: Sequence[Command], changes: CallerChanges
+) -> tuple[list[Edit], list[Todo]]:
     """The commands that look for a tool, or name its hook."""
-    edits = hook_commands.edits(text, commands, changes)
+    edits, todos = hook_commands.rewrite(text, commands, changes.hook_ids)
     for command in commands:
         if not _looks_for_a_program(command):
             continue
         for word in command.words[1:]:
-            tool = tool_named(word.value)
-            if tool and tool.name in changes.removed_tools and word.value == tool.name:
-                if command.refusal(changed=[word]):
-                    continue
-                edits.append((*word.span, to_ruff.renamed(text, word, tool.name, (), "ruff")))
-    return list(dict.fromkeys(edits))
+            is_gone = word.value in changes.removed_tools and tool_named(word.value)
+            if is_gone and not command.refusal(changed=[word]):
+                edits.append((*word.span, to_ruff.renamed(text, word, word.value, (), "ruff")))
+    return list(dict.fromkeys(edits)), todos
 
 
 def _looks_for_a_program(command: Command) -> bool:
@@ -106,7 +97,7 @@ def _looks_for_a_program(command: Command) -> bool:
 
 def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
     """The tool, if an unknown program is handed what looks like its command line."""
-    if command.program in (*_PRINTERS, *_SEARCHERS, *_TAKE_NAMES) or command.is_example:
+    if command.only_prints or command.is_example or command.program in (*_SEARCHERS, *_TAKE_NAMES):
         return None
     if _looks_for_a_program(command) or installs.is_install(command):
         return None
@@ -130,9 +121,7 @@ def _first_in_conflict(
     edits_of = {run.command: edits for run, edits in planned.items()}
     sharing: dict[object, list[Command]] = {}
     for command in commands:
-        if command.program in _PRINTERS or _looks_for_a_program(command):
-            continue
-        if installs.is_install(command):
+        if command.only_prints or _looks_for_a_program(command) or installs.is_install(command):
             continue
         for span in {command.span, *(word.span for word in command.words if word.reference)}:
             sharing.setdefault(span, []).append(command)

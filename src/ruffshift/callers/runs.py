@@ -56,9 +56,7 @@ class ToolRun:
 
     @property
     def gets_more_paths(self) -> bool:
-        return any(
-            program_name(value) in _LISTS_FILES for value in self.command.values[: self.index]
-        )
+        return any(name in _LISTS_FILES for name in self.command.programs[: self.index])
 
 
 def tool_named(word: str) -> Tool | None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ruffshift.callers.changes import CallerChanges, RuffNeeds
 from ruffshift.callers.command import Command, Word
 from ruffshift.callers.runs import ToolRun
-from ruffshift.config.arguments import program_name
 from ruffshift.legacy.tool import Mode
 from ruffshift.text import Edit
 
@@ -148,7 +147,7 @@ def _insertion(command: Command, at: int, words: Sequence[str]) -> list[Edit]:
 def _as_ruff(text: str, run: ToolRun, changes: CallerChanges) -> str:
     """The program's word as it is written, with ruff's name for the tool's."""
     program = run.command.words[run.index]
-    launcher = [program_name(value) for value in run.command.values[: run.index]]
+    launcher = run.command.programs[: run.index]
     if any(name.startswith(run.tool.name) for name in launcher):
         raise CannotRewriteError("its launcher installs it too")
     ruff = "ruff"

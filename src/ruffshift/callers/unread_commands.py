@@ -1,7 +1,7 @@
 """Runs and installs that no kind of file has read. They are found line by line, and only listed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.callers import files, rewrite_file, runs, shell
@@ -11,7 +11,6 @@ from ruffshift.callers.kinds import python
 from ruffshift.callers.kinds.tasks import without_task_calls
 from ruffshift.callers.packages import installs
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
-from ruffshift.callers.rewrite_file import STILL_RUNS
 from ruffshift.callers.runs import KnownPaths, ToolRun
 from ruffshift.config.requirements import package_name
 from ruffshift.model import Todo
@@ -40,13 +39,13 @@ _LABEL = re.compile(
 )
 # Other programs that run a tool for the project, with NAME for the tool's name.
 _THROUGH_ANOTHER_PROGRAM = (
-    r"(?:py\.?test|addopts)\b.*[\s\"'=]--(NAME)(?![\w-])",
-    r"^\s*[\"']?--(NAME)[\"']?,?\s*$",
-    r"pants\.backend\.python\.lint\.(NAME)\b",
-    r"VALIDATE_PYTHON_(NAME)\W+true",
-    r"\buses:\s*[\"']?[\w-]+/(?:[\w.]+-)*(NAME)(?:-[\w.]+)*@",
+    r"(?:py\.?test|addopts)\b.*[\s\"'=]--NAME(?![\w-])",
+    r"^\s*[\"']?--NAME[\"']?,?\s*$",
+    r"pants\.backend\.python\.lint\.NAME\b",
+    r"VALIDATE_PYTHON_NAME\W+true",
+    r"\buses:\s*[\"']?[\w-]+/(?:[\w.]+-)*NAME(?:-[\w.]+)*@",
+    r"(?:(?:requirement|entry_point)\([\"']|@py\w*//|@pip\w*//)NAME[\"':]",  # Bazel
 )
-_BAZEL_PACKAGE = r"(?:(?:requirement|entry_point)\([\"']|@py\w*//|@pip\w*//)(NAME)[\"':]"
 _SKIP = re.compile(r"""\bSKIP["'\]]*\s*[:=,]\s*["']?([\w,-]+)""")
 
 
@@ -56,6 +55,19 @@ class _Piece(NamedTuple):
     text: str
     is_run: bool  # its place says so, so that a bare name counts
     is_whole: bool = True  # a replacement for it would be complete
+
+
+class _Item(NamedTuple):
+    """What a line does, and what to put in its place if that is known."""
+
+    text: str
+    paste: str | None = None
+    tools: tuple[str, ...] = ()
+
+
+def _still_runs(tools: Iterable[str], paste: str | None = None, remark: str = "") -> _Item:
+    names = tuple(dict.fromkeys(tools))
+    return _Item(f"still runs {' and '.join(names)}{remark}", paste, names)
 
 
 def find(
@@ -86,16 +98,11 @@ def find(
                 item = item or _by_pattern(line, name)
                 item = item or _first_item(tree, path, pieces, name, changes, paths)
             if item:
-                todos.append(Todo(path, row, *item, urgent=True))
+                todos.append(Todo(path, row, item.text, item.paste, True, item.tools))
         if opening := _KEY.match(line) or re.match(r"\s*(sh|bat|powershell|pwsh)\b", line):
             keys.append((indent, opening[1]))
         row += whole.count("\n")
     return todos
-
-
-def is_run_by_another_program(text: str, name: re.Pattern[str]) -> bool:
-    lines = (_COMMENT.sub("", line[:_MAX_LINE]) for line in text.splitlines())
-    return any(name.search(line) and _by_pattern(line, name) for line in lines)
 
 
 def _lines_like(text: str, other: str) -> Iterator[str]:
@@ -106,37 +113,33 @@ def _lines_like(text: str, other: str) -> Iterator[str]:
 def _without_read_words(tree: Tree, path: str, text: str) -> str:
     """The core has judged those. A quoted command line for another program is not one of them."""
     characters = list(text)
-    for kind in files.KINDS:
-        if not (kind.commands and kind.takes(tree, path)):
-            continue
-        for command in kind.commands(tree, path, text):
-            is_shown = command.is_example or command.values[0] in ("echo", "printf")
-            spans = [word.span for word in command.words if is_shown or " " not in word.value]
-            spans += [word.reference for word in command.words if word.reference]
-            if command.replace_with or command.refusal():
-                spans.append(command.span)
-            for start, end in spans:
-                if not re.match(r"--\w+$", text[start:end]):  # such as pytest's --flake8
-                    characters[start:end] = " " * (end - start)
+    file = files.CallerFile(path, files.kinds_of(tree, path))
+    for command in files.all_commands(tree, file, text):
+        is_shown = command.is_example or command.only_prints
+        spans = [word.span for word in command.words if is_shown or " " not in word.value]
+        spans += [word.reference for word in command.words if word.reference]
+        if command.replace_with or command.refusal():
+            spans.append(command.span)
+        for start, end in spans:
+            if not re.match(r"--\w+$", text[start:end]):  # such as pytest's --flake8
+                characters[start:end] = " " * (end - start)
     return "".join(characters)
 
 
-def _skipped_hook(line: str, changes: CallerChanges) -> tuple[str, str | None] | None:
+def _skipped_hook(line: str, changes: CallerChanges) -> _Item | None:
     found = _SKIP.search(line)
     if found is None or changes.hook_ids.skip_value(found[1]) == found[1]:
         return None
-    return "skips a hook that is gone", changes.hook_ids.skip_value(found[1]) or None
+    return _Item("skips a hook that is gone", changes.hook_ids.skip_value(found[1]) or None)
 
 
-def _by_pattern(line: str, name: re.Pattern[str]) -> tuple[str, str | None] | None:
-    tools = "|".join(found.lower() for found in name.findall(line)) or "(?!)"
-    for pattern in _THROUGH_ANOTHER_PROGRAM:
-        if found := re.search(pattern.replace("NAME", tools), line, re.I):
-            return f"{STILL_RUNS} {found[1].lower()}", None
-    found = re.search(_BAZEL_PACKAGE.replace("NAME", tools), line)
-    if found:
-        return f"{STILL_RUNS} {found[1]}", None
-    return None
+def _by_pattern(line: str, name: re.Pattern[str]) -> _Item | None:
+    tools = []
+    for tool in dict.fromkeys(map(str.lower, name.findall(line))):
+        patterns = [each.replace("NAME", tool) for each in _THROUGH_ANOTHER_PROGRAM]
+        if any(re.search(pattern, line, re.I) for pattern in patterns):
+            tools.append(tool)
+    return _still_runs(tools) if tools else None
 
 
 def _pieces(path: str, line: str, outer_key: str) -> Iterator[_Piece]:
@@ -179,8 +182,7 @@ def _first_item(
     name: re.Pattern[str],
     changes: CallerChanges,
     paths: KnownPaths,
-) -> tuple[str, str | None] | None:
-    """What the line does, and what to put in its place if that is known."""
+) -> _Item | None:
     for piece in pieces:
         if not name.search(piece.text):
             continue
@@ -225,32 +227,33 @@ def _item(
     name: re.Pattern[str],
     changes: CallerChanges,
     paths: KnownPaths,
-) -> tuple[str, str | None] | None:
+) -> _Item | None:
     result = rewrite_file.rewrite_runs(piece.text, commands, found, changes, paths)
-    for left in result.left:
-        if name.match(left.tool):
-            return left.todo.text, None
-    edits = [*result.edits, *rewrite_file.rewrite_others(piece.text, commands, changes)]
+    tools = [run.tool.name for run in found]
+    left = [todo for todo in result.left if name.match(todo.tools[0])]
+    if left:
+        return _Item(left[0].text, None, (*tools, *(todo.tools[0] for todo in left)))
+    edits, _ = rewrite_file.rewrite_others(piece.text, commands, changes)
+    edits += result.edits
     if not edits:
         return _installed(commands, name, changes)
     paste: str | None = apply_edits(piece.text, edits).removeprefix(BOM).strip()
     if not piece.is_whole:
         paste = None
     if not found:
-        return f"still names {name.findall(piece.text)[0].lower()}", paste
-    tools = " and ".join(dict.fromkeys(run.tool.name for run in found))
+        return _Item(f"still names {name.findall(piece.text)[0].lower()}", paste)
     if any(map(_has_own_settings, found)):
-        return f"{STILL_RUNS} {tools}, with options that are not in ruff's config", None
-    return f"{STILL_RUNS} {tools}", paste
+        return _still_runs(tools, remark=", with options that are not in ruff's config")
+    return _still_runs(tools, paste)
 
 
 def _installed(
     commands: Sequence[Command], name: re.Pattern[str], changes: CallerChanges
-) -> tuple[str, str | None] | None:
+) -> _Item | None:
     for command in filter(installs.is_install, commands):
         for package in map(package_name, command.values):
             if name.fullmatch(package):
-                return f"still installs {package}", f"ruff=={changes.ruff.version}"
+                return _Item(f"still installs {package}", f"ruff=={changes.ruff.version}")
     return None
 
 

@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.hooks.hook_ids import HookIds
-from ruffshift.config.arguments import program_name
 from ruffshift.model import Todo
 from ruffshift.text import Edit, row_of
 
-_PROGRAMS = ("pre-commit", "pre_commit", "prek")
+PROGRAMS = ("pre-commit", "pre_commit", "prek")
 _SWITCHES = re.compile(
     r"-[avq]+|--(all-files|verbose|quiet|show-diff-on-failure|fail-fast|last-commit|dry-run)|.*=.*"
 )
@@ -26,42 +24,35 @@ class _Renaming(NamedTuple):
     new_line: tuple[object, ...] | None = None  # the same for commands that now do the same
 
 
-def edits(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Edit]:
+def rewrite(text: str, commands: Sequence[Command], ids: HookIds) -> tuple[list[Edit], list[Todo]]:
     """Of two commands in one block that now run the same hook, the later one stays."""
-    result: list[Edit] = []
-    seen = set()
-    for renaming in reversed(_renamings(text, commands, changes.hook_ids)):
-        if renaming.edits is None:
-            continue
-        removal = renaming.command.removal
-        if removal and renaming.new_line and renaming.new_line in seen:
-            result.append((*removal, ""))
-        else:
-            result += renaming.edits
-        seen.add(renaming.new_line)
-    return result
-
-
-def left(text: str, commands: Sequence[Command], changes: CallerChanges) -> list[Todo]:
+    edits: list[Edit] = []
     todos = []
-    for command, word, new, planned, _ in _renamings(text, commands, changes.hook_ids):
+    renamings = _renamings(text, commands, ids)
+    last = {each.new_line: each for each in renamings if each.edits is not None}
+    for renaming in renamings:
+        command, word, new, planned, new_line = renaming
         if planned is None:
             row = row_of(text, command.span.start)
             fails = not (command.is_example or word.value.startswith("SKIP="))
             advice = "names a hook whose job ruff's hooks now do"
             todos.append(Todo(command.path, row, advice, new, urgent=fails))
-    return todos
+        elif command.removal and new_line and last[new_line] is not renaming:
+            edits.append((*command.removal, ""))
+        else:
+            edits += planned
+    return edits, todos
 
 
 def ids_run(commands: Sequence[Command]) -> list[str]:
-    words = [_hook_named(each) for each in commands if each.values[0] not in ("echo", "printf")]
+    words = [_hook_named(each) for each in commands if not each.only_prints]
     return [word.value for word in words if word]
 
 
 def _renamings(text: str, commands: Sequence[Command], ids: HookIds) -> list[_Renaming]:
     found: list[_Renaming] = []
     for command in commands:
-        if command.values[0] not in ("echo", "printf"):
+        if not command.only_prints:
             found += _of_skip(text, command, ids)
             found += _of_run(text, command, ids)
     # Each value of a variable gives a command, and all of those share their words.
@@ -122,8 +113,8 @@ def _line(command: Command, word: Word, hook_id: str) -> tuple[object, ...] | No
 
 def _hook_named(command: Command) -> Word | None:
     values = command.values
-    for index, value in enumerate(values):
-        if program_name(value) in _PROGRAMS and values[index + 1 : index + 2] == ["run"]:
+    for index, program in enumerate(command.programs):
+        if program in PROGRAMS and values[index + 1 : index + 2] == ["run"]:
             return _first_plain_word(command.words[index + 2 :])
     return None
 

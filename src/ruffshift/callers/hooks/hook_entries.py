@@ -161,4 +161,4 @@ def unread(hook_file: HookFile, tools: Collection[str]) -> Iterator[Todo]:
             place = re.search(rf"""\bid\W+{re.escape(hook.id)}\b""", hook_file.text)
             row = row_of(hook_file.text, place.start()) if place else None
             advice = f"still runs {tool.name}: it is not known how {hook.program} runs it"
-            yield Todo(hook_file.path, row, advice, urgent=True)
+            yield Todo(hook_file.path, row, advice, urgent=True, tools=(tool.name,))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from ruffshift.callers.ownership import is_someone_elses
+from ruffshift.callers.ownership import PROJECT_FILES, is_someone_elses
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.pin import HOOK_FILES
@@ -17,11 +17,12 @@ from ruffshift.legacy import TOOLS
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Tool
 from ruffshift.model import UserError
-from ruffshift.paths import join, name_of, parent, relative_to, within
+from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
 from ruffshift.workspace.tree import Tree
 
 _OTHER_HOOK_FILE = re.compile(r"\.?pre-commit-config[\w.-]*\.ya?ml")
 _CONFIG_FOLDER = re.compile(r"(\.[\w-]+|ci|conf(igs?)?|dev|etc|scripts|tools)(/[\w.-]+)?")
+_SET_UP_FILES = (*PROJECT_FILES, *HOOK_FILES, "tox.ini", ".flake8", ".style.yapf", ".isort.cfg")
 TASK_RUNNERS = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task")
 _ABOUT_STYLE = re.compile(r"(?<![a-z])(lint|format|fmt|style)", re.I)
 _STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it matches no real file
@@ -282,6 +283,24 @@ def is_off_limits(hook_files: Sequence[HookFile], path: str) -> bool:
     if "files" in main.data:  # that picks the code, and says nothing of other files
         return False
     return not main.path_filter()(path)
+
+
+def is_left_alone(tree: Tree, path: str) -> bool:
+    """Whether the commands in a file are not the project's own. `tree` must not change.
+
+    Many projects keep their hooks out of `scripts` or `docs`, and those commands do have to move.
+    An excluded folder is someone else's only if it has a set-up of its own.
+    """
+    if is_someone_elses(tree, path):
+        return True
+    for directory in ancestors(path)[:-1]:
+        for own in (join(directory, name) for name in _SET_UP_FILES):
+            if own in tree.paths and is_off_limits(_committed_hook_files(tree), own):
+                return is_off_limits(_committed_hook_files(tree), path)
+    return False
+
+
+_committed_hook_files = lru_cache(maxsize=1)(hook_files)
 
 
 def add_stage_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[str]) -> None:

@@ -1,0 +1,25 @@
+"""Which tools a file names. Every search for callers starts with this, so it is done once."""
+
+from functools import lru_cache
+
+from ruffshift.config.reading import MAX_BYTES
+from ruffshift.legacy import TOOLS
+from ruffshift.workspace.tree import Tree
+
+NAMES = ("ruff", "pre-commit run", *(tool.name for tool in TOOLS))
+_ENCODED = {name.encode(): name for name in NAMES}
+
+
+def names_in(tree: Tree, path: str) -> frozenset[str]:
+    """Those of `NAMES`, in any letter case. `tree` must not change."""
+    known = _known(tree)
+    if path not in known:
+        content = tree.read(path) or b""
+        lowered = content.lower() if len(content) <= MAX_BYTES else b""
+        known[path] = frozenset(name for needle, name in _ENCODED.items() if needle in lowered)
+    return known[path]
+
+
+@lru_cache(maxsize=1)
+def _known(tree: Tree) -> dict[str, frozenset[str]]:
+    return {}
