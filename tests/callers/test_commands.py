@@ -1,8 +1,10 @@
 """What a command becomes. They are in shell scripts here, and every kind of file shares this."""
 
+import shutil
+
 import pytest
 
-from tests.support import NEWEST, TOOLS_ON_PATH
+from tests.support import NEWEST, TOOLS_ON_PATH, hooks
 
 CODE = {"src/app.py": "import os\nimport sys\n\nprint(os.sep, sys.argv)\n"}
 SORT = "ruff check --select I"
@@ -28,6 +30,17 @@ WITH_BLACK = {
     "d=$(black --diff --check src)": "d=$(ruff format --diff --check src)",
     'O="--jobs=1"\nflake8 $O src': 'O=""\nruff check $O src',
     "F=(\n  --fast\n)\nblack ${F[@]} src": "F=(\n)\nruff format ${F[@]} src",
+    'isort "$@"': f'{SORT} --fix "${{@:-/dev/null}}"',
+    "F=$(git diff --name-only)\nblack $F": "F=$(git diff --name-only)\nruff format ${F:-/dev/null}",
+    "black `git ls-files -m`": "ruff format `git ls-files -m` /dev/null",
+    'F=()\nF+=("$f")\nblack "${F[@]}"': 'F=()\nF+=("$f")\nruff format "${F[@]:-/dev/null}"',
+    "F=src\nblack $F $(git ls-files)": "F=src\nruff format $F $(git ls-files)",
+    'black $(git ls-files); black $ROOT; black "$1"': (
+        'ruff format $(git ls-files); ruff format $ROOT; ruff format "$1"'
+    ),
+    '[ -z "$FILES" ] || black $FILES': '[ -z "$FILES" ] || ruff format $FILES',
+    "for f in $(git diff); do black $f; done": "for f in $(git diff); do ruff format $f; done",
+    "  \nF=(\n  -l 88\n)\nblack ${F[@]} src": "  \nF=(\n)\nruff format ${F[@]} src",
     "grep black src/app.py": "grep black src/app.py",
     "bash -c 'black src'": "bash -c 'ruff format src'",
     'FMT="black src"\n$FMT\n$FMT --check': 'FMT="ruff format src"\n$FMT\n$FMT --check',
@@ -188,3 +201,46 @@ def test_flake8_keeps_its_checks_where_pytest_runs_it(project):
     assert (first["path"], first["row"], first["urgent"]) == ("setup.cfg", 2, True)
     assert project.read("setup.cfg") == config
     assert {"flake8", "pytest-flake8"} <= set(project.read("requirements-dev.txt").split())
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_an_empty_list_of_files_still_touches_nothing(project):
+    script = 'F=$(git diff --name-only)\nisort $F\nblack "$@"\nblack $(git diff --name-only)\n'
+    makefile = (
+        b"CHANGED = $(shell git diff --name-only)\nALL = $(shell find src -name '*.py')\nFILES ?=\n"
+        b"fmt:\n\tblack $(CHANGED)\n\tisort ${FILES}\n\tblack $(PATHS)\nall:\n\tblack $(ALL)\n"
+    )
+    report = project.commit(CODE | {"fmt.sh": script, "Makefile": makefile}).migrate()
+    assert report["todos"] == []
+    assert project.read("Makefile").endswith("\truff format $(ALL)\n")
+    ugly = "import sys\nimport os\nx=1\n"
+    project.write({"src/untracked.py": ugly})
+    run_script(project, "fmt.sh")
+    project.run("make", "fmt", env=TOOLS_ON_PATH)
+    project.write({"src/app.py": ugly})
+    run_script(project, "fmt.sh")
+    assert project.read("src/untracked.py") == ugly
+    assert project.read("src/app.py") == "import os\nimport sys\n\nx = 1\n"
+
+
+@pytest.mark.parametrize("config", ["convention = numpy", "ignore = D103"])
+def test_a_check_of_docstrings_checks_nothing_else(project, config):
+    files = {
+        "doc.sh": "pydocstyle src\n",
+        "all.sh": "set -e\nflake8 src\npydocstyle src\n",
+        "setup.cfg": f"[pydocstyle]\n{config}\n",
+    }
+    project.commit(CODE | files).migrate()
+    assert project.read("doc.sh").startswith("ruff check --select D ")
+    assert project.read("all.sh") == "set -e\nruff check src\n"
+    project.write({"src/new.py": '"""Text."""\n\nimport os\n'})
+    run_script(project, "doc.sh")
+    project.write({"src/new.py": "x = 1\n"})
+    assert "D100" in run_script(project, "doc.sh", expect=1).stdout
+
+
+def test_a_listed_run_in_a_file_that_is_read_keeps_its_tool(project):
+    files = {"ci.sh": "black src\npytest --flake8\n", "requirements-dev.txt": "black\nflake8\n"}
+    first = project.commit(CODE | hooks("flake8") | files).migrate()["todos"][0]
+    assert (first["path"], first["tools"]) == ("ci.sh", ["flake8"])
+    assert "flake8" in project.read("requirements-dev.txt")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from ruffshift import ruff
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.old_ruff import mended_words
-from tests.support import NEWEST, hook, hooks
+from tests.support import NEWEST, OLDEST, fates, hook, hooks
 
 NAME = ".pre-commit-config.yaml"
 UGLY = "x = ( 1 )\n"
@@ -257,3 +257,48 @@ def test_the_report_says_when_a_named_hook_joins_ruffs_own(project):
     files = {"a.py": UGLY, "ci.sh": "pre-commit run flake8 -a\n"}
     report = project.commit(hooks(existing, "flake8") | files).migrate()
     assert [each["name"] for each in report["settings"] if each["tool"] == "hook"] == ["flake8"]
+
+
+@pytest.mark.parametrize("formatter", [hook("black"), hook("ruff-format", rev=f"v{NEWEST}")])
+def test_a_named_check_of_the_format_beside_a_formatter_edits_nothing(
+    project, pre_commit, formatter
+):
+    entry = hook("flake8", "additional_dependencies: [flake8-black]")
+    script = "pre-commit run -a flake8\nSKIP=flake8 git commit\n"
+    project.commit(hooks(formatter, entry) | {"a.py": UGLY, "ci.sh": script}).migrate()
+    assert project.read("ci.sh").splitlines() == [
+        "pre-commit run -a ruff-lint && pre-commit run -a ruff-format-check",
+        "SKIP=ruff-lint,ruff-format-check git commit",
+    ]
+    project.commit({"a.py": UGLY})
+    pre_commit.run(project, "run", "-a", "ruff-format-check", expect=1)
+    assert project.read("a.py") == UGLY
+    pre_commit.run(project, "run", "-a", "ruff-format", expect=1)
+    assert project.read("a.py") == "x = 1\n"
+
+
+def test_hooks_with_one_job_each_survive_a_new_ruff_and_the_check(project, pre_commit):
+    files = {"a.py": "print(name)\n", "ci.sh": "pre-commit run isort\npre-commit run flake8\n"}
+    project.commit(hooks("autoflake", "isort", "flake8", "black") | files)
+    project.migrate("--ruff-version", OLDEST)
+    before = hooks_in(project)
+    assert [each.get("alias") for each in before] == ["ruff-fix", "ruff-sort", "ruff-lint", None]
+    project.ruffshift("ignore", "--ruff-version", NEWEST)
+    assert hooks_in(project) == before
+    assert f"v{NEWEST}" in project.read(NAME)
+    pre_commit.assert_green(project.commit())
+
+    project.git("mv", "a.py", "b.py")
+    project.ruffshift("check", "b.py", expect=None)
+    assert list(project.parked()) == ["b.py"]
+    pre_commit.assert_green(project.commit())
+    project.write({"b.py": "print(name, other)\n"})
+    project.ruffshift("check", "b.py", expect=1)
+
+
+def test_options_that_only_an_old_ruff_took_are_mended(project):
+    config = 'show-source = true\nformat = "text"\ntab-size = 4\nselect = ["F"]\n'
+    report = project.commit(hooks("yapf") | {"a.py": UGLY, "ruff.toml": config}).migrate()
+    settings = project.settings("ruff.toml")
+    assert (settings["output-format"], settings["indent-width"]) == ("concise", 4)
+    assert fates(report, "ruff")["show-source"] == "lost"

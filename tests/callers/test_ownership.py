@@ -100,3 +100,27 @@ def test_a_config_that_something_still_names_stays(project):
         "pyproject.toml": "keeps isort's settings: the nbqa-isort hook reads it",
         "setup.cfg": "keeps pydocstyle's settings: Dockerfile:2 names it",
     }
+
+
+def test_a_project_among_the_tests_that_is_linted_is_our_own(tmp_path):
+    files = {
+        "tox.ini": "commands = black {toxinidir}/tests/utils\n  black --exclude tests/one .\n",
+        "tests/utils/pyproject.toml": "",
+        "tests/e2e/pyproject.toml": "",
+        "tests/e2e/Makefile": "check:\n\tflake8 .\n",
+        "tests/one/setup.py": "",
+        "tests/demo/setup.py": "",
+        "tests/demo/Makefile": "check:\n\tflake8 .\n",
+        "tests/e2e/tests/data/lint.sh": "",
+    }
+    tree = tree_of(tmp_path, files)
+    assert [path for path in files if is_someone_elses(tree, path)] == list(files)[4:]
+
+
+def test_an_excluded_folder_keeps_its_commands_only_if_it_has_its_own_set_up(project):
+    theirs = {"lib/.flake8": "[flake8]\n", "lib/lint.sh": "black -l 50 .\n", "lib/a.py": "x=1\n"}
+    config = hooks("black", top="exclude: ^(lib|scripts)/\n")
+    report = project.commit(config | CODE | theirs | {"scripts/a.sh": "black app.py\n"}).migrate()
+    assert {name: project.read(name) for name in theirs} == theirs
+    assert project.read("scripts/a.sh") == "ruff format app.py\n"
+    assert report["todos"] == []

@@ -1,8 +1,8 @@
 """A command as it is written in some file, with the place of each word. Every kind gives these."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,11 @@ class Word(NamedTuple):
     reference: Span | None = None  # where the command names the variable that it came out of
     # Its text also serves something that is not read, so no edit may touch it.
     is_fixed: bool = False
+
+    @property
+    def place(self) -> Span:
+        """Where it stands in the command."""
+        return self.reference or self.span
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,8 @@ class Command:
     is_program_code: bool = False  # it may be there because the project ships or tests the tool
     is_for_users: bool = False  # the package runs it, so it says nothing of the project's files
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
+    # By the place of each list that may be empty, the edit that then gives it a file with no code.
+    if_empty: Mapping[Span, Edit] = field(default_factory=dict)
     # For one that is not written as words, such as an action. It gets each new command's words,
     # and ruff's version.
     replace_with: Callable[[Sequence[Sequence[str]], str], list[Edit]] | None = None
@@ -146,6 +153,11 @@ class Fragment:
             return self
         text = "".join(parts) + self.text[position:]
         return Fragment(text, [*starts, *self._starts[position:]], [*ends, *self._ends[position:]])
+
+    def is_as_written(self, start: int, end: int) -> bool:
+        """False if any of those characters stands for something else in the file."""
+        first = self._starts[start]
+        return list(self._ends[start:end]) == list(range(first + 1, first + 1 + end - start))
 
     def span(self, start: int, end: int) -> Span:
         """Where those characters are in the file."""

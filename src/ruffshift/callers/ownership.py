@@ -29,6 +29,12 @@ _VENDORED = re.compile(r"_?(vendor(ed|s)?|(third|3rd)[_-]?party)|node_modules|si
 _MAY_BE_VENDORED = re.compile(r"_?extern(als?)?", re.I)
 
 _NAMES = [tool.name for tool in TOOLS if tool.command_line]
+_TASK_FILES = ("Makefile", "justfile", "tox.ini", "noxfile.py", ".pre-commit-config.yaml")
+_LINTS = re.compile(rf"\b({'|'.join(_NAMES)}|lint)\b")
+_LEAVES_OUT = re.compile(r"exclude|ignore|skip|^\s*#")
+_SAMPLE = re.compile(
+    r"(?i)sample|example|demo|dummy|fake|mock|fixture|case|proj|repo|app|pkg|package|bad|old|\d$"
+)
 _TEST_FILE = re.compile(r"test_.*|.*_tests?\.py|conftest\.py")
 _RUN_TIME_REQUIREMENTS = re.compile(r"(requirements[/_.-]runtime\w*|runtime[_-]requirements)\.txt$")
 _SETUP_NAME = re.compile(r"""\bname\s*=\s*["']([\w.-]+)["']""")
@@ -51,12 +57,29 @@ def is_someone_elses(tree: Tree, path: str) -> bool:
         if _TEMPLATES.fullmatch(name):
             is_among_projects = True
         if is_among_projects and is_project(tree, directory):
-            return True
+            if not (is_among_tests and _is_linted_as_our_own(tree, directory)):
+                return True
+            is_among_tests = is_among_projects = False
+            continue
         if _TESTS.fullmatch(name):
             is_among_tests = True
         if is_among_tests or _MAY_BE_VENDORED.fullmatch(name):
             is_among_projects = True
     return False
+
+
+@lru_cache(maxsize=256)
+def _is_linted_as_our_own(tree: Tree, directory: str) -> bool:
+    """Whether a project among the tests is a real one, such as a package of test helpers."""
+    named = re.compile(rf"(?<![\w-]){re.escape(directory)}(?![\w.-])")
+    workflows = [path for path in tree.paths if path.startswith(".github/workflows/")]
+    for path in (*_TASK_FILES, "pyproject.toml", ".gitlab-ci.yml", *workflows):
+        for line in filter(named.search, text_of(tree.read, path).splitlines()):
+            if _LINTS.search(named.sub("", line)) and not _LEAVES_OUT.search(line):
+                return True
+    if not _TESTS.fullmatch(name_of(parent(directory))) or _SAMPLE.search(name_of(directory)):
+        return False
+    return any(_LINTS.search(text_of(tree.read, join(directory, name))) for name in _TASK_FILES)
 
 
 def is_project(tree: Tree, directory: str) -> bool:

@@ -1,11 +1,11 @@
 """Rewriting the commands of one file, and leaving whole each one whose meaning is not sure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ruffshift.callers import to_ruff
-from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers import empty_lists, to_ruff
+from ruffshift.callers.changes import CallerChanges, RuffNeeds
 from ruffshift.callers.command import UNKNOWN, Command
 from ruffshift.callers.hooks import hook_commands
 from ruffshift.callers.hooks.precommit import TASK_RUNNERS
@@ -62,10 +62,13 @@ def rewrite_runs(
     while run := _first_in_conflict(planned, commands):
         del planned[run]
         reasons[run.command] = run.tool.name, "it shares a variable with another command"
-    _drop_duplicates(planned, changes)
+    dropped = _duplicates(planned, changes)
+    planned |= dropped
+    replaced = [run for run in planned if run.tool.name not in changes.kept_tools]
 
     for each in planned.values():
         edits += each
+    edits += empty_lists.guards(text, [run for run in replaced if run not in dropped])
     left = []
     for command, (name, reason) in reasons.items():
         if changes.moves_commands_of(name):
@@ -155,22 +158,23 @@ def _touching(span: Span, edits: Sequence[Edit]) -> list[Edit]:
     return found
 
 
-def _drop_duplicates(planned: dict[ToolRun, list[Edit]], changes: CallerChanges) -> None:
-    """Of two commands that now do the same in one block, the later one stays."""
-    seen = set()
-    # A check of every rule makes a check of the sort alone needless, wherever it stands.
-    lines = {run: _new_line(run, changes) for run in planned}
-    full_checks = {line for line in lines.values() if line}
-    for run in reversed(list(planned)):
-        line = lines[run]
+def _duplicates(runs: Collection[ToolRun], changes: CallerChanges) -> dict[ToolRun, list[Edit]]:
+    """Each with its removal. Of two that now do the same in one block, the later one stays."""
+    found = {}
+    lines = {run: _new_line(run, changes) for run in runs}
+    last = {line: run for run, line in lines.items()}
+    for run, line in lines.items():
         if line is None or run.command.removal is None:
-            seen.add(line)
             continue
-        without_sort = tuple(word for word in line if word not in ("--select", "I", "--diff"))
-        is_covered = "I" in line and "--fix" not in line and without_sort in full_checks
-        if line in seen or is_covered:
-            planned[run] = [(*run.command.removal, "")]
-        seen.add(line)
+        # A check of every rule makes a check of the sort or the docstrings needless.
+        narrowing = ["--select", "I", "--diff"] if "I" in line else []
+        if not run.tool.checks_everything:
+            narrowing += changes.needs.get(run.key, RuffNeeds()).rule_options
+        full_check = tuple(word for word in line if word not in narrowing)
+        is_covered = full_check != line and "--fix" not in line and full_check in last
+        if last[line] is not run or is_covered:
+            found[run] = [(*run.command.removal, "")]
+    return found
 
 
 def _new_line(run: ToolRun, changes: CallerChanges) -> tuple[object, ...] | None:

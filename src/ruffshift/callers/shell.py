@@ -1,9 +1,11 @@
 """The commands in a piece of shell, wherever that is written: a script, a recipe or a CI step."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice, product
 
 from tree_sitter import Node
@@ -13,7 +15,7 @@ from ruffshift.callers.shell_syntax import ShellSyntax
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.paths import join
 from ruffshift.source.source import Span
-from ruffshift.text import line_start
+from ruffshift.text import Edit, line_start
 
 Variables = Mapping[str, Sequence[Sequence[Word]]]
 """A name, to each list of words that it may hold."""
@@ -22,6 +24,13 @@ _MAX_ALTERNATIVES = 16
 _REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
 _CHOICE = re.compile(r'("?)\$\{(?P<name>[\w@*]+):?(?P<sign>[-=+])(?P<words>[^{}]+)\}\1')
 _QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
+_EXPANSIONS = ("simple_expansion", "expansion", "command_substitution")
+_QUOTED_LIST = re.compile(r'"\$(@|\{(@|\w+\[@\])[:\d]*\})"')
+_TEST_OF_A_VARIABLE = re.compile(
+    r"""(?:(?:\[|test|!) +-[nz] +"?\$\{?|\$\{#)([\w@*]+)|\$(#)|\$\{([\w@*]+):\?"""
+    r"""|\b(?:for|read(?: +-\w+)*) +(\w+)|\[ +"\$\{?([\w@*]+)\}?" +(?:!?=+ +"" +)?\]"""
+)
+_NO_CODE = "/dev/null"
 _SHOWN_COMMAND = re.compile(r"(?m)^[ \t]*(?:\S+ +){1,4}(?:-|\.(?!\S)|install ).*")
 _STOPS_ON_ERROR = re.compile(r"(?m)^(?:set|#!\S+(?: \w+)?)(?: .*)? -(?:[a-z]*e|o errexit)")
 
@@ -66,6 +75,11 @@ def words(fragment: Fragment, variables: Variables) -> list[list[Word]]:
     """What a variable with this definition may hold."""
     reader = _Reader(Script("", fragment, variables=variables))
     return reader.as_words()
+
+
+def _as_tested(name: str) -> str:
+    """A test of any of the script's arguments counts for the list of them."""
+    return "@" if name in ("#", "*", "1") else name
 
 
 class _Reader:
@@ -122,8 +136,9 @@ class _Reader:
             nodes = self._word_nodes(node)
             if nodes and self._is_own_function(nodes[0]):
                 continue
+            if_empty = self._if_empty(nodes)
             for alternative in self._alternatives(nodes):
-                command = self._command(node, alternative, directory)
+                command = self._command(node, alternative, directory, if_empty)
                 if inner := self._inner_script(command, nodes):
                     yield from commands(inner)
                 elif alternative:
@@ -176,7 +191,9 @@ class _Reader:
                 )
         return None
 
-    def _command(self, node: Node, words: Sequence[Word], directory: str) -> Command:
+    def _command(
+        self, node: Node, words: Sequence[Word], directory: str, if_empty: Mapping[Span, Edit]
+    ) -> Command:
         script = self._script
         block, removal = self._how_to_remove(node)
         return Command(
@@ -192,7 +209,42 @@ class _Reader:
             is_example=script.is_example,
             is_program_code=script.is_program_code,
             packages=script.packages,
+            if_empty=if_empty,
         )
+
+    def _if_empty(self, nodes: Sequence[Node]) -> dict[Span, Edit]:
+        found = {}
+        for node in nodes:
+            source = self._syntax.source(node)
+            is_a_list = node.type in _EXPANSIONS or _QUOTED_LIST.fullmatch(source)
+            reference = _REFERENCE.fullmatch(source)
+            name = (reference[2] or reference[3]) if reference else ""
+            if not is_a_list or self._is_tested(name, node):
+                continue
+            span = self._span(node)
+            found[span] = span.end, span.end, f" {_NO_CODE}"
+            # Several parts leave a space when each is empty, and a default would not see that.
+            is_one_part = all(len(value) <= 1 for value in self._variable(name))
+            if reference and is_one_part and self._fragment.is_as_written(*node.byte_range):
+                quote, parameter = reference[1], source.strip('"${}')
+                found[span] = *span, f"{quote}${{{parameter}:-{_NO_CODE}}}{quote}"
+        return found
+
+    def _is_tested(self, name: str, node: Node) -> bool:
+        """Whether the script has seen to it that the variable is not empty at `node`."""
+        offsets = self._tests.get(_as_tested(name), [])
+        earlier = bisect(offsets, node.start_byte)
+        if earlier == 0:
+            return False
+        is_shared = _as_tested(name) != "@"  # each function has its own arguments
+        return is_shared or offsets[earlier - 1] >= self._syntax.scope_of(node).start_byte
+
+    @cached_property
+    def _tests(self) -> dict[str, list[int]]:
+        offsets = defaultdict(list)
+        for test in _TEST_OF_A_VARIABLE.finditer(self._text):
+            offsets[_as_tested(test[test.lastindex or 0])].append(test.start())
+        return offsets
 
     def _how_to_remove(self, node: Node) -> tuple[object, Span | None]:
         if self._syntax.is_whole(node):

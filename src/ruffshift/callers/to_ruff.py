@@ -114,9 +114,7 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
         step_end = program.reference.end
     result += _insertion(command, step_end, new.step)
     # Another use of the variable may be in another mode.
-    result += _insertion(command, (program.reference or program.span).end, new.added)
-    if run.mode is Mode.FIX:
-        result += _not_on_an_empty_list(run)
+    result += _insertion(command, program.place.end, new.added)
     for word, words in changed.items():
         if words:
             result.append((*word.span, command.spelled(words)))
@@ -125,17 +123,6 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
         else:
             result.append((*word.removal, ""))
     return result
-
-
-def _not_on_an_empty_list(run: ToolRun) -> list[Edit]:
-    """Given no file, ruff takes the whole folder, where the old tool took nothing."""
-    launcher = run.command.words[: run.index]
-    if any(re.match(r"-[0t]*[rIi]|--no-run-if-empty", word.value) for word in launcher):
-        return []
-    for word in launcher:
-        if word.value == "xargs" and not run.command.refusal(changed=[word]):
-            return _insertion(run.command, word.span.end, ["-r"])
-    return []
 
 
 def _insertion(command: Command, at: int, words: Sequence[str]) -> list[Edit]:
@@ -181,7 +168,7 @@ def _written_out(text: str, run: ToolRun, new: RuffCommand, changes: CallerChang
         if word.reference and word.reference not in opened:
             span = word.reference
         parts[span] = changed.get(index, text[span.start : span.end])
-    first = command.words[0].reference or command.words[0].span
-    last = command.words[-1].reference or command.words[-1].span
+    first = command.words[0].place
+    last = command.words[-1].place
     joined = command.separator.join(filter(None, parts.values()))
     return text[command.span.start : first.start] + joined + text[last.end : command.span.end]

@@ -130,7 +130,7 @@ def _attempt(
             return NothingToDo(options, plan.reason, repaired)
 
         written = write_config(sandbox, plan)
-        rewritten = callers.rewrite(sandbox, caller_changes(plan, written, hook))
+        rewritten = callers.rewrite(sandbox, caller_changes(sandbox, plan, written, hook))
         config_todos = finish_config(sandbox, plan, rewritten)
         # A caller that is Python code gets this edit in the config commit, and its layout later.
         edited_code = sandbox.written.keys() & written.to_check

@@ -73,8 +73,7 @@ PYDOCSTYLE = Tool(
     aliases={"e": "explain", "s": "source", "d": "debug", "v": "verbose"},
     only_reports=True,
     command_line=CommandLine(
-        # With `--select D`, ruff would drop the config's `ignore`.
-        step="check",
+        step="check",  # which options keep it to the D rules depends on the config
         mode=always(Mode.CHECK),
         switches={},
     ),

@@ -1,20 +1,24 @@
 """What the callers must do to match the config that was written."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from ruffshift.callers.changes import CallerChanges, RuffNeeds
 from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
+from ruffshift.legacy.pydocstyle import PYDOCSTYLE
 from ruffshift.plan import selectors
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.existing_ruff import MOVED_ARGUMENTS
 from ruffshift.plan.kept_tools import tool_names
 from ruffshift.plan.write import WrittenConfig
 from ruffshift.ruff import Ruff
+from ruffshift.workspace.sandbox import Sandbox
 
 
-def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None) -> CallerChanges:
+def caller_changes(
+    sandbox: Sandbox, plan: Plan, written: WrittenConfig, own_hook: OwnHook | None
+) -> CallerChanges:
     existing = plan.existing
     formatted = written.formatted | written.formatted_later
     widened = []
@@ -28,7 +32,11 @@ def caller_changes(plan: Plan, written: WrittenConfig, own_hook: OwnHook | None)
     moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], MOVED_ARGUMENTS)
     needs = {}
     for use in plan.tools.replaced:
-        if use.invocation and use.invocation.key and use.tool.checks_everything:
+        if not (use.invocation and use.invocation.key):
+            continue
+        if use.tool is PYDOCSTYLE:
+            needs[use.invocation.key] = RuffNeeds(_only_docstrings(sandbox, use, plan.ruff))
+        elif use.tool.checks_everything:
             rule_options = _rule_options(use, plan.tools.replaced, plan.ruff)
             checks_format = "flake8-black" in use.equivalent.outcomes
             needs[use.invocation.key] = RuffNeeds(rule_options, checks_format)
@@ -57,6 +65,26 @@ def _run_unseen(uses: Sequence[ToolUse]) -> set[str]:
     return {use.tool.name for use in uses if use.invocation and use.invocation.is_opaque}
 
 
+def _only_docstrings(sandbox: Sandbox, use: ToolUse, ruff: Ruff) -> list[str]:
+    """`--select` voids the config's own choice, so what that leaves off is named again."""
+    has_others = False
+    left_off: set[str] = set()
+    for config in filter(None, dict.fromkeys(map(sandbox.configs.governing, use.files))):
+        enabled = sandbox.enabled_rules(ruff, config)
+        docstring_rules = sandbox.enabled_rules(ruff, config, "--select=D")
+        left_off |= docstring_rules - enabled
+        has_others |= not enabled <= docstring_rules
+    if not has_others:
+        return []
+    return ["--select", "D", *_ignoring(left_off, ruff)]
+
+
+def _ignoring(rules: Set[str], ruff: Ruff) -> list[str]:
+    if not rules:
+        return []
+    return ["--ignore", ",".join(selectors.spell_exactly(rules, ruff.stable_rules() - rules))]
+
+
 def _rule_options(use: ToolUse, uses: Sequence[ToolUse], ruff: Ruff) -> list[str]:
     """The config has the rules of every run. One that checked fewer must not fail on the rest."""
     assert use.invocation is not None
@@ -72,10 +100,7 @@ def _rule_options(use: ToolUse, uses: Sequence[ToolUse], ruff: Ruff) -> list[str
     if not surplus or arguments.has("exit_zero"):
         return []
     if not arguments.has("select"):
-        return [
-            "--ignore",
-            ",".join(selectors.spell_exactly(surplus, ruff.stable_rules() - surplus)),
-        ]
+        return _ignoring(surplus, ruff)
     typed = use.settings.codes("select")
     if (
         not all(selectors.is_known(code, ruff) for code in typed)

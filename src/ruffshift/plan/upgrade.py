@@ -8,7 +8,7 @@ from ruffshift.callers.packages import dependencies
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.config.precommit import HookFile
 from ruffshift.model import Todo
-from ruffshift.plan import rules, scope
+from ruffshift.plan import old_options, rules, scope
 from ruffshift.plan.files import FileInventory
 from ruffshift.plan.write import open_configs
 from ruffshift.ruff import Ruff, release
@@ -49,6 +49,7 @@ def upgrade(
         for path in config_paths:
             editor = ConfigEditor(sandbox, ruff, path)
             editor.require_version(create=not has_ruff_hook and path == config_paths[0])
+            removed += [setting.name for setting in old_options.mend(editor, ruff)]
             removed += rules.drop_removed(editor, ruff)
         for hook_file in precommit.all_hook_files(sandbox):
             removed += [setting.value for setting in precommit_edit.pin(hook_file, ruff)]

@@ -13,7 +13,7 @@ from ruffshift.legacy.settings import Outcome, Setting, approximated, lost, unne
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Todo, UserError
 from ruffshift.paths import name_of, parent, relative_to, within
-from ruffshift.plan import kept_tools, rules, scope, selectors, stages
+from ruffshift.plan import kept_tools, old_options, rules, scope, selectors, stages
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.existing_ruff import move_arguments
 from ruffshift.plan.kept_tools import with_role
@@ -132,6 +132,7 @@ def _reset_configs(sandbox: Sandbox, plan: Plan) -> list[Setting]:
             outcome = approximated(f"required-version is now {required}")
             settings.append(Setting("ruff", "required-version", was_required, path, outcome))
 
+        settings += old_options.mend(editor, ruff)
         if removed := rules.drop_removed(editor, ruff):
             outcome = lost(f"ruff {ruff.version} no longer has them")
             settings.append(Setting("ruff", "select", ", ".join(removed), path, outcome))

@@ -29,7 +29,13 @@ _STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it match
 
 # Where ruff's check is one hook for each job: their aliases, in the order that they run in.
 FIX, SORT, LINT = "ruff-fix", "ruff-sort", "ruff-lint"
-ALIAS_NAMES = {FIX: "ruff fix", SORT: "ruff sort imports", LINT: "ruff lint only"}
+FORMAT_CHECK = "ruff-format-check"  # beside a hook that formats
+ALIAS_NAMES = {
+    FIX: "ruff fix",
+    SORT: "ruff sort imports",
+    LINT: "ruff lint only",
+    FORMAT_CHECK: "ruff check formatting",
+}
 _JOB_ARGUMENTS = ("select", "ignore", "unfixable", "fix")
 
 

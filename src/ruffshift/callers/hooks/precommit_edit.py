@@ -13,6 +13,7 @@ from ruffshift.callers.hooks.hook_jobs import NamedHooks, names_of
 from ruffshift.callers.hooks.precommit import (
     ALIAS_NAMES,
     FIX,
+    FORMAT_CHECK,
     add_stage_filter,
     delegates_style,
     gets_ruff_hooks,
@@ -120,7 +121,7 @@ def _merged_jobs(
 ) -> list[Setting]:
     """The report's line for a ruff hook that was there already, and so is not divided."""
     old = _taken_by_check(before, changes)
-    if any(map(has_one_job, hook_file.hooks)):
+    if any(has_one_job(hook) and hook.ruff_step == "check" for hook in hook_file.hooks):
         return []
     named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
     if not hook_jobs.must_stay_apart(old, named, changes):
@@ -217,11 +218,7 @@ def _add_ruff_hooks(
     check |= _when_to_run(hook_file, others or old)
     new = {"check": _hooks_by_job(hook_file, changes, named) or [check]}
     if changes.formats:
-        formatter: dict[str, Any] = {"id": "ruff-format"}
-        taken = [hook for hook in hook_file.hooks if "format" in _steps_for(hook, changes)]
-        if any(map(named.runs, taken)) and all(map(hook_jobs.only_checks, taken)):
-            formatter["args"] = ["--check"]
-        new["format"] = [formatter | _when_to_run(hook_file, formatters or old)]
+        new["format"] = _format_hooks(hook_file, changes, named, formatters or old)
 
     present = hook_file.ruff_hooks
     if not present:
@@ -231,8 +228,11 @@ def _add_ruff_hooks(
         hook_file.insert(("repos",), index, entry)
         return
     for step, hooks in new.items():
-        if any(hook.ruff_step == step for hook in present):
+        same = [hook for hook in present if hook.ruff_step == step]
+        if same and (step == "check" or present[-1].is_local or any(map(has_one_job, same))):
             continue
+        if same:
+            hooks = hooks[1:]  # the check beside the formatter, if one is needed
         if step == "check":
             beside = present[0]
             index = beside.index
@@ -243,6 +243,23 @@ def _add_ruff_hooks(
             hooks = [_local_hook_like(beside, step)]
         for settings in reversed(hooks):
             hook_file.insert(("repos", beside.repo_index, "hooks"), index, settings)
+
+
+def _format_hooks(
+    hook_file: HookFile, changes: CallerChanges, named: NamedHooks, old: Sequence[Hook]
+) -> list[dict[str, Any]]:
+    """A hook that is run by name, and only checked the format, must still only check."""
+    taken = [hook for hook in hook_file.hooks if "format" in _steps_for(hook, changes)]
+    checks = list(filter(hook_jobs.only_checks, taken))
+    formatter = {"id": "ruff-format"}
+    when = _when_to_run(hook_file, old)
+    if not any(map(named.runs, checks)):
+        return [formatter | when]
+    check = {"args": ["--check"]}
+    if checks == taken:
+        return [formatter | check | when]
+    names = {"alias": FORMAT_CHECK, "name": ALIAS_NAMES[FORMAT_CHECK]}
+    return [formatter | when, formatter | names | check | _when_to_run(hook_file, checks)]
 
 
 def _hooks_by_job(
@@ -362,6 +379,11 @@ def _new_ids(before: Sequence[Hook], hook_file: HookFile, changes: CallerChanges
         tool = tool_of(hook)
         if tool and hook_jobs.job_of(hook) in jobs:
             new = [hook_jobs.job_of(hook) if each == id_of_step["check"] else each for each in new]
+        formatter = id_of_step.get("format")
+        if FORMAT_CHECK in jobs and formatter in new and hook_jobs.only_checks(hook):
+            # Skipping the formatter by its id would skip this one too.
+            predecessors.setdefault(str(formatter), []).append(names_of(hook))
+            new[new.index(formatter)] = FORMAT_CHECK
         if not (tool and tool.role is Role.MINOR):
             for hook_id in new:
                 predecessors.setdefault(hook_id, []).append(names_of(hook))
