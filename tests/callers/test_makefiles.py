@@ -26,7 +26,7 @@ CASES = {
     ),
     "f = black src\na:\n>$f\n>${f} --check": "f = ruff format src\na:\n>$f\n>${f} --check",
     "a:\n>$(B) src\nB := $(VENV)/bin/black": "a:\n>$(B) format src\nB := $(VENV)/bin/ruff",
-    "B = @black\nB += --fast\nB += src\na:\n>$(B)": "B = @ruff format\nB +=\nB += src\na:\n>$(B)",
+    "B = @black\nB += --fast\nB += src\na:\n>$(B)": "B = @ruff format\nB += src\na:\n>$(B)",
     "ifdef UV\nB = uv run black\nelse\nB = black\nendif\na:\n>$(B) src": (
         "ifdef UV\nB = uv run ruff\nelse\nB = ruff\nendif\na:\n>$(B) format src"
     ),
@@ -65,7 +65,7 @@ CASES = {
     ),
     "has = command -v $(1)\na:\n>$(call has,black)": "has = command -v $(1)\na:\n>$(call has,ruff)",
     "a:\n>$(BIN)/nox -s black\n>$(BIN)/invoke flake8": None,
-    "F := \\\n>--fast \\\n>--safe\na:\n>black $(F) src": "F :=\na:\n>ruff format $(F) src",
+    "F := \\\n>--fast \\\n>--safe\na:\n>black $(F) src": "a:\n>ruff format src",
     ".PHONY:\n>black\n>flake8": None,
     "ALL = black flake8\n.PHONY: $(ALL)\nlint: $(ALL)\n>$(MAKE) black": None,
     "A = $(A) $(B)\nB = $(A)\na:\n>echo $(A) black $(\nendif\ndefine x": None,

@@ -35,7 +35,7 @@ def test_a_run_in_a_file_that_no_kind_reads_is_listed(project):
         """
     files = {
         "Jenkinsfile": jenkins,
-        "package.json": package,
+        "composer.json": package,
         "lint.bat": b"@echo off\r\nREM black .\r\ncall venv\\Scripts\\black.exe %FILES%\r\n",
         "BUILD": 'py_test(\n    name = "flake8",\n    deps = [requirement("flake8")],\n)\n',
         "ci/other.yml": "job:\n  name: flake8\n  script:\n    - flake8\n",
@@ -51,9 +51,9 @@ def test_a_run_in_a_file_that_no_kind_reads_is_listed(project):
         ("Jenkinsfile", 8, "pre-commit run ruff-format", True),
         ("ci/broken.sh", 1, "ruff check src", True),
         ("ci/other.yml", 4, "ruff check", True),
+        ("composer.json", 4, "ruff check --select I --fix src && ruff format src", True),
+        ("composer.json", 5, "ruff check", True),
         ("lint.bat", 3, "venv\\Scripts\\ruff.exe format %FILES%", True),
-        ("package.json", 4, "ruff check --select I --fix src && ruff format src", True),
-        ("package.json", 5, "ruff check", True),
         ("pytest.ini", 2, None, True),
     ]
 

@@ -74,3 +74,39 @@ def test_options_reach_a_pdm_script_directly_and_through_composites(project):
         "pyproject.toml"
     )
     assert urgent(report) == {("pyproject.toml", row) for row in (2, 3, 4)}
+
+
+def test_options_from_python_and_from_a_slice_are_seen(project):
+    left = {
+        "by_python.sh": 'isort src "$@"\n',
+        "slice.sh": 'isort "$1" "${@:2}"\n',
+        "sort.py": 'import subprocess\nimport sys\n\nsubprocess.run(["isort", *sys.argv[1:]])\n',
+        "web/package.json": '{"scripts": {"sort": "isort ../src"}}\n',
+    }
+    files = {
+        "ci.py": 'import subprocess\n\nsubprocess.run(["sh", "by_python.sh", "--check"])\n',
+        "ci.sh": "./slice.sh src --check\npython sort.py -c src\nnpm run sort -- --check\n",
+    }
+    report = project.commit(CODE | left | files).migrate()
+    assert {name: project.read(name) for name in left} == left
+    assert {path for path, _ in urgent(report)} == set(left)
+
+
+def test_the_scripts_of_a_package_json_are_read_and_rewritten(project):
+    scripts = '{"scripts": {"black": "black -l 120 \\"src\\" && isort src", "a": 1}}\n'
+    assert project.commit(CODE | {"package.json": scripts}).migrate()["todos"] == []
+    assert project.settings()["line-length"] == 120
+    assert f'"black": "ruff format \\"src\\" && {FIX} src"' in project.read("package.json")
+
+
+def test_a_command_that_another_module_uses_stays_and_its_options_count(project):
+    files = {
+        "tools/sorting.py": 'import os\n\nOWN = ["libs", "handlers"]\n'
+        'SORT = "isort " + " ".join(f"-p {name}" for name in OWN)\nos.system(f"{SORT} src")\n'
+        'STYLE = "black src"\nos.system(STYLE)\n',
+        "tools/lint.py": 'import os\n\nimport sorting\n\nos.system(f"{sorting.STYLE} --fast")\n',
+    }
+    report = project.commit(CODE | files).migrate()
+    assert project.read("tools/sorting.py") == files["tools/sorting.py"]
+    assert urgent(report) == {("tools/sorting.py", 5), ("tools/sorting.py", 6)}
+    assert {"libs", "handlers"} <= set(project.settings()["lint"]["isort"]["known-first-party"])

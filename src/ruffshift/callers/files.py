@@ -15,12 +15,14 @@ from ruffshift.callers.hooks.hook_entries import HOOK_ENTRIES
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.hooks.hook_jobs import NamedHooks
 from ruffshift.callers.kind import FileKind
+from ruffshift.callers.kinds import services
 from ruffshift.callers.kinds.dockerfile import DOCKERFILES
 from ruffshift.callers.kinds.docs import DOCS
 from ruffshift.callers.kinds.editors import EDITORS
 from ruffshift.callers.kinds.justfile import JUSTFILES
 from ruffshift.callers.kinds.makefile import MAKEFILES
 from ruffshift.callers.kinds.other_ci import OTHER_CI
+from ruffshift.callers.kinds.package_json import PACKAGE_JSON
 from ruffshift.callers.kinds.python import PYTHON_CODE
 from ruffshift.callers.kinds.scripts import SHELL_SCRIPTS
 from ruffshift.callers.kinds.tasks import TASK_TABLES, without_task_calls
@@ -51,6 +53,8 @@ KINDS = (
     PYTHON_CODE,
     DOCS,
     EDITORS,
+    PACKAGE_JSON,
+    services.SERVICES,
     HOOK_ENTRIES,
 )
 
@@ -208,6 +212,7 @@ def rewrite_others(
         left += _rewrite(
             sandbox, file, partial(installs.rewrite, sandbox.original, changes=packages)
         )
+        _tidy(sandbox, file)
     return left
 
 
@@ -220,6 +225,13 @@ def _rewrite(
     edits, todos = step(text, commands)
     _apply(sandbox, file.path, edits)
     return [TodoInText(todo, text) for todo in todos]
+
+
+def _tidy(sandbox: Sandbox, file: CallerFile) -> None:
+    for kind in file.kinds:
+        if kind.tidied and file.path in sandbox.written:
+            text = kind.tidied(sandbox.original, file.path, text_of(sandbox.read, file.path))
+            sandbox.write(file.path, text.encode(errors="surrogateescape"))
 
 
 def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:

@@ -16,3 +16,5 @@ class FileKind(NamedTuple):
     commands: Callable[[Tree, str, str], list[Command]] | None = None
     # For what is no command, such as a badge or an editor's setting. It runs after those.
     other_edits: Callable[[Tree, str, str, CallerChanges], list[Edit]] | None = None
+    # The text of a file that was edited, less what the edits left behind. It gets the old tree.
+    tidied: Callable[[Tree, str, str], str] | None = None

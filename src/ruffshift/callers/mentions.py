@@ -7,7 +7,7 @@ from functools import lru_cache
 from ruffshift.callers import unread_commands
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.hooks.precommit import is_left_alone
-from ruffshift.callers.kinds import doc_layout
+from ruffshift.callers.kinds import doc_layout, services
 from ruffshift.callers.names import names_in
 from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
@@ -62,6 +62,7 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
         elif _EDITOR.search(path):
             todos += _first_setting(path, text, name, "sets up {} in an editor", urgent=False)
         elif _SERVICE.search(path):
+            text = services.without_disabled(path, text)
             todos += _first_setting(path, text, name, "still runs {}", urgent=True)
         else:
             todos += unread_commands.find(sandbox, path, text, name, changes, paths)

@@ -13,7 +13,8 @@ from ruffshift.workspace.tree import Tree
 
 _ONLY_TELLS = re.compile(
     r"\.(md|rst|txt|adoc|html|ipynb|lock|patch|diff|pot?|svg|csv|tsv|jsonl|log)$|(^|/)\.\w*ignore$"
-    r"|(^|/)(CODEOWNERS|\.gitattributes|\.editorconfig|\.git-blame-ignore-revs|dep5|REUSE\.toml)$"
+    r"|(^|/)(CODEOWNERS|MANIFEST\.in|\.gitattributes|\.editorconfig|\.git-blame-ignore-revs|dep5"
+    r"|REUSE\.toml)$"
     r"|(^|/)(CHANGE|NEWS|HISTORY|README|CONTRIBUTING|HACKING)\w*$"
     r"|^\.github/(?!workflows/|actions/|scripts/)"
 )

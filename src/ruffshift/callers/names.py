@@ -6,7 +6,8 @@ from ruffshift.config.reading import MAX_BYTES
 from ruffshift.legacy import TOOLS
 from ruffshift.workspace.tree import Tree
 
-NAMES = ("ruff", "pre-commit run", *(tool.name for tool in TOOLS))
+_SERVICES = ("super-linter", "megalinter", "mega-linter", "disable_linters")  # they run the tools
+NAMES = ("ruff", *_SERVICES, "pre-commit run", *(tool.name for tool in TOOLS))
 _ENCODED = {name.encode(): name for name in NAMES}
 
 

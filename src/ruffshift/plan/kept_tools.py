@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ruffshift.callers.kinds import manifest
 from ruffshift.callers.named_configs import ConfigUsers
 from ruffshift.legacy import TOOL_NAMED, sections
 from ruffshift.legacy.discover import ToolUse
@@ -161,4 +162,6 @@ def remove_leaving(
                 todos.append(Todo(section.path, None, f"keeps {tool}'s settings: {reason}"))
             else:
                 sandbox.write(section.path, text)
+                if text is None:
+                    manifest.forget(sandbox, section.path)
     return todos

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ruffshift.callers.command import Fragment
+from ruffshift.callers.formats.fragments import with_plain_lines
 from ruffshift.source.source import Span
 
 _HEADER = re.compile(r"\[(.+)\]")
@@ -23,7 +24,7 @@ Section = dict[str, list[IniLine]]
 
 def sections(file: Fragment) -> dict[str, Section]:
     """As configparser reads them, with keys in lower case. What it would refuse is skipped."""
-    file = file.sub(r"\r(?=\n)|\A\ufeff", "")
+    file = with_plain_lines(file)
     found: dict[str, Section] = {}
     section: Section = {}
     lines: list[IniLine] | None = None

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ruffshift.callers.command import Fragment
+from ruffshift.callers.formats.fragments import NOWHERE
 from ruffshift.config import toml
 from ruffshift.model import UserError
 from ruffshift.source.source import Span
 
 _ESCAPE = r"\\(?:[ \t]*\r?\n\s*|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
-_NOWHERE = Span(0, 0)
 _COMMA = re.compile(r"\s*+,[ \t]*")
 _LINE_END = re.compile(r"[ \t]*+\r?\n")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
@@ -20,7 +20,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 class TomlValue:
     """One that is missing is false, and so is all that is asked of it."""
 
-    span: Span = _NOWHERE
+    span: Span = NOWHERE
     written: str = ""  # for a scalar, with its quotes
     items: list["TomlValue"] = field(default_factory=list)
     entries: dict[str, "TomlValue"] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import yaml
 
 from ruffshift.callers.command import Fragment
+from ruffshift.callers.formats.fragments import stripped
 from ruffshift.callers.shell import Script
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.text import Edit, apply_edits, line_end, line_start, newline_of
@@ -32,11 +33,8 @@ def fragment(text: str, node: Node) -> Fragment:
     elif node.style == '"':
         written = written.sub(_ESCAPE, lambda escape: yaml.safe_load(f'"{escape[0]}"'))
     # Indents and folding only change the gaps between words, and the parser has worked those out.
-    written = written.part(
-        len(written.text) - len(written.text.lstrip()), len(written.text.rstrip())
-    )
     gaps = iter(re.findall(r"\s+", value))
-    found = written.sub(r"\s+", lambda _: next(gaps, ""))
+    found = stripped(written).sub(r"\s+", lambda _: next(gaps, ""))
     return found if found.text == value else nothing
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ruffshift.callers import shell
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.formats import yaml_scalars
+from ruffshift.callers.formats.fragments import whole
 from ruffshift.callers.kinds.ci_jobs import CiFile, wrapped_tool
 from ruffshift.callers.runs import as_tool_run, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
@@ -106,7 +107,13 @@ def pin(text: str, step: Node, version: str) -> list[Edit]:
     is_ruffs = _name(step) in (_RUFF_ACTION, "chartboost/ruff-action")
     if not is_ruffs or not re.fullmatch(r"\d+\.\d+\.\d+", written.text) or step["with"]["checksum"]:
         return []
-    return [(*written.span(0, len(written.text)), version)]
+    return [(*whole(written), version)]
+
+
+def ruff_action(beside: Node) -> str:
+    """Pinned by commit if that step's action is."""
+    is_pinned = re.search(r"@[\da-f]{40}$", beside["uses"].value)
+    return f"{_RUFF_ACTION}@{_RUFF_ACTION_COMMIT if is_pinned else _RUFF_ACTION_TAG}"
 
 
 def _name(step: Node) -> str:
@@ -126,6 +133,8 @@ def _unknown_wrappers(file: CiFile, step: Node, inputs: Mapping[str, Node]) -> l
     elif re.search(r"/super-linter(/slim)?$", name):
         switches = _switched_on(step["env"].entries)
         tools = [switch.removeprefix("validate_python_") for switch in switches]
+    elif re.search(r"/mega-?linter\b", name):
+        tools = re.findall(r"python_(\w+)", step["env"]["ENABLE_LINTERS"].value.lower())
     elif not name.startswith("./"):
         tools = list(filter(None, [wrapped_tool(name)]))
     found = []
@@ -216,9 +225,7 @@ def _inputs(text: str, command: Command, line: Sequence[str], version: str) -> d
 def _as_ruff_action(text: str, step: Node, inputs: Mapping[str, str]) -> list[Edit]:
     uses = step["uses"]
     name = yaml_scalars.fragment(text, uses)
-    is_pinned = re.search(r"@[\da-f]{40}$", name.text)
-    revision = _RUFF_ACTION_COMMIT if is_pinned else _RUFF_ACTION_TAG
-    edits = [(*name.span(0, len(name.text)), f"{_RUFF_ACTION}@{revision}")]
+    edits = [(*whole(name), ruff_action(step))]
     rest_of_line = re.compile(r"[^\r\n]*").match(text, uses.end)
     assert rest_of_line is not None
     if noted := re.match(r"\s+#[\s\w]*?[=@\s]?\b(v?\d+\.[\w.]+)\s*$", rest_of_line[0]):

@@ -9,8 +9,11 @@ from ruffshift.callers import shell
 from ruffshift.callers.command import Command, Fragment, Word
 from ruffshift.callers.formats import json_commands
 from ruffshift.callers.kind import FileKind
+from ruffshift.callers.kinds import variables
 from ruffshift.callers.kinds.scripts import project_directory
+from ruffshift.callers.packages import old_pythons
 from ruffshift.config import globs, jsonc
+from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOLS
 from ruffshift.model import Todo
 from ruffshift.paths import ancestors, join, name_of
@@ -69,9 +72,12 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
         return []
     directory = project_directory(tree, path)
     variables: dict[str, Sequence[Sequence[Word]]] = {}
+    image = ""
     found = []
     for name, start, end, document in _instructions(text):
         line = Fragment.of(text, start, end).sub(_CONTINUATION, " ")
+        if name == "FROM":
+            image = line.text
         if name in ("ARG", "ENV"):
             for assignment in _ASSIGNMENT.finditer(line.text):
                 value = line.part(*assignment.span(assignment.lastindex or 0))
@@ -87,7 +93,7 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
         if name == "ENTRYPOINT":
             reason = "it is given more arguments when the container starts"
             commands = [command.refused(reason) for command in commands]
-        found += commands
+        found += old_pythons.refused(commands, [image])
     return found
 
 
@@ -106,7 +112,7 @@ def uncopied_configs(sandbox: Sandbox) -> list[Todo]:
     for path in sorted(sandbox.written):
         if not _takes(sandbox, path):
             continue
-        text = (sandbox.read(path) or b"").decode(errors="replace")
+        text = text_of(sandbox.read, path)
         if _RUNS_RUFF.search(text):
             todos += _uncopied_config(sandbox, path, text)
     return todos
@@ -135,4 +141,4 @@ def _uncopied_config(sandbox: Sandbox, path: str, text: str) -> list[Todo]:
     return []
 
 
-DOCKERFILES = FileKind(_takes, _commands)
+DOCKERFILES = FileKind(_takes, _commands, tidied=variables.DOCKERFILE.tidied)

@@ -94,7 +94,7 @@ def _new_task(text: str, old: Command, lines: Sequence[Sequence[str]], version: 
     return [(*program.span, name), (first.span.start, last.span.end, arguments)]
 
 
-def _replaced_tools(changes: CallerChanges) -> set[str]:
+def replaced_tools(changes: CallerChanges) -> set[str]:
     """Any other formatter would undo ruff's work, whether the project ran it or not."""
     formatters = {tool.name for tool in TOOLS if tool.role is Role.FORMAT}
     tools = set(changes.tools) - formatters
@@ -105,7 +105,7 @@ def _replaced_tools(changes: CallerChanges) -> set[str]:
 
 def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
     root = jsonc.parse(text)
-    tools = _replaced_tools(changes)
+    tools = replaced_tools(changes)
     if name_of(parent(path)) == ".vscode":
         edits = _settings_edits(text, root, tools)
         return edits + _extension_edits(text, root["recommendations"], tools, False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from ruffshift.config.reading import MAX_BYTES
+from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.paths import join, name_of, parent
 from ruffshift.workspace.tree import Tree
 
@@ -21,7 +21,7 @@ class Includes:
         self._names_in = names_in
 
     def text(self, path: str) -> str:
-        return (self._tree.read(path) or b"")[:MAX_BYTES].decode(errors="replace")
+        return text_of(self._tree.read, path)[:MAX_BYTES]
 
     def resolve(self, path: str, name: str) -> list[str]:
         """The files that `path` may mean by `name`."""

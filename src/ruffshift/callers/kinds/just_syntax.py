@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ruffshift.callers.command import Fragment
-from ruffshift.callers.kinds.templates import MAX_NESTING, rest_of, stripped
+from ruffshift.callers.formats.fragments import rest_of, stripped, with_plain_lines
+from ruffshift.callers.kinds.templates import MAX_NESTING
 
 _STRING = r"""'{3}.*?'{3}|"{3}.*?"{3}|`{3}.*?`{3}|"(?:[^"\\]|\\.)*+"|'[^']*+'|`[^`]*+`"""
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[\w-]+|:=|[=!]=|\n|\S", re.S)
@@ -43,7 +44,7 @@ def imported_names(text: str) -> list[str]:
 
 
 def read(file: Fragment) -> Justfile:
-    file = file.sub(r"\r(?=\n)|\A\ufeff", "")
+    file = with_plain_lines(file)
     found = Justfile()
     attributes = ""
     position = 0

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command, Fragment
+from ruffshift.callers.formats.fragments import elsewhere, stripped
 from ruffshift.callers.kind import FileKind
-from ruffshift.callers.kinds import just_syntax, passed
+from ruffshift.callers.kinds import just_syntax, passed, variables
 from ruffshift.callers.kinds.includes import Includes
 from ruffshift.callers.kinds.just_syntax import Justfile, Recipe
 from ruffshift.callers.kinds.templates import (
@@ -15,10 +16,8 @@ from ruffshift.callers.kinds.templates import (
     Expansion,
     Templates,
     Value,
-    elsewhere,
     filled_in,
     skipping_new_hooks,
-    stripped,
 )
 from ruffshift.callers.shell import Script
 from ruffshift.paths import join, name_of, parent
@@ -173,4 +172,4 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     return edits
 
 
-JUSTFILES = FileKind(_takes, _commands, _other_edits)
+JUSTFILES = FileKind(_takes, _commands, _other_edits, tidied=variables.JUST.tidied)

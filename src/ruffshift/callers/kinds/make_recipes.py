@@ -6,19 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from ruffshift.callers.command import Command, Fragment
+from ruffshift.callers.formats.fragments import NOWHERE, elsewhere, rest_of, stripped
 from ruffshift.callers.kinds import make_syntax
 from ruffshift.callers.kinds.make_syntax import Definition, RecipeLine
-from ruffshift.callers.kinds.templates import (
-    MAX_NESTING,
-    NOWHERE,
-    Expansion,
-    Templates,
-    Value,
-    elsewhere,
-    filled_in,
-    rest_of,
-    stripped,
-)
+from ruffshift.callers.kinds.templates import MAX_NESTING, Expansion, Templates, Value, filled_in
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
 from ruffshift.legacy import TOOL_NAMED
@@ -122,6 +113,13 @@ class Recipes:
         if len(found) != 1 or len(found[0]) != 1:
             return None
         return found[0][0], arguments
+
+    def macro_named(self, body: str) -> str | None:
+        """The one that is defined as exactly this."""
+        for name, found in self._definitions.items():
+            if [[part.text for part in definition] for definition in found] == [[body]]:
+                return name
+        return None
 
     def _line(self, script: Script, line: Fragment, scope: Scope) -> Iterator[Command]:
         prefix, command = _split_prefix(line)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ruffshift.callers.command import Fragment
-from ruffshift.callers.kinds.templates import MAX_VALUES, elsewhere, rest_of, stripped
+from ruffshift.callers.formats.fragments import elsewhere, rest_of, stripped, with_plain_lines
+from ruffshift.callers.kinds.templates import MAX_VALUES
 from ruffshift.source.source import Span
 
 _LINE = re.compile(r"((?:[^\n\\]|\\.?)*+)\n?", re.S)
@@ -55,7 +56,7 @@ class Reference(NamedTuple):
 
 
 def statements(file: Fragment) -> Iterator[Statement]:
-    file = file.sub(r"\r(?=\n)|\A\ufeff", "")
+    file = with_plain_lines(file)
     indent = "\t"
     rule = ""  # the targets of the recipe that may follow
     block = 0

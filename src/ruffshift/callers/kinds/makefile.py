@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command, Fragment
+from ruffshift.callers.formats.fragments import elsewhere
 from ruffshift.callers.kind import FileKind
-from ruffshift.callers.kinds import make_installs, make_syntax, passed
+from ruffshift.callers.kinds import make_installs, make_syntax, make_targets, passed, variables
 from ruffshift.callers.kinds.includes import Includes
 from ruffshift.callers.kinds.make_recipes import Recipes
 from ruffshift.callers.kinds.make_syntax import Assignment, Include, RecipeLine, Statement
 from ruffshift.callers.kinds.scripts import project_directory
-from ruffshift.callers.kinds.templates import elsewhere, skipping_new_hooks
+from ruffshift.callers.kinds.templates import skipping_new_hooks
 from ruffshift.callers.packages import package_changes
 from ruffshift.callers.shell import Script
 from ruffshift.paths import name_of, parent
@@ -81,11 +82,12 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     recipes, _ = next(_readings(tree, path, text, statements))
     lines = [each for each in statements if isinstance(each, RecipeLine)]
     packages = package_changes.decide(tree.original if isinstance(tree, Sandbox) else tree, changes)
-    edits = list(make_installs.edits(text, lines, recipes, packages))
+    edits = list(dict.fromkeys(make_installs.edits(text, lines, recipes, packages)))
+    edits += make_targets.edits(text, set(packages.removed).intersection(packages.now_run_ruff))
     for statement in statements:
         if isinstance(statement, Assignment) and statement.name == "SKIP":
             edits += skipping_new_hooks(text, statement.value, changes.hook_ids)
     return edits
 
 
-MAKEFILES = FileKind(_takes, _commands, _other_edits)
+MAKEFILES = FileKind(_takes, _commands, _other_edits, tidied=variables.MAKE.tidied)

@@ -8,7 +8,9 @@ from ruffshift.callers import shell
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.kind import FileKind
+from ruffshift.callers.kinds import variables
 from ruffshift.callers.kinds.ci_jobs import EXPRESSION, CiFile, as_unknown, skip_edits, with_image
+from ruffshift.callers.packages import old_pythons
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, line_end, line_start
@@ -61,6 +63,10 @@ def _unless_read(commands: Sequence[Command], read: set[Span]) -> list[Command]:
     return [command for command in commands if command.span not in read]
 
 
+def _in_image(commands: Sequence[Command], image: Node) -> list[Command]:
+    return with_image(old_pythons.refused(commands, [image.value]), image)
+
+
 def _list_scripts(file: CiFile, node: Node, shell_command: str) -> list[shell.Script]:
     """One script, or a list of them, of which each can go with its line."""
     if not node.is_list:
@@ -100,7 +106,7 @@ def _gitlab(file: CiFile, root: Node) -> Iterator[Command]:
             own = [replace(script, job=name, variables=variables) for script in scripts]
             commands += shell.commands_in_turn(own)
         if image := settings.get("image") or defaults.get("image"):
-            commands = with_image(commands, image["name"] or image)
+            commands = _in_image(commands, image["name"] or image)
         if name.startswith("."):
             commands = _unless_read(commands, read)
         read.update(command.span for command in commands)
@@ -159,6 +165,10 @@ def _travis(file: CiFile, root: Node) -> Iterator[Command]:
         for phase in _TRAVIS_PHASES:
             scripts += _list_scripts(file, job[phase] or root[phase], "bash {0}")
         commands = shell.commands_in_turn(replace(script, job=str(number)) for script in scripts)
+        pythons = job["python"] or root["python"]
+        if job is not root:  # it takes the first of several
+            pythons = next(iter(pythons.items), pythons)
+        commands = old_pythons.refused(commands, [n.value for n in pythons.items or [pythons]])
         if job is root and not has_own_rows:
             commands = _unless_read(commands, read)
         read.update(command.span for command in commands)
@@ -188,7 +198,7 @@ def _circle(file: CiFile, root: Node) -> Iterator[Command]:
                 script = replace(script, directory=directory, job=name, variables=variables)
                 commands += shell.commands(script)
         for container in job["docker"].items[:1]:
-            commands = with_image(commands, container["image"])
+            commands = _in_image(commands, container["image"])
         if job is reusable.get(name):
             commands = _unless_read(commands, read)
         read.update(command.span for command in commands)
@@ -244,4 +254,9 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     return skip_edits(text, documents_if_valid(text)[-1], changes)
 
 
-OTHER_CI = FileKind(lambda tree, path: bool(_reader_of(tree, path)), _commands, _other_edits)
+OTHER_CI = FileKind(
+    lambda tree, path: bool(_reader_of(tree, path)),
+    _commands,
+    _other_edits,
+    tidied=variables.YAML.tidied,
+)

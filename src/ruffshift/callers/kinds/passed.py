@@ -10,15 +10,23 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ruffshift.callers.command import Command, Word
-from ruffshift.callers.kinds.templates import NOWHERE, Value, elsewhere
+from ruffshift.callers.formats.fragments import NOWHERE, elsewhere
+from ruffshift.callers.kinds import doc_layout
+from ruffshift.callers.kinds.templates import Value
 from ruffshift.callers.runs import as_tool_run
-from ruffshift.config.reading import MAX_BYTES
+from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.paths import name_of, parent
 from ruffshift.workspace.tree import Tree
 
-_MAY_CALL = re.compile(r"(\.(ya?ml|sh|bash|mk|just|toml)|(make|just|docker)file|tox\.ini)$", re.I)
+_MAY_CALL = re.compile(
+    r"(\.(ya?ml|sh|bash|mk|just|toml)|(make|just|docker)file|tox\.ini|package\.json)$", re.I
+)
+_PYTHON_RUNS = (b"subprocess", b"os.system", b"import nox", b"invoke")
+# What parts two words of a list in Python, with any variables between them.
+_BETWEEN_STRINGS = re.compile(r"""["']\)?,\s*+(?:[\w.*]++,\s*+)*+f?["']""")
 _ARGUMENTS = r"[ \t](?=([^\r\n;&|#]{0,1000}))"  # they may hold another call: `pdm run nox ...`
-_CALL = re.compile(rf"\b(make|MAKE|just|tox|nox|hatch|pdm|poe|task|pipenv)[)}}]*{_ARGUMENTS}")
+_RUNNERS = "make|MAKE|just|tox|nox|hatch|pdm|poe|task|pipenv|p?npm|yarn"
+_CALL = re.compile(rf"\b({_RUNNERS})[)}}]*{_ARGUMENTS}")
 _CHOOSES_SESSIONS = re.compile(r"(?:^| )(?:-[a-zA-Z]?[se]|--sessions?)[ =]?(.*)")
 
 
@@ -92,6 +100,25 @@ def to_task(tree: Tree, runner: str, name: str) -> list[Value]:
     return found
 
 
+def is_named_elsewhere(tree: Tree, path: str, variable: str) -> bool:
+    """Whether another file may read or set a variable of that file."""
+    if path.endswith(".py"):
+        module = name_of(path.removesuffix(".py").removesuffix("/__init__")).encode()
+        imports_it = re.compile(rb"(?m)^\s*(import|from) .*\b%b\b" % re.escape(module))
+        for other in tree.paths:
+            content = tree.read(other) if other.endswith(".py") and other != path else None
+            if content and variable.encode() in content and imports_it.search(content):
+                return True
+        return False
+    word = re.compile(rf"(?<![\w-]){re.escape(variable)}(?![\w-])")
+    pages = {page: text_of(tree.read, page) for page in filter(doc_layout.is_page, tree.paths)}
+    for other, text in (_texts(tree) | pages).items():
+        are_workflows = parent(other) == parent(path) == ".github/workflows"
+        if other != path and not are_workflows and variable in text and word.search(text):
+            return True
+    return False
+
+
 def as_values(arguments: Sequence[str]) -> list[Value]:
     """None for paths alone, which mean the same to every tool."""
     words = [word for word in arguments if word != "--"]
@@ -128,10 +155,17 @@ def _texts(tree: Tree) -> dict[str, str]:
     found = {}
     for path in tree.paths:
         name = name_of(path)
-        if _MAY_CALL.search(name) or ("." not in name and tree.shebang(path)):
-            text = (tree.read(path) or b"")[:MAX_BYTES].decode(errors="replace")
+        is_python = name.endswith(".py") and _may_run_programs(tree.read(path) or b"")
+        if is_python or _MAY_CALL.search(name) or ("." not in name and tree.shebang(path)):
+            text = text_of(tree.read, path)[:MAX_BYTES]
+            if is_python or "." not in name:
+                text = _BETWEEN_STRINGS.sub(" ", text)
             found[path] = re.sub(r"(?m)^[ \t]*#.*|\\\r?\n", " ", text)
     return found
+
+
+def _may_run_programs(content: bytes) -> bool:
+    return any(sign in content for sign in _PYTHON_RUNS)
 
 
 @lru_cache(maxsize=1)

@@ -3,25 +3,22 @@
 import re
 from functools import lru_cache
 
-from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command
 from ruffshift.callers.kind import FileKind
 from ruffshift.legacy import TOOLS
 from ruffshift.paths import name_of
 from ruffshift.source.source import Source
-from ruffshift.text import Edit, line_end
-from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _NAMES = "|".join(["ruff", r"pre.commit(?=\W{1,30}(?:run|\*))", *(tool.name for tool in TOOLS)])
-_NAME = re.compile(rf"(?<![\w.-])(?:{_NAMES})(?![\w/:]|\.(?!exe)|.:)")
+_NAME = re.compile(rf"(?:{_NAMES})(?![\w/:]|\.(?!exe)|.:)")
 _OPENS_A_COMMAND = re.compile(r"""(["'/\n;&|}]|-m|run|xargs|uvx|%s|install .*)\s*$""")
-_WITH_ARGUMENT = re.compile(r"""["'\s,]{1,200}(?:[-.{%*]|\w+/|src|test)|["']\]""")
-_DANGLING_COMMA = re.compile(r", +(?=[)\]\r\n])")
+_WITH_ARGUMENT = re.compile(r"""["'\s,]{1,200}(?:--?[a-zA-Z]|[.{%*]|\w+/|src|test)|["']\]""")
 _RUNS_PROGRAMS = re.compile(r"subprocess|\b(?:system|popen|sh|shell)\(|\(.(?:flake8|isort)\b")
 _IMPORTS_A_TASK_RUNNER = re.compile(
     r"(?m)^\W?(?:import|from) (?:nox\w*|invoke|fabric|duty|doit|paver)\b"
 )
+_LONGEST_SET = 2000  # characters
 
 
 def _takes(tree: Tree, path: str) -> bool:
@@ -40,14 +37,22 @@ def _may_hold_a_command(path: str, text: str) -> bool:
     if not _NAME.search(text):
         return False
     runs_programs = _is_task_file(path, text) or _RUNS_PROGRAMS.search(text)
-    for start, end in Source(text).strings:
+    source = Source(text)
+    for start, end in source.strings:
         for name in _NAME.finditer(text, start, end):
             before = text[max(start, name.start() - 80) : name.start()]
-            if not _OPENS_A_COMMAND.search(before):
+            if not _OPENS_A_COMMAND.search(before) or re.search(r"[\w.-]\Z", before):
                 continue
+            if end - start == len(name[0]) + 2 and _is_in_braces(source.masked, start):
+                continue  # a name in a set, or a key
             if runs_programs or _WITH_ARGUMENT.match(text, name.end()):
                 return True
     return False
+
+
+def _is_in_braces(masked: str, offset: int) -> bool:
+    brackets = re.findall(r"[][(){}]", masked[max(offset - _LONGEST_SET, 0) : offset])
+    return brackets[-1:] == ["{"]
 
 
 def is_fully_read(path: str, text: str) -> bool:
@@ -67,22 +72,10 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     return python_calls.commands(tree, path, text, _is_task_file(path, text))
 
 
-def _dangling_commas(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
-    """A list that lost its last word still has a comma, for which the formatter would split it."""
-    original = tree.original.read(path) if isinstance(tree, Sandbox) else None
-    if original is None or original == tree.read(path):
-        return []
-    from ruffshift.callers.kinds import python_module
+def _tidied(tree: Tree, path: str, text: str) -> str:
+    from ruffshift.callers.kinds import python_tidy
 
-    module = python_module.parse(text)
-    old_lines = set(original.decode(errors="surrogateescape").split("\n"))
-    edits = []
-    for offset in module.optional_commas() if module else ():
-        comma = _DANGLING_COMMA.match(text, offset)
-        line = text[text.rfind("\n", 0, offset) + 1 : line_end(text, offset)]
-        if comma and line.removesuffix("\n") not in old_lines:
-            edits.append((*comma.span(), ""))
-    return edits
+    return python_tidy.tidied(tree, path, text)
 
 
-PYTHON_CODE = FileKind(_takes, _commands, _dangling_commas)
+PYTHON_CODE = FileKind(_takes, _commands, tidied=_tidied)

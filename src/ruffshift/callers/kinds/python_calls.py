@@ -21,8 +21,9 @@ from ruffshift.callers.kinds.python_module import (
     positional,
     receiver,
 )
-from ruffshift.callers.kinds.python_values import TooIntricateError, Values, joined_list
+from ruffshift.callers.kinds.python_values import ARGUMENTS, TooIntricateError, Values, joined_list
 from ruffshift.callers.kinds.scripts import project_directory
+from ruffshift.callers.packages import old_pythons
 from ruffshift.callers.plain_commands import TOOL_NAME, has_only_paths, is_unmistakable
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.paths import join, name_of, parent
@@ -85,11 +86,15 @@ class _Reader:
 
     def _with_posargs(self, call: cst.Call) -> list[Command]:
         plain = self._of_call(call, ())
-        if "posargs" not in self._module.source.masked or not any(map(as_tool_run, plain)):
+        if not any(map(as_tool_run, plain)):
             return plain
-        session = python_context.nox_session(self._module, call)
+        arguments = []
+        if "posargs" in self._module.source.masked:
+            arguments += passed.to_nox(self._tree, python_context.nox_session(self._module, call))
+        if ARGUMENTS in self._module.source.masked:
+            arguments += passed.to_script(self._tree, self._path)
         given = []
-        for words in passed.as_words(passed.to_nox(self._tree, session)):
+        for words in passed.as_words(arguments):
             given += self._of_call(call, [word.value for word in words])
         return passed.with_other_runs(plain, given)
 
@@ -250,12 +255,26 @@ class _Reader:
             job=scope.name.value if isinstance(scope, cst.FunctionDef) else "",
             output_is_read=command.output_is_read or is_read,
             is_program_code=not self._is_task_file,
-            objection=partial(_objection, command, lines, values),
+            objection=partial(self._objection, command, lines, values),
         )
         has_a_shell = python_context.has_a_shell(self._module, call, self._is_task_file)
         if command.joiner == " && " and not has_a_shell:
-            return replace(command, joiner=None)
-        return command
+            command = replace(command, joiner=None)
+        return old_pythons.refused([command], python_context.nox_pythons(self._module, call))[0]
+
+    def _objection(
+        self, command: Command, lines: Span | None, values: Values, edits: Sequence[Edit]
+    ) -> str | None:
+        """A whole call can go, or be followed by another, wherever its words come from."""
+        for name in filter(None, {self._module.shared_variable_at(edit[0]) for edit in edits}):
+            if passed.is_named_elsewhere(self._tree, self._path, name):
+                return f"another module uses {name} too"
+        whole = []
+        if command.removal and command.removal == lines:
+            whole.append(command.removal)
+        if command.joiner and command.separator == ", ":
+            whole.append(Span(command.span.end, command.span.end))
+        return values.objection([edit for edit in edits if edit[:2] not in whole])
 
     def _has_arguments(self, command: Command) -> bool:
         """Whether it reads as a command line, and not as a name or a sentence."""
@@ -300,18 +319,6 @@ class _Reader:
         call = self._module.parents.get(holder)
         is_handed_on = isinstance(node, cst.List) and isinstance(call, cst.Call)
         return is_handed_on and "linter" in self._module.text(getattr(call, "func", None))
-
-
-def _objection(
-    command: Command, lines: Span | None, values: Values, edits: Sequence[Edit]
-) -> str | None:
-    """A whole call can go, or be followed by another, wherever its words come from."""
-    whole = []
-    if command.removal and command.removal == lines:
-        whole.append(command.removal)
-    if command.joiner and command.separator == ", ":
-        whole.append(Span(command.span.end, command.span.end))
-    return values.objection([edit for edit in edits if edit[:2] not in whole])
 
 
 def _split_text(node: cst.CSTNode | None) -> cst.BaseExpression | None:

@@ -78,12 +78,29 @@ def nox_session(module: PythonModule, call: cst.Call) -> str | None:
     function = module.scope(call)
     if not isinstance(function, cst.FunctionDef) or not function.decorators:
         return None
+    name = _session_option(function, "name")
+    if name is None:
+        return function.name.value
+    return name.raw_value if isinstance(name, cst.SimpleString) else None
+
+
+def nox_pythons(module: PythonModule, call: cst.Call) -> list[str]:
+    function = module.scope(call)
+    if not isinstance(function, cst.FunctionDef):
+        return []
+    pythons = _session_option(function, "python", "py")
+    nodes = [pythons]
+    if isinstance(pythons, cst.Name):
+        nodes = [part.node for parts in module.definitions(pythons) for part in parts]
+    return re.findall(r"[\w.]+", " ".join(map(module.text, nodes)))
+
+
+def _session_option(function: cst.FunctionDef, *names: str) -> cst.BaseExpression | None:
     for decorator in function.decorators:
-        if isinstance(decorator.decorator, cst.Call):
-            name = keyword(decorator.decorator, "name")
-            if name is not None:
-                return name.raw_value if isinstance(name, cst.SimpleString) else None
-    return function.name.value
+        call = decorator.decorator
+        if isinstance(call, cst.Call) and (value := keyword(call, *names)):
+            return value
+    return None
 
 
 def is_standard(module: PythonModule, call: cst.Call) -> bool:

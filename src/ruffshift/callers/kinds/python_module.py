@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -128,6 +129,19 @@ class PythonModule:
     def suite(self, node: cst.CSTNode) -> cst.CSTNode:
         return next(each for each in self.ancestors(node) if isinstance(each, _SUITES))
 
+    def calls_in(self, node: cst.CSTNode) -> list[cst.Call]:
+        start, end = self.span(node)
+        first = bisect_left(self.calls, Span(start, start), key=self.span)
+        return self.calls[first : bisect_left(self.calls, Span(end, end), key=self.span)]
+
+    def shared_variable_at(self, offset: int) -> str | None:
+        """The one that the statement there sets, if other modules can import it."""
+        for (scope, name), bindings in self._bindings.items():
+            spans = [self.span(each.place) for each in bindings if isinstance(scope, cst.Module)]
+            if any(start <= offset <= end for start, end in spans):
+                return name
+        return None
+
     def optional_commas(self) -> Iterator[int]:
         """Where a comma follows the last item of a call, a list or a tuple, and need not."""
         for node in self.nodes:
@@ -190,7 +204,7 @@ class PythonModule:
                 return _Binding(parent, [Part(None, may_be_an_option=True)])
             return _Binding(parent, [Part(parent.default)])
         if isinstance(parent, cst.For) and parent.target is name:
-            return _Binding(parent.iter, self._items(parent.iter))
+            return _Binding(parent.iter, self.items(parent.iter))
         if isinstance(above, cst.Call) and receiver(above) is name:
             method = called_name(above)
             if method in ("append", "extend") and len(above.args) == 1:
@@ -215,7 +229,7 @@ class PythonModule:
             node, parent = parent, self.parents[parent]
         return isinstance(parent, cst.AsName) or getattr(parent, "target", None) is node
 
-    def _items(self, iterable: cst.BaseExpression) -> list[Part]:
+    def items(self, iterable: cst.BaseExpression) -> list[Part]:
         node: cst.BaseExpression | None = iterable
         if isinstance(iterable, cst.Name):
             definitions = self.definitions(iterable)

@@ -24,6 +24,7 @@ from ruffshift.text import Edit, line_end, line_start
 Item = cst.Arg | cst.BaseElement
 _T = TypeVar("_T")
 
+ARGUMENTS = "sys.argv[1:]"
 _MAX_ALTERNATIVES = 16
 _MAX_STEPS = 5000
 _GAP = re.compile(r"\$\{(_\d+)\}")  # stands in a text for the value of an expression
@@ -50,6 +51,7 @@ class Values:
         self._posargs = posargs
         self._steps = 0
         self._gaps: dict[str, cst.BaseExpression | None] = {}
+        self._loop_variables: dict[str, cst.BaseExpression | None] = {}
         self._editable: list[Span] = []
         self._single_words: list[Span] = []  # each can only become another single word
         self.literals: set[cst.CSTNode] = set()  # the strings and lists that were read
@@ -69,6 +71,8 @@ class Values:
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise TooIntricateError
+        if isinstance(node, cst.Name) and node.value in self._loop_variables:
+            return [[Part(self._loop_variables[node.value])]]
         if isinstance(node, cst.Name):
             found = []
             for parts in self._module.definitions(node):
@@ -104,7 +108,7 @@ class Values:
                 each.append([[word] for word in self._words(node, span, span)])
             elif isinstance(node, cst.List | cst.Tuple):
                 each.append(self.items(node, node.elements))
-            elif _is_posargs(node):
+            elif _is_posargs(node) or (self._posargs and self._module.text(node) == ARGUMENTS):
                 each.append([[Word(word, place, place, is_fixed=True) for word in self._posargs]])
             else:
                 value = self._dash(part) + UNKNOWN
@@ -216,7 +220,26 @@ class Values:
             return self._filled_in(*template, editable)
         gaps = "/".join(map(self._gap, _path_parts(node, self._module)))
         written = Fragment.of(self._module.source.text, *self._module.span(node or place))
+        if (words := self._spelled_out(node)) is not None:
+            return written.sub(r"(?s).+", lambda _: words)
         return written.sub(r"(?s).+", gaps or self._dash(part) + self._gap(None))
+
+    def _spelled_out(self, node: cst.CSTNode | None) -> str | None:
+        """The text of `" ".join(f"-p {name}" for name in NAMES)`, where the names are known."""
+        listed = joined_list(node, " ")
+        if not isinstance(listed, cst.ListComp | cst.GeneratorExp):
+            return None
+        loop = listed.for_in
+        if loop.ifs or loop.inner_for_in or not isinstance(loop.target, cst.Name):
+            return None
+        words = []
+        for item in self._module.items(loop.iter):
+            self._loop_variables[loop.target.value] = item.node
+            words += self.strings(listed.elt)
+            self._loop_variables.pop(loop.target.value, None)
+        if any(UNKNOWN in word for word in words):
+            return None
+        return " ".join(words)
 
     def _dash(self, part: Part) -> str:
         """What an unknown value starts with. Without a dash, it is taken for paths."""

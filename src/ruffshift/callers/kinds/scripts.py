@@ -5,7 +5,7 @@ from dataclasses import replace
 from ruffshift.callers import shell
 from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.kind import FileKind
-from ruffshift.callers.kinds import passed
+from ruffshift.callers.kinds import passed, variables
 from ruffshift.callers.ownership import is_project
 from ruffshift.paths import ancestors, name_of
 from ruffshift.text import newline_of
@@ -36,8 +36,11 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     for words in passed.as_words(passed.to_script(tree, path)):
         variables = {str(number): [[word]] for number, word in enumerate(words, 1)}
         variables["@"] = variables["*"] = [words]
-        given += shell.commands(replace(script, variables=variables))
+        for number in range(1, len(words) + 1):
+            variables[f"_from_{number}"] = [words[number - 1 :]]
+        fragment = script.fragment.sub(r"\$\{[@*]: ?(\d+)\}", r"${_from_\1}")
+        given += shell.commands(replace(script, fragment=fragment, variables=variables))
     return passed.with_other_runs(shell.commands(script), given)
 
 
-SHELL_SCRIPTS = FileKind(_takes, _commands)
+SHELL_SCRIPTS = FileKind(_takes, _commands, tidied=variables.SHELL.tidied)

@@ -7,27 +7,26 @@ from dataclasses import replace
 
 from ruffshift.callers.command import Command, Fragment, Word
 from ruffshift.callers.formats import toml_values
-from ruffshift.callers.formats.toml_commands import array_command
+from ruffshift.callers.formats.fragments import NOWHERE, rest_of, stripped
 from ruffshift.callers.formats.toml_values import TomlValue
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.kinds import passed, task_tables
 from ruffshift.callers.kinds.task_tables import Step, Task
 from ruffshift.callers.kinds.templates import (
-    NOWHERE,
     Expansion,
     Templates,
     Value,
     braced,
     filled_in,
-    rest_of,
-    stripped,
     with_ending,
     without_operators,
 )
+from ruffshift.callers.kinds.toml_commands import array_command
 from ruffshift.callers.packages import installed
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
 from ruffshift.config.arguments import program_name
+from ruffshift.config.reading import text_of
 from ruffshift.paths import ancestors, join, name_of, parent
 from ruffshift.workspace.tree import Tree
 
@@ -207,7 +206,7 @@ def _task_names(tree: Tree, directory: str, runner: str) -> set[str]:
     for above in ancestors(join(directory, "file")):
         names = set()
         for path in [join(above, name) for name in task_tables.FILES]:
-            text = (tree.read(path) or b"").decode(errors="replace")
+            text = text_of(tree.read, path)
             tasks = task_tables.tasks(path, toml_values.document(text))
             names |= {task.name for task in tasks if task.runner == runner}
         if names:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ruffshift.callers import shell
 from ruffshift.callers.command import Command, Fragment, Word
+from ruffshift.callers.formats.fragments import NOWHERE, rest_of, whole
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.runs import as_tool_run, tool_named
 from ruffshift.legacy.tool import Mode
@@ -19,7 +20,6 @@ from ruffshift.text import Edit
 MAX_VALUES = 8
 MAX_NESTING = 20
 _MAX_SIZE = 5000  # definitions that each use the next twice would double at every step
-NOWHERE = Span(0, 0)
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.)"""
 _SHELL_TOKEN = re.compile(rf"{_QUOTED}|&&|\|\||[<>]&?|[;|\n()]", re.S)
 _GAP_AFTER_EQUALS = re.compile(r"=((?:[ \t]|\\\r?\n)++)\Z")
@@ -35,24 +35,6 @@ class Expansion(NamedTuple):
     text: str = "${__unknown}"
     before: Sequence[Fragment] = ()  # whole commands, such as the `cd x &&` of `cd x && black`
     words: Sequence[Word] = ()
-
-
-def elsewhere(text: str) -> Fragment:
-    """Text that is not in the file. No word of it is edited."""
-    return Fragment(text, [0] * len(text), [0] * len(text))
-
-
-def stripped(fragment: Fragment) -> Fragment:
-    text = fragment.text
-    return fragment.part(len(text) - len(text.lstrip()), len(text.rstrip()))
-
-
-def rest_of(fragment: Fragment, start: int) -> Fragment:
-    return fragment.part(start, len(fragment.text))
-
-
-def whole(fragment: Fragment) -> Span:
-    return fragment.span(0, len(fragment.text))
 
 
 def skipping_new_hooks(text: str, value: Fragment, hook_ids: HookIds) -> list[Edit]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
-from ruffshift.callers.formats.toml_commands import array_command
+from ruffshift.callers.formats.fragments import elsewhere, rest_of
 from ruffshift.callers.formats.toml_values import TomlValue
 from ruffshift.callers.kinds import passed
 from ruffshift.callers.kinds.templates import (
@@ -16,11 +16,10 @@ from ruffshift.callers.kinds.templates import (
     Templates,
     Value,
     braced,
-    elsewhere,
     filled_in,
-    rest_of,
     without_operators,
 )
+from ruffshift.callers.kinds.toml_commands import array_command
 from ruffshift.callers.kinds.tox_settings import (
     BASE,
     Item,
@@ -29,7 +28,7 @@ from ruffshift.callers.kinds.tox_settings import (
     is_environment,
     spelled,
 )
-from ruffshift.callers.packages import installed
+from ruffshift.callers.packages import installed, old_pythons
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
 from ruffshift.paths import is_outside, join, parent
@@ -92,6 +91,7 @@ class _Environment:
 
     def commands(self, text: str, key: str, written: Item) -> Iterator[Command]:
         self._references = 0
+        pythons = [each.fragment.text for each in self._setting("base_python")]
         for item, place in list(self._followed(written, key)):
             prefix = re.match(r"[-!]?\s*", item.fragment.text)
             assert prefix is not None
@@ -112,7 +112,7 @@ class _Environment:
                     script = replace(script, line_break=item.joiner + prefix[0])
                 script = replace(script, fragment=self._as_shell(script.fragment))
                 found = self._templates.commands(script)
-            for command in found:
+            for command in old_pythons.refused(found, pythons):
                 yield replace(command, packages=self._packages) if as_tool_run(command) else command
 
     def _toml_commands(

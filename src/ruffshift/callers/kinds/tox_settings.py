@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ruffshift.callers.command import Fragment
 from ruffshift.callers.formats import ini_values, toml_values
+from ruffshift.callers.formats.fragments import rest_of, stripped
 from ruffshift.callers.formats.ini_values import IniLine
 from ruffshift.callers.formats.toml_values import TomlValue
-from ruffshift.callers.kinds.templates import rest_of, stripped
 from ruffshift.paths import name_of
 from ruffshift.source.source import Span
 from ruffshift.text import newline_of
@@ -18,6 +18,7 @@ BASE = "testenv"
 _CONDITION = re.compile(r"((?:[\w.!*{}-]++|, *+)++) *:(?:\s+|$)")
 _MAX_NAMES = 256
 _OTHER_SPELLINGS = {
+    "basepython": "base_python",
     "changedir": "change_dir",
     "setenv": "set_env",
     "whitelist_externals": "allowlist_externals",

@@ -2,26 +2,28 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ruffshift.callers import shell
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import Command, Fragment, Word
 from ruffshift.callers.kind import FileKind
-from ruffshift.callers.kinds import actions
+from ruffshift.callers.kinds import actions, matrix, variables
 from ruffshift.callers.kinds.ci_jobs import EXPRESSION, CiFile, as_unknown, skip_edits, with_image
-from ruffshift.callers.runs import tool_named
+from ruffshift.callers.packages import old_pythons
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.paths import name_of, parent
 from ruffshift.text import Edit
 from ruffshift.workspace.tree import Tree
 
 
+def is_workflow(path: str) -> bool:
+    return parent(path) == ".github/workflows" and path.endswith((".yml", ".yaml"))
+
+
 def _takes(tree: Tree, path: str) -> bool:
-    if parent(path) == ".github/workflows":
-        return path.endswith((".yml", ".yaml"))
-    return name_of(path) in ("action.yml", "action.yaml")
+    return is_workflow(path) or name_of(path) in ("action.yml", "action.yaml")
 
 
 def _jobs(root: Node) -> dict[str, Node]:
@@ -35,26 +37,26 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     environment = file.variables(root["env"].entries)
     found = []
     for name, job in _jobs(root).items():
-        matrix = _matrix(job)
         variables = ChainMap[str, Sequence[Sequence[Word]]](
             file.variables(job["env"].entries),
-            {_variable(key): file.values(nodes) for key, nodes in matrix.items()},
+            {_variable(key): file.values(nodes) for key, nodes in matrix.values(job).items()},
             environment,
         )
+        image = job["container"]["image"] or job["container"]
+        pythons = [image.value]
         commands = []
         for step in job["steps"].items:
+            if step["with"]["python-version"]:
+                pythons = _pythons(file, step["with"]["python-version"], variables)
             if step["uses"]:
                 commands += actions.commands(file, step)
                 continue
             own = variables.new_child(file.variables(step["env"].entries))
-            commands += _run_commands(file, root, job, step, own)
-        commands = with_image(commands, job["container"]["image"] or job["container"])
-        in_name = _values_in_name(job, matrix)
-        for command in commands:
-            if any(_would_rename_job(word, in_name) for word in command.words):
-                reason = "it comes from the matrix, whose values are part of the job's name"
-                command = command.refused(reason)
-            found.append(replace(command, job=name))
+            is_for_some = "matrix." in step["if"].value and len(pythons) > 1
+            runs = _run_commands(file, root, job, step, own)
+            commands += old_pythons.refused(runs, [] if is_for_some else pythons)
+        commands = with_image(matrix.keeping_names(text, job, commands), image)
+        found += [replace(command, job=name) for command in commands]
     return found
 
 
@@ -73,35 +75,8 @@ def _variable(name: str) -> str:
     return re.sub(r"\W", "_", name)
 
 
-def _matrix(job: Node) -> dict[str, list[Node]]:
-    """Such a name as `matrix.python`, to each of its values."""
-    pending = []
-    for key, listed in job["strategy"]["matrix"].entries.items():
-        if key == "include":
-            pending += [("matrix", item) for item in listed.items]
-        elif key != "exclude":
-            pending += [(f"matrix.{key}", item) for item in listed.items or [listed]]
-    found: dict[str, list[Node]] = {}
-    for name, node in pending:
-        if node.is_scalar:
-            found.setdefault(name, []).append(node)
-        pending += [(f"{name}.{key}", value) for key, value in node.entries.items()]
-    return found
-
-
-def _values_in_name(job: Node, matrix: Mapping[str, list[Node]]) -> list[Node]:
-    """GitHub adds them all to a name that picks none."""
-    picked = re.findall(r"matrix\.[\w.-]+", job["name"].value) or list(matrix)
-    found = []
-    for name in picked:
-        found += matrix.get(name, [])
-    return found
-
-
-def _would_rename_job(word: Word, in_name: list[Node]) -> bool:
-    if not word.reference or not (word.value.startswith("-") or tool_named(word.value)):
-        return False
-    return any(node.start <= word.span.start < node.end for node in in_name)
+def _pythons(file: CiFile, node: Node, variables: shell.Variables) -> list[str]:
+    return [word.value for words in shell.words(file.fragment(node), variables) for word in words]
 
 
 def _run_commands(
@@ -125,4 +100,4 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     return list(dict.fromkeys(edits))
 
 
-WORKFLOWS = FileKind(_takes, _commands, _other_edits)
+WORKFLOWS = FileKind(_takes, _commands, _other_edits, tidied=variables.YAML.tidied)

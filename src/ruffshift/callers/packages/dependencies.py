@@ -7,7 +7,7 @@ from functools import partial
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from ruffshift.callers import locks
-from ruffshift.callers.packages import requirement_files, requirement_list
+from ruffshift.callers.packages import old_pythons, requirement_files, requirement_list
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.packages.requirement_list import Purpose, Requirement, RequirementList
 from ruffshift.config import toml
@@ -19,6 +19,7 @@ from ruffshift.workspace.tree import Tree
 _Step = tuple[int, Callable[[str], str]]
 """An edit, and the place before which it changes nothing that an earlier place needs."""
 
+_MARKER = "python_version >="
 _BEFORE_RUFFS_PYTHONS = re.compile(r"[\s^~>=]*(2\b|3\.[0-6]\b)")
 
 
@@ -38,30 +39,50 @@ def swap(sandbox: Sandbox, changes: PackageChanges, may_edit: Callable[[str], bo
             by_path.setdefault(listed.path, []).append(listed)
     changed = set()
     todos: list[Todo] = []
+    old_python = next(old_pythons.uses(sandbox), None)
+    is_left_out = False
     for path, lists in by_path.items():
         text = sandbox.text(path)
         is_locked_out = locks.holds_another_ruff(sandbox, path, changes.version)
-        edited = edited_text(text, lists, changes, is_locked_out)
+        edited = edited_text(text, lists, changes, is_locked_out, bool(old_python))
         if edited != text:
             sandbox.write(path, edited)
             changed.add(path)
+            is_left_out |= edited.count(_MARKER) > text.count(_MARKER)
         todos += _staying(sandbox, path, changes)
+    if old_python and is_left_out:
+        why = f"Python {old_python.version} cannot install ruff, so the requirements skip it there"
+        todos.append(Todo(old_python.path, old_python.row, f"{why}; lint on a later one"))
     return todos + locks.update(sandbox, changed, changes, may_edit)
 
 
 def edited_text(
-    text: str, lists: Sequence[RequirementList], changes: PackageChanges, must_pin: bool = False
+    text: str,
+    lists: Sequence[RequirementList],
+    changes: PackageChanges,
+    must_pin: bool = False,
+    has_old_python: bool = False,
 ) -> str:
     steps: list[_Step] = []
     for listed in lists:
         if listed.purpose not in (Purpose.RUN_TIME, Purpose.COMPILED):
-            steps += _steps(listed, changes, must_pin)
+            is_marked = has_old_python and _takes_a_marker(text, listed)
+            steps += _steps(listed, changes, must_pin, is_marked)
     for _, step in sorted(steps, key=lambda step: -step[0]):
         text = step(text)
     return text
 
 
-def _steps(listed: RequirementList, changes: PackageChanges, must_pin: bool) -> Iterator[_Step]:
+def _takes_a_marker(text: str, listed: RequirementList) -> bool:
+    """Conda has none, and in setup.cfg a semicolon parts the items of a single line."""
+    if listed.path.endswith(".cfg"):
+        return all(requirement_list.has_own_start(text, item) for item in listed.items)
+    return listed.purpose is not Purpose.CONSTRAINTS and not listed.path.endswith((".yml", ".yaml"))
+
+
+def _steps(
+    listed: RequirementList, changes: PackageChanges, must_pin: bool, is_marked: bool
+) -> Iterator[_Step]:
     """Ruff takes the place of the first old tool, unless it is listed already."""
     gone = [item for item in listed.items if item.name in changes.removed]
     ruffs = [item for item in listed.items if item.name == "ruff"]
@@ -81,6 +102,8 @@ def _steps(listed: RequirementList, changes: PackageChanges, must_pin: bool) -> 
         channel = "".join(item.text.rpartition("::")[:2])
         new = f"{channel}{changes.pin}" if channel else pin
         yield item.span.start, partial(requirement_list.replaced, item=item, new=new)
+    if is_marked:
+        pin += f'; {_MARKER} "{old_pythons.OLDEST}"'
     if lacks_ruff and gone:
         # A marker stays only if it held for every tool that ruff stands for.
         keeps_marker = len({item.marker for item in gone + beside}) == 1
@@ -101,7 +124,7 @@ def _edit_table(
     value: object = version and f"=={version}"
     pythons = toml.lookup(toml.parse(text, ""), ("tool", "poetry", "dependencies", "python"))
     if version and _BEFORE_RUFFS_PYTHONS.match(str(pythons)):  # else Poetry cannot lock it
-        value = {"version": value, "python": ">=3.7"}
+        value = {"version": value, "python": f">={old_pythons.OLDEST}"}
     return requirement_list.with_table_changed(text, listed, {item.name for item in gone}, value)
 
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ruffshift.callers.command import UNKNOWN, Command, Word
-from ruffshift.config.arguments import program_index, program_name
 from ruffshift.config.requirements import guess_package_name
 
 
@@ -69,11 +68,9 @@ class Install(NamedTuple):
 @lru_cache(maxsize=4096)
 def as_install(command: Command) -> Install | None:
     values = command.values
-    last = program_index(values, lambda word: word.endswith(UNKNOWN))
-    for index, value in enumerate(values[: last + 1]):
-        program = program_name(value).rpartition(UNKNOWN)[2]
+    for index, program in enumerate(command.programs[: command.program_index + 1]):
         # As in `$PIP install`, where what installs is not known.
-        if value == UNKNOWN and values[index + 1 : index + 2] == ["install"]:
+        if values[index] == UNKNOWN and values[index + 1 : index + 2] == ["install"]:
             program = "pip"
         if _PROGRAMS.fullmatch(program) and (found := _installer(program, values, index + 1)):
             return _read(command, *found)

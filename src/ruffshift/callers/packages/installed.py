@@ -13,6 +13,7 @@ from ruffshift.callers.packages.install_command import Install, Installer
 from ruffshift.callers.packages.requirement_list import RequirementList
 from ruffshift.config import toml
 from ruffshift.config.arguments import program_index
+from ruffshift.config.reading import text_of
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.model import UserError
 from ruffshift.paths import is_outside, join, parent
@@ -113,7 +114,7 @@ def _labelled(tree: Tree, directory: str, labels: Iterable[str]) -> Iterator[Req
 
 def _project_name(tree: Tree, directory: str) -> str:
     """An extra can name others of its own project."""
-    text = (tree.read(join(directory, "pyproject.toml")) or b"").decode(errors="replace")
+    text = text_of(tree.read, join(directory, "pyproject.toml"))
     try:
         return canonicalize_name(str(toml.lookup(toml.parse(text, ""), ("project", "name"))))
     except UserError:

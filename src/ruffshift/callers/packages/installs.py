@@ -9,6 +9,7 @@ from ruffshift.callers.packages import dependencies, installed, requirement_file
 from ruffshift.callers.packages.install_command import Install, Installer, Package, as_install
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.packages.requirement_list import Purpose, respelled
+from ruffshift.callers.runs import as_tool_run
 from ruffshift.config.arguments import program_index
 from ruffshift.legacy import flake8_plugins
 from ruffshift.model import Todo
@@ -61,8 +62,11 @@ def rewrite(
         jobs.setdefault(command.job, []).append(command)
     editor = _InstallEditor(text, commands, changes)
     for job in jobs.values():
+        # Where the whole job must stay, its runs are listed already.
+        reasons = {command.refusal() for command in job if as_tool_run(command)} - {None}
         for install in installed.installs_among(job):
-            editor.swap(install)
+            if install.command.refusal() not in reasons:
+                editor.swap(install)
         editor.provide_ruff(tree, job)
     return RewrittenInstalls(editor.edits(), editor.todos)
 

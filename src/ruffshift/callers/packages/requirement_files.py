@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ruffshift.callers.command import UNKNOWN, Fragment
 from ruffshift.callers.formats import ini_values, toml_values
+from ruffshift.callers.formats.fragments import whole
 from ruffshift.callers.formats.ini_values import IniLine
 from ruffshift.callers.formats.toml_values import TomlValue
 from ruffshift.callers.ownership import PROJECT_FILES, is_someone_elses
@@ -193,7 +194,7 @@ def _setuptools_list(path: str, extra: str, lines: Sequence[IniLine]) -> Require
         if not any(_MARKER_START.match(piece[0]) for piece in pieces):
             parts = [parts[0].part(*piece.span()) for piece in pieces]
             separator = ";"
-    items = [Requirement(part.text, part.span(0, len(part.text))) for part in parts]
+    items = [Requirement(part.text, whole(part)) for part in parts]
     return RequirementList(path, _purpose([extra]), items, [extra], separator)
 
 

@@ -57,7 +57,9 @@ def respelled(written: str, new: str, keeps_marker: bool = True) -> str:
     quote = opening[1] if opening else ""
     marker = re.search(r"[ \t]?;.*", written, re.S)
     if marker and keeps_marker:
-        return f"{quote}{new}{marker[0]}"
+        return f"{quote}{new.partition(';')[0]}{marker[0]}"
+    if '"' in quote:  # a marker has quotes of its own
+        new = new.replace('"', "'")
     return f"{quote}{new}{quote}"
 
 
@@ -65,7 +67,7 @@ def replaced(text: str, item: Requirement, new: str, keeps_marker: bool = True) 
     """The comment beside it goes too, unless the package is the same."""
     start, end = item.span
     rest = _REST_OF_LINE.match(text, end)
-    is_about_it = _has_own_start(text, item) or not (rest and rest[1])
+    is_about_it = has_own_start(text, item) or not (rest and rest[1])
     if rest and rest[2] and is_about_it and item.name != package_name(new):
         text = splice(text, end + len(rest[1] or ""), rest.end())
     return splice(text, start, end, respelled(text[start:end], new, keeps_marker))
@@ -76,9 +78,9 @@ def added_after(text: str, listed: RequirementList, item: Requirement, new: str)
     new = respelled(text[start:end], new, keeps_marker=False)
     prefix = text[line_start(text, start) : start - len(item.condition)]
     rest = _REST_OF_LINE.match(text, end)
-    if listed.separator and not (rest and rest[1] and _has_own_start(text, item)):
+    if listed.separator and not (rest and rest[1] and has_own_start(text, item)):
         return splice(text, end, end, f"{listed.separator} {new}")
-    if not _has_own_start(text, item):  # it stands beside its key
+    if not has_own_start(text, item):  # it stands beside its key
         prefix = _next_indent(text, end) or " " * len(prefix)
     at = rest.end() if rest else end
     return splice(text, at, at, f"\n{prefix}{item.condition}{new}{listed.separator}")
@@ -90,7 +92,7 @@ def removed(text: str, listed: RequirementList, item: Requirement) -> str:
     following = None
     if listed.separator:
         following = re.compile(rf"(\s|#[^\n]*+)*+{listed.separator}[ \t]*").match(text, end)
-    if rest and _has_own_start(text, item) and (rest[1] or not following):
+    if rest and has_own_start(text, item) and (rest[1] or not following):
         return splice(text, line_start(text, start), line_end(text, end))
     if not listed.separator:  # it stands beside its key
         start = len(text[: start - len(item.condition)].rstrip(" \t"))
@@ -126,7 +128,7 @@ def with_table_changed(
     return text
 
 
-def _has_own_start(text: str, item: Requirement) -> bool:
+def has_own_start(text: str, item: Requirement) -> bool:
     start = item.span.start - len(item.condition)
     return bool(_OWN_PREFIX.fullmatch(text, line_start(text, start), start))
 
