@@ -11,7 +11,7 @@ from ruffshift.source.source import Span
 from ruffshift.text import Edit
 
 # Their commands run on Windows too, where there is no /dev/null.
-_PORTABLE = (".py", ".toml", ".ini", ".cfg", ".json")
+_PORTABLE = (".py", ".toml", ".ini", ".cfg", ".json", ".bat", ".cmd", ".ps1")
 _SKIPS_AN_EMPTY_LIST = re.compile(r"-[0t]*[rIi]|--no-run-if-empty")
 _RUNS_A_COMMAND = re.compile(r"`|\$\(\s*[\w./-]+\s")
 _LISTS_EVERYTHING = re.compile(
