@@ -13,9 +13,9 @@ def pipeline(request):
     """Takes a file's text through the pipeline, and checks what must hold for any result."""
     binary = ruff.obtain(request.param)
 
-    def run(text, select=("E", "F", "I", "N", "B"), width=60, **policy):
+    def run(text, select=("E", "F", "I", "N", "B"), width=60, beside=(), **policy):
         config = f"line-length = {width}\ntarget-version = 'py311'\nlint.select = {list(select)}\n"
-        files = {"ruff.toml": config.encode(), "m.py": text.encode()}
+        files = {"ruff.toml": config.encode(), "m.py": text.encode(), **dict(beside)}
         with Sandbox.open(Overlay(Checkout("project", ()), files)) as sandbox:
             sandbox.load(files)
             result = reformat(sandbox, binary, ["m.py"], Policy(**policy))

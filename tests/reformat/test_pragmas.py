@@ -107,6 +107,17 @@ def test_a_marker_that_is_not_needed_does_not_make_a_line_too_long(pipeline):
     assert (text, result.findings) == (f"{decorator}\ndef f(): ...\n", [])
 
 
+def test_only_the_decorators_that_would_change_get_a_marker(pipeline):
+    code = "class A:\n    # yapf: disable\n    @a(1)\n    @b( 2 )\n    # yapf: enable\n    def f(): ...\n"
+    expected = "class A:\n    @a(1)\n    @b( 2 )  # fmt: skip\n    def f(): ...\n"
+    assert pipeline(code, ["E9"])[0] == expected
+
+
+def test_no_marker_goes_where_the_formatter_changes_nothing(pipeline):
+    code = "x = [\n    # fmt: off\n    1,\n    # fmt: on\n]\n"
+    assert pipeline(code + "y = ( 1 )\n", ["E9"])[0] == code + "y = 1\n"
+
+
 def test_a_pragma_after_a_byte_order_mark(pipeline):
     assert untouched(
         pipeline("\ufeff# yapf: disable\na  = 1\n# yapf: enable\nb  = 1\n", ["E9"])[0]

@@ -95,7 +95,8 @@ def test_a_checker_comment_follows_code_that_stays_on_one_line(pipeline):
 
 def test_a_type_ignore_on_an_import_stays_on_its_first_line(pipeline):
     text, _ = pipeline(
-        f"from {LONG} import {LONG}  # type: ignore\nfrom {LONG} import z  # type: ignore\n"
+        f"from {LONG} import {LONG}  # type: ignore\nfrom {LONG} import z  # type: ignore\n",
+        beside={"mypy.ini": b""},
     )
     assert re.findall(".*ignore.*", text) == [f"from {LONG} import (  # type: ignore"]
 

@@ -54,6 +54,13 @@ def test_a_long_string_in_a_ternary_is_split_and_the_ternary_kept(project):
     assert not project.codes(result.text, "--select=E501")
 
 
+def test_a_moved_comment_goes_above_a_variables_documentation(project):
+    remark = "# The limit comes from the size of the largest box that the carrier will take."
+    text = f"class A:\n    #: One.\n    #: Two.\n    limit = 1  {remark}\n"
+    expected = f"class A:\n    {remark}\n    #: One.\n    #: Two.\n    limit = 1\n"
+    assert project.shorten(text) == (expected, True)
+
+
 def test_only_the_given_rows_change(project):
     line = f"# {WORDS.strip()}.\n"
     result = shorten(installed(), project.root, None, "a.py", line * 2, [2])
@@ -77,6 +84,16 @@ def test_a_noqa_on_the_rest_of_a_split_string_goes(project):
         f"# {'word ' * 17}type: int, or so a checker would think\n",
         f'def f():\n    "{WORDS}"\n',
         f'x: Literal[\n    "{WORDS}"\n]\n',
+        f'# /// script\n# description = """\n# {WORDS}.\n# """\n# ///\n',
+        f"# ---\n# jupyter:\n#   title: The {WORDS}.\n# ---\n",
+        f"# cython: {'boundscheck=False, ' * 4}wraparound=False, cdivision=True\n",
+        f"# %pip install {WORDS}.\n",
+        f"#SBATCH --comment {WORDS}.\n",
+        f"# {'src/a/b/c/d.py --flag=1 ' * 4}x\n",
+        f"# {WORDS}.\n# coding: latin-1\n",
+        f'# nosemgrep\nx = "{WORDS}"\n',
+        f'# Translators: a parcel is\n# a box.\nx = _("a")  # {WORDS}\n',
+        f"#: One.\nx = 1  #: {WORDS}\n",
     ],
 )
 def test_what_a_tool_reads_is_not_disturbed(project, text):

@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ruffshift.source import directives
+from ruffshift.source.comment_blocks import comments_above, is_doc
 from ruffshift.source.fmt_regions import OFF, ON, SKIP, has_skip
 from ruffshift.source.source import Source
 from ruffshift.source.statements import Statement, is_case, on_same_line, siblings, suites
@@ -177,17 +178,12 @@ def off_above(source: Source, first: Statement) -> Edit:
 
 
 def _top_of(source: Source, first: Statement) -> int:
-    """Where it starts, with any comment above it that covers the next line."""
-    at = first.start
-    while line_start := source.line(at).start:
-        line = source.line(line_start - 1)
-        above = source.comment_on(line)
-        if above is None or source.has_code(line):
-            break
-        if not directives.pattern(directives.NEXT_LINE).match(source[above]):
-            break
-        at = above.start
-    return at
+    """Where it starts, with any comment above it that a marker must not part it from."""
+    top = first.start
+    for comment in comments_above(source, first.start):
+        if is_doc(source[comment]) or directives.may_cover_next_line(source[comment]):
+            top = comment.start
+    return top
 
 
 def on_below(source: Source, first: Statement, last: Statement) -> Edit:

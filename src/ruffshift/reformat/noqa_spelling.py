@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.model import Finding
+from ruffshift.reformat.checkers import Checkers
 from ruffshift.source.directives import CODE, NOQA, Directive, join_comment, split_comment
 from ruffshift.source.source import Source, Span
 from ruffshift.text import Edit, apply_edits
@@ -16,8 +17,11 @@ _AS_RUFF_READS = re.compile(
     r"# (?i:noqa)(?:\s*:\s*(?:[A-Z]+\d{3,4}[,\s]*)+(?<=[,\s\d])(?![^\s#,])|\s*:\s*"
     r"(?:[A-Z]+\d{3,4}[,\s]+)+(?![A-Z]+\d)|(?!\s*:)(?![^\s#]))"
 )
+_UP_TO_TAIL = re.compile(rf"#\s*(?:(?i:noqa)(?:\s*:\s*{CODE}(?:[,\s]*{CODE})*)?|[^]]*])([\s,;:-]*)")
 _WHOLE_FILE = re.compile(r"# flake8=\s*(?i:noqa)")
 _BARE_NUMBERS = re.compile(r"\s*:\s*(\d{3}(?:[,\s]+\d{3})*)")
+_FAMILY = rf"(?:[A-Z]+\b|{CODE})"
+_FAMILIES = re.compile(rf"#\s*(?i:noqa)\s*:\s*(?=[A-Z]+\s*(?:[,#]|$))((?:{_FAMILY}[,\s]*)+)")
 
 
 class Respelled(NamedTuple):
@@ -37,7 +41,28 @@ def may_have_bad_noqa(text: str) -> bool:
     return "# flake8=" in text
 
 
-def respell(text: str, findings: Sequence[Finding], known_codes: Collection[str]) -> Respelled:
+def names_a_family(comment: str) -> bool:
+    """As `noqa: WPS, C901` does. Flake8 takes that for a bare `noqa`, and ruff for none."""
+    return bool(_FAMILIES.match(comment))
+
+
+def with_tails_apart(text: str) -> str:
+    """Ruff deletes an unused `noqa` up to the next `#`, so another tool's part gets its own."""
+    source = Source(text)
+    edits = []
+    for comment in source.comments:
+        for noqa in split_comment(source[comment]).directives:
+            if noqa.kind == NOQA and noqa.has_tail:
+                start = text.index(noqa.text, comment.start)
+                words = _UP_TO_TAIL.match(text, start, comment.end)
+                assert words is not None
+                edits.append((words.start(1), words.end(), "  # "))
+    return apply_edits(text, edits)
+
+
+def respell(
+    text: str, findings: Sequence[Finding], known_codes: Collection[str], checkers: Checkers
+) -> Respelled:
     """`findings` are what ruff reports for `text`: those that flake8 hid get a working comment."""
     source = Source(text)
     reported = _codes_by_line(source, findings)
@@ -45,7 +70,12 @@ def respell(text: str, findings: Sequence[Finding], known_codes: Collection[str]
     for comment in source.comments:
         if whole_file := _WHOLE_FILE.match(text, *comment):
             edits.append((whole_file.start(), whole_file.end(), "# flake8: noqa"))
-        if edit := _respell(source, comment, reported[source.line(comment.start)], known_codes):
+        codes = reported[source.line(comment.start)]
+        if families := _FAMILIES.search(text, *comment):
+            # A flake8 that stays for its plugins needs the comment as it is.
+            if not checkers.has_flake8:
+                edits += _respell_families(families, codes)
+        elif edit := _respell(source, comment, codes, known_codes):
             edits.append(edit)
     text = apply_edits(text, edits)
     added = list(_copy_out_of_strings(Source(text), findings))
@@ -84,10 +114,22 @@ def _respell(
     return match.start(), comment.end, new
 
 
+def _respell_families(families: re.Match[str], reported: list[str]) -> Iterator[Edit]:
+    """Keep to the rules that the author named."""
+    listed = families[1].rstrip(", \t")
+    codes = _whole_codes(listed, reported)
+    if not codes:
+        return
+    new = _noqa_for(codes)
+    if rest := [name for name in re.findall(_FAMILY, listed) if not _whole_codes(name, reported)]:
+        new += f"  # {', '.join(rest)}"
+    yield families.start(), families.start(1) + len(listed), new
+
+
 def _whole_codes(listed: str, reported: list[str]) -> list[str]:
     """A prefix such as `E5` stands for the codes that are reported on its line."""
     codes = []
-    for prefix in re.findall(CODE, listed):
+    for prefix in re.findall(_FAMILY, listed):
         if re.search(r"\d{3}", prefix):
             codes.append(prefix)
         else:

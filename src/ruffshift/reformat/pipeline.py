@@ -13,6 +13,7 @@ from ruffshift.model import (
     LONG_LINE,
     SORT_RULE,
     UNUSED_IMPORT,
+    UNUSED_NOQA,
     Finding,
     Progress,
     by_file,
@@ -24,9 +25,10 @@ from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.proof import Fix, History
 from ruffshift.reformat.settle import Settler
+from ruffshift.rewrite.statements import frame_for
+from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
 from ruffshift.source import directives
-from ruffshift.source.fmt_regions import SKIP
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
 from ruffshift.workspace.sandbox import Sandbox
@@ -185,17 +187,12 @@ class _Reformatter:
             self.result.wholly_unformatted.append(path)
 
     def _needs_skip(self, path: str, line: str) -> bool:
-        """Not if `fmt: skip` would make the line too long, and the formatter leaves it as it is."""
-        room = self.settler.width(path) - len(line)
-        skip_would_overflow = room in range(len(f"  {SKIP}"))
-        if "\n" in line or not skip_would_overflow:
+        """Not if it is one row, which the formatter leaves as it is."""
+        if len(line.splitlines()) > 1:
             return True
-        code = f"{line.strip()}\n"
-        whole = f"{code}    pass\n"
-        if code.startswith("@"):
-            whole = f"{code}def f(): ...\n"
-        formatted = self.ruff.format_text(self.sandbox.root, path, whole)
-        return formatted is None or not formatted.startswith(code)
+        frame = frame_for(line, LineWidth.of(self.sandbox.configs.governing(path)))
+        formatted = self.ruff.format_text(self.sandbox.root, path, frame.module)
+        return formatted is None or line not in formatted.splitlines()
 
     def _respell_noqas(self) -> list[str]:
         """Returns the files that it changed."""
@@ -204,7 +201,8 @@ class _Reformatter:
         changed = []
         for path in paths:
             text = self.sandbox.text(path)
-            respelled = noqa_spelling.respell(text, findings[path], self.ruff.stable_rules())
+            known = self.ruff.stable_rules()
+            respelled = noqa_spelling.respell(text, findings[path], known, self.settler.checkers)
             self.result.noqa_repaired += respelled.comments
             if respelled.text != text:
                 self.sandbox.write(path, respelled.text)
@@ -236,6 +234,9 @@ class _Reformatter:
             if rule == UNUSED_IMPORT:
                 for path in findings:
                     self._hide_spared_imports(path)
+            if rule == UNUSED_NOQA:
+                for path in filter(is_plain_python, findings):
+                    self.sandbox.write(path, noqa_spelling.with_tails_apart(before[path]))
             option = f"--fixable={rule}"
             self.ruff.fix(self.sandbox.root, findings, option, unsafe=self.policy.unsafe)
             for path, finding in findings.items():

@@ -9,6 +9,7 @@ from ruffshift.model import SORT_RULE, Finding, UserError, by_file
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
+from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.kept_rows import original_rows
@@ -54,6 +55,7 @@ class Settler:
         self._guards = guards
         self._leave_alone = leave_alone
         self._guard = ImportGuard(sandbox.original)
+        self.checkers = Checkers(sandbox)
         self.unsorted: dict[str, str] = {}  # to the reason
         self.moved: Counter[str] = Counter()
         self.kept_layout: list[KeptLayout] = []
@@ -172,7 +174,7 @@ class Settler:
                 moved_in[path] = moved
         findings = by_file(self._findings_without_noqa(moved_in))
         for path, moved in moved_in.items():
-            result = moved.repair(findings[path], self._ruff.stable_rules())
+            result = moved.repair(findings[path], self._ruff.stable_rules(), self.checkers)
             if result.repaired or result.unknowable:
                 self._apply(path, files[path], result)
 

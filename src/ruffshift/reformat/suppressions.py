@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 from ruffshift.model import LONG_LINE, Finding
 from ruffshift.reformat.alignment import AlignedStatement, LineMap, align
+from ruffshift.reformat.checkers import Checkers
+from ruffshift.reformat.noqa_spelling import names_a_family
 from ruffshift.source import directives
-from ruffshift.source.directives import CHECKER, COVERAGE, NEXT_LINE, NOQA, OTHER, Directive
+from ruffshift.source.directives import COVERAGE, NOQA, OTHER, Directive
 from ruffshift.source.source import PlacedDirective, Source, Span, lone_cr_as_lf
 from ruffshift.text import Edit, apply_edits, line_end, line_start
 
 _LAYOUT_RULE = re.compile(r"[EW]\d+")
+# The tools that report on the first line of an import, whichever of its names is at fault.
+_READ_ON_FIRST_LINE = re.compile(r".*(?:pylint:|pytype:|isort:|nosec|(?i:noqa))")
 
 
 class _Reported(NamedTuple):
@@ -53,10 +57,9 @@ def _suppressed_lines(text: str) -> dict[int, str]:
     text = lone_cr_as_lf(text)
     lines = {}
     for match in directives.suppressions(text):
-        end = line_end(text, match.end())
-        if match.lastgroup == NEXT_LINE:
-            end = line_end(text, end)
-        line = text[line_start(text, match.start()) : end]
+        line = text[line_start(text, match.start()) : line_end(text, match.end())]
+        if below := directives.covered_below(text, match.start()):
+            line += text[slice(*below)]
         lines[match.start()] = "".join(line.replace("'", '"').split())
     return lines
 
@@ -66,6 +69,8 @@ class MovedDirectives:
         self.old = old
         self.new = new
         covered = []  # an offset on each line that one of them covers
+        self.covered_from_above: list[tuple[Span, str]] = []  # each line, with that comment
+        text = lone_cr_as_lf(old.text)
         for offset in offsets:
             line = old.line(offset)
             comment = old.comment_on(line)
@@ -73,8 +78,9 @@ class MovedDirectives:
                 continue
             if old.has_code(line):
                 covered.append(offset)
-            elif directives.pattern(NEXT_LINE).match(old.text, offset):
-                covered.append(old.line_after(line).end - 1)
+            elif below := directives.covered_below(text, offset):
+                covered.append(below[0])
+                self.covered_from_above.append((old.line(below[0]), old[comment]))
         self.old_lines = set(map(old.line, covered))
         self.statements = list(align(old, new, covered))
 
@@ -87,14 +93,16 @@ class MovedDirectives:
                     found.append(directive)
         return found
 
-    def repair(self, findings: Sequence[Finding], known_codes: Collection[str]) -> RepairResult:
+    def repair(
+        self, findings: Sequence[Finding], known_codes: Collection[str], checkers: Checkers
+    ) -> RepairResult:
         """`findings` are ruff's for the new text, with every `noqa` ignored."""
         result = RepairResult(self.new.text)
         reported = sorted(_Reported(self.new.offset(f.row, f.column), f.code) for f in findings)
         all_edits = []
         for aligned in self.statements:
             try:
-                repair = _StatementRepair(self, aligned, reported, known_codes)
+                repair = _StatementRepair(self, aligned, reported, known_codes, checkers)
                 edits = repair.edits()
             except _UnknowableError:
                 result.unknowable.append(aligned)
@@ -114,11 +122,14 @@ class _StatementRepair:
         aligned: AlignedStatement,
         reported: list[_Reported],
         known_codes: Collection[str],
+        checkers: Checkers,
     ) -> None:
         if not aligned.links:
             raise _UnknowableError
         self.old, self.new = file.old, file.new
         self.changed_lines = file.old_lines
+        self.covered_from_above = file.covered_from_above
+        self.checkers = checkers
         self.aligned = aligned
         self.known_codes = known_codes
         self.old_span = self.old.lines_of(aligned.old)
@@ -169,19 +180,19 @@ class _StatementRepair:
         holders = self.map.new_lines(old_line)
         if not holders:  # a closing bracket, or a comment line inside brackets
             return [PlacedDirective(directive, current_line or self.map.closing_line(old_line))]
-        if directive.kind == COVERAGE:
+        if directive.kind == COVERAGE and not directive.has_tail:
             lines = self._coverage_lines(holders, current_line)
             return [PlacedDirective(directive, line) for line in lines]
-        if directive.kind != CHECKER and not self._names_a_plugin(directive):
+        if directive.kind == NOQA and not self._speaks_to_another_tool(directive):
             return self._noqa_targets(directive, old_line, current_line)
-        # Mypy and pylint report an import on its first line. Pyright reports on the name's.
-        if "pyright" not in directive.text:
-            holders = self.map.import_heads(old_line) or holders
+        holders = self._lines_to_cover(directive.text, old_line)
         if len(holders) > 1:
             raise _UnknowableError
         return [PlacedDirective(directive, holders[0])]
 
-    def _names_a_plugin(self, noqa: Directive) -> bool:
+    def _speaks_to_another_tool(self, noqa: Directive) -> bool:
+        if noqa.has_tail or names_a_family(noqa.text):
+            return True
         unknown = [code for code in noqa.codes if code not in self.known_codes]
         return not all(map(_LAYOUT_RULE.fullmatch, unknown))
 
@@ -225,12 +236,20 @@ class _StatementRepair:
         return targets
 
     def _require_next_line_comments_hold(self) -> None:
-        above = self.old.line(max(self.old_span.start - 1, 0))
-        pattern = directives.pattern(NEXT_LINE)
-        for comment in pattern.finditer(self.old.text, above.start, self.old_span.end):
-            line = self.old.line_after(self.old.line(comment.start()))
-            if len(self.map.import_heads(line) or self.map.new_lines(line)) > 1:
+        first = bisect_left(self.covered_from_above, ((self.old_span.start,),))
+        stop = bisect_left(self.covered_from_above, ((self.old_span.end,),))
+        for line, comment in self.covered_from_above[first:stop]:
+            if len(self._lines_to_cover(comment, line)) > 1:
                 raise _UnknowableError
+
+    def _lines_to_cover(self, comment: str, old_line: Span) -> list[Span]:
+        """Where a tool may now report what it reported on `old_line`."""
+        heads = self.map.import_heads(old_line)
+        if heads and _READ_ON_FIRST_LINE.match(comment):
+            return heads
+        if heads and re.match(r"#\s*type:", comment) and self.checkers.is_mypy_alone:
+            return heads
+        return self.map.new_lines(old_line)
 
     def _rewrite(
         self, line: Span, present: list[Directive], wanted: list[Directive]

@@ -1,10 +1,13 @@
-"""Comments that speak to a tool. To keep a new kind working, add its spelling to `_SPELLINGS`."""
+"""Comments that speak to a tool, known by name or by shape.
+
+To keep a new kind working, add its spelling to `_SPELLINGS`.
+"""
 
 import re
 from functools import cache
 from typing import NamedTuple
 
-from ruffshift.text import BOM
+from ruffshift.text import BOM, line_start
 
 FMT_OFF = r"fmt:\s*off"
 FMT_ON = r"fmt:\s*on"
@@ -17,51 +20,86 @@ COVERAGE = "coverage"
 CHECKER = "checker"
 NEXT_LINE = "next_line"
 SWITCH = "switch"
-MAYBE_NEXT_LINE = "maybe_next_line"
+JOB_OPTION = "job_option"
 OTHER = "other"
+
+CODE = r"[A-Z]+\d+"
+_CODES = rf"(?:{CODE}[,\s]*)*{CODE}"
+_LISTED = (
+    r"#\s*(?:(?i:noqa)\s*:|(?P<bracket>ruff:\s*ignore\[))"
+    rf"\s*(?P<codes>{_CODES})(?(bracket)[,\s]*\])"
+)
+
+# People put these before a colon too.
+_LABEL = r"(?i:todo|fixme|xxx|hack|bug|note|nb|warning|default|else|otherwise|true|false|none)\b"
+_TOOL = rf"(?!{_LABEL}|(?:fmt|yapf|isort|autopep8):)[A-Za-z][\w.-]{{1,40}}+"
+_VERB = r"(?:ignore|disable|allow|skip|suppress|nolint)"
+# A sentence would go on with a word. A directive ends, or names its rules or its reach.
+_NO_SENTENCE = r"(?=[\[(=:]|-[a-z]|[ \t]*+(?:[#\r\n]|\Z|[A-Z]+-?\d))"
+# Their tools look anywhere in a comment. The look-ahead passes quickly over most comments.
+_AFTER_PROSE = (
+    rf"(?=[^#\r\n]*:[ \t]*{_VERB})[^#\r\n]*?\b"
+    r"(?:pylint:\s*disable(?!-next)|isort: ?skip\b"
+    rf"|(?!{_LABEL}|(?:fmt|yapf|isort|type|ruff):)[a-z]\w++:{_VERB}\b(?![-_]next))"
+    r"|[^#\r\n]*ggignore|[^#\r\n]*NOSONAR|[^#\r\n]*skipcq"
+)
 
 # Each is a regex for what follows `#` and any spaces. The long-line rewrites never move or rewrap
 # a comment that is listed here. Its kind says what else is done for it.
 _SPELLINGS = {
     # After formatting, it goes to wherever ruff now reports its rules.
-    NOQA: [r"(?i:noqa)(?![\w-])"],
+    NOQA: [r"(?i:noqa)(?![\w-])", rf"ruff:\s*ignore\[\s*{_CODES}[,\s]*\]"],
     # After formatting, it goes on any line of its statement.
     COVERAGE: [r"(?i:pragma[:\s]?\s*no\s*(?:cover|branch))"],
     # It covers its own line, for a tool that we cannot ask where it reports. If the formatter
     # would split that line, the statement keeps its layout.
     CHECKER: [
         r"(?:type|pyright|ty|pyrefly):\s*ignore\b",
-        r"pytype:\s*disable\b",
-        r"(?:nosec|nosemgrep)\b",
-        # These two can follow prose. The look-ahead passes quickly over a comment with no colon.
-        r"(?=[^#\r\n:]*+:)[^#\r\n]*\b(?:pylint:\s*disable(?!-next)|isort: ?skip\b)",
+        r"(?:nosec|nosemgrep|nosem|(?i:nolint|nosonar))\b|(?:lgtm|codeql) ?\[",
+        r"pragma: ?(?:(?:allow|white)list[ -]secret|no mutate)|pyre-(?:fixme|ignore)",
+        rf"{_TOOL}: ?{_VERB}(?![-_]next){_NO_SENTENCE}",
+        r"[a-z]++-(?:ignore|disable|allow|fixme)(?:-line\b|[\[:=]|[ \t]*+(?![^#\r\n]))",
+        r"(?:ignore|disable|allow)-[a-z-]++[ \t]*+(?![^#\r\n])",
+        _AFTER_PROSE,
     ],
-    # The same, but it stands on a line of its own and covers the next one.
-    NEXT_LINE: [r"pylint:\s*disable-next", r"pyre-(?:fixme|ignore)"],
-    # On a line of its own, it turns a check on or off. The sort takes no import across it.
+    # The same, but it stands on a line of its own and covers the next line of code.
+    NEXT_LINE: [
+        r"(?:noinspection|nosemgrep|nosem|skipcq)\b|(?:lgtm|codeql) ?\[",
+        r"pragma: ?allowlist[ -]nextline|[a-z]++-(?:fixme|ignore)(?:[\[:]|(?![^\r\n]))",
+        r"(?i:translators?(?: comments?)?|l10n|i18n):|TRANSLATORS\b",
+        rf"(?:{_TOOL}: ?|[a-z]++-){_VERB}[-_]next",
+        rf"(?!(?:type|ruff|mypy|pyright|cspell|cSpell):){_TOOL}: ?(?:ignore|allow){_NO_SENTENCE}",
+        r"bearer:disable",
+    ],
+    # On a line of its own, it turns a check on or off, or starts a notebook's cell. The sort takes
+    # no import across it.
     SWITCH: [
         r"(?:pylint|ruff):\s*(?:dis|en)able(?!-next)",
         r"type:\s*ignore",
+        r"%%|In ?\[[ \d]*\]|<codecell>|COMMAND -{5}|[+-](?=[ \t]*(?![^\r\n]))",
         *(FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON),
     ],
-    # The rewrites put nothing between it and the line below.
-    MAYBE_NEXT_LINE: [r"pyre-", r"(?:noinspection|nosemgrep|skipcq)\b"],
+    # A batch scheduler reads it, but only with no space after the `#`.
+    JOB_OPTION: [
+        r"(?<=#)(?:SBATCH|PBS|BSUB|MSUB|COBALT|PJM|OAR|DW|BB|(?i:flux:))(?!\S)",
+        rf"(?<=#)(?!{_LABEL})(?:[A-Z]{{2,12}}:?|\$)[ \t]++--?[A-Za-z]",
+    ],
     OTHER: [
         r"(?i:no(?:qa|sec|semgrep|sonar|lint|inspection|cov|cover))\b",
         r"(?i:pragma|lgtm|spdx|skipcq|sourcery)\b",
         r"(?:type|ty|mypy|pyright|pytype|pyrefly|pylint|flake8|ruff|isort|fmt|yapf|doctest)\s*:",
-        # Most tools spell theirs `tool: verb`, or with a hyphen between the two.
-        r"[a-z][\w.-]*(?::\s?|-)(?:ignore|disable|enable|skip|allow|suppress|off\b|on\b)",
+        rf"(?!{_LABEL})[a-z][\w.-]*(?::\s?|-)(?:{_VERB}|enable|off\b|on\b)",
+        rf"(?!{_LABEL})[a-z][\w.-]*+: *[\w.-]++ ?=",  # settings, such as Cython's
         r"(?:ignore|disable|skip|allow|no)-[a-z-]+\s*$",
-        r"(?i:pyre-|-\*-|vim?:|%%|///|In\[)|(?:end)?region\b",  # most are for editors
+        r"(?i:pyre-|-\*-|vim?:|///)|(?:end)?region\b",  # most are for editors
+        r"%[a-z]{2}|@(?:param|title|markdown)\b|MAGIC\b",  # a notebook's commands and forms
         r"(?i:.*coding[:=])",  # on a file's first two lines, this names its encoding
     ],
 }
 _NOT_COUNTED_BY_E501 = r"#\s*(?:(?i:noqa)|nosec|(?:isort|type|pyright|pylint|flake8|ruff):)"
 _CODING = r"[ \t\f]*#.*?coding[:=][ \t]*[-\w.]"
 _TOP = 4000  # characters, which hold any first two rows that are comments
-CODE = r"[A-Z]+\d+"
-_NOQA_WITH_CODES = rf"#\s*(?i:noqa)\s*:\s*((?:{CODE}[,\s]*)*{CODE})"
+_NEXT_CODE = r"\n[ \t]*+([^#\s].*)"
 
 
 @cache
@@ -87,9 +125,21 @@ def is_directive(comment: str) -> bool:
 
 def may_cover_next_line(line: str) -> bool:
     comment = line.lstrip()
-    if pattern(NEXT_LINE, MAYBE_NEXT_LINE).match(comment):
+    if pattern(NEXT_LINE).match(comment):
         return True
     return bool(re.match(r"#.*[- ]next", comment)) and is_directive(comment)
+
+
+def covered_below(text: str, offset: int) -> tuple[int, int] | None:
+    """The row of code that the comment at `offset` covers from above, if it is of that kind."""
+    if (
+        not pattern(NEXT_LINE).match(text, offset)
+        or text[line_start(text, offset) : offset].strip()
+    ):
+        return None
+    if code := re.compile(_NEXT_CODE).search(text, offset):
+        return code.span(1)
+    return None
 
 
 def opening_rows(text: str) -> int:
@@ -115,15 +165,15 @@ class Directive(NamedTuple):
     @property
     def codes(self) -> list[str]:
         """A `noqa`'s codes. With none, it covers every rule."""
-        listed = re.match(_NOQA_WITH_CODES, self.text)
+        listed = re.match(_LISTED, self.text)
         if listed is None:
             return []
-        return re.findall(CODE, listed[1])
+        return re.findall(CODE, listed["codes"])
 
     @property
     def prose(self) -> str:
         """What follows a `noqa`'s codes, as a comment of its own."""
-        listed = re.match(_NOQA_WITH_CODES, self.text)
+        listed = re.match(_LISTED, self.text)
         if listed is None:
             return ""
         rest = self.text[listed.end() :].strip(" \t,;:-")
@@ -131,12 +181,17 @@ class Directive(NamedTuple):
             return f"# {rest}"
         return rest
 
+    @property
+    def has_tail(self) -> bool:
+        """Whether another tool's directive follows it, with no `#` of its own."""
+        return self.kind != CHECKER and bool(re.match(rf"#(?:{_AFTER_PROSE})", self.text))
+
     def with_codes(self, codes: list[str]) -> "Directive":
-        listed = re.match(_NOQA_WITH_CODES, self.text)
+        listed = re.match(_LISTED, self.text)
         if listed is None or codes == self.codes:
             return self
-        text = self.text[: listed.start(1)] + ", ".join(codes) + self.text[listed.end() :]
-        return self._replace(text=text)
+        start, end = listed.span("codes")
+        return self._replace(text=self.text[:start] + ", ".join(codes) + self.text[end:])
 
 
 class SplitComment(NamedTuple):
@@ -154,8 +209,8 @@ def split_comment(comment: str) -> SplitComment:
 
 def join_comment(prose: str, directives: list[Directive]) -> str:
     """One comment. Mypy reads `type: ignore` only at its start, and ruff only the first `noqa`."""
-    noqas = [directive for directive in directives if directive.kind == NOQA]
-    parts = [directive.text for directive in directives if directive.kind != NOQA]
+    noqas = [directive for directive in directives if re.match(r"#\s*(?i:noqa)", directive.text)]
+    parts = [directive.text for directive in directives if directive not in noqas]
     parts.sort(key=lambda text: not re.match(r"#\s*type:", text))
     if noqas:
         parts.append(_merged(noqas).text)
@@ -175,7 +230,8 @@ def _merged(noqas: list[Directive]) -> Directive:
 
 def named_codes(text: str) -> set[str]:
     """Every code that a `noqa` in `text` names."""
-    return set(re.findall(CODE, " ".join(re.findall(_NOQA_WITH_CODES, text))))
+    lists = [listed["codes"] for listed in re.finditer(_LISTED, text)]
+    return set(re.findall(CODE, " ".join(lists)))
 
 
 def suppresses(comment: str, code: str) -> bool:
@@ -188,7 +244,7 @@ def suppresses(comment: str, code: str) -> bool:
 
 def without_code(comment: str, code: str) -> str:
     """The comment with a code taken out of its `noqa`. Other codes and remarks stay."""
-    listed = re.search(_NOQA_WITH_CODES, comment)
+    listed = re.search(_LISTED, comment)
     if listed is None:
         return comment
     before = comment[: listed.start()]

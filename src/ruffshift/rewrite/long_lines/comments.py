@@ -18,6 +18,8 @@ _LAID_OUT = re.compile(r"[^.:!?\s] {2,}\S|\t|[-=*#~_+]{4}|^(?:>>>|[$|!])|\\$")
 _CODE_LIKE = re.compile(
     r"^(?:[\w.\[\]]+ ?[-+*/|]?= ?\S|[\w.]+\(.*[,(]$|[\"'].*,$|(?:def|class|if|elif|for|with) .*:$)"
 )
+# Prose is at least half such words. A list of settings, options or paths is not.
+_PLAIN_WORD = re.compile(r"""[("'`]*+\w++(?:[-'./]\w++){0,2}[)"'`.,;:!?]*+""")
 # Without one of these, text that parses is only a word or two.
 _SIGN_OF_CODE = re.compile(r"[(\[=]|\bimport\b")
 
@@ -101,6 +103,9 @@ def _is_prose(comment: str) -> bool:
     if mark.endswith(" " * 5) and not bullet:  # the body of a block that is commented out
         return False
     if _CODE_LIKE.search(text) or _LAID_OUT.search(text):
+        return False
+    words = text.split()
+    if 2 * sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words) < len(words):
         return False
     return not (_SIGN_OF_CODE.search(text) and parse(text))
 

@@ -1,7 +1,9 @@
 """Making the lines that E501 reports fit."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from ruffshift.config.ruff_config import RuffConfig
@@ -28,8 +30,12 @@ from ruffshift.rewrite.width import (
     line_at,
 )
 from ruffshift.ruff import Ruff
+from ruffshift.source import directives
+from ruffshift.source.comment_blocks import comments_above, is_doc, metadata_rows
 from ruffshift.source.source import Source, Span
 from ruffshift.text import BOM, Edit, apply_edits
+
+_LEADING_COMMENTS = re.compile(r"(?:\s*#.*\n)+")
 
 
 class Shortened(NamedTuple):
@@ -53,8 +59,10 @@ def shorten(
     offsets = [source.offset(row) for row in sorted(rows)]
     tasks = []
     rewraps = []
+    # A wrap there would break a block of settings, or push a coding line out of its place.
+    fixed_rows = metadata_rows(source) | set(range(1, directives.opening_rows(source.text) + 1))
     for span in source.logical_lines_at(offsets):
-        if source.is_hands_off(span):
+        if source.is_hands_off(span) or source.row(span.start) in fixed_rows:
             continue
         if source.has_code(span):
             tasks.append(_shorten_statement(names, span, width, is_stub=path.endswith(".pyi")))
@@ -63,11 +71,42 @@ def shorten(
     for start, end, comment in _without_overlaps(rewraps):
         tasks.append(_replace_comment(source, Span(start, end), comment, width))
 
-    results = ask_ruff.run(ruff, root, tasks)
-    new = replaced(source, {result.span: result.code for result in results})
+    results = [each for each in ask_ruff.run(ruff, root, tasks) if _stays_covered(source, each)]
+    rewritten: dict[Span, str] = {}
+    for result in results:
+        rewritten |= _with_docs_in_place(source, result)
+    new = replaced(source, rewritten)
     if text.startswith(BOM):
         new = BOM + new
     return Shortened(new, all(result.same_tree for result in results))
+
+
+def _stays_covered(source: Source, result: _Replacement) -> bool:
+    """Whether each row that a comment covers from above is as it was."""
+    above = [source[comment] for comment in comments_above(source, result.span.start)]
+    head = "".join(f"{comment}\n" for comment in reversed(above))
+    return _covered_rows(head + code_of(source, result.span)) == _covered_rows(head + result.code)
+
+
+def _covered_rows(code: str) -> list[str]:
+    rows = []
+    for match in directives.suppressions(code):
+        if below := directives.covered_below(code, match.start()):
+            rows.append(code[slice(*below)])
+    return rows
+
+
+def _with_docs_in_place(source: Source, result: _Replacement) -> dict[Span, str]:
+    """A comment that moved above a variable also goes above the variable's `#:` lines."""
+    span, code, _ = result
+    docs = list(takewhile(lambda doc: is_doc(source[doc]), comments_above(source, span.start)))
+    moved = _LEADING_COMMENTS.match(code)
+    if not docs or not moved or not source.has_code(span):
+        return {span: code}
+    if is_doc(moved[0].strip()):  # Sphinx takes a trailing one instead of those above
+        return {}
+    top = source.line(docs[-1].start).start
+    return {Span(top, top): moved[0], span: code[moved.end() :]}
 
 
 def _replace_comment(source: Source, span: Span, new: str, width: LineWidth) -> Task[_Replacement]:
