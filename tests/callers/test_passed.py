@@ -93,10 +93,12 @@ def test_options_from_python_and_from_a_slice_are_seen(project):
 
 
 def test_the_scripts_of_a_package_json_are_read_and_rewritten(project):
-    scripts = '{"scripts": {"black": "black -l 120 \\"src\\" && isort src", "a": 1}}\n'
+    scripts = '{"scripts": {"black": "black -l 120 \\"src\\" && isort src", "a": "npm run black"},'
+    scripts += '"lint-staged": {"*.py": ["black -l 120"]}}\n'
     assert project.commit(CODE | {"package.json": scripts}).migrate()["todos"] == []
     assert project.settings()["line-length"] == 120
     assert f'"black": "ruff format \\"src\\" && {FIX} src"' in project.read("package.json")
+    assert '["ruff format"]' in project.read("package.json")
 
 
 def test_a_command_that_another_module_uses_stays_and_its_options_count(project):

@@ -32,6 +32,7 @@ def test_a_service_stops_running_the_tools_and_ruff_keeps_the_gate(project, newl
     unchanged = {
         "others": workflow(f"{SUPER}  env:\n    VALIDATE_YAML: true"),
         "flavor": workflow("- uses: oxsecurity/megalinter/flavors/go@v8"),
+        "file": workflow(f"- run: cat ./linter.env >> $GITHUB_ENV\n{SUPER}"),
         "language": workflow(f"{MEGA}  env:\n    ENABLE: YAML"),
     }
     texts = {
@@ -41,6 +42,7 @@ def test_a_service_stops_running_the_tools_and_ruff_keeps_the_gate(project, newl
         "own": workflow(f"{MEGA}  env:\n    DISABLE_LINTERS: A"),
     }
     files = named(texts | unchanged) | {
+        "linter.env": "VALIDATE_JSON=true\n",
         ".mega-linter.yml": "DISABLE_LINTERS:\n  - PYTHON_ISORT\n",
         ".deepsource.toml": '[[transformers]]\nname = "black"\n\n'
         '[[transformers]]\nname = "isort"\nenabled = true\n\n[[transformers]]\nname = "gofmt"\n',
@@ -70,9 +72,17 @@ def test_a_service_stops_running_the_tools_and_ruff_keeps_the_gate(project, newl
         run_step(project, step, expect=1)
 
 
+def test_a_service_whose_settings_are_not_known_is_listed(project):
+    files = named({"a": workflow(SUPER + "  env:\n    VALIDATE_YAML: ${{ vars.YAML }}")})
+    files[".deepsource.toml"] = '[[transformers]]\nname = "black"\nenabled = false\n'
+    report = project.commit(USES_ALL | files).migrate()
+    assert {name: project.read(name) for name in files} == files
+    assert {todo["path"] for todo in report["todos"]} == {".github/workflows/a.yml"}
+
+
 def test_a_tool_in_a_matrix_keeps_the_name_of_its_job(project):
     matrix = "    strategy:\n      matrix:\n        tool: [flake8, black, pytest]\n"
-    runs = "- run: pip install ${{ matrix.tool }}\n- run: ${{ matrix.tool }} src"
+    runs = "- run: pip install ${{ matrix.tool }}\n- run: python -m ${{ matrix.tool }} src"
     files = named({"a": workflow(runs, matrix)})
     assert project.commit(CODE | files).migrate()["todos"] == []
     assert matrix in project.read(".github/workflows/a.yml")
@@ -80,7 +90,7 @@ def test_a_tool_in_a_matrix_keeps_the_name_of_its_job(project):
     pin = f"ruff=={NEWEST}"
     assert [step["run"] for step in steps(project, "a")] == [
         f"pip install {choice.format(pin, pin)}",
-        f"{choice.format('ruff check', 'ruff format')} src",
+        f"python -m {choice.format('ruff check', 'ruff format')} src",
     ]
     assert_valid_workflows(project)
 

@@ -81,14 +81,15 @@ def test_python_stays_valid_and_keeps_its_calls(lines):
 def test_a_program_that_is_a_target_is_installed_once(project):
     makefile = (
         "venv/bin/black:\n\t./pip install black\n\nvenv/bin/isort:\n\t./pip install isort\n\n"
+        "ALL = venv/bin/isort\nall: $(ALL)\n"
         "fmt: venv/bin/black venv/bin/isort\n\tvenv/bin/isort src\n\tvenv/bin/black src\n"
     )
     project.commit(CODE | {"Makefile": makefile}).migrate()
     assert project.read("Makefile").startswith(
-        f"venv/bin/ruff:\n\t./pip install {PIN}\n\nfmt: venv/bin/ruff\n"
+        f"venv/bin/ruff:\n\t./pip install {PIN}\n\nALL = venv/bin/ruff\nall: $(ALL)\nfmt: venv/bin/ruff\n"
     )
     project.write({"venv/bin/ruff": ""})
-    assert "pip" not in project.run("make", "-n", "fmt", env=TOOLS_ON_PATH).stdout
+    assert "pip" not in project.run("make", "-n", "all", "fmt", env=TOOLS_ON_PATH).stdout
 
 
 def test_a_macro_that_imports_and_installs_is_still_called(project):

@@ -22,7 +22,8 @@ _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "sed", "awk")
 _MAY_REQUIRE = re.compile(r"exist|require|ensure|install|need|have|check|assert")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
-_TAKE_NAMES = (*TASK_RUNNERS, "git", *hook_commands.PROGRAMS)
+_NODE_RUNNERS = ("npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all")
+_TAKE_NAMES = (*TASK_RUNNERS, *_NODE_RUNNERS, "git", *hook_commands.PROGRAMS)
 
 
 class RewrittenCommands(NamedTuple):

@@ -237,7 +237,7 @@ def _as_ruff_action(text: str, step: Node, inputs: Mapping[str, str]) -> list[Ed
         gap, at = newline_of(text) + " " * _column(text, step.children[0]), rest_of_line.end()
         new = "with:"
         for key, value in inputs.items():
-            new += f"{gap}{_input_indent(text, step)}{key}: {_scalar(value)}"
+            new += f"{gap}{_input_indent(text, step)}{key}: {scalar(value)}"
     if not step["with"]:
         return [*edits, (at, at, gap + new)]
     key_node = step.children[step.children.index(step["with"]) - 1]
@@ -274,5 +274,6 @@ def _input_indent(text: str, step: Node) -> str:
     return " " * (_column(text, inputs.children[0]) - _column(text, step.children[0]))
 
 
-def _scalar(value: str) -> str:
-    return value if re.fullmatch(r"(check|format) [\w ,=-]+", value) else flow(value)
+def scalar(value: object) -> str:
+    is_plain = re.fullmatch(r"(check|format) [\w ,=-]+", str(value))
+    return str(value) if is_plain else flow(value)

@@ -16,7 +16,7 @@ from ruffshift.callers.kinds.templates import skipping_new_hooks
 from ruffshift.callers.packages import package_changes
 from ruffshift.callers.shell import Script
 from ruffshift.paths import name_of, parent
-from ruffshift.text import Edit
+from ruffshift.text import Edit, apply_edits
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
@@ -83,11 +83,12 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     lines = [each for each in statements if isinstance(each, RecipeLine)]
     packages = package_changes.decide(tree.original if isinstance(tree, Sandbox) else tree, changes)
     edits = list(dict.fromkeys(make_installs.edits(text, lines, recipes, packages)))
-    edits += make_targets.edits(text, set(packages.removed).intersection(packages.now_run_ruff))
     for statement in statements:
         if isinstance(statement, Assignment) and statement.name == "SKIP":
             edits += skipping_new_hooks(text, statement.value, changes.hook_ids)
-    return edits
+    moved = set(packages.removed).intersection(packages.now_run_ruff)
+    new = make_targets.renamed(apply_edits(text, edits), moved)
+    return [] if new == text else [(0, len(text), new)]
 
 
 MAKEFILES = FileKind(_takes, _commands, _other_edits, tidied=variables.MAKE.tidied)

@@ -7,7 +7,8 @@ from functools import partial
 
 from ruffshift.callers.command import Command, Word
 from ruffshift.callers.packages.install_command import as_install
-from ruffshift.callers.runs import as_tool_run, tool_named
+from ruffshift.callers.packages.installs import fetches_its_program
+from ruffshift.callers.runs import ToolRun, as_tool_run, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.config.yaml_nodes import Node
 from ruffshift.source.source import Span
@@ -44,8 +45,8 @@ def keeping_names(text: str, job: Node, commands: Sequence[Command]) -> list[Com
     found = []
     for command in commands:
         run = as_tool_run(command)
-        if run and run.index == 0 and _is_in(command.words[0], names):
-            command = _picked_in_step(text, command, installs)
+        if run and _is_in(command.words[run.index], names) and not fetches_its_program(command):
+            command = _picked_in_step(text, run, installs)
         elif any(_is_in(word, in_name) and _would_change(word) for word in command.words):
             command = command.refused(_IN_THE_NAME)
         found.append(command)
@@ -60,8 +61,9 @@ def _would_change(word: Word) -> bool:
     return word.value.startswith("-") or bool(tool_named(word.value))
 
 
-def _picked_in_step(text: str, command: Command, installs: Sequence[Command]) -> Command:
-    program = command.words[0]
+def _picked_in_step(text: str, run: ToolRun, installs: Sequence[Command]) -> Command:
+    command = run.command
+    program = command.words[run.index]
     uses = [word for each in (command, *installs) for word in each.words]
     places = []
     for word in uses:
@@ -72,15 +74,15 @@ def _picked_in_step(text: str, command: Command, installs: Sequence[Command]) ->
             places.append(Span(*reference.span(1)))
     # Other values share the step's text, and none of their words change.
     words = [word._replace(reference=None) for word in command.words]
-    replace_with = partial(_choices, text, command, places)
+    replace_with = partial(_choices, text, run, places)
     return replace(command, span=program.span, words=words, block=None, replace_with=replace_with)
 
 
 def _choices(
-    text: str, old: Command, places: Sequence[Span], lines: Sequence[Sequence[str]], version: str
+    text: str, old: ToolRun, places: Sequence[Span], lines: Sequence[Sequence[str]], version: str
 ) -> list[Edit]:
     """The first place runs the tool, and the others install it."""
-    name, *shared = old.values
+    name, *shared = old.command.values[old.index :]
     own_words = len(lines[0]) - len(shared)
     if len(lines) > 1 or own_words < 2 or list(lines[0][own_words:]) != shared:
         raise CannotRewriteError(_IN_THE_NAME)

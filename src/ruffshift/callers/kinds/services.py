@@ -4,19 +4,22 @@ They are switched off there. Their own ruff is of another version, so ruff's act
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from ruffshift.callers.changes import CallerChanges
+from ruffshift.callers.command import Command, Word
 from ruffshift.callers.formats import toml_values
 from ruffshift.callers.formats.toml_values import TomlValue
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.kinds import actions, editors, workflows
 from ruffshift.config import yaml_edit
 from ruffshift.config.reading import text_of
-from ruffshift.config.yaml_edit import Place
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
-from ruffshift.text import Edit, apply_edits, line_end, newline_of
+from ruffshift.paths import join
+from ruffshift.source.source import Span
+from ruffshift.text import Edit, apply_edits, insert_lines, line_end, line_start, newline_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
@@ -25,10 +28,20 @@ _DEEPSOURCE_CONFIG = ".deepsource.toml"
 _ON_BY_DEFAULT = ("black", "flake8", "isort")
 _DISABLED = "DISABLE_LINTERS"
 _SUPER_LINTER = re.compile(r"(?i)/super-linter(/slim)?[@:]")
-_HAS_PYINK = re.compile(r"[@:](slim-)?v[78]\b")
+_HAS_PYINK = re.compile(r"\bv[78]\b")
 _MEGALINTER = re.compile(r"(?i)/mega-?linter(/flavors/|-)?(python|cupcake)?[@:]")
 # Those that only ever name a linter, and not one that they turn on.
 _TURNS_NOTHING_ON = re.compile(r"DISABLE\w*|PYTHON_\w+")
+_SWITCH = re.compile(r"VALIDATE_(?!ALL_CODEBASE)\w+|(EN|DIS)ABLE(_LINTERS)?")
+_ENV_FILE = re.compile(r"""\bcat +["']?([\w./-]+)["']? *>> *\W*GITHUB_ENV""")
+_ASSIGNMENT = re.compile(r"(?m)^(\w+)=(\S*)")
+
+
+class _Step(NamedTuple):
+    node: Node
+    job: str
+    position: int
+    settings: dict[str, str]  # its environment
 
 
 def without_disabled(path: str, text: str) -> str:
@@ -57,14 +70,11 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
         return list(_deepsource_edits(text, tools))
     new = text
     if path == _MEGALINTER_CONFIG:
-        config = documents_if_valid(text)[0]
-        if config[_DISABLED]:
-            with suppress(LookupError):
-                new = _with_disabled(text, config, _run_by_megalinter(config.entries, tools))
+        new = _with_more_disabled(text, tools)
     else:
-        for place, step in reversed(list(_steps(text))):
+        for step in reversed(list(_steps(tree, text))):
             with suppress(LookupError):  # it is written elsewhere, under an anchor
-                new = _with_step_changed(tree, new, place, step, changes)
+                new = _with_step_changed(tree, new, step, changes)
     return [] if new == text else [(0, len(text), new)]
 
 
@@ -88,94 +98,121 @@ def _deepsource_edits(text: str, tools: Collection[str]) -> Iterator[Edit]:
             yield end, end, f"{newline_of(text)}enabled = false"
 
 
-def _steps(text: str) -> Iterator[tuple[Place, Node]]:
-    for name, job in documents_if_valid(text)[0]["jobs"].entries.items():
+def _steps(tree: Tree, text: str) -> Iterator[_Step]:
+    root = documents_if_valid(text)[0]
+    for name, job in root["jobs"].entries.items():
+        shared = _settings(root["env"]) | _settings(job["env"])
         for index, step in enumerate(job["steps"].items):
+            for path in _ENV_FILE.findall(step["run"].value):
+                shared |= dict(_ASSIGNMENT.findall(text_of(tree.read, join("", path))))
             uses = step["uses"].value
             if _SUPER_LINTER.search(uses) or _MEGALINTER.search(uses):
-                yield ("jobs", name, "steps", index), step
+                yield _Step(step, name, index, shared | _settings(step["env"]))
 
 
-def _with_step_changed(
-    tree: Tree, text: str, place: Place, step: Node, changes: CallerChanges
-) -> str:
-    root = documents_if_valid(text)[0]
-    environment = root["env"].entries | root["jobs"][str(place[1])]["env"].entries
-    environment |= step["env"].entries
-    if _SUPER_LINTER.search(step["uses"].value):
-        settings = environment
-        gates = _run_by_super_linter(settings, editors.replaced_tools(changes))
-        off = list(gates)
-        if "black" in gates and _HAS_PYINK.search(step["uses"].value):
-            off.append("pyink")  # a fork of black
-        for tool in off:
-            text = _with_variable(text, place, f"VALIDATE_PYTHON_{tool.upper()}", False)
-    else:
-        original = tree.original if isinstance(tree, Sandbox) else tree
-        config = documents_if_valid(text_of(original.read, _MEGALINTER_CONFIG))[0]
-        settings = config.entries | environment
-        tools = _run_by_megalinter(settings, editors.replaced_tools(changes))
-        if tools and (_DISABLED in environment or not config[_DISABLED]):
-            names = [*_names(settings.get(_DISABLED)), *map(_megalinter_name, tools)]
-            text = _with_variable(text, place, _DISABLED, ",".join(names))
-        gates = [tool for tool in tools if tool == "flake8"]  # its formatters fail no build
-    if _names(settings.get("DISABLE_ERRORS")) == ["TRUE"]:
+def _settings(mapping: Node) -> dict[str, str]:
+    """A list is given with commas."""
+    found = {}
+    for key, node in mapping.entries.items():
+        found[key] = ",".join(item.value for item in node.items or [node])
+    return found
+
+
+def _is_unclear(step: _Step) -> bool:
+    """super-linter refuses to start if some linters are turned on by name, and others off."""
+    environment = step.node["env"]
+    if environment.value or (environment and environment not in step.node.children):
+        return True
+    switches = [value for key, value in step.settings.items() if _SWITCH.fullmatch(key)]
+    return any("${{" in value for value in switches)
+
+
+def _commands(tree: Tree, path: str, text: str) -> list[Command]:
+    """The runs that may happen, and cannot be turned off. They set nothing for the project."""
+    if not re.search(r"(?i)(super|mega)-?linter", text):
+        return []
+    found = []
+    for step in filter(_is_unclear, _steps(tree, text)):
+        span = Span(step.node["uses"].start, step.node["uses"].end)
+        for tool in _tools_run(tree, step, _ON_BY_DEFAULT):
+            command = Command(path, span, [Word(tool, span, span)], is_for_users=True)
+            found.append(
+                command.refused("it is on by default, and the settings are not written out")
+            )
+    return found
+
+
+def _with_step_changed(tree: Tree, text: str, step: _Step, changes: CallerChanges) -> str:
+    tools = _tools_run(tree, step, editors.replaced_tools(changes))
+    if not tools or _is_unclear(step):
         return text
-    return _with_ruff_steps(text, place, step, gates, changes.ruff.version)
+    uses = step.node["uses"]
+    config = _megalinter_settings(tree)
+    new: dict[str, object] = {}
+    if _SUPER_LINTER.search(uses.value):
+        new = {f"VALIDATE_{_linter_name(tool)}": False for tool in tools}
+        if "black" in tools and _HAS_PYINK.search(text, uses.start, line_end(text, uses.end)):
+            new["VALIDATE_PYTHON_PYINK"] = False  # a fork of black
+    else:
+        if _DISABLED in step.settings or _DISABLED not in config:
+            names = [*_names(step.settings, _DISABLED), *map(_linter_name, tools)]
+            new[_DISABLED] = ",".join(names)
+        tools = [tool for tool in tools if tool == "flake8"]  # its formatters fail no build
+    if _names(config | step.settings, "DISABLE_ERRORS") != ["TRUE"]:
+        text = _with_ruff_steps(text, step, tools, changes.ruff.version)
+    return _with_entries(text, step.job, step.position, "env", new)
 
 
-def _run_by_super_linter(settings: dict[str, Node], tools: Collection[str]) -> list[str]:
-    """One that is turned on by name turns all the others off."""
-    switches = {}
-    for key, value in settings.items():
-        if key.startswith("VALIDATE_") and key != "VALIDATE_ALL_CODEBASE":
-            switches[key.removeprefix("VALIDATE_PYTHON_").lower()] = value.value.lower()
-    if "true" in switches.values():
+def _megalinter_settings(tree: Tree) -> dict[str, str]:
+    original = tree.original if isinstance(tree, Sandbox) else tree
+    return _settings(documents_if_valid(text_of(original.read, _MEGALINTER_CONFIG))[0])
+
+
+def _tools_run(tree: Tree, step: _Step, tools: Collection[str]) -> list[str]:
+    """Those of `tools` that are on by default. One turned on by name turns the others off."""
+    if _MEGALINTER.search(step.node["uses"].value):
+        return _run_by_megalinter(_megalinter_settings(tree) | step.settings, tools)
+    switches = {key: value for key, value in step.settings.items() if _SWITCH.fullmatch(key)}
+    if "true" in map(str.lower, switches.values()):
         return []
-    return [tool for tool in _ON_BY_DEFAULT if tool in tools and tool not in switches]
+    on = [tool for tool in _ON_BY_DEFAULT if f"VALIDATE_{_linter_name(tool)}" not in switches]
+    return [tool for tool in on if tool in tools]
 
 
-def _run_by_megalinter(settings: dict[str, Node], tools: Collection[str]) -> list[str]:
-    languages = _names(settings.get("ENABLE")) or ["PYTHON"]
-    if "PYTHON" not in languages or "PYTHON" in _names(settings.get("DISABLE")):
+def _run_by_megalinter(settings: Mapping[str, str], tools: Collection[str]) -> list[str]:
+    languages = _names(settings, "ENABLE") or ["PYTHON"]
+    if "PYTHON" not in languages or "PYTHON" in _names(settings, "DISABLE"):
         return []
-    if _names(settings.get("ENABLE_LINTERS")):
+    if _names(settings, "ENABLE_LINTERS"):
         return []
-    off = _names(settings.get(_DISABLED))
-    return [tool for tool in _ON_BY_DEFAULT if tool in tools and _megalinter_name(tool) not in off]
+    off = _names(settings, _DISABLED)
+    return [tool for tool in _ON_BY_DEFAULT if tool in tools and _linter_name(tool) not in off]
 
 
-def _megalinter_name(tool: str) -> str:
+def _linter_name(tool: str) -> str:
     return f"PYTHON_{tool.upper()}"
 
 
-def _names(node: Node | None) -> list[str]:
-    """Of a list, or of a string with commas."""
-    if node is None:
-        return []
-    return re.findall(r"[^\s,]+", ",".join(item.value for item in node.items or [node]).upper())
+def _names(settings: Mapping[str, str], key: str) -> list[str]:
+    return re.findall(r"[^\s,]+", settings.get(key, "").upper())
 
 
-def _with_disabled(text: str, config: Node, tools: Sequence[str]) -> str:
+def _with_more_disabled(text: str, tools: Collection[str]) -> str:
+    """MegaLinter's config, if it has such a list."""
+    config = documents_if_valid(text)[0]
     listed = config[_DISABLED]
-    names = list(map(_megalinter_name, tools))
-    if names and not listed.is_list:
-        return yaml_edit.set_value(text, (_DISABLED,), [*_names(listed), *names])
+    names = list(map(_linter_name, _run_by_megalinter(_settings(config), tools)))
+    if not (names and listed in config.children):
+        return text
+    if not listed.is_list:
+        names = [*_names(_settings(config), _DISABLED), *names]
+        return yaml_edit.set_value(text, (_DISABLED,), names)
     for index, name in enumerate(names, len(listed.items)):
         text = yaml_edit.insert(text, (_DISABLED,), index, name)
     return text
 
 
-def _with_variable(text: str, place: Place, name: str, value: object) -> str:
-    step = documents_if_valid(text)[0]["jobs"][str(place[1])]["steps"].items[int(place[3])]
-    if step["env"].entries and step["env"] in step.children:
-        return yaml_edit.set_value(text, (*place, "env", name), value)
-    if step["env"].entries:
-        raise LookupError(place)
-    return yaml_edit.set_value(text, (*place, "env"), {name: value})
-
-
-def _with_ruff_steps(text: str, place: Place, step: Node, tools: list[str], version: str) -> str:
+def _with_ruff_steps(text: str, step: _Step, tools: list[str], version: str) -> str:
     """They run under the same conditions, and fail where the tools did."""
     lines = []
     if "black" in tools:
@@ -184,15 +221,32 @@ def _with_ruff_steps(text: str, place: Place, step: Node, tools: list[str], vers
         lines.append("check --no-fix")
     elif "isort" in tools:
         lines.append("check --select I --no-fix")
-    for index, line in enumerate(lines, int(place[3]) + 1):
-        new: dict[str, object] = {"uses": actions.ruff_action(step)}
-        if step["if"]:
-            new["if"] = step["if"].value
-        if step["continue-on-error"].value == "true":
-            new["continue-on-error"] = True
-        new["with"] = {"version": version, "args": line}
-        text = yaml_edit.insert(text, place[:3], index, new)
+    new: dict[str, object] = {"uses": actions.ruff_action(step.node)}
+    if step.node["if"]:
+        new["if"] = step.node["if"].value
+    if step.node["continue-on-error"].value == "true":
+        new["continue-on-error"] = True
+    for index, line in enumerate(lines, step.position + 1):
+        text = yaml_edit.insert(text, ("jobs", step.job, "steps"), index, new)
+        text = _with_entries(text, step.job, index, "with", {"version": version, "args": line})
     return text
 
 
-SERVICES = FileKind(_takes, other_edits=_other_edits)
+def _with_entries(text: str, job: str, index: int, key: str, new: Mapping[str, object]) -> str:
+    """In a step's mapping. A new one has a line for each entry, as YAML linters want."""
+    place = ("jobs", job, "steps", index, key)
+    step = documents_if_valid(text)[0]["jobs"][job]["steps"].items[index]
+    if step[key].entries:
+        for name, value in new.items():
+            text = yaml_edit.set_value(text, (*place, name), value)
+        return text
+    if not new:
+        return text
+    if step[key] or step.is_flow:
+        return yaml_edit.set_value(text, place, dict(new))
+    indent = " " * (step.start - line_start(text, step.start))
+    lines = [f"{indent}  {name}: {actions.scalar(value)}\n" for name, value in new.items()]
+    return insert_lines(text, line_end(text, step.end), f"{indent}{key}:\n{''.join(lines)}")
+
+
+SERVICES = FileKind(_takes, _commands, _other_edits)

@@ -46,7 +46,7 @@ def packages_beside(
     names = found.names.union(command.packages or (), installed.by_launcher(command))
     plugins = flake8_plugins.among(names)
     has_flake8 = "flake8" in names or bool(plugins) or command.packages is not None
-    if _fetches_its_program(command) or (has_flake8 and found.is_complete):
+    if fetches_its_program(command) or (has_flake8 and found.is_complete):
         return sorted(names)
     if not plugins:
         return None
@@ -71,7 +71,7 @@ def rewrite(
     return RewrittenInstalls(editor.edits(), editor.todos)
 
 
-def _fetches_its_program(command: Command) -> bool:
+def fetches_its_program(command: Command) -> bool:
     launcher = command.values[: program_index(command.values)]
     return not {"uvx", "pipx", "tool"}.isdisjoint(launcher)
 
@@ -139,7 +139,7 @@ class _InstallEditor:
         """For a job whose tool came from where ruff cannot be added."""
         changes = self._changes
         runs = [command for command in job if command.program == "ruff"]
-        runs = [run for run in runs if not run.is_example and not _fetches_its_program(run)]
+        runs = [run for run in runs if not run.is_example and not fetches_its_program(run)]
         installs = installed.installs_among(job)
         if not runs or any((runs[0].job, each.environment) in self._with_ruff for each in installs):
             return
