@@ -6,16 +6,17 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ruffshift.callers.locks import compiled, contents
+from ruffshift.callers.locks import compiled, contents, poetry
 from ruffshift.callers.locks.contents import CannotLockError, Locked
-from ruffshift.callers.locks.lockers import LOCKERS, Locker, is_from_poetry_1
+from ruffshift.callers.locks.entries import Swap
+from ruffshift.callers.locks.lockers import LOCKERS, Locker
 from ruffshift.callers.locks.scratch import Copy
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.config import toml
 from ruffshift.config.requirements import is_compiled, is_pip_file
 from ruffshift.model import Todo, UserError
 from ruffshift.paths import ancestors, is_outside, join, name_of, parent, scratch_directory
-from ruffshift.text import newline_of
+from ruffshift.text import BOM, newline_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
@@ -25,7 +26,8 @@ class _StaleLock(NamedTuple):
     directory: str
     command: str
     read: Callable[[str], Locked]
-    write: Callable[[Copy], str]  # gives the new text
+    write: Callable[[str], str]  # gives the new text, working in that scratch directory
+    write_ruff_alone: Callable[[str], str] | None = None
 
 
 def holds_another_ruff(tree: Tree, manifest: str, version: str) -> bool:
@@ -69,11 +71,23 @@ def _text(tree: Tree, path: str) -> str:
 
 
 def _locked_again(tree: Tree, lock: _StaleLock, changes: PackageChanges) -> str:
+    """The whole lock comes first, since only that is exactly what the locker would write."""
+    try:
+        return _accepted(tree, lock, lock.write, changes)
+    except CannotLockError:
+        if lock.write_ruff_alone is None:
+            raise
+        return _accepted(tree, lock, lock.write_ruff_alone, changes)
+
+
+def _accepted(
+    tree: Tree, lock: _StaleLock, write: Callable[[str], str], changes: PackageChanges
+) -> str:
     old = _text(tree, lock.path)
     with scratch_directory() as scratch:
         try:
-            new = lock.write(Copy(tree, scratch))
-        except (UserError, OSError, ValueError):
+            new = write(scratch)
+        except (UserError, OSError, ValueError, LookupError, TypeError, AttributeError):
             raise CannotLockError("its locker could not be run on a copy") from None
     contents.require_no_new_address(old, new, scratch)
     contents.require_only_the_swap(lock.read(old), lock.read(new), changes)
@@ -97,10 +111,13 @@ def _stale_locks(
             manifests = [join(join(directory, folder), locker.manifest) for folder in folders]
             if any(each in changed and _differs(sandbox, each, locker) for each in manifests):
                 command = locker.command.format(pin=changes.pin)
-                if name == "poetry.lock" and is_from_poetry_1(text):
+                if name == "poetry.lock" and poetry.is_from_poetry_1(text):
                     command += " --no-update"
-                write = partial(_run_locker, locker, path, text, changes.pin)
-                yield _StaleLock(path, directory, command, contents.read, write)
+                write = partial(_run_locker, sandbox, locker, path, changes)
+                alone = (
+                    partial(_merge_ruff, sandbox, locker, path, changes) if locker.merge else None
+                )
+                yield _StaleLock(path, directory, command, contents.read, write, alone)
 
 
 def _differs(sandbox: Sandbox, manifest: str, locker: Locker) -> bool:
@@ -110,13 +127,40 @@ def _differs(sandbox: Sandbox, manifest: str, locker: Locker) -> bool:
     return any(toml.lookup(old, key) != toml.lookup(new, key) for key in locker.keys)
 
 
-def _run_locker(locker: Locker, path: str, text: str, pin: str, copy: Copy) -> str:
+def _run_locker(
+    tree: Tree,
+    locker: Locker,
+    path: str,
+    changes: PackageChanges,
+    scratch: str,
+    only_ruff: bool = False,
+) -> str:
     if locker.run is None:
         raise CannotLockError("ruffshift does not run its locker")
-    old = contents.read(text)
+    old = contents.read(_text(tree, path))
+    copy = Copy(tree, scratch, only_ruff)
     copy.add(path)
-    locker.run(copy, path, old, pin)
+    locker.run(copy, path, old, changes.pin)
     return copy.read(path)
+
+
+def _merge_ruff(
+    sandbox: Sandbox, locker: Locker, path: str, changes: PackageChanges, scratch: str
+) -> str:
+    """Ruff needs no other package, so its entry is the same when it is resolved alone."""
+    assert locker.merge is not None
+    old = _text(sandbox, path).removeprefix(BOM).replace("\r\n", "\n")
+    ruff_lock = _run_locker(sandbox, locker, path, changes, scratch, only_ruff=True)
+    contents.require_no_new_address(old, ruff_lock, scratch)
+    manifest = join(parent(path), locker.manifest)
+    before = toml.parse(_text(sandbox.original, manifest), manifest)
+    after = toml.parse(_text(sandbox, manifest), manifest)
+    new = locker.merge(Swap(old, ruff_lock, before, after, changes.removed))
+    if locker.check:
+        copy = Copy(sandbox, scratch)
+        copy.write(path, new)
+        locker.check(copy, path)
+    return new
 
 
 def _stale_compiled(
@@ -142,5 +186,5 @@ def _stale_compiled(
     return [stale for _, stale in sorted(found, key=lambda each: each[0])]
 
 
-def _compile(tree: Tree, job: compiled.Compilation, old: str, copy: Copy) -> str:
-    return compiled.merged(old, compiled.compile_again(tree, copy, job))
+def _compile(tree: Tree, job: compiled.Compilation, old: str, scratch: str) -> str:
+    return compiled.merged(old, compiled.compile_again(tree, Copy(tree, scratch), job))

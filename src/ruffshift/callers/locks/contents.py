@@ -74,7 +74,7 @@ def _from_toml(data: toml.Table) -> Locked:
         locked.releases[name].add(Release(version, str(source)))
         files = str([package.get(key) for key in ("files", "sdist", "wheels")])
         locked.hashes[name].update(_HASH.findall(files))
-        for needed in _needs(package):
+        for needed in needs_of(package):
             if needed != name:  # PDM lists a package with extras apart from the plain one
                 needed_by[needed].add(name)
         folder = source.get("editable") or source.get("virtual") or source.get("directory")
@@ -86,7 +86,7 @@ def _from_toml(data: toml.Table) -> Locked:
     return locked
 
 
-def _needs(package: toml.Table) -> Iterable[str]:
+def needs_of(package: toml.Table) -> Iterable[str]:
     needs = list(package.get("dependencies", ()))
     for key in ("optional-dependencies", "dev-dependencies"):
         for group in package.get(key, {}).values():

@@ -5,9 +5,10 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ruffshift.callers.locks.contents import CannotLockError
+from ruffshift.callers.locks.reduced import only_ruff
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.reading import read_text
 from ruffshift.paths import is_outside, join, name_of, parent, write_under
@@ -30,9 +31,10 @@ _LOCAL_URL = re.compile(r"(@|-e)\s*file:")
 
 
 class Copy:
-    def __init__(self, tree: Tree, root: str) -> None:
+    def __init__(self, tree: Tree, root: str, has_only_ruff: bool = False) -> None:
         self._tree = tree
         self.root = root
+        self.has_only_ruff = has_only_ruff  # in the lists of its manifests
 
     def add(self, path: str) -> None:
         content = self._tree.read(_inside(path))
@@ -41,9 +43,17 @@ class Copy:
         elif content is not None:
             write_under(self.root, path, content)
 
+    def add_projects(self, directory: str, folders: Iterable[str]) -> None:
+        for folder in (".", *folders):
+            path = join(join(directory, folder), "pyproject.toml")
+            self.write(path, self.manifest(path))
+            self.require_only_indexes(path)
+
     def manifest(self, path: str) -> str:
         """With a backend that does not exist, so that no flag is all that stops a build."""
         text = read_text(self._tree.read, _inside(path))
+        if text and self.has_only_ruff:
+            text = only_ruff(text, path)
         if text is None or _LOCAL_URL.search(text):
             raise CannotLockError(NEEDS_CODE)
         for named in _PATH.findall(text):
@@ -63,7 +73,7 @@ class Copy:
 
     def read(self, path: str) -> str:
         with open(os.path.join(self.root, path), "rb") as file:
-            return file.read().decode()
+            return file.read().decode().replace("\r\n", "\n")
 
     def run(self, directory: str, words: Sequence[str], **settings: str) -> str:
         return _run(words, os.path.join(self.root, directory), settings)
@@ -106,5 +116,5 @@ def _run(words: Sequence[str], directory: str, settings: Mapping[str, str]) -> s
                 os.killpg(process.pid, signal.SIGKILL)
             process.kill()
     if process.returncode:
-        raise CannotLockError(f"{words[0]} failed here (it was not allowed to build packages)")
+        raise CannotLockError(f"{words[0]} failed here, where it may not build any package")
     return output.decode(errors="replace")
