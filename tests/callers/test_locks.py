@@ -2,18 +2,23 @@
 
 import hashlib
 import io
+import json
 import os
 import shutil
 import tarfile
+import textwrap
 import threading
+import tomllib
 import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from uv import find_uv_bin
 
-from ruffshift.callers.locks import contents, scratch
+from ruffshift.callers.locks import contents, pins, scratch
 from ruffshift.callers.locks.contents import CannotLockError
 from ruffshift.callers.packages.package_changes import PackageChanges
 from tests.support import NEWEST
@@ -71,6 +76,29 @@ def backend(mark):
 BUILD_SYSTEM = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
 
 
+def describes(name, mark):
+    """A backend that also tells the package's metadata, so that a locker can lock it."""
+    return backend(mark) + textwrap.dedent(f"""\
+        import os
+        def prepare_metadata_for_build_wheel(directory, config_settings=None):
+            os.mkdir(directory + "/{name}-1.0.dist-info")
+            with open(directory + "/{name}-1.0.dist-info/METADATA", "w") as file:
+                file.write("Metadata-Version: 2.1\\nName: {name}\\nVersion: 1.0\\n")
+            return "{name}-1.0.dist-info"
+        prepare_metadata_for_build_editable = prepare_metadata_for_build_wheel
+        """)
+
+
+def sdist(name, code):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        for filename, text in [("pyproject.toml", BUILD_SYSTEM), ("backend.py", code)]:
+            member = tarfile.TarInfo(f"{name}-1.0/{filename}")
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return content.getvalue()
+
+
 @pytest.fixture
 def index(tmp_path, monkeypatch):
     root = tmp_path / "index"
@@ -78,16 +106,9 @@ def index(tmp_path, monkeypatch):
     for name, version, needs in WHEELS:
         stem = f"{name.replace('-', '_')}-{version}"
         publish(root, name, f"{stem}-py3-none-any.whl", wheel(stem, name, version, needs))
-    content = io.BytesIO()
-    with tarfile.open(fileobj=content, mode="w:gz") as archive:
-        for name, text in [
-            ("pyproject.toml", BUILD_SYSTEM),
-            ("backend.py", backend(tmp_path / "built")),
-        ]:
-            member = tarfile.TarInfo(f"unbuilt-1.0/{name}")
-            member.size = len(text.encode())
-            archive.addfile(member, io.BytesIO(text.encode()))
-    publish(root, "unbuilt", "unbuilt-1.0.tar.gz", content.getvalue())
+    mark = tmp_path / "built"
+    publish(root, "unbuilt", "unbuilt-1.0.tar.gz", sdist("unbuilt", backend(mark)))
+    publish(root, "legacy", "legacy-1.0.tar.gz", sdist("legacy", describes("legacy", mark)))
 
     for name in [name for name in os.environ if name.startswith(("UV_", "PIP_"))]:
         monkeypatch.delenv(name)
@@ -105,14 +126,18 @@ def index(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def locked_project(project, index, files, command):
-    """Locked at `shared` 1.0, though 2.0 is allowed and on offer."""
-    program, *arguments = command.replace("INDEX", index).split()
+def run_locker(project, command):
+    program, *arguments = command.split()
     program = find_uv_bin() if program == "uv" else shutil.which(program)
     if program is None:
         pytest.skip("its locker is not installed")
+    return project.run(program, *arguments).stdout
+
+
+def locked_project(project, index, files, command):
+    """Locked at `shared` 1.0, though 2.0 is allowed and on offer."""
     files = {name: text.replace("INDEX", index) for name, text in files.items()}
-    project.write(CODE | files).run(program, *arguments)
+    run_locker(project.write(CODE | files), command.replace("INDEX", index))
     return project.commit({name: text.replace("==1.0", ">=1.0") for name, text in files.items()})
 
 
@@ -182,9 +207,132 @@ def test_no_package_is_built(project, index, tmp_path, locker):
         "black\n", "black\nunbuilt\n"
     )
     before = project.commit({manifest: text}).read(lock)
-    assert [todo[0] for todo in urgent(project.migrate())] == [lock]
-    assert project.read(lock) == before
+    listed = [todo[0] for todo in urgent(project.migrate())]
     assert not (tmp_path / "built").exists()
+    if not lock.endswith(".txt"):  # the others can tell that they were out of date already
+        assert listed == [lock]
+        assert project.read(lock) == before
+
+
+POETRY = """\
+[tool.poetry]
+package-mode = false
+[tool.poetry.dependencies]
+python = "^3.11"
+shared = {version = "==1.0", markers = "sys_platform != 'win32'"}
+legacy = "*"
+[tool.poetry.group.dev.dependencies]
+black = "*"
+[[tool.poetry.source]]
+name = "own"
+url = "INDEX"
+"""
+WITH_EXTRAS = """\
+[project]
+name = "app"
+version = "1"
+requires-python = ">=3.11"
+dependencies = ["shared==1.0", "legacy"]
+[project.optional-dependencies]
+dev = ["black"]
+[dependency-groups]
+lint = ["black"]
+all = [{include-group = "lint"}]
+"""
+NEEDS_A_BUILD = {
+    "uv": (
+        WITH_EXTRAS + UV_INDEX + '[tool.uv.workspace]\nmembers = ["lib"]\n',
+        "uv lock",
+        "uv.lock",
+    ),
+    "poetry": (POETRY, "poetry lock", "poetry.lock"),
+    "poetry-extras": (
+        WITH_EXTRAS + POETRY[POETRY.index("[[") :],
+        "poetry lock",
+        "poetry.lock",
+    ),
+    "pipenv": (
+        LOCKERS["pipenv"][0]["Pipfile"].replace("[dev-", 'Legacy = "*"\n[dev-') + 'legacy = "*"\n',
+        "pipenv lock",
+        "Pipfile.lock",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", NEEDS_A_BUILD)
+def test_ruff_is_locked_alone_if_a_dependency_needs_a_build(project, index, tmp_path, case):
+    manifest, command, lock = NEEDS_A_BUILD[case]
+    if case == "poetry-extras" and "version 1." in run_locker(project, "poetry --version"):
+        pytest.skip("Poetry 1 does not read [project]")
+    name = "Pipfile" if case == "pipenv" else "pyproject.toml"
+    files = {
+        name: manifest.replace("INDEX", index),
+        "lib/pyproject.toml": '[project]\nname = "lib"\ndynamic = ["version"]\n' + BUILD_SYSTEM,
+        "lib/backend.py": describes("lib", os.devnull),
+    }
+    run_locker(project.write(CODE | files), command)
+    project.commit({lock: project.read(lock).replace("\n", "\r\n")})
+    (tmp_path / "built").unlink()
+    shutil.rmtree(tmp_path / "cache")
+
+    assert urgent(project.migrate()) == []
+    assert not (tmp_path / "built").exists()
+    merged = (project.path / lock).read_bytes().decode()
+    assert merged.count("\n") == merged.count("\r\n")
+    if case == "pipenv":
+        run_locker(project, "pipenv verify")
+        assert json.loads(merged)["develop"]["ruff"]["version"] == f"=={NEWEST}"
+    else:
+        # With builds allowed, and from nothing, the locker writes the same file.
+        (project.path / lock).unlink()
+        run_locker(project, command)
+        assert merged.replace("\r\n", "\n") == project.read(lock)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "uv pip compile requirements-dev.in -o requirements-dev.txt --generate-hashes",
+        "uv pip compile requirements-dev.in -o requirements-dev.txt --annotation-style=line",
+        "pip-compile --strip-extras requirements-dev.in",
+    ],
+)
+def test_ruff_is_compiled_alone_if_a_dependency_needs_a_build(project, index, tmp_path, command):
+    files = {
+        "requirements-dev.in": "--index-url INDEX\n-r base.in\n-c limits.txt\nblack\n",
+        "base.in": "legacy\nshared\n",
+        "limits.txt": "only-for-black<2\nshared<2\n",
+    }
+    locked_project(project, index, files, command)
+    (tmp_path / "built").unlink()
+    shutil.rmtree(tmp_path / "cache")
+    assert urgent(project.migrate()) == []
+    assert not (tmp_path / "built").exists()
+    merged = project.read("requirements-dev.txt")
+    assert "black" not in merged
+    run_locker(project, command)
+    assert merged.split() == project.read("requirements-dev.txt").split()
+
+
+def test_poetry_needs_neither_the_projects_python_nor_its_own_old_version(project, index):
+    manifest = POETRY.replace("INDEX", index).replace("^3.11", "^3.99")
+    own = tomllib.loads(manifest)["tool"]["poetry"]
+    hashed = {key: own.get(key) for key in ("dependencies", "source", "extras", "dev-dependencies")}
+    content = json.dumps(hashed | {"group": own["group"]}, sort_keys=True)
+    lock = ""
+    for name in ("black", "legacy", "shared"):
+        lock += f'[[package]]\nname = "{name}"\nversion = "1.0"\noptional = false\n'
+        lock += 'python-versions = "*"\nfiles = []\n\n[package.source]\ntype = "legacy"\n'
+        lock += f'url = "{index}"\nreference = "own"\n\n'
+    lock += '[metadata]\nlock-version = "2.0"\npython-versions = "^3.99"\n'
+    lock += f'content-hash = "{hashlib.sha256(content.encode()).hexdigest()}"\n'
+    project.commit(CODE | {"pyproject.toml": manifest, "poetry.lock": lock})
+    run_locker(project, "poetry check --lock")
+    assert urgent(project.migrate()) == []
+    run_locker(project, "poetry check --lock")
+    packages = tomllib.loads(project.read("poetry.lock"))["package"]
+    assert [package["name"] for package in packages] == ["legacy", "ruff", "shared"]
+    assert "groups" not in packages[1]
 
 
 def test_a_workspace_is_locked_without_running_its_code(project, index, tmp_path):
@@ -242,6 +390,31 @@ def test_only_a_lock_that_covers_the_edit_is_stale(project):
         ("svc/poetry.lock", "(cd svc && poetry lock --no-update)"),
         ("requirements-dev.txt", "pip-compile --pip-args=x requirements-dev.in"),
     ]
+
+
+def compiled_text(asked, needs):
+    """What pip-compile writes for those requirements."""
+    found = list(asked)
+    for name in found:
+        found += [needed for user, needed in needs if user == name and needed not in found]
+    text = ""
+    for name in sorted(found):
+        users = ["-r dev.in"] if name in asked else []
+        users += sorted(user for user, needed in needs if needed == name and user in found)
+        separator = "\n    #   " if len(users) > 1 else " "
+        text += f"{name}==1\n    # via{separator}{separator.join(users)}\n"
+    return text
+
+
+NAMES = st.sampled_from(["a", "b", "black", "isort", "y", "z"])
+
+
+@given(st.sets(NAMES), st.sets(st.tuples(NAMES, NAMES)), st.sampled_from(["\n", "\r\n"]))
+def test_merged_pins_are_those_that_a_full_run_gives(asked, needs, newline):
+    old = compiled_text(asked | {"black"}, needs).replace("\n", newline)
+    new = pins.swapped(old, compiled_text({"ruff"}, []), ["black", "isort"])
+    expected = compiled_text(asked - {"black", "isort"} | {"ruff"}, needs)
+    assert pins.merged(old, new) == expected.replace("\n", newline)
 
 
 def lock_of(packages, form="2.1"):

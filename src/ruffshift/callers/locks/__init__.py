@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from ruffshift.callers.locks import compiled, contents, poetry
+from ruffshift.callers.locks import compiled, contents, pins, poetry
 from ruffshift.callers.locks.contents import CannotLockError, Locked
 from ruffshift.callers.locks.entries import Swap
 from ruffshift.callers.locks.lockers import LOCKERS, Locker
@@ -39,7 +39,7 @@ def holds_another_ruff(tree: Tree, manifest: str, version: str) -> bool:
                 if locked.ruff_versions() - {version}:
                     return True
     output = f"{manifest.removesuffix('.in')}.txt"
-    return bool(compiled.read(_text(tree, output)).ruff_versions() - {version})
+    return bool(pins.read(_text(tree, output)).ruff_versions() - {version})
 
 
 def update(
@@ -177,14 +177,22 @@ def _stale_compiled(
         is_edited = any(source in changed for source in sources)
         has_no_source = not any(map(sandbox.read, sources))
         # One of several that come from a manifest may cover none of the edited lists.
-        has_a_tool = any(map(changes.gives_ruff, compiled.read(text).releases))
+        has_a_tool = any(map(changes.gives_ruff, pins.read(text).releases))
         if has_a_tool and (is_edited or (has_no_source and changes.now_run_ruff)):
             write = partial(_compile, sandbox, job, text)
-            stale = _StaleLock(path, job.directory, job.command, compiled.read, write)
+            alone = partial(_compile_ruff, sandbox, job, text, changes)
+            stale = _StaleLock(path, job.directory, job.command, pins.read, write, alone)
             found.append((len(job.inputs), stale))
     # One that includes another has more inputs, and so comes after it.
     return [stale for _, stale in sorted(found, key=lambda each: each[0])]
 
 
 def _compile(tree: Tree, job: compiled.Compilation, old: str, scratch: str) -> str:
-    return compiled.merged(old, compiled.compile_again(tree, Copy(tree, scratch), job))
+    return pins.merged(old, compiled.compile_again(tree, Copy(tree, scratch), job))
+
+
+def _compile_ruff(
+    tree: Tree, job: compiled.Compilation, old: str, changes: PackageChanges, scratch: str
+) -> str:
+    with_ruff = compiled.compile_again(tree, Copy(tree, scratch, has_only_ruff=True), job)
+    return pins.merged(old, pins.swapped(old, with_ruff, changes.removed))

@@ -2,21 +2,20 @@
 
 import re
 import shlex
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ruffshift.callers.locks.contents import CannotLockError, Locked, Release
+from ruffshift.callers.locks import pins
+from ruffshift.callers.locks.contents import CannotLockError
 from ruffshift.callers.locks.scratch import NEEDS_CODE, Copy
 from ruffshift.callers.packages import requirement_files
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.requirements import package_name
 from ruffshift.paths import ancestors, is_outside, join, name_of, parent, relative_to
-from ruffshift.text import BOM, Edit, apply_edits, newline_of
+from ruffshift.text import BOM
 from ruffshift.workspace.tree import Tree
 
 _RECORDED = re.compile(r"(?m)^# {3,}(\S[^\r\n]*)")
-_ENTRY = re.compile(r"(?m)^[A-Za-z0-9][^\n]*(?:\n[ \t]+\S[^\n]*)*")
 _INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(\S+)")
 # The command comes from a file, so it is run only if it has no option but these.
 _SWITCHES = (
@@ -40,17 +39,6 @@ class Compilation(NamedTuple):
     program: list[str]  # empty if the command is not one that can be run here
     arguments: Arguments
     inputs: list[str]  # with the files that they include
-
-
-class _Entry(NamedTuple):
-    name: str
-    version: str
-    comment_start: int
-    match: re.Match[str]
-
-    @property
-    def comment(self) -> str:
-        return self.match.string[self.comment_start : self.match.end()]
 
 
 def compilation(tree: Tree, path: str, text: str) -> Compilation:
@@ -115,14 +103,20 @@ def compile_again(tree: Tree, copy: Copy, job: Compilation) -> str:
     if not job.program or not names <= {None, *_SWITCHES, *_OPTIONS}:
         raise CannotLockError("the command that wrote it is not one that ruffshift runs")
     for path in job.inputs:
-        if path.endswith((".py", ".cfg")) or any(map(_needs_a_build, _lines(tree, path))):
-            raise CannotLockError(NEEDS_CODE)
         copy.add(path)
+        lines = list(_lines(tree, path))
+        if copy.has_only_ruff and lines:
+            lines = list(filter(_bears_on_ruff, lines))
+            copy.write(path, "".join(f"{line}\n" for line in lines))
+        if path.endswith((".py", ".cfg")) or any(map(_needs_a_build, lines)):
+            raise CannotLockError(NEEDS_CODE)
         if path.endswith(".toml") and tree.read(path):
             copy.require_only_indexes(path)
     for name in ("pyproject.toml", "uv.toml", ".pip-tools.toml"):
         copy.add(join(job.directory, name))
     copy.add(job.path)
+    if copy.has_only_ruff:
+        copy.write(job.path, pins.only_ruff(copy.read(job.path)))
     output = f"--output-file={relative_to(job.path, job.directory)}"
     words = [*job.program, *job.arguments.without(["output_file"]), output]
     if job.program[0] == "uv":
@@ -132,55 +126,13 @@ def compile_again(tree: Tree, copy: Copy, job: Compilation) -> str:
     return copy.read(job.path)
 
 
+def _bears_on_ruff(line: str) -> bool:
+    if line.startswith("-"):
+        return not _needs_a_build(line)
+    return package_name(line) == "ruff"
+
+
 def _needs_a_build(line: str) -> bool:
     if line.startswith("-"):
         return line.startswith(("-e", "--editable", "--no-binary"))
     return "@" in line or "/" in line or not package_name(line)
-
-
-def _entries(text: str) -> list[_Entry]:
-    found = []
-    for match in _ENTRY.finditer(text):
-        requirement = match[0].partition("#")[0].rstrip()
-        version = re.search(r"(==|@)\s*([^\s;\\]+)", requirement)
-        start = match.start() + len(requirement)
-        found.append(_Entry(package_name(requirement), version[2] if version else "", start, match))
-    return found
-
-
-def read(text: str) -> Locked:
-    """Hashes are left out, since `merged` keeps the old ones."""
-    needed_by: dict[str, set[str]] = defaultdict(set)
-    locked = Locked()
-    for entry in _entries(text):
-        locked.releases[entry.name].add(Release(entry.version, ""))
-        users = re.sub(r"-c \S+|\bvia\b|[#,]", " ", entry.comment).split()
-        needed_by[entry.name].update(package_name(user) for user in users)
-    locked.needed_by = needed_by
-    return locked
-
-
-def merged(old: str, new: str) -> str:
-    """The old file with the new one's packages and notes.
-
-    The locker also writes this machine's index options into the file, and those stay out.
-    """
-    newline = newline_of(old)
-    old = old.replace("\r\n", "\n")
-    before = _entries(old)
-    after = _entries(new.replace("\r\n", "\n"))
-    kept = {(entry.name, entry.version): entry for entry in after}
-    edits: list[Edit] = []
-    for entry in before:
-        if same := kept.pop((entry.name, entry.version), None):
-            edits.append((entry.comment_start, entry.match.end(), same.comment))
-        else:
-            edits.append((entry.match.start(), entry.match.end() + 1, ""))
-    for entry in kept.values():
-        following = [each.match.start() for each in before if each.name >= entry.name]
-        if following:
-            edits.append((following[0], following[0], f"{entry.match[0]}\n"))
-        else:
-            end = before[-1].match.end() + 1 if before else len(old)
-            edits.append((end, end, f"{entry.match[0]}\n"))
-    return apply_edits(old.removesuffix("\n") + "\n", edits).replace("\n", newline)
