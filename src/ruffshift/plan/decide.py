@@ -8,9 +8,10 @@ from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_FORMAT, Calls
 from ruffshift.model import UserError
 from ruffshift.paths import within_any
-from ruffshift.plan import selectors, stages, zones
+from ruffshift.plan import generated, selectors, stages, zones
 from ruffshift.plan.existing_ruff import ExistingRuff
 from ruffshift.plan.files import FileInventory
+from ruffshift.plan.generated import Untouched
 from ruffshift.plan.kept_tools import ToolFates, decide_fates, tool_names
 from ruffshift.plan.zones import Zone
 from ruffshift.ruff import Ruff
@@ -53,6 +54,7 @@ class Plan:
     calls: Calls
     tools: ToolFates
     existing: ExistingRuff
+    untouched: Untouched
     zones: Sequence[Zone]
     select: Sequence[str]  # the selectors that the user typed
     extend_select: Sequence[str]
@@ -72,11 +74,13 @@ class Plan:
 
     @property
     def left_out(self) -> dict[str, str]:
-        """What the old set-up had and ruff cannot read, each with the reason."""
+        """What the old set-up had and ruff cannot read or must not edit, each with the reason."""
         had = self.existing.linted | self.tools.replaced_files
         reasons = {path: why for path, why in self.files.unreadable.items() if path in had}
         for directory in self.files.broken_projects:
             reasons[f"{directory}/"] = "its pyproject.toml is not valid TOML"
+        for path in sorted(had & self.untouched.reasons.keys()):
+            reasons.setdefault(self.untouched.group_of(path), self.untouched.reasons[path])
         return reasons
 
 
@@ -120,13 +124,15 @@ def decide(
     vendored = [config.directory for config in configs if _is_vendored(config, calls)]
     files = files.less_vendored(vendored)
     configs = [config for config in configs if not within_any(config.path, vendored)]
+    existing = ExistingRuff(tree, calls, files.paths, ruff)
     return Plan(
         options=options,
         ruff=ruff,
         files=files,
         calls=calls,
         tools=tools,
-        existing=ExistingRuff(tree, calls, files.paths, ruff),
+        existing=existing,
+        untouched=generated.find(tree, options.repository, files, calls, uses, existing.formatted),
         zones=zones.divide(files, tools.replaced, configs, calls.runs_ruff),
         select=selectors.parse(options.select, ruff, "--select"),
         extend_select=selectors.parse(options.extend_select, ruff, "--extend-select"),

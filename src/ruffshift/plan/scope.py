@@ -4,17 +4,19 @@
 alone. The hooks pass `--force-exclude`, so they follow it too.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 from ruffshift.config import globs
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.tool import Role
-from ruffshift.model import SORT_RULE
+from ruffshift.model import SORT_RULE, Finding, tally
 from ruffshift.paths import name_of, relative_to, within
 from ruffshift.plan import selectors
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.files import FileInventory, is_walked
+from ruffshift.plan.generated import Untouched
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.patterns import Hints, patterns_for
 from ruffshift.plan.zones import Zone
@@ -42,6 +44,7 @@ class ZoneScope:
     formatting: FileSet
     linting: FileSet
     linters: Sequence[Linter]  # by rank: one's per-file ignores do not override an earlier one
+    untouched: Untouched  # linted where a linter had them, and never formatted
 
     @property
     def files(self) -> frozenset[str]:
@@ -52,7 +55,23 @@ def of_zone(plan: Plan, zone: Zone, ruffs_rules: frozenset[str]) -> ZoneScope:
     """`ruffs_rules` are those that ruff was checking here already."""
     formatting = _formatting(plan, zone)
     linters = _linters(plan, zone, ruffs_rules, formatting)
-    return ZoneScope(formatting, union(linters, zone), linters)
+    checkers = [use for use in zone.uses if use.tool.checks_everything]
+    checked = union([*checkers, FileSet(plan.existing.linted, plan.existing.lints)], zone)
+    asked = union(linters, zone)
+    own = _less(asked, plan.untouched)
+
+    def lints(path: str) -> bool:
+        return own.takes(path) or (asked.takes(path) and checked.takes(path))
+
+    linting = FileSet(own.files | (asked.files & checked.files), lints)
+    return ZoneScope(_less(formatting, plan.untouched), linting, linters, plan.untouched)
+
+
+def _less(files: FileSet, untouched: Untouched) -> FileSet:
+    def takes(path: str) -> bool:
+        return files.takes(path) and not untouched.takes(path)
+
+    return FileSet(files.files.difference(untouched.reasons), takes)
 
 
 def _formatting(plan: Plan, zone: Zone) -> FileSet:
@@ -137,9 +156,9 @@ def write_excludes(editor: ConfigEditor, zone: Zone, scope: ZoneScope, hints: Hi
     either = union([scope.linting, scope.formatting], zone)
     visible = {path for path in zone.files if is_walked(path)} | either.files
     code = {path for path in either.files if not path.endswith(".md")}
-    _exclude(editor, None, visible, either, hints)
-    _exclude(editor, "lint", code, scope.linting, hints)
-    _exclude(editor, "format", either.files, scope.formatting, hints)
+    _exclude(editor, None, visible, either, hints, scope.untouched)
+    _exclude(editor, "lint", code, scope.linting, hints, scope.untouched)
+    _exclude(editor, "format", either.files, scope.formatting, hints, scope.untouched)
     scripts = []
     for path in sorted(either.files):
         if not is_walked(path) and not editor.config.includes(path):
@@ -148,7 +167,12 @@ def write_excludes(editor: ConfigEditor, zone: Zone, scope: ZoneScope, hints: Hi
 
 
 def _exclude(
-    editor: ConfigEditor, step: str | None, files: Set[str], scope: FileSet, hints: Hints
+    editor: ConfigEditor,
+    step: str | None,
+    files: Set[str],
+    scope: FileSet,
+    hints: Hints,
+    untouched: Untouched,
 ) -> None:
     """Keep ruff, or one step of it, off those of `files` that are outside `scope`."""
     config = editor.config
@@ -164,7 +188,45 @@ def _exclude(
         return not scope.takes(path)
 
     inside = files & scope.files
-    editor.extend(option, patterns_for(config.directory, missed, inside, is_outside, hints))
+    patterns = patterns_for(config.directory, missed, inside, is_outside, hints)
+    by_reason = defaultdict(list)
+    for pattern, paths in _matches(config.directory, patterns, missed).items():
+        is_a_file_type = pattern.startswith("*.")
+        by_reason["" if is_a_file_type else untouched.why(paths)].append(pattern)
+    for reason, group in sorted(by_reason.items()):
+        editor.extend(option, group, reason)
+
+
+def _matches(directory: str, patterns: Sequence[str], paths: Set[str]) -> dict[str, list[str]]:
+    relative = {relative_to(path, directory): path for path in paths}
+    exact = {globs.exactly(name): path for name, path in relative.items()}
+    found = {}
+    for pattern in patterns:
+        if pattern in exact:
+            found[pattern] = [exact[pattern]]
+        else:
+            found[pattern] = [relative[name] for name in filter(globs.matcher([pattern]), relative)]
+    return found
+
+
+def ignore_in_untouched(
+    editor: ConfigEditor, scope: ZoneScope, findings: Sequence[Finding], hints: Hints
+) -> None:
+    """What such a file breaks is no debt, and `ruff check --fix` must not mend it."""
+    config, untouched = editor.config, scope.untouched
+    linted = {path for path in scope.linting.files if not config.excludes(path, "lint")}
+    broken = tally(findings)
+    if SORT_RULE in editor.enabled():  # the generator's next output may well be unsorted
+        for path in linted.intersection(untouched.reasons):
+            if not config.ignores(path, SORT_RULE):
+                broken.setdefault(path, {})[SORT_RULE] = 0
+    inside = linted.difference(untouched.reasons)
+    patterns = patterns_for(config.directory, broken, inside, untouched.takes, hints)
+    for pattern, paths in _matches(config.directory, patterns, broken.keys()).items():
+        codes: set[str] = set()
+        for path in paths:
+            codes.update(broken[path])
+        editor.ignore_in(pattern, sorted(codes), untouched.why(paths))
 
 
 def exclude_by_name(editor: ConfigEditor, path: str) -> None:

@@ -70,7 +70,8 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     old_settings = []
     for use in plan.tools.replaced:
         old_settings += use.report(zones.revised[use])
-    to_check = {p for p in zones.linted | zones.formatted if stages.is_done(p, plan.stages_done)}
+    editable = (zones.linted | zones.formatted).difference(plan.untouched.reasons)
+    to_check = {path for path in editable if stages.is_done(path, plan.stages_done)}
     return WrittenConfig(
         to_check=sorted(to_check),
         to_format=to_check & zones.formatted,
@@ -205,6 +206,7 @@ class _ZoneWriter:
             rules.write(editor, enabled, self._plan.extend_select)
             rules.write_per_file(editor, linters, linted, enabled, self._nested(zone))
             self._write_external(editor, linted)
+            self._ignore_in_untouched(zone, editor, zone_scope, linted)
         self.linted |= linted
 
         self._hold_back_formatter(zone, editor, formatted)
@@ -235,7 +237,7 @@ class _ZoneWriter:
 
         defaults = plan.ruff.option_defaults()["exclude"]
         scope.lift_default_excludes(editor, defaults, zone_scope.files, self._sandbox.name)
-        guesses = scope.skip_globs(zone) + plan.existing.skip_globs
+        guesses = scope.skip_globs(zone) + plan.existing.skip_globs + list(plan.untouched.names)
         scope.write_excludes(editor, zone, zone_scope, Hints(guesses, self._nested(zone)))
 
         if is_root or zone_scope.files:
@@ -292,6 +294,18 @@ class _ZoneWriter:
                 codes.update(use.equivalent.external)
         if codes - self._plan.ruff.stable_rules():
             rules.write_external(editor, codes, self._plan.ruff.known_codes())
+
+    def _ignore_in_untouched(
+        self, zone: Zone, editor: ConfigEditor, zone_scope: scope.ZoneScope, linted: set[str]
+    ) -> None:
+        untouched = self._plan.untouched
+        paths = linted.intersection(untouched.reasons)
+        if not paths:
+            return
+        findings = self._plan.ruff.check(self._sandbox.root, paths)
+        findings = [finding for finding in findings if not finding.blocks_checking]
+        hints = Hints(untouched.names, self._nested(zone))
+        scope.ignore_in_untouched(editor, zone_scope, findings, hints)
 
     def _hold_back_formatter(self, zone: Zone, editor: ConfigEditor, formatted: set[str]) -> None:
         """Keep ruff off what a kept formatter has, and what waits for a later stage."""
