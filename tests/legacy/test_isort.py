@@ -57,6 +57,9 @@ def test_order_and_grouping(project, settings):
     project.commit(hooks("isort") | {".isort.cfg": config, "shop/cart.py": "", "a/b/m.py": IMPORTS})
     theirs = isort.code(IMPORTS, config=isort.Config(settings_path=str(project.path)))
     project.ruffshift("migrate")
+    project.ruff(
+        "check", "--select=I", "--fix", "--config=lint.per-file-ignores={}"
+    )  # it was parked
     assert groups(project.read("a/b/m.py")) == groups(theirs)
 
 

@@ -170,6 +170,8 @@ def test_a_submodule_that_would_hide_a_name_of_its_package(project):
         "p/core.py": "def util():\n    return 1\n",
         "p/util.py": "helper = 2\n",
         "q/__init__.py": "from .z import z\nfrom .a import a\n",
+        "q/a.py": "a = 1\n",
+        "q/z.py": "z = 1\n",
     }
     assert list(project.commit(YAPF_AND_ISORT | files).migrate()["unsorted"]) == ["p/__init__.py"]
     assert project.python("import p; print(p.util())") == "1"

@@ -26,7 +26,7 @@ def codes(result):
         f"from x import ({LONG},  # noqa: F401\n               {LONG}_2)\n",
         "from x import a, b as c  # noqa: F401\n",
         "from x import (  # noqa: F401\n    a, b as c)\n",
-        "import b, a  # noqa: F401\n",
+        "import sys, os  # noqa: F401\n",
     ],
 )
 def test_a_split_import_stays_suppressed(pipeline, code, select):

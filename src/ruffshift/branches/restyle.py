@@ -17,6 +17,7 @@ from ruffshift.git.merging import join_hunks, merge_texts
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
 from ruffshift.paths import PYTHON_SUFFIXES
+from ruffshift.reformat.import_guard import Objection
 from ruffshift.reformat.proof import prove
 from ruffshift.workspace.tree import GitTree
 
@@ -218,10 +219,19 @@ def _restyle_like_upstream(
     # Upstream answered for the sort of its own imports, and not for that of the branch's.
     for version, job in jobs.items():
         best = best_trials.get(version.origin)
-        if best and results[job].objections - results[best.job].objections:
-            jobs[version] = job._replace(recipe=job.recipe._replace(sorts_regardless=False))
+        if best and _has_new_objection(results[job].objections, results[best.job].objections):
+            guarded = job.recipe._replace(sorts_in_doubt=False, sorts_regardless=False)
+            jobs[version] = job._replace(recipe=guarded)
     restyler.run(jobs.values())
     return {version: results[job] for version, job in jobs.items()}
+
+
+def _has_new_objection(own: Collection[Objection], upstreams: Collection[Objection]) -> bool:
+    """A module that upstream moved past others may move past the branch's too."""
+    moved: set[str] = set()
+    for objection in upstreams:
+        moved.update(objection.modules)
+    return any(each not in upstreams and moved.isdisjoint(each.modules) for each in own)
 
 
 def _with_upstreams_fixes(restyler: BatchRestyler, trials: Sequence[_Trial]) -> list[_Trial]:
@@ -269,7 +279,7 @@ def _recipes_to_try(restyler: BatchRestyler, trial: _Trial) -> list[Recipe]:
         return [recipe]
     recipes = [recipe, recipe._replace(sorts=False), recipe._replace(formats=not recipe.formats)]
     if restyler.results[trial.job].unsorted:
-        recipes.append(recipe._replace(sorts_regardless=True))
+        recipes += [recipe._replace(sorts_in_doubt=True), recipe._replace(sorts_regardless=True)]
     if b"yapf:" in restyler.style.store.read(trial.job.item.oid):
         recipes += [each._replace(drops_pragmas=not recipe.drops_pragmas) for each in recipes]
     return recipes

@@ -23,7 +23,7 @@ from ruffshift.model import (
     by_file,
 )
 from ruffshift.paths import ancestors, is_plain_python
-from ruffshift.reformat.import_guard import ImportGuard
+from ruffshift.reformat.import_guard import ImportGuard, Objection
 from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
 from ruffshift.reformat.proof import History
 from ruffshift.workspace.sandbox import Sandbox, root_name
@@ -37,7 +37,8 @@ class Recipe(NamedTuple):
 
     drops_pragmas: bool = False
     sorts: bool = True
-    sorts_regardless: bool = False  # even where the import guard objects
+    sorts_in_doubt: bool = False  # even where modules then load in another order
+    sorts_regardless: bool = False  # whatever the import guard has against it
     formats: bool = True
     fixes: frozenset[str] = frozenset()  # beyond those that keep the syntax tree
     spared_imports: frozenset[str] = frozenset()  # by ruff's message about each
@@ -63,7 +64,7 @@ class RestyleResult(NamedTuple):
     findings: list[Finding]  # that are left
     history: History | None  # None if nothing changed
     unsorted: str | None  # why its imports kept their order
-    objections: frozenset[str]  # the import guard's, if they were sorted regardless
+    objections: Collection[Objection]  # the import guard's, if they were sorted in spite of them
 
     @property
     def fixable_rules(self) -> set[str]:
@@ -112,12 +113,14 @@ class BatchRestyler:
             fixes=lambda finding: keeps_the_tree(finding) or is_asked_for(finding),
             deletes_imports=is_asked_for,
             sorts=lambda location: jobs[location].recipe.sorts,
+            sorts_in_doubt=lambda location: jobs[location].recipe.sorts_in_doubt,
             formats=lambda location: jobs[location].recipe.formats,
             drop_pragmas=drop_pragmas,
         )
         unguarded = [location for location, job in jobs.items() if job.recipe.sorts_regardless]
         objections = self._sort_regardless(sandbox, unguarded)
         reformatted = reformat(sandbox, self.style.ruff, jobs, policy)
+        objections |= reformatted.overruled
         findings = by_file(reformatted.findings)
         for location, job in jobs.items():
             self.results[job] = RestyleResult(
@@ -125,12 +128,12 @@ class BatchRestyler:
                 findings=findings[location],
                 history=reformatted.histories.get(location),
                 unsorted=reformatted.unsorted.get(location),
-                objections=objections.get(location, frozenset()),
+                objections=objections.get(location, ()),
             )
 
     def _sort_regardless(
         self, sandbox: Sandbox, locations: Collection[str]
-    ) -> dict[str, frozenset[str]]:
+    ) -> dict[str, set[Objection]]:
         """Returns what the import guard has against each sort."""
         texts = {location: sandbox.text(location) for location in locations}
         self.style.ruff.fix(sandbox.root, locations, f"--select={SORT_RULE}")
@@ -138,7 +141,7 @@ class BatchRestyler:
         objections = {}
         for location, before in texts.items():
             after = sandbox.text(location)
-            objections[location] = frozenset(guard.objections(_path_at(location), before, after))
+            objections[location] = set(guard.objections(_path_at(location), before, after))
         return objections
 
 

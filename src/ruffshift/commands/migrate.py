@@ -21,6 +21,7 @@ from ruffshift.debt import effort, park
 from ruffshift.debt.effort import FailedFixes
 from ruffshift.debt.entries import HELD
 from ruffshift.debt.recount import rule_totals
+from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import discover
@@ -149,7 +150,8 @@ def _attempt(
         if not (config_files or reformatted.histories):
             return NothingToDo(options, "this repository is on ruff already", {})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
-        next_step, note = _next_step(repo, sandbox, reformatted.findings, held)
+        findings = rate_sorts(sandbox, ruff, reformatted.findings)
+        next_step, note = _next_step(repo, sandbox, findings, held)
 
         progress("Comparing syntax trees")
         commits, patch = _commit(tx, sandbox, plan, config_files, counts, reformatted, proof)

@@ -9,8 +9,9 @@ from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import effort, renames
 from ruffshift.debt.effort import FailedFixes, NextCommand, RuleDebt
 from ruffshift.debt.recount import Debt, Drift, Recount
+from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.repo import Repo
-from ruffshift.model import Finding
+from ruffshift.model import SORT_RULE, Finding
 from ruffshift.workspace.tree import Checkout
 
 _MAX_DIRECTORY_DEPTH = 3
@@ -39,7 +40,11 @@ def status() -> Status:
     stale = list(recount.stale)
     for path in followed.deleted:
         stale += [Drift(path, code, n, 0) for code, n in followed.counts[path].items() if n]
-    rules = effort.by_rule(recount.parked, FailedFixes(repo, disk_reader(repo.root), debt.held))
+    parked = recount.parked
+    if any(finding.code == SORT_RULE for finding in parked):
+        tree = Checkout(repo.root, frozenset(repo.files()))
+        parked = rate_sorts(tree, checkout.pinned_ruff(), parked)
+    rules = effort.by_rule(parked, FailedFixes(repo, disk_reader(repo.root), debt.held))
     dead_revisions = list(blame.repairs(repo))
 
     if dead_revisions:

@@ -12,10 +12,12 @@ _CONTENT_LINE = re.compile(r"^(?:[ \t]+\S|[^\s#;])", re.M)
 _VALUE = r"[^\r\n]*(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?)*\r?\n[ \t]+\S[^\r\n]*)*"
 
 
-def parse(text: str, path: str, strict: bool = False) -> dict[str, dict[str, str]]:
-    """With `strict`, a repeated key is refused, and a comment beside a value is part of it."""
-    if strict:
-        parser = configparser.RawConfigParser()
+def parse(
+    text: str, path: str, strict: bool = False, verbatim: bool = False
+) -> dict[str, dict[str, str]]:
+    """With either flag, a comment beside a value is part of it. `strict` refuses a repeated key."""
+    if strict or verbatim:
+        parser = configparser.RawConfigParser(strict=strict, allow_no_value=not strict)
     else:
         parser = configparser.RawConfigParser(
             strict=False, inline_comment_prefixes=("#", ";"), allow_no_value=True

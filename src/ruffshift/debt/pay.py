@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ruffshift.debt.recount import Debt, clamp_to_found
+from ruffshift.debt.sorts import rate_sorts
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
@@ -42,7 +43,7 @@ class Paydown:
     def recount(self, paths: Collection[str]) -> None:
         counts = {path: self.counts.get(path, {}) for path in paths}
         recount = self._debt.recount(self._sandbox.root, self._ruff, counts)
-        found = by_file(recount.findings)
+        found = by_file(rate_sorts(self._sandbox, self._ruff, recount.findings))
         self.findings |= {path: found[path] for path in recount.lowered}
         self.lowered |= recount.lowered
         self.unchecked |= recount.unchecked
@@ -137,6 +138,7 @@ class Paydown:
             deletes_imports=lambda finding: self._unsafe,
             unsafe=self._unsafe,
             sorts=lambda path: rule == SORT_RULE or SORT_RULE not in before.get(path, ()),
+            sorts_in_doubt=lambda path: self._unsafe,
             formats=formatted.__contains__,
             format_every_file=False,
             shorten=self._shorten,

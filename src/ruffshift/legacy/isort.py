@@ -1,10 +1,12 @@
 """isort."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
+from ruffshift.config.reading import text_of
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
@@ -29,7 +31,9 @@ from ruffshift.legacy.tool import (
     python_version,
 )
 from ruffshift.model import SORT_RULE
-from ruffshift.paths import ancestors, join, relative_to
+from ruffshift.paths import ancestors, join, relative_to, within
+from ruffshift.source.imports import ImportBlock
+from ruffshift.source.source import Source
 
 _BLACK = {"line_length": 88, "split_on_trailing_comma": True}
 _SINGLE = {"force_single_line": True, "force_sort_within_sections": True, "lexicographical": True}
@@ -93,7 +97,8 @@ _RUNNING_FLAGS = (
     "follow_links check_only diff filter_files skip_gitignore resolve_all_configs recursive apply"
 )
 _OTHER_FLAGS = (
-    f"reverse_relative {_BY_LETTER} float_to_top honor_noqa remove_redundant_aliases sort_reexports"
+    f"reverse_relative {_BY_LETTER} float_to_top honor_noqa treat_all_comments_as_code "
+    "remove_redundant_aliases sort_reexports"
 )
 _EXTRA_RULES = {"remove_redundant_aliases": "PLC0414", "sort_reexports": "RUF022"}
 # With any other number of blank lines, ruff's formatter and its sorter undo each other.
@@ -130,6 +135,8 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
             is_module = path.endswith((".py", ".pyi"))
             if is_module and _ADD_NO_IMPORTS.search(settings.tree.read(path) or b""):
                 per_file_ignores[globs.exactly(path)] = {"I002"}
+    for path in _held_by_comments(settings):
+        per_file_ignores.setdefault(globs.exactly(path), set()).add(SORT_RULE)
 
     skipped = _SkippedFiles(settings)
     return RuffEquivalent(
@@ -143,6 +150,32 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         source_roots=roots,
         outcomes=_outcomes(settings),
     )
+
+
+def _held_by_comments(settings: ToolSettings) -> Iterator[str]:
+    """The files in which the settings make a comment split a block that ruff would sort whole."""
+    honors_noqa = settings.flag("honor_noqa")
+    all_are_code = settings.flag("treat_all_comments_as_code")
+    as_code = settings.words("treat_comments_as_code")
+    if not (honors_noqa or all_are_code or as_code):
+        return
+
+    def splits(source: Source, block: ImportBlock) -> bool:
+        first, last = block.statements[0], block.statements[-1]
+        for comment in source.comments_in(source.lines_of([first, last])):
+            text = source[comment].rstrip()
+            if source.logical_line_of(comment):
+                if honors_noqa and first != last and text.lower().endswith("noqa"):
+                    return True
+            elif all_are_code or text in as_code:
+                return True
+        return False
+
+    for path in settings.tree.paths:
+        if path.endswith((".py", ".pyi")) and within(path, settings.directory):
+            source = Source(text_of(settings.tree.read, path))
+            if any(splits(source, block) for block in source.import_blocks):
+                yield path
 
 
 def _order_options(settings: ToolSettings) -> dict[str, Any]:
@@ -287,6 +320,10 @@ _TABLE = {
     "py_version": carried("target-version", "if the project declares no version"),
     **each(_BY_LETTER, carried(_option("order_by_type"))),
     **each("skip extend_skip skip_glob extend_skip_glob", SCOPE),
+    **each(
+        "honor_noqa treat_comments_as_code treat_all_comments_as_code",
+        carried("lint.per-file-ignores", "a file that has such a comment is not sorted"),
+    ),
     "no_lines_before": approximated(
         "a blank line is kept: without it, check and format undo each other at a comment"
     ),
@@ -339,6 +376,7 @@ ISORT = Tool(
         *(ConfigPlace(".editorconfig", s, shared=True) for s in ("*", "*.py", "**.py", "*.{py}")),
     ),
     looks_beside_files=True,
+    verbatim_settings=("treat_comments_as_code",),
     word_separator="_",
     config_options=("settings_path",),
     file_types=("python", "pyi"),
@@ -360,6 +398,8 @@ ISORT = Tool(
         **dict.fromkeys(["t", "top"], "force_to_top"),
         **dict.fromkeys(["sd", "section_default"], "default_section"),
         "gitignore": "skip_gitignore",
+        "treat_comment_as_code": "treat_comments_as_code",
+        "treat_all_comment_as_code": "treat_all_comments_as_code",
         "s": "skip",
         "sg": "skip_glob",
         "fss": "force_sort_within_sections",

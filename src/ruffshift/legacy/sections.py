@@ -51,6 +51,8 @@ def _read(tree: Tree, tool: Tool, place: ConfigPlace, path: str) -> Section | No
         table = _editorconfig_table(text, path, place.section)
     elif ini.has_section(text, place.section):
         table = ini.parse(text, path)[place.section]
+        for name in table.keys() & tool.verbatim_settings:
+            table[name] = ini.parse(text, path, verbatim=True)[place.section][name]
     if table is None:
         return None
     values = {_setting_name(name): value for name, value in table.items()}

@@ -82,6 +82,7 @@ class Tool:
     places: tuple[ConfigPlace, ...] = ()  # in the order in which it looks
     extra_places: tuple[ConfigPlace, ...] = ()  # read by `read` itself, and removed with the rest
     looks_beside_files: bool = False  # for a config; otherwise only in the working directory
+    verbatim_settings: tuple[str, ...] = ()  # in whose values `#` starts no comment
     word_separator: str = "-"  # in the names of the settings that are written for it
 
     other_names: tuple[str, ...] = ()  # of hooks and commands

@@ -1,34 +1,48 @@
 """Deciding whether a sort or a fix could change what a file's imports do."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
-from ruffshift.paths import ancestors, join, name_of, parent
+from ruffshift.paths import name_of, parent
+from ruffshift.reformat import load_order
+from ruffshift.reformat.modules import Modules
 from ruffshift.source import directives
-from ruffshift.source.imports import Imported, rebindings
+from ruffshift.source.imports import Imported, comments_of, rebindings
 from ruffshift.source.source import Source, code_cells, lone_cr_as_lf
 from ruffshift.workspace.tree import Tree
 
 _BLANK_LINE = re.compile(r"\n\r?\n")
 _WRAPPING_TO_SPACE = bytes.maketrans(b"(),\\", b"    ")
+_HOLDS_IN_PLACE = re.compile(
+    r"wrong-import-(?:order|position)|usort: ?skip|noreorder|noqa:.{0,40}\bI[12]0[01]\b"
+    r"|\b(?:must|needs?|has to|have to|should|keep|import(?:ed)?|load(?:ed)?)\b.{0,60}"
+    r"\b(?:first(?![ -]party)|last|before|after|top)\b"
+    r"|(?:not|n.t|never) (?:be )?(?:move|(?:re-?)?(?:order|sort))"
+    r"|\border (?:matters|is important)|\bimport order",
+    re.I,
+)
+
+
+class Objection(NamedTuple):
+    reason: str
+    is_doubt: bool = False  # no harm is in sight, but none can be ruled out
+    modules: tuple[str, ...] = ()  # the two that would trade places
 
 
 class ImportGuard:
     """Reads a module only when a sort has reordered something that leads to it."""
 
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self._paths = tree.paths
-        self._imported: dict[str, set[str]] = {}
-        self._imported_packages: dict[str, set[str]] = {}
-        self._reach: dict[tuple[str, str], set[str]] = {}
+        self._modules = Modules(tree)
 
-    def objection(self, path: str, before: str, after: str) -> str | None:
-        """Why the sort from `before` to `after` must not be applied, if it must not."""
+    def objection(self, path: str, before: str, after: str) -> Objection | None:
+        """The gravest reason not to apply the sort from `before` to `after`, if there is one."""
         return next(self.objections(path, before, after), None)
 
-    def objections(self, path: str, before: str, after: str) -> Iterator[str]:
+    def objections(self, path: str, before: str, after: str) -> Iterator[Objection]:
+        """The doubts come last."""
         if before == after:
             return
         before, after = _without_common_tail(_code(path, before), _code(path, after))
@@ -36,116 +50,71 @@ class ImportGuard:
             return
         old, new = Source(before), Source(after)
         if _imports_above_switches(old) != _imports_above_switches(new):
-            yield "an import would cross a comment that turns a check on or off"
+            yield Objection("an import would cross a comment that marks a cell or a range")
         if len(old.import_blocks) != len(new.import_blocks):
-            yield "the sort would regroup its imports"
+            yield Objection("the sort would regroup its imports")
             return
+        yield from map(Objection, self._harms(path, old, new))
+        if not path.endswith(".pyi"):
+            yield from self._doubts(path, old, new)
+
+    def _harms(self, path: str, old: Source, new: Source) -> Iterator[str]:
         for old_block, new_block in zip(old.import_blocks, new.import_blocks, strict=True):
             old_names, new_names = old_block.names, new_block.names
             if old_names == new_names:
                 continue
             yield from rebindings(old_names, new_names)
             yield from _hidden_behind_submodules(path, old_names, new_names)
+            for item, comments in comments_of(old, old_block):
+                if _HOLDS_IN_PLACE.search(" ".join(comments)):
+                    yield from _moved(next(iter(item.names.values())), old_names, new_names)
             if old_block.at_import_time:
-                old_order = self._load_order(path, old_names)
-                yield from self._reordered_cycles(
-                    path, old_order, self._load_order(path, new_names)
-                )
+                old_order = self._files(path, old_names)
+                yield from self._reordered_cycles(path, old_order, self._files(path, new_names))
 
-    def _load_order(self, path: str, names: list[Imported]) -> list[str]:
+    def _doubts(self, path: str, old: Source, new: Source) -> Iterator[Objection]:
+        modules = self._modules
+        above: list[Imported] = []  # those that are sure to have run
+        for old_block, new_block in zip(old.import_blocks, new.import_blocks, strict=True):
+            orders = old_block.names, new_block.names
+            if old_block.can_run and not load_order.keeps_order(modules, path, above, *orders):
+                for first, second in load_order.swaps(modules, path, *orders):
+                    reason = f"`{second}` would load before `{first}`"
+                    yield Objection(reason, is_doubt=True, modules=(first, second))
+                yield Objection("its modules would load in another order", is_doubt=True)
+            if old_block.statements[0].indent == 0:
+                above += old_block.names
+
+    def _files(self, path: str, names: list[Imported]) -> list[str]:
         """A first-party module is given by its file, and any other by its name."""
-        return list(dict.fromkeys(self._file(path, name) or name.module for name in names))
+        return list(dict.fromkeys(self._modules.file(path, name) or name.module for name in names))
 
     def _reordered_cycles(self, path: str, before: list[str], after: list[str]) -> Iterator[str]:
         if before == after:
             return
+        paths, reached = self._modules.paths, self._modules.reached
         rank = {module: index for index, module in enumerate(after)}
         for first, second in combinations(before, 2):
-            if rank.get(first, -1) < rank.get(second, len(rank)) or second not in self._paths:
+            if rank.get(first, -1) < rank.get(second, len(rank)) or second not in paths:
                 continue
             # `second` would now run before `first`.
-            if path in self._reached(second, path):
+            if path in reached(second, path):
                 yield f"{second} imports it back, and would run sooner"
-            if first not in self._paths:
+            if first not in paths:
                 continue
-            if path in self._reached(first, path):
+            if path in reached(first, path):
                 yield f"{first} imports it back, and would run later"
-            if first in self._reached(second, path) and second in self._reached(first, path):
+            if first in reached(second, path) and second in reached(first, path):
                 yield f"{first} and {second} import each other, and would swap"
 
-    def _reached(self, start: str, importer: str) -> set[str]:
-        """The files that importing `start` runs, while the importer's packages are under way."""
-        key = (start, parent(importer))
-        if key in self._reach:
-            return self._reach[key]
-        started = {join(directory, "__init__.py") for directory in ancestors(importer)}
-        seen = self._packages([start]) - started
-        pending = [start, *seen]
-        while pending:
-            path = pending.pop()
-            new = (self._imported_by(path) | (self._packages_imported_by(path) - started)) - seen
-            seen |= new
-            pending += new - started
-            # A package that is under way still shows whether it is what imports the importer.
-            for package in new & started:
-                seen |= self._imported_by(package)
-        self._reach[key] = seen
-        return seen
 
-    def _imported_by(self, path: str) -> set[str]:
-        """The first-party files that a module names at import time."""
-        if path in self._imported:
-            return self._imported[path]
-        source = Source((self._tree.read(path) or b"").decode(errors="replace"))
-        names = []
-        for block in source.import_blocks:
-            if block.at_import_time:
-                names += block.names
-        # `import a.b` hands over `a` itself, through which any of its names can be read.
-        plain = [name for name in names if not name.name and not name.alias]
-        names += [Imported(name.binds, None, None) for name in plain]
-        files = {self._file(path, name) for name in names}
-        self._imported[path] = set(filter(None, files))
-        return self._imported[path]
+def _moved(held: Imported, before: list[Imported], after: list[Imported]) -> Iterator[str]:
+    if held in after and _modules_above(held, before) != _modules_above(held, after):
+        yield f"a comment holds `{held.module}` in its place"
 
-    def _packages_imported_by(self, path: str) -> set[str]:
-        if path not in self._imported_packages:
-            self._imported_packages[path] = self._packages(self._imported_by(path))
-        return self._imported_packages[path]
 
-    def _packages(self, paths: Iterable[str]) -> set[str]:
-        """The `__init__.py` files that run before these do."""
-        found = set()
-        for path in paths:
-            for directory in ancestors(path):
-                init = join(directory, "__init__.py")
-                if init != path and init in self._paths:
-                    found.add(init)
-        return found
-
-    def _file(self, importer: str, name: Imported) -> str | None:
-        module = name.module.lstrip(".")
-        for root in self._roots(importer, dots=len(name.module) - len(module)):
-            base = f"{root}/{module.replace('.', '/')}".strip("/")
-            stems = [base]
-            if name.name:
-                stems.insert(0, f"{base}/{name.name}")
-            for stem in stems:
-                for file in (f"{stem}/__init__.py".lstrip("/"), f"{stem}.py".lstrip("/")):
-                    if file in self._paths:
-                        return file
-        return None
-
-    def _roots(self, importer: str, dots: int) -> list[str]:
-        """The directories in which an import with so many leading dots may find its module."""
-        directories = ancestors(importer)
-        if dots:
-            return directories[dots - 1 : dots]
-        roots = []
-        for directory in directories:
-            if not directory or f"{directory}/__init__.py" not in self._paths:
-                roots.append(directory)
-        return roots + [f"{root}/src".lstrip("/") for root in roots]
+def _modules_above(held: Imported, order: list[Imported]) -> set[str]:
+    return {name.module for name in order[: order.index(held)]} - {held.module}
 
 
 def _hidden_behind_submodules(

@@ -22,7 +22,7 @@ from ruffshift.model import (
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import layout_guards, noqa_spelling, yapf_pragmas
 from ruffshift.reformat.harm import Guard, KeptLayout
-from ruffshift.reformat.import_guard import deletes_import
+from ruffshift.reformat.import_guard import Objection, deletes_import
 from ruffshift.reformat.proof import Fix, History
 from ruffshift.reformat.settle import Settler
 from ruffshift.rewrite.statements import frame_for
@@ -67,6 +67,7 @@ class Policy:
     deletes_imports: Callable[[Finding], bool] = _never
     unsafe: bool = False
     sorts: Callable[[str], bool] = _always
+    sorts_in_doubt: Callable[[str], bool] = _never  # even if modules then load in another order
     formats: Callable[[str], bool] = _always
     format_every_file: bool = True  # lay out every file, not only those that get a fix
     drop_pragmas: bool = False
@@ -82,6 +83,7 @@ class Reformatted:
     kept_layout: list[KeptLayout] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)  # to the reason
     unsorted: dict[str, str] = field(default_factory=dict)  # to the reason
+    overruled: dict[str, set[Objection]] = field(default_factory=dict)  # by `sorts_in_doubt`
     noqa_repaired: int = 0
     pragmas_translated: int = 0
     pragmas_removed: int = 0
@@ -114,7 +116,15 @@ class _Reformatter:
         self.ruff = ruff
         self.policy = policy
         guards = _guards(sandbox)
-        self.settler = Settler(sandbox, ruff, self._sorts, self._formats, guards, self._leave_alone)
+        self.settler = Settler(
+            sandbox,
+            ruff,
+            self._sorts,
+            policy.sorts_in_doubt,
+            self._formats,
+            guards,
+            self._leave_alone,
+        )
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.fixes: dict[str, list[Fix]] = defaultdict(list)
         self.findings: dict[str, list[Finding]] = {}
@@ -333,4 +343,5 @@ class _Reformatter:
             if kept.path not in result.left_alone:
                 result.kept_layout.append(kept)
         result.unsorted = self.settler.unsorted
+        result.overruled = self.settler.overruled
         return result

@@ -1,6 +1,6 @@
 """Sorting and formatting files until they settle, with every suppression on its code."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
 from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.harm import Guard, Harm, KeptLayout
-from ruffshift.reformat.import_guard import ImportGuard
+from ruffshift.reformat.import_guard import ImportGuard, Objection
 from ruffshift.reformat.kept_rows import original_rows
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
@@ -44,6 +44,7 @@ class Settler:
         sandbox: Sandbox,
         ruff: Ruff,
         sorts: Callable[[str], bool],
+        sorts_in_doubt: Callable[[str], bool],
         formats: Callable[[str], bool],
         guards: Sequence[Guard],
         leave_alone: Callable[[str, str], None],
@@ -51,12 +52,14 @@ class Settler:
         self._sandbox = sandbox
         self._ruff = ruff
         self._sorts = sorts
+        self._sorts_in_doubt = sorts_in_doubt
         self._formats = formats
         self._guards = guards
         self._leave_alone = leave_alone
         self._guard = ImportGuard(sandbox.original)
         self.checkers = Checkers(sandbox)
         self.unsorted: dict[str, str] = {}  # to the reason
+        self.overruled: dict[str, set[Objection]] = defaultdict(set)
         self.moved: Counter[str] = Counter()
         self.kept_layout: list[KeptLayout] = []
 
@@ -162,9 +165,12 @@ class Settler:
         self._ruff.fix(self._sandbox.root, paths, f"--select={SORT_RULE}")
         for path in paths:
             files[path].needs_sort = False
-            if reason := self._guard.objection(path, before[path], self._sandbox.text(path)):
-                self.unsorted[path] = reason
-                self._sandbox.write(path, before[path])
+            for objection in self._guard.objections(path, before[path], self._sandbox.text(path)):
+                if not (objection.is_doubt and self._sorts_in_doubt(path)):
+                    self.unsorted[path] = objection.reason
+                    self._sandbox.write(path, before[path])
+                    break
+                self.overruled[path].add(objection)
 
     def _repair_comments(self, files: Mapping[str, _Settling], changed: Mapping[str, str]) -> None:
         moved_in = {}

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.source.statements import Statement
 
+if TYPE_CHECKING:
+    from ruffshift.source.source import Source
+
 _HEAD = re.compile(r"import\b|from\b([\w.\s\\]*?)(?<!\w)import\b")
 _NAME = re.compile(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
-_NOT_AT_IMPORT_TIME = re.compile(
-    r"(?:async\s+)?def\b|if\s+(?:\w+\.)?TYPE_CHECKING\s*:|if\s+__name__\s*=="
-)
+_NEVER_RUNS = re.compile(r"if\s+(?:\w+\.)?TYPE_CHECKING\s*:")
+_NOT_AT_IMPORT_TIME = re.compile(rf"(?:async\s+)?def\b|{_NEVER_RUNS.pattern}|if\s+__name__\s*==")
 _LONGEST_LINE_HEAD = 200  # a notebook can be one line of megabytes
 
 
@@ -41,6 +43,7 @@ class ImportBlock(NamedTuple):
 
     imports: list[Import]
     at_import_time: bool
+    can_run: bool = True
 
     @property
     def statements(self) -> list[Statement]:
@@ -57,18 +60,21 @@ class ImportBlock(NamedTuple):
 def find_blocks(masked: str, statements: Iterable[Statement]) -> list[ImportBlock]:
     blocks: list[ImportBlock] = []
     deferring_indent = None  # of the enclosing statement whose body does not run on import
+    can_run = True
     block_indent = None
     for statement in statements:
         if deferring_indent is not None and statement.indent <= deferring_indent:
             deferring_indent = None
+            can_run = True
         head = _HEAD.match(masked, statement.start, statement.end)
         if head is None:
             block_indent = None
             if deferring_indent is None and _NOT_AT_IMPORT_TIME.match(masked, statement.start):
                 deferring_indent = statement.indent
+                can_run = not _NEVER_RUNS.match(masked, statement.start)
             continue
         if statement.indent != block_indent:
-            blocks.append(ImportBlock([], at_import_time=deferring_indent is None))
+            blocks.append(ImportBlock([], deferring_indent is None, can_run))
             block_indent = statement.indent
         blocks[-1].imports.append(_read_import(masked, statement, head))
     return blocks
@@ -84,6 +90,19 @@ def _read_import(masked: str, statement: Statement, head: re.Match[str]) -> Impo
         else:
             names[match.start()] = Imported(name, None, alias)
     return Import(statement, names)
+
+
+def comments_of(source: "Source", block: ImportBlock) -> Iterator[tuple[Import, list[str]]]:
+    """Each import, with the comments on its lines and above it, which a sort takes along."""
+    start = source.line(block.statements[0].start).start
+    while start and source.comment_on(above := source.line(start - 1)):
+        if source.has_code(above):
+            break
+        start = above.start
+    for item in block.imports:
+        end = source.lines_of([item.statement]).end
+        yield item, [source[comment] for comment in source.comments_in((start, end))]
+        start = end
 
 
 def imported_words(content: bytes) -> set[str]:
