@@ -27,14 +27,16 @@ def with_emptied_lines(text: str, edits: Iterable[Edit]) -> list[Edit]:
             start, previous_end, _ = merged.pop()
             end = max(end, previous_end)
         merged.append((start, end, new))
+    taken_to = 0  # the end of the last line that went
     for index, (start, end, new) in enumerate(merged):
         first, last = line_start(text, start), line_end(text, end)
         if new or not re.fullmatch(r"[ \t]+\r?\n", text[first:start] + text[end:last]):
             continue
-        is_first = index == 0 or merged[index - 1][1] < first
+        is_first = index == 0 or merged[index - 1][1] < first or taken_to == first
         is_last = index + 1 == len(merged) or merged[index + 1][0] >= last
         if is_first and is_last:
             merged[index] = first, last, ""
+            taken_to = last
     return merged
 
 

@@ -17,6 +17,7 @@ from ruffshift.text import BOM
 from ruffshift.workspace.tree import Tree
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
+_TEST_INPUT, _TEMPLATE, _VENDORED_CODE = "test input", "template", "vendored"
 # Names of folders.
 _TESTS = re.compile(r"(\w+[_-])?(unit)?tests?|testing|tests?[_-]\w+|__tests__", re.I)
 _INPUTS = re.compile(r"_*(test[_-]?(data|files|fixtures|inputs)|fixtures|snapshots)_*", re.I)
@@ -42,30 +43,33 @@ _SETUP_REQUIRES = re.compile(r"\binstall_requires\s*=\s*\[((?:[^\[\]]|\[\w*\])*)
 
 
 def is_someone_elses(tree: Tree, path: str) -> bool:
-    """Whether a file is a test's input, a template, or part of a vendored project."""
+    return foreign_kind(tree, path) is not None
+
+
+def foreign_kind(tree: Tree, path: str) -> str | None:
+    """What a file is, if it is a test's input, a template, or part of a vendored project."""
     is_among_tests = False
-    is_among_projects = False  # from here down, a project is not this repository's own
+    project_kind = None  # from here down, a project is not this repository's own
     for directory in reversed(ancestors(path)[:-1]):
         name = name_of(directory)
-        if "{{" in name or "{%" in name or _INPUTS.fullmatch(name):
-            return True
-        if is_among_tests and _INPUTS_AMONG_TESTS.fullmatch(name):
-            return True
+        if "{{" in name or "{%" in name:
+            return _TEMPLATE
+        if _INPUTS.fullmatch(name) or (is_among_tests and _INPUTS_AMONG_TESTS.fullmatch(name)):
+            return _TEST_INPUT
         if _VENDORED.fullmatch(name_of(parent(directory))):
-            return True
+            return _VENDORED_CODE
         # CI files have folders of templates too, and those do run.
         if _TEMPLATES.fullmatch(name):
-            is_among_projects = True
-        if is_among_projects and is_project(tree, directory):
-            if not (is_among_tests and _is_linted_as_our_own(tree, directory)):
-                return True
-            is_among_tests = is_among_projects = False
-            continue
-        if _TESTS.fullmatch(name):
-            is_among_tests = True
-        if is_among_tests or _MAY_BE_VENDORED.fullmatch(name):
-            is_among_projects = True
-    return False
+            project_kind = _TEMPLATE
+        if project_kind and is_project(tree, directory):
+            if project_kind != _TEST_INPUT or not _is_linted_as_our_own(tree, directory):
+                return project_kind
+            is_among_tests, project_kind = False, None
+        elif _TESTS.fullmatch(name):
+            is_among_tests, project_kind = True, _TEST_INPUT
+        elif _MAY_BE_VENDORED.fullmatch(name):
+            project_kind = _VENDORED_CODE
+    return None
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from ruffshift.legacy import TOOLS, flake8_plugins
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.legacy.settings import HOW_IT_RUNS
 from ruffshift.legacy.tool import Mode, Tool
-from ruffshift.paths import ancestors, is_outside, join
+from ruffshift.paths import ancestors, is_outside, join, parent
 from ruffshift.text import line_end, line_start
 from ruffshift.workspace.tree import Tree
 
@@ -92,7 +92,10 @@ class KnownPaths:
 
     def __init__(self, tree: Tree) -> None:
         self._files = tree.paths
-        self._directories = {directory for path in tree.paths for directory in ancestors(path)}
+        self._directories: set[str] = set()
+        for path in tree.paths:
+            if parent(path) not in self._directories:
+                self._directories.update(ancestors(path))
 
     def exists(self, path: str) -> bool:
         return path in self._files or path in self._directories

@@ -17,7 +17,7 @@ from ruffshift.legacy import TOOLS
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Tool
 from ruffshift.model import UserError
-from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
+from ruffshift.paths import join, name_of, parent, relative_to, within, within_any
 from ruffshift.workspace.tree import Tree
 
 _OTHER_HOOK_FILE = re.compile(r"\.?pre-commit-config[\w.-]*\.ya?ml")
@@ -292,21 +292,24 @@ def is_off_limits(hook_files: Sequence[HookFile], path: str) -> bool:
 
 
 def is_left_alone(tree: Tree, path: str) -> bool:
-    """Whether the commands in a file are not the project's own. `tree` must not change.
+    """Whether the commands in a file are not the project's own. `tree` must not change."""
+    return within_any(path, _excluded_projects(tree)) or is_someone_elses(tree, path)
+
+
+@lru_cache(maxsize=1)
+def _excluded_projects(tree: Tree) -> set[str]:
+    """The folders that every hook skips, and that have a set-up of their own.
 
     Many projects keep their hooks out of `scripts` or `docs`, and those commands do have to move.
-    An excluded folder is someone else's only if it has a set-up of its own.
     """
-    if is_someone_elses(tree, path):
-        return True
-    for directory in ancestors(path)[:-1]:
-        for own in (join(directory, name) for name in _SET_UP_FILES):
-            if own in tree.paths and is_off_limits(_committed_hook_files(tree), own):
-                return is_off_limits(_committed_hook_files(tree), path)
-    return False
-
-
-_committed_hook_files = lru_cache(maxsize=1)(hook_files)
+    set_ups = [path for path in tree.paths if parent(path) and name_of(path) in _SET_UP_FILES]
+    at_root = hook_files(tree) if set_ups else []
+    found = set()
+    for path in set_ups:
+        # A pattern may be meant for the one file.
+        if is_off_limits(at_root, path) and is_off_limits(at_root, join(parent(path), "a.py")):
+            found.add(parent(path))
+    return found
 
 
 def add_stage_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[str]) -> None:

@@ -51,9 +51,10 @@ def rewrite(
         remove_stage_filters(hook_file)
         before = hook_file.hooks
         if gets_ruff_hooks(hook_file, hook_file is main_file(hook_files)):
-            dropped += _rewrite_file(hook_file, changes, named)
+            own_named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
+            dropped += _rewrite_file(hook_file, changes, own_named)
             dropped += _new_fixes(before, hook_file, changes)
-            dropped += _merged_jobs(before, hook_file, changes, named)
+            dropped += _merged_jobs(before, hook_file, changes, own_named)
         _add_own_hook(hook_file, changes)
         own = _new_ids(before, hook_file, changes)
         _rename_in_ci_skip(hook_file, own)
@@ -123,7 +124,6 @@ def _merged_jobs(
     old = _taken_by_check(before, changes)
     if any(has_one_job(hook) and hook.ruff_step == "check" for hook in hook_file.hooks):
         return []
-    named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
     if not hook_jobs.must_stay_apart(old, named, changes):
         return []
     outcome = approximated("one ruff hook now sorts, lints and fixes; check what runs or skips it")
@@ -267,7 +267,6 @@ def _hooks_by_job(
 ) -> list[dict[str, Any]]:
     """None at all where one hook can do every job."""
     old = _taken_by_check(hook_file.hooks, changes)
-    named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
     if not hook_jobs.must_stay_apart(old, named, changes):
         return []
     hooks = []
