@@ -28,7 +28,7 @@ WITH_BLACK = {
     "git ls-files '*.py' | xargs black": "git ls-files '*.py' | xargs -r ruff format",
     "isort -V; isort --vn": "ruff --version; ruff --version",
     "d=$(black --diff --check src)": "d=$(ruff format --diff --check src)",
-    'O="--jobs=1"\nflake8 $O src': 'O=""\nruff check $O src',
+    'O="--jobs=1"\nflake8 $O src': "ruff check src",
     "F=(\n  --fast\n)\nblack ${F[@]} src": "F=(\n)\nruff format ${F[@]} src",
     'isort "$@"': f'{SORT} --fix "${{@:-/dev/null}}"',
     "F=$(git diff --name-only)\nblack $F": "F=$(git diff --name-only)\nruff format ${F:-/dev/null}",
