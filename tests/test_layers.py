@@ -16,7 +16,7 @@ LAYERS = [
     ["legacy"],
     ["commit_messages"],
     ["debt"],
-    ["reformat"],
+    ["reformat", "readers"],
     ["rewrite"],
     ["workspace"],
     ["config"],

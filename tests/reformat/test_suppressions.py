@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import YAPF_AND_ISORT, hooks
+from tests.support import YAPF_AND_ISORT
 
 LONG = "a_rather_long_name_for_a_thing"
 
@@ -172,17 +172,6 @@ def test_mypy_passes_before_and_after(project):
     mypy = f'"{sys.executable}" -m mypy --warn-unused-ignores --cache-dir=../cache app.py'
     verified = project.migrate("--verify", mypy)["verify"]
     assert (verified["passed_before"], verified["passed_after"]) == (True, True)
-
-
-def test_a_hook_that_looks_for_an_unspaced_comment_is_named(project):
-    local = "  - repo: local\n    hooks:\n      - {id: no-cuda, entry: ./find.sh}\n"
-    files = {"find.sh": "grep -v '#ignore-cuda'\n", "app.py": "x = 1  #ignore-cuda\n"}
-    project.commit(hooks("yapf", local) | files)
-    check = f"\"{sys.executable}\" -c \"assert '#ignore-cuda' in open('app.py').read()\""
-    assert (
-        "the no-cuda hook looks for"
-        in project.ruffshift("migrate", "--verify", check, expect=1).stdout
-    )
 
 
 @st.composite

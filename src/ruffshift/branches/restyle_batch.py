@@ -23,8 +23,9 @@ from ruffshift.model import (
     by_file,
 )
 from ruffshift.paths import ancestors, is_plain_python
+from ruffshift.reformat.harm import Guard
 from ruffshift.reformat.import_guard import ImportGuard, Objection
-from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reformat
+from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reader_guards, reformat
 from ruffshift.reformat.proof import History
 from ruffshift.workspace.sandbox import Sandbox, root_name
 from ruffshift.workspace.tree import Overlay, Tree
@@ -82,6 +83,7 @@ class BatchRestyler:
     def __init__(self, style: PinnedTree) -> None:
         self.style = style
         self.results: dict[RestyleJob, RestyleResult] = {}
+        self._readers = [_for_copies(guard) for guard in reader_guards(style, style)]
 
     def run(self, jobs: Iterable[RestyleJob]) -> None:
         """Run those that have no result yet. One that is not UTF-8 or does not parse gets none."""
@@ -116,6 +118,7 @@ class BatchRestyler:
             sorts_in_doubt=lambda location: jobs[location].recipe.sorts_in_doubt,
             formats=lambda location: jobs[location].recipe.formats,
             drop_pragmas=drop_pragmas,
+            readers=self._readers,
         )
         unguarded = [location for location, job in jobs.items() if job.recipe.sorts_regardless]
         objections = self._sort_regardless(sandbox, unguarded)
@@ -143,6 +146,10 @@ class BatchRestyler:
             after = sandbox.text(location)
             objections[location] = set(guard.objections(_path_at(location), before, after))
         return objections
+
+
+def _for_copies(guard: Guard) -> Guard:
+    return lambda location, before, after: guard(_path_at(location), before, after)
 
 
 def _path_at(location: str) -> str:

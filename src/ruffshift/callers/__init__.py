@@ -99,9 +99,7 @@ def leftovers(
         left.moved_to(text_of(sandbox.read, left.todo.path)) for left in rewritten.left_commands
     ]
     todos += [*rewritten.todos, *neighbours.isolated_build(sandbox)]
-    if rewritten.hook_files:
-        todos += neighbours.respelled_markers(sandbox, rewritten.hook_files[0], histories)
-    else:
+    if not rewritten.hook_files:
         advice = "now belongs to ruff: exclude it wherever you run the old tools"
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
     todos += dockerfile.uncopied_configs(sandbox)

@@ -12,11 +12,9 @@ from ruffshift.config.reading import text_of
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
 from ruffshift.model import Todo
-from ruffshift.paths import join
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
 from ruffshift.source.imports import imported_packages
-from ruffshift.source.source import Source
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
@@ -25,7 +23,6 @@ _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
 _IN_AN_ISOLATED_BUILD = ("setuptools", "distutils", "wheel")
 _PYLINT_WIDTH = 100
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
-_UNSPACED_COMMENT = re.compile(r"(?<![\w/])#[A-Za-z][\w:-]{3,}")
 
 
 class _WrittenSetting(NamedTuple):
@@ -137,40 +134,3 @@ def excluded_hooks(tree: Tree) -> Iterator[Todo]:
         if any(map(tool_of, hook_file.hooks)):
             why = "stays on the old tools, since the root's hooks exclude its folder"
             yield Todo(hook_file.path, None, why)
-
-
-def respelled_markers(
-    sandbox: Sandbox, hook_file: HookFile, histories: Mapping[str, History]
-) -> Iterator[Todo]:
-    """Local hooks that look for a comment such as `#keep`, which is now `# keep`."""
-    for hook in hook_file.hooks:
-        for path, marker in _markers(sandbox, hook_file, hook):
-            if any(_was_respelled(marker, history) for history in histories.values()):
-                text = sandbox.text(path)
-                spaced = marker.replace("#", "# ")
-                advice = f"the {hook.id} hook looks for {marker}, which is now {spaced}"
-                yield Todo(path, row_of(text, text.find(marker)), advice, spaced, urgent=True)
-
-
-def _markers(sandbox: Sandbox, hook_file: HookFile, hook: Hook) -> Iterator[tuple[str, str]]:
-    """Each with its file: the hook's own, or a script that it runs."""
-    if not hook.is_local:
-        return
-    words = [*str(hook.settings.get("entry", "")).split(), *hook.arguments()]
-    texts = {hook_file.path: " ".join(words)}
-    for word in words:
-        path = join("", word)
-        if path in sandbox.original.paths:
-            texts[path] = text_of(sandbox.read, path)
-    for path, text in texts.items():
-        for marker in dict.fromkeys(_UNSPACED_COMMENT.findall(text)):
-            yield path, marker
-
-
-def _was_respelled(marker: str, history: History) -> bool:
-    if marker.encode() not in history.content:
-        return False
-    if history.original.count(marker) <= history.final.count(marker):
-        return False
-    source = Source(history.original)
-    return any(source[comment].startswith(marker) for comment in source.comments)

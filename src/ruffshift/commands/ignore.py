@@ -14,6 +14,8 @@ from ruffshift.plan import selectors
 from ruffshift.plan.files import FileInventory, load_files, take_inventory
 from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.upgrade import Upgraded, upgrade
+from ruffshift.readers import baselines
+from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff, obtain
@@ -69,6 +71,7 @@ def ignore(
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         histories = reformatted.histories
         proof = prove(histories)
+        renumber(sandbox, {path: history.content for path, history in histories.items()})
         findings = [finding for finding in recount.findings if finding.path not in histories]
         findings += debt.recount(sandbox.root, ruff, {path: {} for path in histories}).findings
 
@@ -80,6 +83,7 @@ def ignore(
         counts = park.park(sandbox, ruff, findings, kept, set(paths))
         changes = sandbox.changes()
         todos = upgraded.todos + _untracked(repo, sandbox, ruff, entries)
+        todos += baselines.to_refresh(sandbox, histories)
         tx.write()
 
     totals = rule_totals(counts)

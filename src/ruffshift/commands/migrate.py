@@ -25,7 +25,7 @@ from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import discover
-from ruffshift.legacy.settings import Setting
+from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Counts, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan.caller_changes import caller_changes
@@ -35,6 +35,9 @@ from ruffshift.plan.files import is_walked, load_files, take_inventory, with_syn
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.write import WrittenConfig, finish_config, write_config
+from ruffshift.readers import baselines
+from ruffshift.readers.renumber import renumber
+from ruffshift.readers.widen import widen
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
@@ -133,6 +136,7 @@ def _attempt(
         written = write_config(sandbox, plan)
         rewritten = callers.rewrite(sandbox, caller_changes(sandbox, plan, written, hook))
         config_todos = finish_config(sandbox, plan, rewritten)
+        widened = _widen_patterns(sandbox, written)
         # A caller that is Python code gets this edit in the config commit, and its layout later.
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
@@ -149,20 +153,26 @@ def _attempt(
         config_files = sorted(sandbox.changes(but=reformatted.histories))
         if not (config_files or reformatted.histories):
             return NothingToDo(options, "this repository is on ruff already", {})
+        if options.commits:
+            tx.stage(config_files)
+        changed = [*config_files, *reformatted.histories]
+        renumbered = renumber(sandbox, {path: tree.read(path) for path in changed})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
+        leftovers += baselines.to_refresh(sandbox, reformatted.histories)
         findings = rate_sorts(sandbox, ruff, reformatted.findings)
         next_step, note = _next_step(repo, sandbox, findings, held)
 
         progress("Comparing syntax trees")
-        commits, patch = _commit(tx, sandbox, plan, config_files, counts, reformatted, proof)
+        commits, patch = _commit(tx, sandbox, plan, changed, renumbered, counts, reformatted, proof)
+        settings = [*written.settings, *rewritten.settings, *widened, *written.notes]
         result = Migrated(
             options=options,
             plan=plan,
             git_dir=repo.git_dir,
             base=tx.head,
-            settings=list(dict.fromkeys([*written.settings, *rewritten.settings, *written.notes])),
+            settings=list(dict.fromkeys(settings)),
             files=written.to_check,
-            config_files=sorted({*config_files, *edited_code}),
+            config_files=sorted({*config_files, *edited_code, *renumbered}),
             has_hooks=bool(rewritten.hook_files),
             has_own_hook=own_hook.is_in(rewritten.hook_files),
             own_hook=hook,
@@ -220,6 +230,14 @@ def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
     return repairs
 
 
+def _widen_patterns(sandbox: Sandbox, written: WrittenConfig) -> list[Setting]:
+    settings = []
+    for tool, path, old, new in widen(sandbox, written.to_format):
+        outcome = approximated(f"it is now `{new}`, which also finds the formatter's spelling")
+        settings.append(Setting(tool, old, old, path, outcome))
+    return settings
+
+
 def _policy(repo: Repo, plan: Plan, written: WrittenConfig) -> Policy:
     old_fixes = OldFixes(plan.existing, with_role(plan.tools.replaced, Role.SORT), repo.root)
 
@@ -259,27 +277,29 @@ def _commit(
     tx: Transaction,
     sandbox: Sandbox,
     plan: Plan,
-    config_files: Sequence[str],
+    changed: Sequence[str],
+    renumbered: Sequence[str],
     counts: Counts,
     reformatted: Reformatted,
     proof: Future[Proof],
 ) -> _Commits:
-    """Waits for the proof as late as it can. No ref moves here."""
+    """The config is staged already. Waits for the proof as late as it can. No ref moves here."""
     options = plan.options
     version = plan.ruff.version
     if options.diff:
-        tx.stage([*config_files, *reformatted.histories])
+        tx.stage([*changed, *renumbered])
         return _Commits({}, tx.patch())
     if not options.commits:
         return _Commits({})
 
-    tx.stage(config_files)
+    if not reformatted.histories:
+        tx.stage(renumbered)
     message = commit_messages.config(plan.replaced, version, rule_totals(counts), plan.stages_done)
     commits = {"config": tx.commit(message, options.signoff)}
     if not reformatted.histories:
         return _Commits(commits)
 
-    tx.stage(reformatted.histories)
+    tx.stage([*reformatted.histories, *renumbered])
     message = commit_messages.reformat(reformatted, proof.result(), version, options.drop_pragmas)
     commits["reformat"] = tx.commit(message, options.signoff)
 

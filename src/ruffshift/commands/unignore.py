@@ -156,7 +156,7 @@ def _pay(
             continue
         payments.append(payment)
         if options.commit and not options.dry_run:
-            tx.stage([*payment.files, *paydown.write_configs()])
+            tx.stage([*payment.files, *payment.renumbered, *paydown.write_configs()])
             commits[rule] = tx.commit(commit_messages.payment(payment))
     return payments, commits
 

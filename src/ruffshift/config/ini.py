@@ -52,6 +52,14 @@ def row_of_key(text: str, section: str, key: str) -> int | None:
     return row_of(text, found.start())
 
 
+def span_of_value(text: str, section: str, key: str) -> tuple[int, int]:
+    """Empty if there is no such key."""
+    found = _find_key(text, section, key)
+    if found is None:
+        return 0, 0
+    return found.span(1)
+
+
 def remove_section(text: str, name: str) -> str:
     """Comments just above the next section belong to that one, and stay."""
     while span := _find_section(text, name):

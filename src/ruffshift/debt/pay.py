@@ -1,11 +1,12 @@
 """Fixing one parked rule at a time, without letting any count go up."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.debt.recount import Debt, clamp_to_found
 from ruffshift.debt.sorts import rate_sorts
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
+from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.pipeline import Policy, reformat
 from ruffshift.reformat.proof import Proof, prove
 from ruffshift.ruff import Ruff
@@ -19,6 +20,7 @@ class Payment(NamedTuple):
     proof: Proof
     cleared: int
     left: int  # of this rule, in the whole repository
+    renumbered: Sequence[str] = ()  # the docs and baselines that give line numbers of `files`
 
 
 class Paydown:
@@ -59,7 +61,9 @@ class Paydown:
     def pay(self, rule: str, paths: Collection[str], to_fix: Collection[str]) -> Payment | None:
         """Fix `rule` in `to_fix`, and lower its count in `paths`. None if nothing changes."""
         before = dict(self.counts)
+        contents = {path: self._sandbox.snapshot(path) for path in to_fix}
         files, proof = self._fix(rule, to_fix)
+        renumbered = renumber(self._sandbox, {path: contents[path] for path in files})
         self._changed.update(files)
         self.recount(files)
         for path in paths:
@@ -68,7 +72,8 @@ class Paydown:
         if self.counts == before and not files:
             return None
         left = _total(self.counts, rule)
-        return Payment(rule, self._unsafe, files, proof, _total(before, rule) - left, left)
+        cleared = _total(before, rule) - left
+        return Payment(rule, self._unsafe, files, proof, cleared, left, renumbered)
 
     def _lower(self, path: str, rule: str) -> None:
         """In a file that a fix changed, every rule's count follows. Elsewhere only this one's."""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,7 +20,9 @@ from ruffshift.model import (
     no_progress,
 )
 from ruffshift.paths import is_plain_python
+from ruffshift.readers.guard import TextReaders
 from ruffshift.reformat import layout_guards, noqa_spelling, yapf_pragmas
+from ruffshift.reformat.data_docstrings import DataDocstrings
 from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import Objection, deletes_import
 from ruffshift.reformat.proof import Fix, History
@@ -32,6 +34,7 @@ from ruffshift.source import directives
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
 from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Tree
 
 # Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
 _KEEP_THE_TREE = (
@@ -72,6 +75,7 @@ class Policy:
     format_every_file: bool = True  # lay out every file, not only those that get a fix
     drop_pragmas: bool = False
     shorten: Rewriter | None = None
+    readers: Sequence[Guard] | None = None  # in place of `reader_guards` for the sandbox
     left_alone: Mapping[str, str] = field(default_factory=dict)  # only checked; to the reason
 
 
@@ -101,9 +105,15 @@ def reformat(
     return _Reformatter(sandbox, ruff, paths, policy).run(progress)
 
 
-def _guards(sandbox: Sandbox) -> list[Guard]:
+def reader_guards(tree: Tree, modules: Tree) -> list[Guard]:
+    """Those that ask who else in a repository reads a file. `modules` must not change meanwhile."""
+    return [TextReaders(tree).harms, DataDocstrings(modules).harms]
+
+
+def _guards(sandbox: Sandbox, policy: Policy) -> list[Guard]:
     """Each looks for one kind of harm in what the formatter did."""
-    return [layout_guards.harms]
+    readers = policy.readers or reader_guards(sandbox, sandbox.original)
+    return [*readers, layout_guards.harms]
 
 
 class _Reformatter:
@@ -115,7 +125,7 @@ class _Reformatter:
         self.sandbox = sandbox
         self.ruff = ruff
         self.policy = policy
-        guards = _guards(sandbox)
+        guards = _guards(sandbox, policy)
         self.settler = Settler(
             sandbox,
             ruff,

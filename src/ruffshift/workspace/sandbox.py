@@ -65,6 +65,9 @@ class Sandbox(DiskTree):
     def is_executable(self, path: str) -> bool:
         return self.original.is_executable(path)
 
+    def is_link(self, path: str) -> bool:
+        return self.original.is_link(path)
+
     def text(self, path: str) -> str:
         return (self.read(path) or b"").decode()
 

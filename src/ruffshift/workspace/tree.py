@@ -33,6 +33,10 @@ class Tree(ABC):
     @abstractmethod
     def is_executable(self, path: str) -> bool: ...
 
+    def is_link(self, path: str) -> bool:
+        """Whether it is a symbolic link on disk, which no command writes through."""
+        return False
+
     @cached_property
     def configs(self) -> RuffConfigs:
         return RuffConfigs(self.read)
@@ -147,6 +151,9 @@ class Checkout(DiskTree):
         except OSError:
             return False
 
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(os.path.join(self.root, path))
+
 
 class GitTree(Tree):
     """A tree in git's store, seen as it would be checked out."""
@@ -192,3 +199,6 @@ class Overlay(Tree):
 
     def is_executable(self, path: str) -> bool:
         return self._base.is_executable(path)
+
+    def is_link(self, path: str) -> bool:
+        return self._base.is_link(path)

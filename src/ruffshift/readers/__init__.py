@@ -1,0 +1,1 @@
+"""The files of a repository that read its source as text."""

@@ -1,0 +1,19 @@
+import pytest
+
+from ruffshift import ruff
+from ruffshift.workspace.tree import Checkout
+
+
+@pytest.fixture
+def tree_of(project):
+    def make(files):
+        project.write(files)
+        return Checkout(str(project.path), set(files))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def formatted(tmp_path_factory):
+    root = str(tmp_path_factory.mktemp("format"))
+    return lambda text: ruff.installed().format_text(root, "any.py", text)
