@@ -1,13 +1,16 @@
 """What the pipeline does about a harm, whichever guard found it."""
 
+import ast
 import json
 import re
 import time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ruffshift import ruff
-from ruffshift.reformat import fences
+from ruffshift.reformat import fences, yapf_pragmas
 from ruffshift.reformat.harm import Harm, KeptLayout
 from ruffshift.reformat.kept_rows import original_rows
 from ruffshift.reformat.settle import Settler
@@ -114,4 +117,22 @@ def test_many_fences_take_little_time():
     places = {statement.start for statement in source.statements[::2]}
     start = time.process_time()
     assert len(Source(fences.freeze(source, places, places, 80)).unformatted_regions) == 5000
+    pairs = "class A:\n" + "    # yapf: disable\n    a = 1\n    # yapf: enable\n    b = 2\n" * 3000
+    assert yapf_pragmas.translate(pairs, False, False, bool).translated == 3000
     assert time.process_time() - start < 3
+
+
+@settings(max_examples=100)
+@given(st.data())
+def test_fences_cover_their_places_and_keep_the_tree(data):
+    text = "# a\n@d\ndef f():\n    # b\n    x = 1; y = 2\n    if x: z()\n    # c\n    else:\n"
+    text += "        # nosemgrep\n        g(\n  1)\n        h()\nclass A: ...\nw = 1\n"
+    source = Source(text)
+    every = sorted({fences.place_at(source, offset) for offset in range(len(text))})
+    places = data.draw(st.sets(st.sampled_from(every), min_size=1))
+    fenced = Source(fences.freeze(source, places, places, 80))
+    assert ast.dump(ast.parse(fenced.text)) == ast.dump(ast.parse(text))
+    regions = [region for region in fenced.unformatted_regions if region.is_honoured]
+    kept = "".join(fenced.text[start:end] for start, end, _ in regions)
+    assert all(source[source.line(place)] in kept for place in places)
+    assert "# nosemgrep\n        g(" in fenced.text

@@ -13,6 +13,7 @@ CASES = {
     "after another comment": "# why  # yapf: disable\na  = 1\n# YAPF: ENABLE\nb  = 1\n",
     "enable with a noqa": "# yapf: disable\na  = 1\n# yapf: enable # noqa\nb  = 1\n",
     "trailing": "a  = [1,\n  2]  # why  # yapf: disable\nb  = 1\n",
+    "trailing below a pair": "# yapf: disable\na  = 1\n# yapf: enable\nb  = 1  # yapf: disable\nc  = 1\n",
     "trailing a header": "if a  == 1:  # yapf: disable\n    b  = 1\n",
     "enable deeper": "# yapf: disable\nif a  == 1:\n    b  = 1\n    # yapf: enable\n    c  = 1\nd  = 1\n",
     "enable shallower": "def f():\n    # yapf: disable\n    a  = 1\nb  = 1\n# yapf: enable\nc  = 1\n",

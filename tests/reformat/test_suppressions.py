@@ -64,6 +64,11 @@ def test_a_noqa_for_a_long_line_follows_the_long_part_or_goes(pipeline):
     assert codes(result) == []
 
 
+def test_a_noqa_that_goes_needs_no_marker_when_the_line_is_then_joined(pipeline):
+    text, _ = pipeline("rows[\n    index].update(  # noqa: E501\n        values)\n", ["E"])
+    assert text == "rows[index].update(values)\n"
+
+
 def test_nothing_that_was_reported_becomes_suppressed(pipeline):
     _, result = pipeline(f"print({LONG},  # noqa: F821\n      {LONG}_2)\n")
     assert [finding.message for finding in result.findings] == [f"Undefined name `{LONG}_2`"]

@@ -6,8 +6,7 @@ the end of a line that holds one statement, decorator or clause header.
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
-from itertools import groupby
+from collections.abc import Collection, Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -57,7 +56,7 @@ def freeze(source: Source, places: Collection[int], widened: Collection[int], wi
     The `widened` ones get no `fmt: skip`, and take in the whole statement that they belong to.
     """
     statements = source.statements
-    wholes = _whole_statements(source, range(len(statements)))
+    wholes = whole_statements(source, range(len(statements)))
     regions = []
     skipped = set()
     for place in places:
@@ -127,42 +126,40 @@ def _has_room_for_skip(source: Source, statement: Statement, width: int) -> bool
     return line.end - last_row + len(f"  {SKIP}") <= width
 
 
-def _whole_statements(source: Source, suite: range) -> dict[int, range]:
+def whole_statements(source: Source, suite: range) -> dict[int, range]:
     """For each statement or header, the smallest whole statement that it is a part of."""
     found: dict[int, range] = {}
     for whole in siblings(source.masked, source.statements, suite):
         found |= dict.fromkeys(whole, whole)
         for body in suites(source.statements, whole):
             # No comment turns the formatter off for one `case` alone.
-            for index, inner in _whole_statements(source, body).items():
+            for index, inner in whole_statements(source, body).items():
                 if not is_case(source.masked, source.statements[inner.start]):
                     found[index] = inner
     return found
 
 
-def fences_for(source: Source, protected: range, suite: range) -> Iterator[Fence]:
-    """The fences that cover the `protected` statements of a suite, and no others."""
+def fences_for(source: Source, protected: range, wholes: Mapping[int, range]) -> list[Fence]:
+    """The fences that cover the `protected` statements, and no others."""
     statements = source.statements
+    found: list[Fence] = []
+    index = protected.start
+    while index < protected.stop:
+        whole = wholes[index]
+        if whole.start != index or whole.stop > protected.stop:
+            found.append(Fence(on_same_line(statements, index), is_whole=False))
+        elif _continues_fence(statements, found, whole):
+            found[-1] = Fence(range(found[-1].indexes.start, whole.stop), is_whole=True)
+        else:
+            found.append(Fence(whole, is_whole=True))
+        index = found[-1].indexes.stop
+    return found
 
-    def can_fence(whole: range) -> bool:
-        if is_case(source.masked, statements[whole.start]):
-            return False
-        return whole[0] in protected and whole[-1] in protected
 
-    for is_whole, group in groupby(siblings(source.masked, statements, suite), can_fence):
-        wholes = list(group)
-        if is_whole:
-            yield Fence(range(wholes[0].start, wholes[-1].stop), is_whole=True)
-            continue
-        for whole in wholes:
-            inside = [index for index in whole if index in protected]
-            if not inside:
-                continue
-            for index in inside:
-                if statements[index].indent <= statements[whole.start].indent:
-                    yield Fence(on_same_line(statements, index), is_whole=False)
-            for body in suites(statements, whole):
-                yield from fences_for(source, protected, body)
+def _continues_fence(statements: list[Statement], found: list[Fence], whole: range) -> bool:
+    if not found or not found[-1].is_whole:
+        return False
+    return statements[found[-1].indexes.start].indent == statements[whole.start].indent
 
 
 def skip(source: Source, last: Statement) -> Edit:

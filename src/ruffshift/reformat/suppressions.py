@@ -150,19 +150,17 @@ class _StatementRepair:
         if self.aligned.old_imports:
             before = [placed for placed in before if self.old.has_code(placed.line)]
             after = [placed for placed in after if self.new.has_code(placed.line)]
-        elif len(before) != len(after):
-            raise _UnknowableError
         present: dict[Span, list[Directive]] = defaultdict(list)
         for directive, line in after:
             present[line].append(directive)
         wanted: dict[Span, list[Directive]] = defaultdict(list)
-        for index, (directive, line) in enumerate(before):
-            if self.aligned.old_imports:  # the sorter reorders comments, so they do not pair off
+        for (directive, line), now in zip(before, self._partners(before, after), strict=True):
+            if now is None:
                 targets = self._targets(_as_formatted(directive), line, None)
             elif line in self.changed_lines:
-                targets = self._targets(after[index].directive, line, after[index].line)
+                targets = self._targets(now.directive, line, now.line)
             else:
-                targets = [after[index]]
+                targets = [now]
             for target in targets:
                 wanted[target.line].append(target.directive)
             if any(target.directive not in present[target.line] for target in targets):
@@ -172,6 +170,26 @@ class _StatementRepair:
             if edit := self._rewrite(line, present[line], wanted[line]):
                 edits.append(edit)
         return edits
+
+    def _partners(
+        self, before: list[PlacedDirective], after: list[PlacedDirective]
+    ) -> Sequence[PlacedDirective | None]:
+        """Where each directive is now, if that can be told."""
+        if self.aligned.old_imports:  # the sorter reorders comments, so they do not pair off
+            return [None] * len(before)
+        if len(before) == len(after):
+            return after
+        # An earlier repair dropped or split a `noqa`, so those are placed anew.
+        others = iter([placed for placed in after if placed.directive.kind != NOQA])
+        partners: list[PlacedDirective | None] = []
+        for directive, line in before:
+            if directive.kind != NOQA:
+                partners.append(next(others, None))
+            elif directive.prose or not self.map.new_lines(line):
+                raise _UnknowableError
+            else:
+                partners.append(None)
+        return partners
 
     def _targets(
         self, directive: Directive, old_line: Span, current_line: Span | None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ruffshift.reformat import fences
+from ruffshift.source.comment_blocks import comments_above
 from ruffshift.source.directives import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
 from ruffshift.source.fmt_regions import OFF, ON, SKIP
 from ruffshift.source.source import Source, Span
@@ -54,6 +55,7 @@ class _Translator:
         self.needs_skip = needs_skip
         self.pragmas = list(filter(self._is_pragma, source.comments))
         self.imports = {item.statement for item in source.imports}
+        self.wholes = fences.whole_statements(source, range(len(source.statements)))
         self.replacements: dict[Span, str] = {}  # a pragma to the line that takes its place
 
     def _is_pragma(self, comment: Span) -> bool:
@@ -131,9 +133,12 @@ class _Translator:
         source = self.source
         statements = source.statements
         if region.is_trailing and len(protected) == 1:
-            self.replacements[region.opening] = SKIP
-            return
-        for indexes, is_whole in fences.fences_for(source, protected, range(len(statements))):
+            # Newer ruffs ignore a `fmt: skip` just below a `fmt: on`.
+            above = comments_above(source, statements[protected.start].start)
+            if not any(map(self._is_pragma, above)):
+                self.replacements[region.opening] = SKIP
+                return
+        for indexes, is_whole in fences.fences_for(source, protected, self.wholes):
             first, last = statements[indexes[0]], statements[indexes[-1]]
             if not is_whole:
                 if self.needs_skip(source[source.lines_of([first, last])]):
