@@ -49,6 +49,12 @@ REWRITTEN = {
     'run_it(path, ("isort", "src") + (("--diff", "-c") if path else ()))': (
         f'run_it(path, ({SORT}, "--fix", "src") + (("--diff", "--no-fix") if path else ()))'
     ),
+    'c.external_linter("isort", ["isort"], ["py"], check_arg=["-c"])': (
+        f'c.external_linter("isort", [{SORT}, "--fix"], ["py"], check_arg=["--no-fix"])'
+    ),
+    'c.external_linter("a", ["black"], check_arg="--check")': (
+        'c.external_linter("a", ["ruff", "format"], check_arg="--check")'
+    ),
     'B = ["isort"]\nsubprocess.run(B + ["src"])': (
         f'B = [{SORT}, "--fix"]\nsubprocess.run(B + ["src"])'
     ),
@@ -82,6 +88,7 @@ LEFT = {
     'cmd = ["flake8"]; cmd.insert(1, path); subprocess.run(cmd)': "not clear what runs",
     'def f(*more): subprocess.run(["flake8", *more])\nf("--count")': "option from a variable",
     'os.system("flake8 " + " ".join(f"--select={c}" for c in codes))': "option from a variable",
+    'c.external_linter("a", ["flake8"], check_arg=more)': "option from a variable",
     'print "old"; os.system("flake8 --count src")': "still runs flake8",
 }
 

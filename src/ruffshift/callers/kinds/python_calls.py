@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import libcst as cst
 
@@ -104,6 +104,8 @@ class _Reader:
         values = Values(self._module, posargs)
         if name.startswith("run"):
             found = self._of_runner(call, values)
+        elif name == "external_linter":
+            found = self._of_linter(call, values)
         elif self._is_task_file and "install" in name:
             found = self._of_install(call, values)
         elif _RUNNER_NAMES.fullmatch(name) and not _ONLY_TALKS_OF_RUNNING.search(function):
@@ -133,6 +135,29 @@ class _Reader:
         start = [Word(value, span, span, is_fixed=True) for value in (installer, "install")]
         lists = values.items(call, arguments)
         return [self._of_words(call, [*start, *words]) for words in lists if words]
+
+    def _of_linter(self, call: cst.Call, values: Values) -> list[Command]:
+        """As zulint runs it: the command, then `check_arg` or `fix_arg`, then the files."""
+        arguments = [argument.value for argument in positional(call)]
+        program = keyword(call, "command") or next(iter(arguments[1:]), None)
+        span = self._module.span(call.func)
+        files = Word(UNKNOWN, span, span, is_fixed=True)
+        endings: list[list[Part]] = []
+        for name in ("check_arg", "fix_arg"):
+            added = keyword(call, name)
+            for parts in values.choices(added) if added else [[]]:
+                is_one_word = len(parts) == 1 and isinstance(parts[0].node, cst.BaseString)
+                endings.append(
+                    [
+                        Part(part.node, part.is_item or is_one_word, may_be_an_option=True)
+                        for part in parts
+                    ]
+                )
+        found = []
+        for start, ending in product(values.choices(program), endings):
+            for words in values.word_lists([*start, *ending], span):
+                found.append(self._of_words(call, [*words, files]))
+        return [replace(command, block=None, removal=None, joiner=None) for command in found]
 
     def _of_runner(self, call: cst.Call, values: Values) -> list[Command]:
         arguments = positional(call)
@@ -314,11 +339,9 @@ class _Reader:
     def _is_called_a_command(self, node: cst.CSTNode) -> bool:
         """With no more to go by, `["flake8"]` may be a list of packages."""
         holder = self._module.parents[node]
-        if isinstance(holder, cst.Assign):
-            return bool(re.search(r"(?i)cmd|command|argv", self._module.text(holder.targets[0])))
-        call = self._module.parents.get(holder)
-        is_handed_on = isinstance(node, cst.List) and isinstance(call, cst.Call)
-        return is_handed_on and "linter" in self._module.text(getattr(call, "func", None))
+        if not isinstance(holder, cst.Assign):
+            return False
+        return bool(re.search(r"(?i)cmd|command|argv", self._module.text(holder.targets[0])))
 
 
 def _split_text(node: cst.CSTNode | None) -> cst.BaseExpression | None:
