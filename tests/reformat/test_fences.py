@@ -62,6 +62,10 @@ LEFT = {
 }
 
 
+def never(_):
+    return False
+
+
 def still_matches(_, before, after):
     for pattern in ("keep = 'a'", "#keep", r"(?m)end ==? 'a':?\r?$"):
         if len(re.findall(pattern, after)) < len(re.findall(pattern, before)):
@@ -85,7 +89,7 @@ def settled(request):
 
         sandbox.load(files)
         binary = ruff.obtain(request.param)
-        settler = Settler(sandbox, binary, lambda _: False, formats, [still_matches], leave_alone)
+        settler = Settler(sandbox, binary, never, never, formats, [still_matches], leave_alone)
         settler.settle(texts)
         return {path: sandbox.text(path) for path in texts}, left, settler.kept_layout
 
