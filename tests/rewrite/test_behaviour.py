@@ -82,6 +82,7 @@ values = st.one_of(
     chains("abx", (0, 1)),
     chains("ab", (2, 4)).map("{}(x)".format),
     chains("ab", (2, 4)).map("b({})".format),
+    chains("ab", (3, 4)).map("a or {}".format),
 )
 ternaries = st.recursive(
     st.builds("{} if {} else {}".format, values, tests, values),
@@ -156,6 +157,41 @@ def test_same_values_exceptions_and_order(project, style, texts):
     done = "\n\n".join(each.text for each in results if each.rewritten and not each.unfit)
     assert project.format(done) == done
     assert not project.codes(done, "--select=E501,SIM108")
+
+
+LONG = "a.settings.transport_options.retry_policy.upper_bound.upper_bound"
+
+
+@pytest.mark.parametrize("value", [f"a or {LONG}", f"not (a and {LONG})"])
+@pytest.mark.parametrize("header", ["if {}:", "if not ({}):", "if ({}) and x:"])
+def test_truth_is_tested_as_often_as_before(project, value, header):
+    test = header.format(f"({value}) if c else b")
+    text = f"def run(a, b, c, x):\n    {test}\n        return 1\n"
+    fitted = project.fit(text, "if-else")
+    assert "tested twice" in fitted.unfit[0].reason
+    for truths in ([True], [True, False]):
+        assert World(fitted.text, truths, None).log == World(text, truths, None).log
+
+
+@pytest.mark.parametrize("value", ["Made()", "[Made()]", "Made() + 1", "Made().same.same"])
+def test_an_object_is_freed_as_early_as_before(project, value):
+    text = f"""
+class Made:
+    same = property(lambda self: self)
+    __add__ = lambda self, other: self
+    __del__ = lambda self: log.append("freed")
+
+def run(a_condition_with_a_name_that_is_rather_long):
+    id({value} if a_condition_with_a_name_that_is_rather_long else None)
+    log.append("done")
+
+run(True)
+"""
+    fitted = project.fit(text, "if-else")
+    log = []
+    exec(fitted.text, {"log": log})
+    assert log == ["freed", "done"]
+    assert "live longer" in fitted.unfit[0].reason
 
 
 plain_words = st.one_of(

@@ -217,7 +217,7 @@ def test_a_loop_variable_is_not_assigned_to_itself(tmp_path):
 
 
 def test_equal_ternaries_in_one_statement_get_names_of_their_own(project):
-    item = f"next(rate) if urgent else {CHAIN}_abroad"
+    item = f"rate.net if urgent else {CHAIN}_abroad"
     last = project.fit(function(f"return [{item}, {item}]")).text.partition("return [")[2]
     assert len(set(last.replace("]", "").replace(",", " ").split())) == 2
 
@@ -298,9 +298,9 @@ def test_a_file_that_no_parser_knows_gets_only_the_rewrites_that_need_no_names(p
     assert "cannot parse the file" in unfit.reason
 
 
-def test_a_branch_that_reads_an_attribute_of_a_call_names_the_variable(project):
-    text = function(f"return max(1, rate().net if urgent else {CHAIN}_abroad)")
-    assert "net = rate().net" in project.fit(text).text
+def test_a_branch_that_reads_an_attribute_of_an_item_names_the_variable(project):
+    text = function(f"return max(1, rate[0].net if urgent else {CHAIN}_abroad)")
+    assert "net = rate[0].net" in project.fit(text).text
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])

@@ -12,6 +12,7 @@ from ruffshift.rewrite.ternaries.evaluation_order import (
     require_movable,
 )
 from ruffshift.rewrite.ternaries.names import Surroundings
+from ruffshift.rewrite.ternaries.naming import require_nameable
 from ruffshift.rewrite.ternaries.parsed import (
     NodePath,
     ParsedStatement,
@@ -29,6 +30,7 @@ _WORDY_KEY = re.compile(r"""["']([\w -]{1,30})["']""")
 def extracted(parsed: ParsedStatement, path: NodePath, around: Surroundings) -> str:
     """The statement with the expression at the end of `path` computed ahead of it."""
     require_movable(path, around)
+    require_nameable(path)
     return _with_names(parsed, [path], around)
 
 
