@@ -105,8 +105,6 @@ def _proof(proof: Proof) -> Iterator[str]:
     if proof.changed:
         changed = [f"{path} ({', '.join(rules)})" for path, rules in proof.changed.items()]
         yield _list("Changed by a fix, so worth reading:", changed)
-    if proof.not_compared:
-        yield _list("Not compared, as this Python cannot parse them:", proof.not_compared)
 
 
 def _list(title: str, items: list[str]) -> str:

@@ -1,5 +1,6 @@
 import ast
-import sys
+import json
+from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
@@ -7,7 +8,8 @@ from hypothesis import strategies as st
 
 from ruffshift.model import UserError
 from ruffshift.reformat import ast_compare
-from ruffshift.reformat.proof import Fix, History, prove
+from ruffshift.reformat.proof import Fix, History, UnprovenError, prove
+from ruffshift.rewrite.older_syntax import in_older_syntax
 from tests.support import ROOT, YAPF_AND_ISORT
 
 SAMPLES = [
@@ -63,7 +65,7 @@ def test_what_a_formatter_and_a_sorter_may_change(before, after):
 )
 def test_planted_changes_are_caught(before, after):
     assert ast_compare.compare("m.py", before, after) == ast_compare.DIFFERENT
-    with pytest.raises(UserError, match=r"m\.py: .* nothing explains"):
+    with pytest.raises(UserError, match=r"m\.py: .* would change its syntax tree"):
         prove({"m.py": History(before.encode(), [], after)})
 
 
@@ -91,14 +93,16 @@ def test_any_planted_change_in_real_code_is_caught(code, random):
 
 def test_other_words_in_a_docstring_are_caught():
     assert ast_compare.compare("m.py", "'Doc.'", "'Other.'") == ast_compare.DOCSTRINGS
-    with pytest.raises(UserError, match=r"m\.py: .* nothing explains"):
+    with pytest.raises(UserError, match=r"m\.py: .* would change its syntax tree"):
         prove({"m.py": History(b"'Doc.'", [], "'Other.'")})
 
 
-def test_steps_after_a_fix_that_wrote_newer_syntax_are_not_compared():
+def test_what_no_parser_reads_is_not_proved():
     fixes = [Fix("UP999", "x = a", "x = $a", True)]
-    assert prove({"m.py": History(b"x = a", fixes, "x = $a")}).changed == {"m.py": ["UP999"]}
-    assert prove({"m.py": History(b"x = a", fixes, "x = ($a)")}).not_compared == ["m.py"]
+    histories = {"m.py": History(b"x = a", fixes, "x = ($a)"), "n.py": History(b"(a)", [], "a")}
+    with pytest.raises(UnprovenError, match="cannot parse") as raised:
+        prove(histories)
+    assert (list(raised.value.reasons), raised.value.rest.same) == (["m.py"], ["n.py"])
 
 
 def test_a_change_is_put_down_to_the_fix_that_made_it():
@@ -118,14 +122,118 @@ def test_a_large_set_is_compared_in_other_processes_in_order():
     assert (proof.same, proof.changed) == (["0.py", "1.py", "3.py"], {"2.py": ["X1"]})
 
 
-def test_syntax_newer_than_this_python_is_never_counted_as_proved(project):
-    report = project.commit(YAPF_AND_ISORT | {"app.py": "x  = t'{1}'\n"}).migrate()
-    newer = sys.version_info < (3, 14)
-    assert report["proof"] == {
-        "same": int(not newer),
-        "changed": {},
-        "not_compared": ["app.py"] * newer,
+NEWER = """\
+lazy import b, a
+lazy from c import d
+type Pair[T: int = bool, *Ts = *tuple[int], **P] = tuple[T, 'x']
+class Box[T](Base, flag=1):
+    async def get[U](self) -> U:
+        try:
+            return f'{self['a']!r:>{width}} \\N{BULLET} {{' 'b' rf'\\d{n = }'
+        except KeyError, OSError:
+            return t'{n+1} and {m}', [*row for row in rows], {**d for d in ds}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("b, a", "a, b", True),
+        ("[T](", "[\n    T,\n](", True),
+        ("KeyError, OSError", "(KeyError, OSError)", True),
+        ("self['a']", ' self[ "a" ] ', True),
+        ("{{' 'b'", "{{b'", True),
+        ("\\N{BULLET}", "\\u2022", True),
+        ("rf'\\d", "f'\\\\d", True),
+        ("t'{n+1} and {m}'", 't"{n+1} " t"and {m}"', True),
+        ("lazy import", "import", False),
+        ("lazy from", "from", False),
+        ("T: int", "T: str", False),
+        (": int = bool", " = int", False),
+        ("*Ts = *", "*Ts = ", False),
+        ("**P", "*P", False),
+        ("'x'", "'y'", False),
+        ("Box[T]", "Box[V]", False),
+        ("get[U]", "get", False),
+        (" -> U", "", False),
+        ("!r", "!s", False),
+        (":>", ":<", False),
+        ("{width}", "{{width}}", False),
+        ("'b'", "'c'", False),
+        ("n = }", "n=}", False),
+        ("KeyError, OSError", "OSError, KeyError", False),
+        ("n+1", "n + 1", False),
+        ("t'{n", "f'{n", False),
+        ("[*row", "[row", False),
+        ("{**d", "{*d", False),
+    ],
+)
+def test_newer_syntax_is_compared(old, new, is_same):
+    assert old in NEWER
+    verdict = ast_compare.compare("m.py", NEWER, NEWER.replace(old, new))
+    assert verdict == (ast_compare.SAME if is_same else ast_compare.DIFFERENT)
+
+
+PIECES = [
+    "a",
+    " ",
+    "\\n",
+    "\\x61",
+    "\\\\",
+    "{{",
+    "{x}",
+    "{ x }",
+    "{x!r}",
+    "{x=}",
+    "x=",
+    "{x:a}",
+    "{x:{y}}",
+]
+LITERALS = st.builds(
+    "{}'{}'".format,
+    st.sampled_from(["", "f", "rf"]),
+    st.lists(st.sampled_from(PIECES), max_size=3).map("".join),
+)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.lists(LITERALS, min_size=1, max_size=2).map(" ".join), min_size=6, max_size=6))
+def test_libcst_and_ast_tell_the_same_strings_apart(strings):
+    codes = [f"v = {string}\n" for string in strings]
+    codes += [ast.unparse(ast.parse(code)) for code in codes]
+    older = {code: in_older_syntax(code) for code in codes}
+    for one, other in combinations(codes, 2):
+        by_ast = ast_compare.compare("m.py", one, other)
+        assert ast_compare.compare("m.py", older[one], older[other]) == by_ast, (one, other)
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ("Text\n\n  ```py\n  x = 1\n  ```\n```pycon\n>>> f(x)\n<it>\n```\n", True),
+        ("Text\n\n  ```py\n  x = 2\n  ```\n```pycon\n>>> f(x)\n<it>\n```\n", False),
+        ("Text\n\n  ```py\n  x = 1\n  ```\n```pycon\n>>> f(x)\n<other>\n```\n", False),
+    ],
+)
+def test_code_in_markdown_is_compared(after, expected):
+    before = "Text\n\n  ```py\n  x=1\n  ```\n```pycon\n>>> f( x )\n<it>\n```\n"
+    assert (ast_compare.compare("a.md", before, after) == ast_compare.SAME) == expected
+
+
+def test_a_migration_goes_on_around_what_cannot_be_changed(project):
+    files = {
+        "newer.py": "type  Pair[T] = tuple[T,T]\n",
+        "template.py": "n  = 1\nkept  = t'{n+1}'\ntidied  = t'{n}'\n",
+        # The field's text would change, and the guard does not look inside an f-string.
+        "nested.py": "x  = f\"{t'{1+1}'}\"\n",
     }
+    report = project.commit(YAPF_AND_ISORT | files).migrate()
+    assert report["proof"] == {"same": 2, "changed": {}, "not_compared": []}
+    assert report["not_reformatted"] == {"nested.py": "formatting it would change its syntax tree"}
+    assert project.read("nested.py") == files["nested.py"]
+    assert (
+        project.read("template.py") == "n = 1\nkept  = t'{n+1}'  # fmt: skip\ntidied = t\"{n}\"\n"
+    )
 
 
 def test_reformatted_code_in_a_docstring_is_named(project):
@@ -135,3 +243,24 @@ def test_reformatted_code_in_a_docstring_is_named(project):
         | {"ruff.toml": config, "app.py": 'def f():\n    """Use:\n\n    >>> f( )\n    """\n'}
     )
     assert project.migrate()["proof"]["changed"] == {"app.py": ["docstring-code-format"]}
+
+
+def test_a_file_that_the_formatter_would_break_is_left(project):
+    """Ruff gives this f-string quotes that only Python 3.12 reads."""
+    files = {
+        "ruff.toml": "target-version = 'py39'\n",
+        "app.py": """x = f'{"a":{"b"=}}'\n""",
+        "other.py": "x  = 1\n",
+    }
+    report = project.commit(YAPF_AND_ISORT | files).migrate()
+    assert "would write a syntax error" in report["not_reformatted"]["app.py"]
+    assert (project.read("app.py"), project.read("other.py")) == (files["app.py"], "x = 1\n")
+
+
+def test_notebook_cells_with_magics_are_compared():
+    def notebook(code):
+        source = f"files = !ls\nt = %timeit -o f()\nlen?\n! pip list\n{code}"
+        return json.dumps({"cells": [{"cell_type": "code", "source": source}]})
+
+    assert ast_compare.compare("a.ipynb", notebook("x=1"), notebook("x = 1")) == ast_compare.SAME
+    assert ast_compare.compare("a.ipynb", notebook("x=1"), notebook("x=2")) == ast_compare.DIFFERENT

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ruffshift.rewrite.older_syntax import in_older_syntax
 from ruffshift.rewrite.statements import UnsafeError
 from ruffshift.rewrite.ternaries.names import NameIndex, Surroundings
-from ruffshift.rewrite.ternaries.older_syntax import in_older_syntax
 from ruffshift.source.source import Source
 
 # Each of these makes a file unreadable for some Python that ruffshift runs on.

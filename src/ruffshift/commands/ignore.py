@@ -16,8 +16,8 @@ from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.upgrade import Upgraded, upgrade
 from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
-from ruffshift.reformat.pipeline import Policy, reformat
-from ruffshift.reformat.proof import Proof, prove
+from ruffshift.reformat.pipeline import Policy, prove_or_put_back, reformat
+from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff, obtain
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import transaction
@@ -68,9 +68,9 @@ def ignore(
         restyled = [path for path in recount.lowered if path in upgraded.to_restyle]
         policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
         reformatted = reformat(sandbox, ruff, restyled, policy)
+        proof = prove_or_put_back(sandbox, reformatted)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         histories = reformatted.histories
-        proof = prove(histories)
         renumber(sandbox, {path: history.content for path, history in histories.items()})
         findings = [finding for finding in recount.findings if finding.path not in histories]
         findings += debt.recount(sandbox.root, ruff, {path: {} for path in histories}).findings

@@ -39,7 +39,7 @@ from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
 from ruffshift.readers.widen import widen
 from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
-from ruffshift.reformat.proof import Proof, prove
+from ruffshift.reformat.proof import Proof, UnprovenError, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
 from ruffshift.text import insert_lines
 from ruffshift.workspace.sandbox import Sandbox
@@ -97,12 +97,27 @@ class NothingToDo:
 def migrate(
     options: MigrateOptions, progress: Progress = no_progress, announce: Progress = no_progress
 ) -> Migrated | NothingToDo:
-    attempt = partial(_attempt, options, progress)
+    attempt = partial(_proven_attempt, options, progress)
     return run_verified(attempt, options.verify, options.bisect, announce)
 
 
-def _attempt(
+def _proven_attempt(
     options: MigrateOptions, progress: Progress, check: Check | None, held: Sequence[str]
+) -> Migrated | NothingToDo:
+    """The proof runs beside the later steps. It fails rarely, and they are then done again."""
+    left_alone = dict.fromkeys(held, HELD)
+    try:
+        return _attempt(options, progress, check, held, left_alone)
+    except UnprovenError as error:
+        return _attempt(options, progress, check, held, left_alone | error.reasons)
+
+
+def _attempt(
+    options: MigrateOptions,
+    progress: Progress,
+    check: Check | None,
+    held: Sequence[str],
+    left_alone: Mapping[str, str],
 ) -> Migrated | NothingToDo:
     repo = Repo.find(options.repository)
     with (
@@ -141,7 +156,7 @@ def _attempt(
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
             tx.stage(edited_code)
-        policy = replace(_policy(repo, plan, written), left_alone=dict.fromkeys(held, HELD))
+        policy = replace(_policy(repo, plan, written), left_alone=left_alone)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         proof = background.submit(prove, reformatted.histories)

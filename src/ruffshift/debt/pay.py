@@ -7,8 +7,8 @@ from ruffshift.debt.recount import Debt, clamp_to_found
 from ruffshift.debt.sorts import rate_sorts
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
 from ruffshift.readers.renumber import renumber
-from ruffshift.reformat.pipeline import Policy, reformat
-from ruffshift.reformat.proof import Proof, prove
+from ruffshift.reformat.pipeline import Policy, prove_or_put_back, reformat
+from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -85,7 +85,7 @@ class Paydown:
 
     def _fix(self, rule: str, paths: Collection[str]) -> tuple[list[str], Proof]:
         if not paths:
-            return [], prove({})
+            return [], Proof()
         for path in self._written_configs:
             text = self._unparked_configs.get(path)
             if text is None:
@@ -98,8 +98,6 @@ class Paydown:
         result = reformat(self._sandbox, self._ruff, paths, self._policy(rule, paths, before))
         for path, reason in result.unsorted.items():
             self.reasons[path, SORT_RULE] = reason
-        for path, reason in result.left_alone.items():
-            self.reasons[path, rule] = reason
         after = tally(result.findings)
         improved = {}
         for path, history in result.histories.items():
@@ -107,7 +105,11 @@ class Paydown:
                 improved[path] = history
             else:
                 self._sandbox.write(path, history.original)
-        return sorted(improved), prove(improved)
+        result.histories = improved
+        proof = prove_or_put_back(self._sandbox, result)
+        for path, reason in result.left_alone.items():
+            self.reasons[path, rule] = reason
+        return sorted(result.histories), proof
 
     def _is_better(
         self, path: str, rule: str, before: Mapping[str, int], after: Mapping[str, int]

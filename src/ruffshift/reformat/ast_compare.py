@@ -8,17 +8,18 @@ import ast
 import re
 import warnings
 from functools import cache
+from textwrap import dedent
 from typing import Any, NamedTuple
 
 from ruffshift.source.imports import Imported, rebindings
-from ruffshift.source.source import Source, code_cells
-from ruffshift.text import BOM, Edit, apply_edits
+from ruffshift.source.source import code_cells
+from ruffshift.text import BOM
 
 SAME = "same"
 DOCSTRINGS = "docstrings"  # only the words of docstrings differ
 DIFFERENT = "different"
-NOT_COMPARED = "not compared"
-_WORST_FIRST = (DIFFERENT, NOT_COMPARED, DOCSTRINGS, SAME)
+UNREADABLE = "unreadable"  # no parser here reads the first of the two
+_WORST_FIRST = (DIFFERENT, UNREADABLE, DOCSTRINGS, SAME)
 
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DECORATED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -26,7 +27,8 @@ _IGNORED_FIELDS = ("ctx", "kind", "type_comment", "type_ignores")
 _CODING = re.compile(
     r"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
-_EXCEPT = re.compile(r"except\b[ \t]*+\*?+(?!.*\bas\b)(.*,.*):", re.S)
+_FENCE = re.compile(r"^([ \t>]*(?:```|~~~).*)", re.M)
+_PROMPT = re.compile(r"(?:>>>|\.\.\.)(?: |$)")
 
 
 class FilePair(NamedTuple):
@@ -40,10 +42,31 @@ def compare_all(pairs: list[FilePair]) -> list[str]:
 
 
 def compare(path: str, before: str, after: str) -> str:
-    old, new = code_cells(path, before), code_cells(path, after)
+    old, new = _pieces(path, before), _pieces(path, after)
     if len(old) != len(new):
         return DIFFERENT
     return min(map(_compare_code, old, new), key=_WORST_FIRST.index, default=SAME)
+
+
+def _pieces(path: str, text: str) -> list[str]:
+    if not path.endswith(".md"):
+        return code_cells(path, text)
+    # Prose and other languages are the same text on both sides, so they are never parsed.
+    blocks = _FENCE.split(text.replace("\r\n", "\n"))
+    return [_without_prompts(dedent(block)) for block in blocks]
+
+
+def _without_prompts(block: str) -> str:
+    """Of an interactive session, the code, with a call in place of each line of output."""
+    if not block.lstrip().startswith(">>>"):
+        return block
+    lines = []
+    for line in block.split("\n"):
+        if prompt := _PROMPT.match(line):
+            lines.append(line[prompt.end() :])
+        elif line:
+            lines.append(f"output({line!r})")
+    return "\n".join(lines)
 
 
 def _compare_code(before: str, after: str) -> str:
@@ -52,16 +75,19 @@ def _compare_code(before: str, after: str) -> str:
     before, after = before.removeprefix(BOM), after.removeprefix(BOM)
     if _declared_encoding(before) != _declared_encoding(after):
         return DIFFERENT
-    try:
-        old = _parse(before)
-        if old is None:
-            return NOT_COMPARED
-        new = _parse(after)
-        if new is None:
-            after = _for_older_python(after)
-            new = _parse(after)
-    except (RecursionError, MemoryError):
-        return NOT_COMPARED
+    old, new = _parse(before), _parse(after)
+    if old is None or new is None:
+        from ruffshift.rewrite.older_syntax import in_older_syntax  # libcst is slow to import
+
+        older_before, older_after = in_older_syntax(before), in_older_syntax(after)
+        if older_before is None:
+            return UNREADABLE
+        if older_after is None:
+            return DIFFERENT
+        before, after = older_before, older_after
+        old, new = _parse(before), _parse(after)
+    if old is None:
+        return UNREADABLE
     if new is None:
         return DIFFERENT
     return _Comparison(before, after).verdict(old, new)
@@ -71,25 +97,8 @@ def _parse(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-
-
-def _for_older_python(text: str) -> str:
-    """The same program, without the newer syntax that the formatter itself can bring in."""
-    source = Source(text)
-    edits: list[Edit] = []
-    # For Python 3.14 it writes `except A, B:`.
-    for statement in source.statements:
-        if header := _EXCEPT.fullmatch(source.masked, statement.start, statement.end):
-            start, end = header.span(1)
-            edits += [(start, start, "("), (end, end, ")")]
-    # For Python 3.12 it writes `f"{a["b"]=}"`, which an older one reads between triple quotes.
-    for start, end in source.strings:
-        quote = text[start]
-        if not text.startswith(quote * 3, start) and quote in text[start + 1 : end - 1]:
-            edits += [(start, start, quote * 2), (end, end, quote * 2)]
-    return apply_edits(text, edits)
 
 
 def _declared_encoding(text: str) -> str:

@@ -16,16 +16,17 @@ from ruffshift.model import (
     UNUSED_NOQA,
     Finding,
     Progress,
+    blockers,
     by_file,
     no_progress,
 )
 from ruffshift.paths import is_plain_python
 from ruffshift.readers.guard import TextReaders
-from ruffshift.reformat import layout_guards, noqa_spelling, yapf_pragmas
+from ruffshift.reformat import layout_guards, noqa_spelling, template_strings, yapf_pragmas
 from ruffshift.reformat.data_docstrings import DataDocstrings
 from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import Objection, deletes_import
-from ruffshift.reformat.proof import Fix, History
+from ruffshift.reformat.proof import Fix, History, Proof, UnprovenError, prove
 from ruffshift.reformat.settle import Settler
 from ruffshift.rewrite.statements import frame_for
 from ruffshift.rewrite.width import LineWidth
@@ -105,6 +106,17 @@ def reformat(
     return _Reformatter(sandbox, ruff, paths, policy).run(progress)
 
 
+def prove_or_put_back(sandbox: Sandbox, result: Reformatted) -> Proof:
+    """A file that fails is left alone after all. Its `findings` are then stale."""
+    try:
+        return prove(result.histories)
+    except UnprovenError as error:
+        for path in error.reasons:
+            sandbox.write(path, result.histories.pop(path).content)
+        result.left_alone |= error.reasons
+        return error.rest
+
+
 def reader_guards(tree: Tree, modules: Tree) -> list[Guard]:
     """Those that ask who else in a repository reads a file. `modules` must not change meanwhile."""
     return [TextReaders(tree).harms, DataDocstrings(modules).harms]
@@ -113,7 +125,7 @@ def reader_guards(tree: Tree, modules: Tree) -> list[Guard]:
 def _guards(sandbox: Sandbox, policy: Policy) -> list[Guard]:
     """Each looks for one kind of harm in what the formatter did."""
     readers = policy.readers or reader_guards(sandbox, sandbox.original)
-    return [*readers, layout_guards.harms]
+    return [*readers, layout_guards.harms, template_strings.harms]
 
 
 class _Reformatter:
@@ -235,9 +247,23 @@ class _Reformatter:
 
     def _check(self, paths: list[str]) -> None:
         checkable = [path for path in paths if not path.endswith(".md")]
-        found = by_file(self.ruff.check(self.sandbox.root, checkable))
+        findings = self.ruff.check(self.sandbox.root, checkable)
+        found = by_file(findings)
         for path in paths:
             self.findings[path] = found[path]
+        for finding in blockers(findings).values():
+            self._undo_syntax_error(finding)
+
+    def _undo_syntax_error(self, error: Finding) -> None:
+        """Some versions of ruff break a valid f-string."""
+        path = error.path
+        before = self.ruff.check_text(self.sandbox.root, path, self.originals[path])
+        if not blockers(before):
+            message = error.message.removeprefix("SyntaxError: ")
+            self._leave_alone(
+                path, f"ruff {self.ruff.version} would write a syntax error: {message}"
+            )
+            self.findings[path] = [finding._replace(path=path) for finding in before]
 
     def _fix(self, paths: list[str]) -> set[str]:
         """Apply the fixes that the policy allows, one rule at a time so that each can be named."""

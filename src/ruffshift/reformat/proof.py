@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ruffshift.model import UserError
 from ruffshift.reformat.ast_compare import (
     DOCSTRINGS,
-    NOT_COMPARED,
     SAME,
+    UNREADABLE,
     FilePair,
     compare,
     compare_all,
@@ -44,25 +44,43 @@ class History(NamedTuple):
 class Proof:
     same: list[str] = field(default_factory=list)
     changed: dict[str, list[str]] = field(default_factory=dict)  # to the rules that did it
-    not_compared: list[str] = field(default_factory=list)
 
     @property
     def total(self) -> int:
-        return len(self.same) + len(self.changed) + len(self.not_compared)
+        return len(self.same) + len(self.changed)
+
+
+class UnprovenError(UserError):
+    """Some files must not be written. Without them, the command can go on."""
+
+    def __init__(self, reasons: dict[str, str], rest: Proof) -> None:
+        path, reason = next(iter(reasons.items()))
+        way_out = "Add the file to ruff's `extend-exclude`, commit, and run the command again."
+        super().__init__(f"{reason}. Nothing was changed.", way_out, path)
+        self.reasons = reasons
+        self.rest = rest
+
+
+class _UnexplainedError(Exception):
+    """Holds the reason."""
 
 
 def prove(histories: Mapping[str, History]) -> Proof:
-    """Raises UserError for a difference that no fix explains."""
+    """Raises UnprovenError unless each file is the same program, or a fix explains it."""
     proof = Proof()
+    unproven = {}
     paths = [path for path, history in histories.items() if history.original != history.final]
     pairs = [FilePair(path, histories[path].content, histories[path].final) for path in paths]
     for path, verdict in zip(paths, _verdicts(pairs), strict=True):
         if verdict == SAME:
             proof.same.append(path)
-        elif verdict != NOT_COMPARED and (rules := _explain(path, histories[path])):
-            proof.changed[path] = rules
-        else:
-            proof.not_compared.append(path)
+            continue
+        try:
+            proof.changed[path] = _explain(path, histories[path])
+        except _UnexplainedError as error:
+            unproven[path] = str(error)
+    if unproven:
+        raise UnprovenError(unproven, proof)
     return proof
 
 
@@ -82,35 +100,28 @@ def _verdicts(pairs: list[FilePair]) -> list[str]:
     return list(chain.from_iterable(workers.run_all(compare_all, tasks)))
 
 
-def _explain(path: str, history: History) -> list[str] | None:
-    """The rules that changed the file's tree. Only a fix that is allowed to may have done so.
-
-    None if one of them wrote syntax that is too new for this Python to check the later steps.
-    """
+def _explain(path: str, history: History) -> list[str]:
+    """The rules that changed the file's tree. Only a fix that is allowed to may have done so."""
     rules: list[str] = []
     text = history.original
     for fix in [*history.fixes, Fix("", history.final, history.final, may_change_tree=False)]:
         by_layout = compare(path, text, fix.before)
         by_fix = compare(path, fix.before, fix.after)
-        if rules and NOT_COMPARED in (by_layout, by_fix):
-            return None
+        if UNREADABLE in (by_layout, by_fix):
+            raise _UnexplainedError("ruffshift cannot parse it to prove a change safe")
         if by_layout == DOCSTRINGS and history.formats_docstring_code:
             rules.append(DOCSTRING_CODE)
         elif by_layout != SAME:
-            raise _unexplained(path, "formatting and sorting it")
+            raise _unexplained("formatting it")
         if by_fix != SAME:
             if not fix.may_change_tree:
-                raise _unexplained(path, f"the fix for {fix.rule}")
+                raise _unexplained(f"the fix for {fix.rule}")
             rules.append(fix.rule)
         text = fix.after
     if not rules:
-        raise _unexplained(path, "reformatting it")
+        raise _unexplained("formatting it")
     return list(dict.fromkeys(rules))
 
 
-def _unexplained(path: str, step: str) -> UserError:
-    return UserError(
-        f"{step} would change its syntax tree, and nothing explains that. Nothing was changed.",
-        "Add the file to ruff's `extend-exclude`, commit, and run the command again.",
-        path,
-    )
+def _unexplained(step: str) -> _UnexplainedError:
+    return _UnexplainedError(f"{step} would change its syntax tree")

@@ -46,6 +46,6 @@ def _show_rows(result: Ignored, screen: Screen) -> None:
         rules = [f"{code} {number:,}" for code, number in result.newly_parked.most_common()]
         more = f"{result.newly_parked.total():,} more ({listed(rules, most=5)})"
     screen.row("Parked", f"{more} · {result.total:,} in all")
-    restyled = {*done.same, *done.changed, *done.not_compared}
+    restyled = {*done.same, *done.changed}
     configs = [path for path in result.changed_files if path not in restyled]
     screen.row("Config", ", ".join(configs) or "unchanged")

@@ -29,9 +29,9 @@ _LITERAL = re.compile(
     |'[^'\\\n]*+(?:\\\r?.[^'\\\n]*+)*+'?""",
     re.S | re.X,
 )
-_TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
+TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
-_MAGIC = r"(?m)^([ \t]*)([%!][%a-zA-Z./].*)"
+_MAGIC = r"(?m)^([ \t]*+(?:[\w, ]++=[ \t]*+)?)([%!?][%!?a-zA-Z./].*|! .*|[\w.*]++\?\??$)"
 _START = attrgetter("start")
 _LINE_START = attrgetter("line.start")
 
@@ -283,7 +283,7 @@ def _literals(text: str) -> Iterator[Span]:
 
 
 def _is_template(text: str, quote: int) -> bool:
-    return bool(_TEMPLATE_PREFIX.search(text, max(quote - 2, 0), quote))
+    return bool(TEMPLATE_PREFIX.search(text, max(quote - 2, 0), quote))
 
 
 def _template_end(text: str, start: int) -> int | None:

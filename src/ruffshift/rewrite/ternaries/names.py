@@ -15,7 +15,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ruffshift.rewrite.statements import UnsafeError, parse
-from ruffshift.source.source import Source, Span
+from ruffshift.source.source import Source, Span, lone_cr_as_lf
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
@@ -43,10 +43,10 @@ class NameIndex:
         tree = parse(self.source.text)
         if tree:
             return tree
-        from ruffshift.rewrite.ternaries.older_syntax import in_older_syntax
+        from ruffshift.rewrite.older_syntax import in_older_syntax
 
         older = in_older_syntax(self.source.text)
-        if older is None:
+        if older is None or _rows(older) != _rows(self.source.text):
             return None
         return parse(older)
 
@@ -267,6 +267,10 @@ class Surroundings:
             if name not in taken and self.file.new_names.get(key, meaning) == meaning:
                 self.file.new_names[key] = meaning
                 return name
+
+
+def _rows(text: str) -> int:
+    return lone_cr_as_lf(text).rstrip().count("\n")
 
 
 def _proposals(hints: Iterable[str]) -> Iterator[str]:
