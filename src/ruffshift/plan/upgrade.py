@@ -8,7 +8,7 @@ from ruffshift.callers.packages import dependencies
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.config.precommit import HookFile
 from ruffshift.model import Todo
-from ruffshift.plan import old_options, rules, scope
+from ruffshift.plan import excludes, old_options, rules
 from ruffshift.plan.files import FileInventory
 from ruffshift.plan.write import open_configs
 from ruffshift.ruff import Ruff, release
@@ -63,7 +63,7 @@ def upgrade(
     for config in sandbox.configs.among(sandbox.paths):
         editor = ConfigEditor(sandbox, ruff, config.path)
         if pin and release(pin) < release(_FORMATS_MARKDOWN) and ruff.at_least(_FORMATS_MARKDOWN):
-            scope.keep_markdown_out(editor, files)
+            excludes.keep_markdown_out(editor, files)
         if selected:
             before = editor.enabled()
             rules.select_typed(editor, selected)

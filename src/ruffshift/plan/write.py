@@ -13,7 +13,7 @@ from ruffshift.legacy.settings import Outcome, Setting, approximated, lost, unne
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Todo, UserError
 from ruffshift.paths import name_of, parent, relative_to, within
-from ruffshift.plan import kept_tools, old_options, rules, scope, selectors, stages
+from ruffshift.plan import excludes, kept_tools, old_options, rules, scope, selectors, stages
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.existing_ruff import move_arguments
 from ruffshift.plan.kept_tools import with_role
@@ -177,7 +177,7 @@ class _ZoneWriter:
         for directory, zone in zones.items():
             self._write(zone, before[directory], ruffs_rules[directory])
         for path in self._plan.files.out_of_reach:
-            scope.exclude_by_name(self._editor(zones[nearest(path, zones)]), path)
+            excludes.exclude_by_name(self._editor(zones[nearest(path, zones)]), path)
 
     def _editor(self, zone: Zone) -> ConfigEditor:
         return ConfigEditor(self._sandbox, self._plan.ruff, zone.config_path)
@@ -190,9 +190,9 @@ class _ZoneWriter:
         zone_scope = scope.of_zone(self._plan, zone, ruffs_rules)
         self._write_options_and_scope(zone, editor, before, zone_scope, ruffs_rules)
 
-        excludes = editor.config.excludes
-        linted = {path for path in zone_scope.linting.files if not excludes(path, "lint")}
-        formatted = {path for path in zone_scope.formatting.files if not excludes(path, "format")}
+        skips = editor.config.excludes
+        linted = {path for path in zone_scope.linting.files if not skips(path, "lint")}
+        formatted = {path for path in zone_scope.formatting.files if not skips(path, "format")}
         if overruled := sorted(zone_scope.formatting.files - formatted):
             outcome = lost("your ruff config excludes them, so nothing formats them now")
             self._note(editor, "exclude", listed(overruled, most=3), outcome)
@@ -236,9 +236,9 @@ class _ZoneWriter:
             options.write_target(self._sandbox, zone_scope.files)
 
         defaults = plan.ruff.option_defaults()["exclude"]
-        scope.lift_default_excludes(editor, defaults, zone_scope.files, self._sandbox.name)
+        excludes.lift_default_excludes(editor, defaults, zone_scope.files, self._sandbox.name)
         guesses = scope.skip_globs(zone) + plan.existing.skip_globs + list(plan.untouched.names)
-        scope.write_excludes(editor, zone, zone_scope, Hints(guesses, self._nested(zone)))
+        excludes.write_excludes(editor, zone, zone_scope, Hints(guesses, self._nested(zone)))
 
         if is_root or zone_scope.files:
             # Unwritten, `select` means whatever the installed ruff's defaults are.
@@ -305,7 +305,7 @@ class _ZoneWriter:
         findings = self._plan.ruff.check(self._sandbox.root, paths)
         findings = [finding for finding in findings if not finding.blocks_checking]
         hints = Hints(untouched.names, self._nested(zone))
-        scope.ignore_in_untouched(editor, zone_scope, findings, hints)
+        excludes.ignore_in_untouched(editor, zone_scope, findings, hints)
 
     def _hold_back_formatter(self, zone: Zone, editor: ConfigEditor, formatted: set[str]) -> None:
         """Keep ruff off what a kept formatter has, and what waits for a later stage."""
