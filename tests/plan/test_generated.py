@@ -20,7 +20,9 @@ FILES = {
     "app/table.py": UNTIDY,
     "lib/six.py": UNTIDY,
 }
-OURS = dict.fromkeys(["app/main.py", "app/table_ours.py", "lib/ours.py"], UNTIDY)
+OURS = dict.fromkeys(
+    ["app/main.py", "app/table_ours.py", "lib/ours.py", "tests/test_examples/test_a.py"], UNTIDY
+)
 INPUT = {"tests/data/input.py": UNTIDY}
 
 
@@ -90,3 +92,11 @@ def test_what_a_formatter_had_is_formatted(project):
     assert report["excluded"] == {}
     assert '"a"' in project.read("app/a_pb2.py")
     assert '"a"' in project.read("tests/data/input.py")
+
+
+def test_unignore_does_not_fix_a_generated_file(project):
+    config = "[lint]\nselect = ['F']\n[format]\nexclude = ['*_pb2.py']\n"
+    files = {"a_pb2.py": "# @generated\nx = f'a'\n", "b.py": 'x = f"a"\n'}
+    project.commit({"ruff.toml": config} | files).ruffshift("ignore")
+    project.commit().ruffshift("unignore")
+    assert (project.read("a_pb2.py"), project.read("b.py")) == (files["a_pb2.py"], 'x = "a"\n')

@@ -10,6 +10,7 @@ from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.pipeline import Policy, prove_or_put_back, reformat
 from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff
+from ruffshift.source.generated import says_generated
 from ruffshift.workspace.sandbox import Sandbox
 
 
@@ -140,6 +141,9 @@ class Paydown:
                 return False
             return lines[finding.row - 1].decode().removesuffix("\n") not in originals[finding.path]
 
+        generated = [
+            p for p in originals.keys() - formatted if says_generated(originals[p].encode())
+        ]
         return Policy(
             fixes=fixes,
             deletes_imports=lambda finding: self._unsafe,
@@ -148,6 +152,7 @@ class Paydown:
             sorts_in_doubt=lambda path: self._unsafe,
             formats=formatted.__contains__,
             format_every_file=False,
+            left_alone=dict.fromkeys(generated, "it is generated"),
             shorten=self._shorten,
         )
 

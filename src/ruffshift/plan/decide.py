@@ -132,7 +132,7 @@ def decide(
         calls=calls,
         tools=tools,
         existing=existing,
-        untouched=generated.find(tree, options.repository, files, calls, uses, existing.formatted),
+        untouched=generated.find(tree, options.repository, files, uses, existing.formatted),
         zones=zones.divide(files, tools.replaced, configs, calls.runs_ruff),
         select=selectors.parse(options.select, ruff, "--select"),
         extend_select=selectors.parse(options.extend_select, ruff, "--extend-select"),

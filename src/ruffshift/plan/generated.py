@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ruffshift.callers.ownership import foreign_kind
 from ruffshift.config import globs
 from ruffshift.git.repo import Repo, join_paths, split_paths
 from ruffshift.legacy.discover import ToolUse
-from ruffshift.legacy.invocation import Calls
 from ruffshift.legacy.tool import Role
 from ruffshift.paths import ancestors, name_of, parent
 from ruffshift.plan.files import FileInventory
@@ -54,7 +54,6 @@ def find(
     tree: Tree,
     start: str,
     files: FileInventory,
-    calls: Calls,
     uses: Sequence[ToolUse],
     ruff_formatted: Collection[str],
 ) -> Untouched:
@@ -63,21 +62,21 @@ def find(
     formatted = _run_on(uses, Role.FORMAT).union(ruff_formatted)
     candidates = [path for path in code if path not in formatted]
     reasons = _by_attribute(tree, start, candidates)
-    sorted_before = _run_on(uses, Role.SORT)
+    own = _run_on(uses, Role.SORT) | _among_tests(tree, _run_on(uses, Role.LINT) - formatted)
     for path in candidates:
         if path in reasons:
             continue
         if says_generated(tree.read(path) or b""):
             reasons[path] = GENERATED
-        elif path not in sorted_before and calls.is_someone_elses(path):
-            reasons[path] = "test input or vendored"
+        elif path not in own and (kind := foreign_kind(tree, path)):
+            reasons[path] = kind
     if not reasons:
         return Untouched({}, (), ())
 
     # A generator may leave an empty `__init__.py`, with no header.
     blank = {p for p in candidates if p not in reasons and not (tree.read(p) or b"").strip()}
     others = [path for path in code if path not in reasons and path not in blank]
-    directories = dict(_whole_directories(reasons, others, calls))
+    directories = dict(_whole_directories(tree, reasons, others))
     for path in blank:
         for directory in directories.keys() & ancestors(path):
             reasons[path] = directories[directory]
@@ -99,6 +98,16 @@ def _run_on(uses: Sequence[ToolUse], role: Role) -> set[str]:
     return files
 
 
+def _among_tests(tree: Tree, linted: Collection[str]) -> set[str]:
+    """A folder such as `tests/test_examples` may hold tests, and not their inputs."""
+    folders: set[str] = set()
+    for path in linted:
+        if name_of(path).startswith("test_"):
+            folders.update(ancestors(path))
+    folders = {folder for folder in folders if foreign_kind(tree, f"{folder}/a.py") == "test input"}
+    return {path for path in linted if not folders.isdisjoint(ancestors(path))}
+
+
 def _by_attribute(tree: Tree, start: str, paths: Collection[str]) -> dict[str, str]:
     lists = [path for path in tree.paths if name_of(path) == ".gitattributes"]
     if not any(b"linguist-" in (tree.read(path) or b"") for path in lists):
@@ -113,7 +122,7 @@ def _by_attribute(tree: Tree, start: str, paths: Collection[str]) -> dict[str, s
 
 
 def _whole_directories(
-    reasons: Mapping[str, str], others: Collection[str], calls: Calls
+    tree: Tree, reasons: Mapping[str, str], others: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """Each with a reason. One entry is too little to say what a directory is for."""
     mixed = {""}
@@ -126,5 +135,5 @@ def _whole_directories(
     for directory, inside in entries.items():
         if directory in mixed:
             continue
-        if len(inside) > 1 or calls.is_someone_elses(f"{directory}/a.py"):
+        if len(inside) > 1 or foreign_kind(tree, f"{directory}/a.py"):
             yield directory, min(inside.values())
