@@ -39,13 +39,15 @@ class ToolUse:
     takes: Callable[[str], bool]  # also answers for a file that does not exist yet
     skip_globs: Sequence[str]  # guesses at patterns for what it leaves alone
 
+    def outcome(self, name: str) -> Outcome:
+        return self.equivalent.outcomes.get(name) or self.tool.outcome(name)
+
     def report(self, revised: Mapping[str, Outcome]) -> list[Setting]:
         """Every setting with its fate. Those in `revised` turned out otherwise than was read."""
         tool = self.tool.name
-        outcomes = {**self.equivalent.outcomes, **revised}
         report = []
         for name, value in self.settings.given.items():
-            outcome = outcomes.get(name) or self.tool.outcome(name)
+            outcome = revised.get(name) or self.outcome(name)
             report.append(Setting(tool, name, _shown(value), self.settings.origins[name], outcome))
         never_read = unnecessary(f"{tool} never read this file")
         for section in self.shadowed:
@@ -275,6 +277,7 @@ class _UseFinder:
         settings = ToolSettings(self.tree, self.ruff, packages, directory, self.invocation)
         for section in config:
             settings.update(section.values, section.path)
+            settings.comments.update(sections.comments_of(self.tree, section))
         if self.invocation:
             settings.update(self.arguments, self.invocation.path)
             if is_named and config:

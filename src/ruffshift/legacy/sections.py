@@ -7,6 +7,8 @@ from typing import Any
 
 from ruffshift.config import ini, toml, toml_edit
 from ruffshift.config.reading import read_text
+from ruffshift.legacy import comments
+from ruffshift.legacy.comments import Comments
 from ruffshift.legacy.tool import ConfigPlace, Tool
 from ruffshift.model import UserError
 from ruffshift.paths import join
@@ -88,6 +90,19 @@ def _editorconfig_table(text: str, path: str, section: str) -> dict[str, str]:
     if table.get("max_line_length", "").isdigit():
         table["line_length"] = table["max_line_length"]
     return table
+
+
+def comments_of(tree: Tree, section: Section) -> dict[str, Comments]:
+    """By the name of the setting."""
+    text = read_text(tree.read, section.path) or ""
+    name = section.place.section or ""
+    if not section.path.endswith(".toml"):
+        return {key: comments.in_ini(text, name, key) for key in section.values}
+    found = {}
+    for entry in toml.statements(text):
+        if ".".join(entry.key[:-1]) == name and not entry.is_header:
+            found[_setting_name(entry.key[-1])] = comments.in_toml(text, entry)
+    return found
 
 
 def removed(text: str, section: Section) -> str | None:

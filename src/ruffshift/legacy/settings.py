@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from ruffshift.legacy.comments import Comments
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.model import UserError
 from ruffshift.ruff import Ruff
@@ -88,6 +89,7 @@ class ToolSettings:
     invocation: Invocation | None
     given: dict[str, Any] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
+    comments: dict[str, Comments] = field(default_factory=dict)  # the team's, in its config
 
     @property
     def walks(self) -> bool:
@@ -98,6 +100,7 @@ class ToolSettings:
         for name, value in values.items():
             self.given[name] = value
             self.origins[name] = origin
+            self.comments.pop(name, None)
 
     def assume(self, values: Mapping[str, Any], origin: str = "default") -> None:
         unset = {name: value for name, value in values.items() if name not in self.given}

@@ -61,6 +61,9 @@ class RuffEquivalent:
     width: int | None = None
     python: PythonVersion | None = None  # the oldest that it was told to support
     rules: frozenset[str] = frozenset()
+    lacking: frozenset[str] = frozenset()  # checks that it ran, and that nothing runs once it goes
+    added: frozenset[str] = frozenset()  # those of `rules` that it did not check itself
+    old_codes: Mapping[str, str] = field(default_factory=dict)  # by ruff's, where they differ
     per_file_ignores: Mapping[str, Collection[str]] = field(default_factory=dict)  # from the root
     skips: Callable[[str], bool] = no_path
     skip_globs: Sequence[str] = ()  # guesses at `skips`; they get checked
