@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -36,12 +37,12 @@ def swaps(
 ) -> Iterator[tuple[str, str]]:
     """The pairs of modules, in their old order, that may be why the order is not kept."""
     rank = {name: index for index, name in enumerate(dict.fromkeys(after))}
-    alone = {name: _trace(modules, path, [name]) for name in before if name in rank}
-    for first, second in combinations(alone, 2):
-        one, other = alone[first], alone[second]
-        if rank[first] < rank[second] or one == other:
+    alone = cache(lambda name: _trace(modules, path, [name]))
+    for first, second in combinations(filter(rank.__contains__, before), 2):
+        if rank[first] <= rank[second]:
             continue
-        both_act = one.effects and other.effects
+        one, other = alone(first), alone(second)
+        both_act = one.effects and other.effects and one != other
         if both_act or _may_patch(one, second) or _may_patch(other, first):
             yield _label(modules, path, first), _label(modules, path, second)
 
@@ -86,6 +87,7 @@ class _Run:
         self._started = {path}
         if b"__main__" not in modules.read(path):  # a script runs without its packages
             self._started |= modules.packages([path])
+        self._lists_subclasses = b"__subclasses__" in modules.read(path)
         self._under_way: dict[str, list[Step]] = {}  # the steps to come, the next one last
         self._effects: dict[_Event, None] = {}
         self._patches: Counter[str] = Counter()
@@ -95,10 +97,10 @@ class _Run:
         self._under_way[self._path] = list(reversed(names))
         while self._under_way:
             path, steps = next(reversed(self._under_way.items()))
+            while steps and not self._start_file_for(path, steps[-1]):
+                self._take(path, steps.pop())
             if not steps:
                 del self._under_way[path]
-            elif not self._start_file_for(path, steps[-1]):
-                self._take(path, steps.pop())
         return _Trace(list(self._effects), self._patches, self._reads)
 
     def _start_file_for(self, path: str, step: Step) -> bool:
@@ -117,17 +119,18 @@ class _Run:
                 self._bind(path, step)
             case Effect():
                 self._effects[path, step.row] = None
-                self._patches.update(step.patches)
+                for name in step.patches:
+                    self._patches[name] += 1
             case Subclass():
-                lists_subclasses = b"__subclasses__" in self._modules.read(self._path)
-                if lists_subclasses or not self._modules.is_plain_class(path, step.base):
+                if self._lists_subclasses or not self._modules.is_plain_class(path, step.base):
                     self._effects[path, step.row] = None
             case str():
                 self._read(path, step)
 
     def _bind(self, path: str, name: Imported) -> None:
         files, unknown = self._modules.target(path, name)
-        self._effects.update(dict.fromkeys(unknown))
+        for module in unknown:
+            self._effects[module] = None
         self._read(path, name.name or name.module)
         if not files or unknown or files[-1] == path:
             return
@@ -137,7 +140,7 @@ class _Run:
             self._effects[path, f"{name.module} {name.name}"] = None  # it matters when
 
     def _read(self, path: str, name: str) -> None:
-        count = self._patches[name] + self._patches[ANY_NAME]
+        count = self._patches.get(name, 0) + self._patches.get(ANY_NAME, 0)
         if name == "*":
             count = self._patches.total()
         if count:

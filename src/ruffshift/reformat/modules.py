@@ -22,6 +22,7 @@ class Modules:
         self.paths = tree.paths
         self._tree = tree
         self._contents: dict[str, bytes] = {}
+        self._is_lazy: dict[str, bool] = {}
         self._targets: dict[tuple[str, Imported], Target] = {}
         self._imported: dict[str, set[str]] = {}
         self._imported_packages: dict[str, set[str]] = {}
@@ -37,7 +38,9 @@ class Modules:
 
     def is_lazy(self, path: str) -> bool:
         """Whether it can load anything when one of its names is asked for."""
-        return b"\ndef __getattr__" in b"\n" + self.read(path)
+        if path not in self._is_lazy:
+            self._is_lazy[path] = b"\ndef __getattr__" in b"\n" + self.read(path)
+        return self._is_lazy[path]
 
     def target(self, importer: str, name: Imported) -> Target:
         if (importer, name) not in self._targets:
