@@ -50,6 +50,8 @@ FILES = hooks("yapf", LOCAL_HOOKS) | {
         def t_WORD(t):
             r'"[a-z]+"'
             return t
+        def t_gap(t):
+            r' +'
         def t_error(t):
             raise ValueError(t)
         def p_all(p):
@@ -57,7 +59,7 @@ FILES = hooks("yapf", LOCAL_HOOKS) | {
             p[0] = p[1]
         def p_error(p):
             raise ValueError(p)
-        print(yacc.yacc(write_tables=False, debug=False).parse('"ab"', lex.lex(reflags=0)))
+        print(yacc.yacc(write_tables=False, debug=False).parse(' "ab"', lex.lex(reflags=0)))
         ''',
     "gpu.sh": "! grep 'gpu_only(' \"$@\" | grep -v '#allow-gpu'\n",
     "shop/device.py": f"gpu_only = print\ngpu_only('a')  #allow-gpu\ngpu_only('{'a' * 40}', '{'b' * 40}')  #allow-gpu\n",
