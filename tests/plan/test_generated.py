@@ -20,9 +20,7 @@ FILES = {
     "app/table.py": UNTIDY,
     "lib/six.py": UNTIDY,
 }
-OURS = dict.fromkeys(
-    ["app/main.py", "app/table_ours.py", "lib/ours.py", "tests/test_examples/test_a.py"], UNTIDY
-)
+OURS = dict.fromkeys(["app/main.py", "app/table_ours.py", "lib/ours.py"], UNTIDY)
 INPUT = {"tests/data/input.py": UNTIDY}
 
 
@@ -85,6 +83,14 @@ def test_a_sorter_alone_leaves_nothing_to_check(project):
     project.commit(hooks("isort") | FILES | OURS).migrate()
     assert {path: project.read(path) for path in FILES} == FILES
     assert "app/client/**" in project.settings()["extend-exclude"]
+
+
+def test_a_linter_alone_does_not_show_that_an_input_may_change(project):
+    tests = {"tests/test_examples/test_a.py": UNTIDY, "tests/test_examples/helper.py": UNTIDY}
+    report = project.commit(hooks("flake8") | INPUT | tests).migrate()
+    assert report["excluded"] == {"tests/data/": "test input"}
+    assert project.read("tests/data/input.py") == UNTIDY
+    assert UNTIDY not in map(project.read, tests)
 
 
 def test_what_a_formatter_had_is_formatted(project):
