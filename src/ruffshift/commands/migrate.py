@@ -29,6 +29,7 @@ from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, Counts, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan.caller_changes import caller_changes
+from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
 from ruffshift.plan.existing_ruff import OldFixes
 from ruffshift.plan.files import is_walked, load_files, take_inventory, with_syntax_checked
@@ -54,6 +55,7 @@ class Migrated:
     git_dir: str
     base: str
     settings: Sequence[Setting]
+    checks: CheckChanges
     files: Sequence[str]  # those that this run worked on
     config_files: Sequence[str]
     has_hooks: bool
@@ -186,6 +188,7 @@ def _attempt(
             git_dir=repo.git_dir,
             base=tx.head,
             settings=list(dict.fromkeys(settings)),
+            checks=CheckChanges(),
             files=written.to_check,
             config_files=sorted({*config_files, *edited_code, *renumbered}),
             has_hooks=bool(rewritten.hook_files),

@@ -1,0 +1,27 @@
+"""The checks that a migration adds, loses or leaves off."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class CheckGroup:
+    """Checks that changed for one reason."""
+
+    codes: tuple[str, ...]  # all of them
+    shown: str  # the same in a few words, such as "E4, E7, E9, F"
+    reason: str
+
+
+@dataclass(frozen=True)
+class CheckChanges:
+    added: tuple[CheckGroup, ...] = ()
+    lost: tuple[CheckGroup, ...] = ()
+    left_off: tuple[CheckGroup, ...] = ()  # would have been added, but the code is written so
+
+    @property
+    def turn_on_command(self) -> str | None:
+        """It turns on those that were left off, and parks what they find."""
+        codes = [code for group in self.left_off for code in group.codes]
+        if not codes:
+            return None
+        return f"ruffshift ignore --extend-select {','.join(codes)}"
