@@ -80,6 +80,37 @@ def insert_lines(text: str, offset: int, lines: str) -> str:
     return splice(text, offset, offset, lines)
 
 
+def past_comments(text: str, offset: int) -> int:
+    """Past the comment lines that start at `offset`, unless they head what follows."""
+    end = offset
+    while end < len(text) and _is_comment(text[end : line_end(text, end)]):
+        end = line_end(text, end)
+    if text[end : line_end(text, end)].strip():
+        return offset
+    return end
+
+
+def with_own_comments(text: str, start: int, end: int, name: str) -> tuple[int, int]:
+    """The lines of a config's section, widened to the comments that are about that section.
+
+    Those that touch the section before, or open the file, count only if they say `name`.
+    """
+    top = start
+    first = line_start(text, 0)
+    while top > first and _is_comment(text[line_start(text, top - 1) : top]):
+        top = line_start(text, top - 1)
+    stands_apart = top > first and not text[line_start(text, top - 1) : top].strip()
+    heading = text[top:start].lower()
+    is_about_the_file = top == first and re.search(r"copyright|licen[cs]e|#:schema", heading)
+    if stands_apart or (name.lower() in heading and not is_about_the_file):
+        start = top
+    return start, past_comments(text, end)
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", ";"))
+
+
 def remove_block(text: str, start: int, end: int) -> str:
     """Remove whole lines, and the blank ones that would be left doubled or dangling."""
     before, after = text[:start], text[end:]

@@ -107,3 +107,44 @@ def test_items_can_be_added_and_taken_out_again(text, data, items):
 def test_nesting_past_the_limit_is_refused(depth):
     with pytest.raises(UserError, match="levels deep"):
         toml.parse(f"a = {'[' * depth}{']' * depth}", "f")
+
+
+@pytest.mark.parametrize(
+    ("before", "comment", "after"),
+    [
+        ('a = ["x"]\n', "why", 'a = [\n    "x",\n    "new",  # why\n]\n'),
+        ('a = ["x"]  # old\n', "why", 'a = [\n    "x",  # old\n    "new",  # why\n]\n'),
+        ("a = []\n", "one\ntwo", 'a = [\n    # one\n    # two\n    "new",\n]\n'),
+        ('a = [\n  # old\n  "x",\n]\n', "why", 'a = [\n  # old\n  "x",\n  # why\n  "new",\n]\n'),
+        ('a = [\n  # old\n  "x",\n]\n', "", 'a = [\n  # old\n  "x",\n\n  "new",\n]\n'),
+    ],
+)
+def test_a_new_item_never_stands_under_anothers_comment(before, comment, after):
+    for newline in ("\n", "\r\n"):
+        edited = toml_edit.append(before.replace("\n", newline), "f", ("a",), ["new"], comment)
+        assert edited == after.replace("\n", newline)
+
+
+def test_a_new_table_leaves_a_trailing_comment_with_its_own_table():
+    text = "[tool.ruff]\nfix = true\n# preview = true\n\n# Types\n[tool.mypy]\n"
+    edited = toml_edit.set_value(text, "f", ("tool", "ruff", "lint", "select"), [])
+    assert edited == text.replace("\n# Types", "\n[tool.ruff.lint]\nselect = []\n\n# Types")
+
+
+def test_per_file_ignores_stay_last():
+    text = "[lint]\nselect = []\n\n[lint.per-file-ignores]\na = []\n"
+    edited = toml_edit.set_value(text, "f", ("format", "exclude"), [])
+    assert edited == text.replace("[lint.per", "[format]\nexclude = []\n\n[lint.per")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("a = 1\n\n# Style\n[tool.black]\nb = 1\n# c = 2\n\n# D\n[d]\n", "a = 1\n\n# D\n[d]\n"),
+        ("a = 1\n# b = 2\n[tool.black]\n# D\n[d]\n", "a = 1\n# b = 2\n# D\n[d]\n"),
+        ("# Copyright Black Ltd\n[tool.black]\n[d]\n", "# Copyright Black Ltd\n[d]\n"),
+        ("# For Black\n[tool.black]\n\n[d]\n", "[d]\n"),
+    ],
+)
+def test_a_removed_table_takes_its_own_comments(before, after):
+    assert toml_edit.delete(before, "f", ("tool", "black")) == after

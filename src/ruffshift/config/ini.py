@@ -4,7 +4,16 @@ import configparser
 import re
 
 from ruffshift.model import UserError
-from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, row_of, splice
+from ruffshift.text import (
+    BOM,
+    insert_lines,
+    line_end,
+    line_start,
+    remove_block,
+    row_of,
+    splice,
+    with_own_comments,
+)
 
 _HEADER = re.compile(rf"^{BOM}?\[([^\r\n]+)\]", re.M)
 _CONTENT_LINE = re.compile(r"^(?:[ \t]+\S|[^\s#;])", re.M)
@@ -61,9 +70,9 @@ def span_of_value(text: str, section: str, key: str) -> tuple[int, int]:
 
 
 def remove_section(text: str, name: str) -> str:
-    """Comments just above the next section belong to that one, and stay."""
+    """The comments that are about it go too."""
     while span := _find_section(text, name):
-        text = remove_block(text, *span)
+        text = remove_block(text, *with_own_comments(text, *span, name.rpartition(":")[2]))
     return text
 
 

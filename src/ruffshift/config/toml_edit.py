@@ -5,32 +5,53 @@ takes minutes over thousands of keys. Each edit here is parsed again and compare
 that it was meant to give.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from ruffshift.config import toml
 from ruffshift.config.toml import Key, Table, TomlEntry
 from ruffshift.model import UserError
-from ruffshift.text import BOM, insert_lines, line_end, line_start, remove_block, splice
+from ruffshift.text import (
+    BOM,
+    insert_lines,
+    line_end,
+    line_start,
+    past_comments,
+    remove_block,
+    splice,
+    with_own_comments,
+)
 
 _ONE_LINE_WIDTH = 88
+_INDENT = "    "
+_LAST_TABLES = ("per-file-ignores", "extend-per-file-ignores")  # they can run to many pages
 
 
 def set_value(text: str, path: str, key: Key, value: Any, comment: str = "") -> str:
+    """A new key gets `comment` beside it, or above it if that has a line break."""
     text = _open_inline_tables(text, path, key[:-1])
     own = _find(text, key)
     if own:
         edited = splice(text, own.value_start, own.value_end, _layout(key, value))
     else:
         line = f"{toml.render_key(key[-1:])} = {_layout(key, value)}"
-        edited = add_lines(text, path, key[:-1], [_with_comment(line, comment)])
+        if "\n" in line and comment:
+            comment += "\n"
+        edited = add_lines(text, path, key[:-1], _with_comment([line], comment))
     return _checked(
         text, edited, path, lambda data: _table(data, key[:-1]).update({key[-1]: value})
     )
 
 
-def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = "") -> str:
-    """Add `items` to an array, which need not exist. A `comment` goes beside each one."""
+def append(
+    text: str, path: str, key: Key, items: Sequence[Any], comment: str = "", tidy: bool = True
+) -> str:
+    """Add `items` to an array, which need not exist.
+
+    A `comment` goes beside each one, or once above them if it has a line break. Without `tidy`
+    no other item moves, so that taking these out again gives the text that there was.
+    """
     if not items:
         return text
     is_empty = not toml.lookup(toml.parse(text, path), key) and "#" not in _value_text(text, key)
@@ -43,25 +64,61 @@ def append(text: str, path: str, key: Key, items: Sequence[Any], comment: str = 
     if array is None or text[array.value_start] != "[":
         raise UserError(f"{'.'.join(key)} is not a list", "Make it one.", path)
     spans = array_items(text, array)
+    rendered = [toml.render(item) for item in items]
+    addition = f", {', '.join(rendered)}"
+    room = _ONE_LINE_WIDTH - (array.value_end - array.start)
+    is_one_line = "\n" not in text[array.value_start : array.value_end]
+    if tidy and spans and is_one_line and (comment or 0 <= room < len(addition)):
+        return append(_one_item_a_line(text, array, spans), path, key, items, comment)
     if comment or _starts_line(text, array.value_end - 1):
-        edited = _append_lines(text, array, spans, items, comment)
+        lines = _with_comment([f"{item}," for item in rendered], comment)
+        if tidy and _ends_under_a_comment(text, array):
+            lines = _set_apart(rendered, comment)
+        edited = _append_lines(text, array, spans, lines)
     else:
-        last = spans[-1][1]
-        edited = splice(text, last, last, f", {', '.join(map(toml.render, items))}")
+        edited = splice(text, spans[-1][1], spans[-1][1], addition)
     return _checked(text, edited, path, lambda data: toml.lookup(data, key).extend(items))
 
 
+def _one_item_a_line(text: str, array: TomlEntry, spans: list[tuple[int, int]]) -> str:
+    """The comment beside the array stays with the items that it was about."""
+    margin = text[line_start(text, array.start) : array.start]
+    lines = [f"{text[start:end]}," for start, end in spans]
+    comment = "".join(array.comments).lstrip("# ")
+    if comment and len(lines) > 1:
+        comment += "\n"
+    body = "".join(f"{margin}{_INDENT}{line}\n" for line in _with_comment(lines, comment))
+    end = len(text[: array.end].rstrip("\r\n"))
+    return splice(text, array.value_start, end, f"[\n{body}{margin}]")
+
+
+def _ends_under_a_comment(text: str, array: TomlEntry) -> bool:
+    """Whether a new last item would seem to be what a comment on a line of its own is about."""
+    for line in reversed(text[array.value_start : array.value_end].splitlines()):
+        if not line.strip():
+            return False
+        if line.lstrip().startswith("#"):
+            return True
+    return False
+
+
+def _set_apart(rendered: Sequence[str], comment: str) -> list[str]:
+    lines = [f"{item}," for item in rendered]
+    if comment:
+        return _with_comment(lines, f"{comment}\n")
+    return ["", *lines]
+
+
 def _append_lines(
-    text: str, array: TomlEntry, spans: list[tuple[int, int]], items: Sequence[Any], comment: str
+    text: str, array: TomlEntry, spans: list[tuple[int, int]], lines: Sequence[str]
 ) -> str:
-    indent = "    "
+    indent = _INDENT
     if spans and _starts_line(text, spans[-1][0]):
         indent = text[line_start(text, spans[-1][0]) : spans[-1][0]]
-    lines = [_with_comment(f"{indent}{toml.render(item)},", comment) for item in items]
     close = at = array.value_end - 1
     if _starts_line(text, close):
         at = line_start(text, close)
-    edited = insert_lines(text, at, "\n".join(lines) + "\n")
+    edited = insert_lines(text, at, "".join(f"{indent}{line}".rstrip() + "\n" for line in lines))
     if spans:
         last = spans[-1][1]
         if not any(piece[0] == "," for piece, _ in toml.pieces(text[:close], last)):
@@ -69,10 +126,13 @@ def _append_lines(
     return edited
 
 
-def _with_comment(line: str, comment: str) -> str:
+def _with_comment(lines: Sequence[str], comment: str) -> list[str]:
+    comment = re.sub(r"[\x00-\x09\x0b-\x1f\x7f]", " ", comment)  # TOML forbids them
+    if "\n" in comment:
+        return [*(f"# {line}" for line in comment.split("\n") if line), *lines]
     if comment:
-        return f"{line}  # {comment}"
-    return line
+        return [f"{line}  # {comment}" for line in lines]
+    return list(lines)
 
 
 def _starts_line(text: str, offset: int) -> bool:
@@ -104,7 +164,7 @@ def remove_items(text: str, path: str, key: Key, indexes: Collection[int]) -> st
 
 
 def delete(text: str, path: str, key: Key) -> str:
-    """Remove a key, or a table with all that it holds. Comments above the next one stay."""
+    """Remove a key, or a table with all that it holds and the comments that are about it."""
     text = edited = _open_inline_tables(text, path, key[:-1])
     spans: list[list[int]] = []
     for statement in toml.statements(text):
@@ -115,6 +175,8 @@ def delete(text: str, path: str, key: Key) -> str:
         else:
             spans[-1][1] = statement.end
     for start, end in reversed(spans):
+        if edited[start:end].lstrip().startswith("["):
+            start, end = with_own_comments(edited, start, end, key[-1])
         edited = remove_block(edited, start, end)
     return _checked(text, edited, path, lambda data: _table(data, key[:-1]).pop(key[-1], None))
 
@@ -144,15 +206,22 @@ def add_lines(text: str, path: str, table: Key, lines: Sequence[str]) -> str:
     if members:
         dotted = toml.render_key(table[len(members[-1].table) :])
         indent = text[line_start(text, members[-1].start) : members[-1].start]
-        if dotted:
-            indent += f"{dotted}."
-        return insert_lines(text, members[-1].end, "".join(f"{indent}{line}\n" for line in lines))
+        body = ""
+        for line in lines:
+            if dotted and not line.startswith("#"):
+                line = f"{dotted}.{line}"
+            body += f"{indent}{line}\n"
+        return insert_lines(text, members[-1].end, body)
     body = "".join(f"{line}\n" for line in lines)
     if table:
         return _add_table(text, everything, table, body)
+    start = line_start(text, 0)
     if everything:
         body += "\n"
-    return insert_lines(text, line_start(text, 0), body)
+    heading = past_comments(text, start)  # such as a licence, or the name of a schema
+    if heading > start:
+        body = f"\n{body.rstrip()}\n"
+    return insert_lines(text, heading, body)
 
 
 def _add_table(text: str, everything: Sequence[TomlEntry], table: Key, body: str) -> str:
@@ -162,8 +231,9 @@ def _add_table(text: str, everything: Sequence[TomlEntry], table: Key, body: str
         if statement.key[: len(table)] != table:
             continue
         if index == 0:
-            return insert_lines(text, line_start(text, statement.start), f"{block}\n")
-        return insert_lines(text, everything[index - 1].end, f"\n{block}")
+            start, _ = with_own_comments(text, line_start(text, statement.start), len(text), "")
+            return insert_lines(text, start, f"{block}\n")
+        return insert_lines(text, past_comments(text, everything[index - 1].end), f"\n{block}")
     if text.removeprefix(BOM).strip():
         block = f"\n{block}"
     return insert_lines(text, _end_of_nearest_relative(text, everything, table), block)
@@ -187,10 +257,14 @@ def array_items(text: str, array: TomlEntry) -> list[tuple[int, int]]:
 
 def _end_of_nearest_relative(text: str, everything: Sequence[TomlEntry], table: Key) -> int:
     """Where a new table goes: after the last one that shares the most of its name."""
-    for length in range(len(table) - 1, 1, -1):
-        relatives = [s for s in everything if s.table[:length] == table[:length]]
-        if relatives:
-            return relatives[-1].end
+    tool = table[:2] if table[0] == "tool" else ()
+    family = [statement for statement in everything if statement.table[: len(tool)] == tool]
+    if table[-1] not in _LAST_TABLES:
+        family = [s for s in family if not any(part in _LAST_TABLES for part in s.table)]
+        for length in range(len(tool) + 1, len(table)):
+            family = [s for s in family if s.table[:length] == table[:length]] or family
+    if family:
+        return past_comments(text, family[-1].end)
     return len(text)
 
 
@@ -225,7 +299,7 @@ def _open_inline_tables(text: str, path: str, table: Key) -> str:
 def _layout(key: Key, value: Any) -> str:
     one_line = toml.render(value)
     if isinstance(value, list) and len(f"{key[-1]} = {one_line}") > _ONE_LINE_WIDTH:
-        return "[\n" + "".join(f"    {toml.render(item)},\n" for item in value) + "]"
+        return "[\n" + "".join(f"{_INDENT}{toml.render(item)},\n" for item in value) + "]"
     return one_line
 
 

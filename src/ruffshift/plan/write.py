@@ -317,7 +317,7 @@ class _ZoneWriter:
         waiting = set(filter(waits, formatted - self._plan.existing.formatted))
         hints = Hints((), self._nested(zone))
         patterns = patterns_for(zone.directory, waiting, formatted - waiting, waits, hints)
-        editor.extend("format.exclude", patterns, stages.MARK)
+        editor.extend("format.exclude", patterns, stages.MARK, tidy=False)
         self.formatted |= formatted - waiting
         self.formatted_later |= waiting - kept.files
 

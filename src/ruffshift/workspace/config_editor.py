@@ -44,12 +44,14 @@ class ConfigEditor:
         if not allowed or (create and not required):
             self.set("required-version", f"=={self._ruff.version}")
 
-    def extend(self, option: str, items: Iterable[Any], comment: str = "") -> None:
+    def extend(
+        self, option: str, items: Iterable[Any], comment: str = "", tidy: bool = True
+    ) -> None:
         """Add what is missing to a list."""
         present = self.config.own(option) or []
         new = [item for item in dict.fromkeys(items) if item not in present]
         key = self.config.key(option)
-        self.write(toml_edit.append(self.config.text, self.path, key, new, comment))
+        self.write(toml_edit.append(self.config.text, self.path, key, new, comment, tidy))
 
     def remove(self, option: str, items: Iterable[Any]) -> None:
         doomed = list(items)
