@@ -136,6 +136,7 @@ def migrate(
     from ruffshift.commands import migrate as command
     from ruffshift.plan.decide import MigrateOptions
     from ruffshift.report import migrate as report
+    from ruffshift.report import migrate_json
 
     options = MigrateOptions(
         repository=repository,
@@ -158,7 +159,7 @@ def migrate(
         result = command.migrate(options, progress, announce)
     with handlers.reporting():
         if as_json:
-            report.publish_json(result)
+            migrate_json.publish(result)
         else:
             report.publish(result, sys.stderr if diff else sys.stdout)
     raise typer.Exit(result.exit_code)

@@ -6,6 +6,7 @@ import stat
 import sys
 
 import pytest
+from rich.text import Text
 
 from tests.support import NEWEST, OLDEST, YAPF_AND_ISORT, Project, hook, hooks
 
@@ -258,8 +259,12 @@ def test_after_a_squash_merge_status_notices_the_dead_hash_and_migrate_repairs_i
 
 def test_what_a_terminal_has_no_room_for_is_saved(old):
     old.commit({f"part{number}/CONTRIBUTING.md": "Run yapf.\n" for number in range(30)})
-    shown = old.ruffshift("migrate", env={"FORCE_COLOR": "1"}).stdout
-    assert (shown.count("CONTRIBUTING.md"), "ruffshift-report.txt" in shown) == (8, True)
+    old.commit({"lint.bat": "yapf -d app.py\n", "unused.py": "import os\n"})
+    shown = old.ruffshift("migrate", env={"FORCE_COLOR": "1", "COLUMNS": "80"}).stdout
+    lines = Text.from_ansi(shown).plain.splitlines()
+    assert (len(lines), max(map(len, lines)) <= 80) == (23, True)
+    assert (lines[2], lines[3].split()[0]) == ("Left for you", "lint.bat:1")
+    assert "  Details      .git/ruffshift-report.txt" in lines
     assert old.read(".git/ruffshift-report.txt").count("CONTRIBUTING.md") == 30
 
 

@@ -19,6 +19,14 @@ class CheckChanges:
     left_off: tuple[CheckGroup, ...] = ()  # would have been added, but the code is written so
 
     @property
+    def by_change(self) -> list[tuple[str, CheckGroup]]:
+        changes = {"lost": self.lost, "added": self.added, "left off": self.left_off}
+        found = []
+        for change, groups in changes.items():
+            found += [(change, group) for group in groups]
+        return found
+
+    @property
     def turn_on_command(self) -> str | None:
         """It turns on those that were left off, and parks what they find."""
         codes = [code for group in self.left_off for code in group.codes]

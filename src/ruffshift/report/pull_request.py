@@ -11,6 +11,7 @@ from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.commands.migrate import Migrated
 from ruffshift.legacy.settings import Fate, inexact_by_reason
 from ruffshift.model import Todo
+from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.report import proof
 from ruffshift.wording import count, listed, without_credentials
 
@@ -29,10 +30,14 @@ def save(result: Migrated) -> str | None:
 
 
 def command(result: Migrated, path: str) -> str:
-    if path.startswith(os.path.join(os.getcwd(), "")):
-        path = os.path.relpath(path)
     title = commit_messages.config_subject(result.plan.stages_done)
-    return shlex.join(["gh", "pr", "create", "--title", title, "--body-file", path])
+    return shlex.join(["gh", "pr", "create", "--title", title, "--body-file", short_path(path)])
+
+
+def short_path(path: str) -> str:
+    if path.startswith(os.path.join(os.getcwd(), "")):
+        return os.path.relpath(path)
+    return path
 
 
 def _paragraphs(result: Migrated) -> Iterator[str]:
@@ -46,6 +51,7 @@ def _paragraphs(result: Migrated) -> Iterator[str]:
     yield from _section("Before merging", [todo for todo in result.todos if todo.urgent], "[ ] ")
     yield from _review(result)
     yield from _proof(result)
+    yield from _checks(result.checks)
     yield from _settings(result)
     yield from _parked(result)
     yield from _notice(result)
@@ -80,6 +86,17 @@ def _proof(result: Migrated) -> Iterator[str]:
         yield _bullets([_todo(todo) for todo in exceptions])
     if check and is_verified:
         yield f"{_code(check.command)} passes after the change."
+
+
+def _checks(checks: CheckChanges) -> Iterator[str]:
+    items = []
+    for change, group in checks.by_change:
+        items.append(f"{change.capitalize()}: {_escaped(group.shown)}: {_escaped(group.reason)}")
+    if items:
+        yield "## Checks that changed"
+        yield _bullets(items)
+    if command := checks.turn_on_command:
+        yield f"{_code(command)} turns on those that were left off."
 
 
 def _settings(result: Migrated) -> Iterator[str]:

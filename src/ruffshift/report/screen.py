@@ -1,11 +1,13 @@
 """Lines on a terminal or in a pipe. Users' text is never read as markup."""
 
+import io
 import json
 import os
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TextIO
 
 from ruffshift.model import Finding, Progress, Todo, no_progress
@@ -56,10 +58,22 @@ class Screen:
         self.line()
         self.line((text, "bold"))
 
-    def row(self, label: str, text: str, style: str = "green") -> None:
-        self.hanging(f"  {label:<{_LABEL_WIDTH}}", text, style)
+    def height_of(self, show: Callable[["Screen"], None]) -> int:
+        """How many lines `show` would take here."""
+        text = io.StringIO()
+        trial = Screen(text)
+        trial._width = self._width
+        show(trial)
+        return text.getvalue().count("\n")
 
-    def hanging(self, lead: str, text: str, style: str = "", indent: int = 0) -> None:
+    def row(
+        self, label: str, text: str, style: str = "green", most_lines: int | None = None
+    ) -> None:
+        self.hanging(f"  {label:<{_LABEL_WIDTH}}", text, style, most_lines=most_lines)
+
+    def hanging(
+        self, lead: str, text: str, style: str = "", indent: int = 0, most_lines: int | None = None
+    ) -> None:
         """`lead`, then `text` wrapped at spaces to the terminal's width."""
         margin = " " * (indent or len(lead))
         lines = textwrap.wrap(
@@ -69,6 +83,8 @@ class Screen:
             subsequent_indent=margin,
             break_long_words=False,
             break_on_hyphens=False,
+            max_lines=most_lines,
+            placeholder=" …",
         ) or [""]
         self.line((lead, style), lines[0][len(lead) :])
         for rest in lines[1:]:
@@ -76,7 +92,11 @@ class Screen:
 
     def command(self, label: str, command: str, effect: str = "") -> None:
         lead = (f"{label:<6}", "bold")
-        if not effect:
+        head, _, last_option = command.rpartition(" --")
+        if head.strip() and len(command) + 6 > self._width and head.count("'") % 2 == 0:
+            self.line(lead, (f"{head} \\", "cyan"))
+            self.command("", f"  --{last_option}", effect)
+        elif not effect:
             self.line(lead, (command, "cyan"))
         elif len(command) + len(effect) + 9 <= self._width:
             self.line(lead, (command, "cyan"), (f"   {effect}", "dim"))
@@ -84,15 +104,23 @@ class Screen:
             self.line(lead, (command, "cyan"))
             self.line((f"      {effect}", "dim"))
 
-    def todos(self, todos: Sequence[Todo]) -> None:
-        """Everything that will fail is shown, whatever the room."""
-        shown = self.room(len(todos), sum(todo.urgent for todo in todos))
+    def todos(self, todos: Sequence[Todo], lines: int | None = None) -> None:
+        """Everything that will fail is shown, even if that takes more than `lines`."""
+        urgent = sum(todo.urgent for todo in todos)
+        shown = self.room(len(todos), urgent)
+        if lines is not None:
+            shown = max(urgent, self._fitting(todos, lines))
         for todo in todos[:shown]:
-            text = todo.text
-            if todo.paste:
-                text += f" → {todo.paste}"
-            self.hanging(f"  {todo.place}  ", text, "red" if todo.urgent else "yellow", indent=6)
+            _show_todo(todo, self)
         self.more(len(todos) - shown)
+
+    def _fitting(self, todos: Sequence[Todo], lines: int) -> int:
+        for index, todo in enumerate(todos):
+            lines -= self.height_of(partial(_show_todo, todo))
+            is_last = index == len(todos) - 1
+            if lines < 0 or (lines == 0 and not is_last):  # a line must say that there are more
+                return index
+        return len(todos)
 
     def section(self, title: str, todos: Sequence[Todo]) -> None:
         if todos:
@@ -113,6 +141,13 @@ class Screen:
         todos = [Todo(f.path, f.row, f.message, urgent=True) for f in findings]
         files = count(len(todos), "file")
         self.section(f"Ruff could not check {files}, so their entries stay", todos)
+
+
+def _show_todo(todo: Todo, screen: Screen) -> None:
+    text = todo.text
+    if todo.paste:
+        text += f" → {todo.paste}"
+    screen.hanging(f"  {todo.place}  ", text, "red" if todo.urgent else "yellow", indent=6)
 
 
 def print_json(document: object) -> None:

@@ -1,0 +1,77 @@
+"""The title and the rows that sum up a migration."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ruffshift.commands.migrate import Migrated
+from ruffshift.legacy.settings import Fate, Setting
+from ruffshift.plan.check_changes import CheckGroup
+from ruffshift.report import proof, verify
+from ruffshift.wording import count, listed, tallied
+
+
+def title(result: Migrated) -> str:
+    old_pin = result.plan.existing.pin
+    version = result.plan.ruff.version
+    if old_pin is None:
+        why = "now pinned"
+    elif old_pin == version:
+        why = "the version you pin"
+    elif result.options.ruff_version:
+        why = f"was {old_pin}"
+    else:
+        why = f"raised from {old_pin}, which is too old"
+    return f"{listed(list(result.plan.replaced), most=3)} → ruff {version} ({why})"
+
+
+def rows(result: Migrated) -> Iterator[tuple[str, str]]:
+    """A label and a text. An empty text means that there is nothing to say."""
+    plan = result.plan
+    if plan.stages_done:
+        yield "Stage", f"{listed(plan.stages_done)}; the old hooks keep the rest"
+    files = f"{result.proof.total:,} of {count(len(result.files), 'file')}"
+    if result.proof.total:
+        files += f" · {proof.summary(result.proof)}"
+    yield "Reformatted", files
+    yield "Left as is", _left_as_is(result)
+    yield "Checks added", _checks(result.checks.added)
+    yield "Checks lost", _checks(result.checks.lost)
+    yield "Settings", _settings(result.settings)
+    yield "Parked", _parked(result)
+    yield "Stays", listed(plan.kept)
+    if result.verification:
+        yield "Verified", verify.verdict(result.verification)
+    yield "Committed", " · ".join(f"{oid[:7]} {what}" for what, oid in result.commits.items())
+
+
+def _left_as_is(result: Migrated) -> str:
+    done = result.reformatted
+    parts = []
+    if paths := [*result.plan.left_out, *done.left_alone]:
+        parts.append(paths[0] if len(paths) == 1 else count(len(paths), "path"))
+    if done.unsorted:
+        parts.append(f"import order in {count(len(done.unsorted), 'file')}")
+    if done.kept_layout:
+        parts.append(count(len(done.kept_layout), "statement"))
+    return " · ".join(parts)
+
+
+def _checks(groups: Sequence[CheckGroup]) -> str:
+    return ", ".join(group.shown for group in groups)
+
+
+def _settings(settings: Sequence[Setting]) -> str:
+    fates = Counter(setting.outcome.fate for setting in settings)
+    text = tallied({fate: fates[fate] for fate in Fate}) or "none were written"
+    lost = [setting.name for setting in settings if setting.outcome.fate is Fate.LOST]
+    if lost:
+        text += f" ({listed(list(dict.fromkeys(lost)), most=2)})"
+    return text
+
+
+def _parked(result: Migrated) -> str:
+    if not result.parked:
+        return "nothing"
+    violations = count(result.parked.total(), "violation")
+    rules = [f"{code} {number:,}" for code, number in result.parked.most_common()]
+    return f"{violations} in {count(result.parked_files, 'file')} ({listed(rules, most=3)})"
