@@ -47,9 +47,12 @@ class LintJobs:
         self._any_tool = "|".join(map(re.escape, tools))
         self._environment = scratch / "environment"
         self._hooks = scratch / "hooks.yaml"
+        self._plugins = []
+        has_hooks = self._write_hooks()
         uv = _OWN_PROGRAMS / "uv"
         project.run(uv, "venv", "-q", "--no-project", "-p", sys.executable, self._environment)
         pins = [f"{name}=={version}" if version else name for name, version in tools.items()]
+        pins += self._plugins
         install = [uv, "pip", "install", "-q", "--no-config", "-p", self._environment]
         self.is_installed = not project.run(
             *install, *pins, "setuptools<80", expect=None
@@ -67,7 +70,7 @@ class LintJobs:
         self._variables = {"PATH": path, "PYTHONPATH": "", "PRE_COMMIT_HOME": str(scratch)}
         self.jobs = {command: command for command in _LISTED["jobs"].get(project.path.name, [])}
         self.jobs.update(self._workflow_jobs())
-        if self._write_hooks():
+        if has_hooks:
             self.jobs["pre-commit"] = "pre-commit run --all-files"
         self.lock_checks = dict(_lock_checks(project, report["config_files"]))
 
@@ -131,12 +134,13 @@ class LintJobs:
     def _as_local(self, hook, is_ruff):
         local = {"name": hook["id"], **hook, "language": "system"}
         local.pop("language_version", None)
-        local.pop("additional_dependencies", None)
+        plugins = local.pop("additional_dependencies", [])
         if is_ruff:
             step = "format" if hook["id"] == "ruff-format" else "check"
             published = {"entry": f"ruff {step} --force-exclude", "require_serial": True}
             return {"types_or": ["python", "pyi", "jupyter"], **published, **local}
         if hook["id"] in self._tools:
+            self._plugins += plugins
             entry = f"{hook['id']} {_HOOK_OPTIONS.get(hook['id'], '')}"
             return {"types": ["python"], "entry": entry, **local}
         if not re.search(rf"\b({self._any_tool}|make)\b", hook.get("entry", "")):
