@@ -3,6 +3,7 @@
 import os
 import re
 import zlib
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from ruffshift import ruff
@@ -13,10 +14,24 @@ from ruffshift.model import UserError
 
 HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _UNKNOWN = "?"
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
+_MAY_INSTALL = (
+    *(".toml", ".txt", ".in", ".cfg", ".ini", ".yml", ".yaml", ".sh", "setup.py", "noxfile.py"),
+    *("Pipfile", "Makefile", "justfile", "Dockerfile", *_LOCKS),
+)
+_BEFORE_A_VERSION = (
+    rb"(?:[ ]*(?:={1,3}|@)[ ]*",  # a requirement, conda, uvx
+    rb"""|["']?[ ]*=[ ]*(?:\{[ ]*version[ ]*=[ ]*)?["']=*""",  # Poetry, Pipenv
+    rb'|"\r?\nversion = "',  # a lock file
+    rb"""|-action@.*(?:\n(?![ ]*-).*){0,6}?\n[ ]*version:[ ]*["']?v?)""",
+)
+_EXACT = rb"ruff(?<![\w-]ruff)" + b"".join(_BEFORE_A_VERSION) + rb"(\d+\.\d+\.\d+)(?![\w.,])"
 
 
-def pinned_version(read: Reader, unknown_ok: bool = False) -> str | None:
-    """The version of the ruff hook, else an exact `required-version`, else None."""
+def pinned_version(
+    read: Reader, unknown_ok: bool = False, list_paths: Callable[[], Iterable[str]] = list
+) -> str | None:
+    """The ruff hook's version, else an exact `required-version`, else the one that is installed."""
     for path in HOOK_FILES:
         text = read_text(read, path) or ""
         if "ruff" not in text:
@@ -32,7 +47,27 @@ def pinned_version(read: Reader, unknown_ok: bool = False) -> str | None:
             )
         if version:
             return version
-    return _required_version(read)
+    return _required_version(read) or installed_version(read, list_paths())
+
+
+def installed_version(read: Reader, paths: Iterable[str]) -> str | None:
+    """An exact pin in a list of dependencies, a lock file or CI, if ruffshift can drive it.
+
+    Deeper files are passed over, since they are often examples or the input of tests.
+    """
+    candidates = []
+    for path in paths:
+        is_near = path.count("/") <= 1 or path.startswith(".github/")
+        if is_near and path.endswith(_MAY_INSTALL):
+            candidates.append((path.count("/"), path.endswith(_LOCKS), path))
+    for *_, path in sorted(candidates):
+        content = read(path) or b""
+        if b"ruff" not in content:
+            continue
+        if found := re.search(_EXACT, re.sub(rb"#.*", b"", content)):
+            version = found[1].decode()
+            return version if ruff.release(version) >= ruff.release(ruff.OLDEST) else None
+    return None
 
 
 def _required_version(read: Reader) -> str | None:

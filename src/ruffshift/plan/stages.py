@@ -60,7 +60,7 @@ def held_rules(config: RuffConfig | None) -> list[str]:
     rules = []
     for link in config.chain:
         for entry in _marked(link):
-            if entry.key[-1] != "exclude":
+            if entry.key[-1] not in ("exclude", "required-version"):
                 rules += toml.lookup(link.document, entry.key)
     return rules
 

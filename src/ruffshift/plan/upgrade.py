@@ -48,7 +48,7 @@ def upgrade(
     if moves_pin:
         for path in config_paths:
             editor = ConfigEditor(sandbox, ruff, path)
-            editor.require_version(create=not has_ruff_hook and path == config_paths[0])
+            editor.allow_version()
             removed += [setting.name for setting in old_options.mend(editor, ruff)]
             removed += rules.drop_removed(editor, ruff)
         for hook_file in precommit.all_hook_files(sandbox):
@@ -56,6 +56,8 @@ def upgrade(
             sandbox.write(hook_file.path, hook_file.text)
         only_the_pin = PackageChanges(ruff.version)
         todos = dependencies.swap(sandbox, only_the_pin, lambda path: path not in files.symlinks)
+        if not has_ruff_hook and config_paths and sandbox.pin(unknown_ok=True) != ruff.version:
+            ConfigEditor(sandbox, ruff, config_paths[0]).pin_version()
         if pin != ruff.version:
             to_restyle = formatted
 

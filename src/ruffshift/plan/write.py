@@ -58,11 +58,6 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     if not (zones.linted or zones.formatted):
         cause = "ruff's config excludes every file that the old tools had"
         raise UserError(cause, "Correct its `exclude`.", root_path)
-    if not plan.calls.can_pin_ruff:
-        for zone in plan.zones:
-            is_new = plan.existing.configs.for_directory(zone.directory) is None
-            if not zone.directory or (is_new and not zone.extends):
-                ConfigEditor(sandbox, plan.ruff, zone.config_path).require_version(create=True)
 
     is_last_stage = plan.stages_done is None
     adjusted = kept_tools.adjust_staying(sandbox, plan.tools, is_last_stage)
@@ -87,6 +82,13 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
 
 def finish_config(sandbox: Sandbox, plan: Plan, callers: RewrittenCallers) -> list[Todo]:
     """The steps that depend on what became of the callers."""
+    if not plan.calls.can_pin_ruff and sandbox.pin(unknown_ok=True) != plan.ruff.version:
+        # The last stage moves the dependencies, and they may then hold the pin.
+        comment = "" if plan.stages_done is None else stages.MARK
+        for zone in plan.zones:
+            is_new = plan.existing.configs.for_directory(zone.directory) is None
+            if not zone.directory or (is_new and not zone.extends):
+                ConfigEditor(sandbox, plan.ruff, zone.config_path).pin_version(comment)
     configs = sandbox.configs.among(sandbox.paths)
     if any(config.get(option) for config in configs for option in _EXCLUDES):
         for directory in sorted(callers.names_paths_from):
@@ -121,7 +123,7 @@ def _reset_configs(sandbox: Sandbox, plan: Plan) -> list[Setting]:
         stages.remove_marked(editor)
 
         was_required = editor.config.own("required-version")
-        editor.require_version(create=False)
+        editor.allow_version()
         required = editor.config.own("required-version")
         if required != was_required:
             if not (plan.existing.pin or plan.options.ruff_version):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -33,16 +34,20 @@ class ConfigEditor:
         key = (*self.config.key(option), name)
         self.write(toml_edit.set_value(self.config.text, self.path, key, value))
 
-    def require_version(self, create: bool) -> None:
-        """Make `required-version` allow the ruff at work. With `create`, it becomes the pin."""
+    def allow_version(self) -> None:
+        """Make a `required-version` allow the ruff at work. A range stays a range."""
         required = str(self.config.own("required-version") or "")
         specifiers = re.sub(r"^(?=\d)", "==", required)  # a bare version is an exact one
-        try:
-            allowed = self._ruff.version in SpecifierSet(specifiers)
-        except InvalidSpecifier:
-            allowed = False
-        if not allowed or (create and not required):
-            self.set("required-version", f"=={self._ruff.version}")
+        with suppress(InvalidSpecifier):
+            if self._ruff.version in SpecifierSet(specifiers):
+                return
+        operator = "==" if specifiers.startswith("==") else ">="
+        self.set("required-version", f"{operator}{self._ruff.version}")
+
+    def pin_version(self, comment: str = "") -> None:
+        """For where nothing else pins it: ruff refuses to start once a bot bumps a second pin."""
+        if self.config.own("required-version") is None:
+            self.set("required-version", f"=={self._ruff.version}", comment)
 
     def extend(
         self, option: str, items: Iterable[Any], comment: str = "", tidy: bool = True

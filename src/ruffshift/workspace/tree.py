@@ -5,6 +5,7 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Container, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,10 @@ class Tree(ABC):
         """The version of ruff that the repository asks for."""
         from ruffshift.config.pin import pinned_version
 
-        return pinned_version(self.read, unknown_ok)
+        return pinned_version(self.read, unknown_ok, self._tracked)
+
+    def _tracked(self) -> Collection[str]:
+        return self.paths
 
     def pinned_ruff(self) -> "Ruff":
         from ruffshift.ruff import obtain
@@ -135,6 +139,14 @@ class Checkout(DiskTree):
     @property
     def paths(self) -> Collection[str]:
         return self._paths or ()
+
+    def _tracked(self) -> Collection[str]:
+        from ruffshift.git.repo import NoGitError, Repo, split_paths
+
+        if self._paths is None:
+            with suppress(NoGitError):
+                return split_paths(Repo(self.root, "").run_unchecked("ls-files", "-z").stdout)
+        return self.paths
 
     def read(self, path: str) -> bytes | None:
         if self._paths is not None and path not in self._paths and not is_outside(path):
