@@ -15,7 +15,7 @@ class Sides(NamedTuple):
     upstream_name: str
     upstream: str
     bases: list[str]  # their merge bases
-    is_default_upstream: bool  # the user named none
+    is_default_upstream: bool = False  # the user named none
 
     @property
     def is_up_to_date(self) -> bool:
@@ -25,31 +25,53 @@ class Sides(NamedTuple):
     def can_fast_forward(self) -> bool:
         return self.bases == [self.head]
 
+    def swapped(self) -> "Sides":
+        return self._replace(
+            branch_name=self.upstream_name,
+            head=self.upstream,
+            upstream_name=self.branch_name,
+            upstream=self.head,
+        )
+
 
 def find_sides(tx: Transaction, operation: str, named_upstream: str | None) -> Sides:
     """Refuses if the repository is in no state for the operation."""
     repo = tx.repo
-    require_recent_git(repo)
-    if not tx.dry_run:
-        commits.identity(repo)  # without one, refuse now and not after all the work
-    head = tx.head
-    repo.require_clean()
+    head = ready_head(tx)
+    name = named_upstream or default_upstream(repo, operation)
+    sides = sides_of(repo, history.current_branch(repo) or "HEAD", head, name, resolve(repo, name))
+    return sides._replace(is_default_upstream=not named_upstream)
 
-    name = named_upstream or _default_upstream(repo, operation)
-    upstream = repo.resolve(name)
-    if upstream is None:
+
+def ready_head(tx: Transaction) -> str:
+    """HEAD, if the repository is in a state to get commits on top of it."""
+    require_recent_git(tx.repo)
+    if not tx.dry_run:
+        commits.identity(tx.repo)  # without one, refuse now and not after all the work
+    head = tx.head
+    tx.repo.require_clean()
+    return head
+
+
+def resolve(repo: Repo, name: str) -> str:
+    commit = repo.resolve(name)
+    if commit is None:
         raise UserError(f"{name}: no such branch or commit", "Check the name, or `git fetch` it.")
+    return commit
+
+
+def sides_of(repo: Repo, branch_name: str, head: str, upstream_name: str, upstream: str) -> Sides:
+    """Refuses two commits that have no history in common."""
     bases = history.merge_bases(repo, head, upstream)
     if not bases:
-        cause = f"this branch has no history in common with {name}"
+        cause = f"this branch has no history in common with {upstream_name}"
         if history.is_shallow(repo):
             raise UserError(cause, "Run `git fetch --unshallow`.")
         raise UserError(cause, "Name the branch that it came from.")
-    branch_name = history.current_branch(repo) or "HEAD"
-    return Sides(branch_name, head, name, upstream, bases, is_default_upstream=not named_upstream)
+    return Sides(branch_name, head, upstream_name, upstream, bases)
 
 
-def _default_upstream(repo: Repo, operation: str) -> str:
+def default_upstream(repo: Repo, operation: str) -> str:
     remote = _upstream_remote(repo, operation)
     branch = history.default_branch(repo, remote)
     if branch is None:
