@@ -9,7 +9,7 @@ from ruffshift.callers.changes import CallerChanges, RewrittenCallers
 from ruffshift.callers.hooks import hook_entries, hook_jobs, precommit, precommit_edit
 from ruffshift.callers.kinds import dockerfile
 from ruffshift.callers.ownership import is_someone_elses, own_tools
-from ruffshift.callers.packages import dependencies, package_changes
+from ruffshift.callers.packages import dependencies, listings, package_changes
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.reading import text_of
 from ruffshift.legacy.invocation import Calls
@@ -26,6 +26,8 @@ def find(tree: Tree) -> Calls:
         precommit.find(tree, hook_files, commands),
         packages=dependencies.names(tree) | hook_entries.packages(hook_files),
         is_someone_elses=partial(is_someone_elses, tree),
+        developed_with=partial(listings.developed_with, tree),
+        version_of=partial(listings.version, tree),
     )
 
 
@@ -59,6 +61,7 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     hook_files = _editable_hook_files(sandbox, changes)
     for hook_file in hook_files:
         hook_entries.swap_dependencies(sandbox, hook_file, changes, own_tools(sandbox.original))
+        hook_entries.drop_retired_plugins(hook_file, changes)
         sandbox.write(hook_file.path, hook_file.text)
         todos += hook_entries.unread(hook_file, run_unseen)
 

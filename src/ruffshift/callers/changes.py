@@ -37,6 +37,7 @@ class CallerChanges:
     stages_done: Sequence[str] | None  # the directories moved so far, if more are to come
     formats_only_done: bool  # ruff formats nothing outside those
     narrowed_tools: Collection[str] = ()  # of the kept, those that ruff takes a part of over
+    retired_plugins: Collection[str] = ()  # that ruff takes over from those
     fixes_by_default: bool = False  # ruff's config says `fix = true`
     needs: Mapping[object, RuffNeeds] = field(default_factory=dict)  # by `Invocation.key`
     hook_ids: HookIds = field(default_factory=HookIds)

@@ -2,6 +2,7 @@
 
 import configparser
 import re
+from collections.abc import Collection
 
 from ruffshift.model import UserError
 from ruffshift.text import (
@@ -89,6 +90,49 @@ def set_value(text: str, section: str, key: str, value: str | list[str]) -> str:
     if isinstance(value, str):
         return splice(text, old.start(1), old.end(), f" {value}")
     return splice(text, old.start(1), old.end(), _with_items(old[1].replace("\r", ""), value))
+
+
+def remove_key(text: str, section: str, key: str) -> str:
+    """The comments just above it go with it."""
+    found = _find_key(text, section, key)
+    if found is None:
+        return text
+    start = found.start()
+    while text.startswith(("#", ";"), line_start(text, start - 1)):
+        start = line_start(text, start - 1)
+    return splice(text, start, line_end(text, found.end()))
+
+
+def remove_items(text: str, section: str, key: str, items: Collection[str]) -> str:
+    """A line that loses all its items goes, with its comments. Items may follow a `pattern:`."""
+    found = _find_key(text, section, key)
+    if found is None:
+        return text
+
+    def keep_if_wanted(item: re.Match[str]) -> str:
+        return "" if item[1] in items else item[0]
+
+    kept: list[str] = []
+    comments: list[str] = []
+    for row, line in enumerate(found[1].replace("\r", "").split("\n")):
+        value = re.split(r"(?:^|\s)[#;]", line)[0].rstrip()
+        if row and not value:
+            comments.append(line)
+            continue
+        head, colon, listed = value.rpartition(":")
+        if colon and (":" in head or not listed):  # an entry is not one line
+            return text
+        left = re.sub(r"([^\s,]+)[ \t]*,?[ \t]*", keep_if_wanted, listed).rstrip()
+        if left and not listed.endswith(","):
+            left = left.rstrip(",")
+        if left or not value:
+            kept += [*comments, f"{head}{colon}{left}{line[len(value) :]}"]
+        elif row == 0:
+            kept.append("")
+        comments = []
+    if not any(line.partition("#")[0].strip() for line in kept):
+        return remove_key(text, section, key)
+    return splice(text, found.start(1), found.end(), "\n".join(kept + comments))
 
 
 def _with_items(listed: str, items: list[str]) -> str:

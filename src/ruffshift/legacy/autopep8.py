@@ -1,11 +1,19 @@
 """autopep8."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
+from ruffshift.legacy.settings import (
+    HOW_IT_RUNS,
+    SCOPE,
+    ToolSettings,
+    approximated,
+    carried,
+    each,
+    unnecessary,
+)
 from ruffshift.legacy.tool import (
     CommandLine,
     ConfigPlace,
@@ -36,9 +44,14 @@ def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, A
 
 
 def _shared_places() -> Iterator[ConfigPlace]:
-    for file in (".flake8", ".pep8", "tox.ini", "setup.cfg"):
-        for section in ("pep8", "pycodestyle", "flake8"):
+    for section in ("pep8", "pycodestyle", "flake8"):
+        for file in ("setup.cfg", "tox.ini", ".pep8", ".flake8"):
             yield ConfigPlace(file, section, shared=True)
+
+
+def _reads(settings: ToolSettings, present: Sequence[ConfigPlace]) -> Sequence[ConfigPlace]:
+    """Its own table, or else all the others."""
+    return [place for place in present if not place.shared] or present
 
 
 def _mode(arguments: Arguments) -> Mode | None:
@@ -58,13 +71,15 @@ AUTOPEP8 = Tool(
         "max_line_length": carried("line-length"),
         "indent_size": carried("indent-width"),
         "exclude": SCOPE,
+        "aggressive": approximated("the formatter changes only the layout"),
         **each(
-            "select ignore aggressive experimental hang_closing",
-            lost("ruff's layout is not configurable"),
+            "select ignore experimental hang_closing",
+            unnecessary("the formatter decides the layout"),
         ),
         **each(f"{_RUNNING_FLAGS} jobs pep8_passes global_config config", HOW_IT_RUNS),
     },
     places=(ConfigPlace("pyproject.toml", "tool.autopep8"), *_shared_places()),
+    reads=_reads,
     config_options=("global_config",),
     switches=f"{_RUNNING_FLAGS} aggressive experimental hang_closing".split(),
     aliases={"i": "in_place", "d": "diff", "r": "recursive", "a": "aggressive", "v": "verbose"},

@@ -87,6 +87,7 @@ BLACK = Tool(
     other_names=("black-jupyter",),
     file_types=("python", "pyi"),
     unwalked=("build", "dist", "_build", "buck-out", "venv", ".eggs", ".nox", ".tox"),
+    replaces_unwalked="exclude",
     switches=f"{_RUNNING_FLAGS} {_STYLE_FLAGS} experimental_string_processing".split(),
     aliases={
         "l": "line_length",
@@ -105,5 +106,4 @@ BLACK = Tool(
         switches={"check": "--check", "diff": "--diff", "quiet": "--quiet"},
         unsupported=("code", "line_ranges", "stdin_filename", "pyi", "ipynb"),
     ),
-    flake8_plugin="flake8-black",
 )

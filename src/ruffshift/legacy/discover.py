@@ -9,20 +9,41 @@ from functools import cache
 
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
+from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOLS, sections
+from ruffshift.legacy.flake8 import FLAKE8
 from ruffshift.legacy.invocation import Calls, Invocation
 from ruffshift.legacy.sections import Section
-from ruffshift.legacy.settings import Outcome, Setting, ToolSettings, unnecessary
-from ruffshift.legacy.tool import RuffEquivalent, Tool
+from ruffshift.legacy.settings import (
+    NEWEST,
+    Fate,
+    Outcome,
+    Setting,
+    ToolSettings,
+    Version,
+    unnecessary,
+)
+from ruffshift.legacy.tool import Role, RuffEquivalent, Tool
 from ruffshift.model import UserError
-from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, parent, relative_to, within
-from ruffshift.ruff import Ruff
+from ruffshift.paths import (
+    PYTHON_SUFFIXES,
+    ancestors,
+    join,
+    parent,
+    relative_to,
+    within,
+    within_any,
+)
+from ruffshift.ruff import Ruff, release
 from ruffshift.workspace.tree import Tree
 
 # Installed packages are not the project's code, whichever tool would enter them.
 _INSTALLED = ("./venv", ".venv", "node_modules")
 # With no caller to show what is checked, these are taken for a build's output.
-_BUILT = ("build", "dist", "_build", "venv")
+_BUILT = ("**/build/lib", "**/build/lib.*", "./dist", "_build", "venv")
+# Where a tool may be run in a way that no invocation shows.
+_MAY_RUN_A_TOOL = re.compile(r"contributing|makefile|jenkinsfile|\.(sh|ya?ml|toml)$", re.I)
+_OFF = ("", "false", "none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +59,15 @@ class ToolUse:
     files: frozenset[str]
     takes: Callable[[str], bool]  # also answers for a file that does not exist yet
     skip_globs: Sequence[str]  # guesses at patterns for what it leaves alone
+    is_only_config: bool = False  # nothing installs the tool, or speaks of running it
 
     def outcome(self, name: str) -> Outcome:
-        return self.equivalent.outcomes.get(name) or self.tool.outcome(name)
+        if name in self.equivalent.outcomes:
+            return self.equivalent.outcomes[name]
+        outcome = self.tool.outcome(name)
+        if outcome.fate is Fate.LOST and self.settings.text(name).lower() in _OFF:
+            return unnecessary("it was off")
+        return outcome
 
     def report(self, revised: Mapping[str, Outcome]) -> list[Setting]:
         """Every setting with its fate. Those in `revised` turned out otherwise than was read."""
@@ -64,38 +91,83 @@ def _shown(value: object) -> str:
 
 def discover(tree: Tree, calls: Calls, files: Collection[str], ruff: Ruff) -> list[ToolUse]:
     """`files` are those that ruff could handle."""
-    # A dependency alone is sign enough only where nothing else shows what is used.
-    trusts_dependencies = not calls.invocations and not tree.configs.for_directory("")
+    flake8 = _uses_of(tree, calls, files, ruff, FLAKE8, calls.of(FLAKE8.name))
     uses = []
     for tool in TOOLS:
-        invocations = calls.of(tool.name) or _through_flake8(calls, tool)
-        for invocation in invocations:
-            uses += _UseFinder(tree, calls, ruff, tool, invocation).uses(files)
-        if invocations or not tool.places:
-            continue
-        finder = _UseFinder(tree, calls, ruff, tool, None)
-        is_listed = trusts_dependencies and tool.name in calls.packages
-        if is_listed or sections.in_directory(tree, tool, tool.extra_places, ""):
-            uses += finder.uses(files)
-        elif finder.has_own_config():
-            for use in finder.uses(files):
-                # Where ruff runs already, a config in a subdirectory is a test's or a stranger's.
-                is_stray = calls.runs_ruff and use.settings.directory
-                if _has_own_section(use.config) and not is_stray:
-                    uses.append(use)
+        if tool is FLAKE8:
+            uses += flake8
+        else:
+            invocations = calls.of(tool.name) or _through_flake8(flake8, tool)
+            uses += _uses_of(tree, calls, files, ruff, tool, invocations)
     called = [use for use in uses if use.invocation]
     return [use if use.invocation or not called else _limited_to(called, use) for use in uses]
 
 
-def _through_flake8(calls: Calls, tool: Tool) -> list[Invocation]:
+def _uses_of(
+    tree: Tree,
+    calls: Calls,
+    files: Collection[str],
+    ruff: Ruff,
+    tool: Tool,
+    invocations: Sequence[Invocation],
+) -> list[ToolUse]:
+    uses = []
+    for invocation in invocations:
+        uses += _UseFinder(tree, calls, ruff, tool, invocation).uses(files)
+    if invocations or not tool.places:
+        return uses
+    finder = _UseFinder(tree, calls, ruff, tool, None)
+    if sections.in_directory(tree, tool, tool.extra_places, ""):
+        return finder.uses(files)
+    projects = _listing_projects(tree, calls, tool)
+    if not (projects or finder.has_own_config()):
+        return []
+    for use in finder.uses(files):
+        # Where ruff runs already, a config in a subdirectory is a test's or a stranger's.
+        is_stray = calls.runs_ruff and use.settings.directory
+        if _has_own_section(use.config) and not is_stray:
+            uses.append(replace(use, is_only_config=not _has_other_signs(tree, calls, tool)))
+        elif projects:
+            uses.append(_limited_to_projects(projects, use))
+    return uses
+
+
+def _listing_projects(tree: Tree, calls: Calls, tool: Tool) -> Collection[str]:
+    """A dependency alone is sign enough only where nothing else shows what is used."""
+    if calls.invocations or tree.configs.for_directory(""):
+        return ()
+    if tool.role is Role.LINT and not tool.checks_everything:  # editors' plugins bring these along
+        return ()
+    return calls.developed_with(tool.name)
+
+
+def _has_other_signs(tree: Tree, calls: Calls, tool: Tool) -> bool:
+    if any(tool.name in package.split("-") for package in calls.packages):
+        return True
+    mention = re.compile(rf"(?<![\w.:\[-]){tool.name}(?![\w-])")
+    for path in filter(_MAY_RUN_A_TOOL.search, tree.paths):
+        text = text_of(tree.read, path)
+        if tool.name in text and mention.search(re.sub(r"#.*", "", text)):
+            return True
+    return False
+
+
+def _through_flake8(flake8: Sequence[ToolUse], tool: Tool) -> list[Invocation]:
     found = []
-    for call in calls.of("flake8"):
-        packages = calls.packages if call.packages is None else call.packages
-        if tool.flake8_plugin in packages:
-            paths = [] if call.paths else call.arguments.values(None)
-            arguments = Arguments(paths, (), {})
-            found.append(replace(call, tool=tool.name, arguments=arguments, version=None, key=None))
+    runners = [use.invocation for use in flake8 if tool.name in use.equivalent.runs]
+    for call in filter(None, dict.fromkeys(runners)):
+        paths = [] if call.paths else call.arguments.values(None)
+        arguments = Arguments(paths, (), {})
+        found.append(replace(call, tool=tool.name, arguments=arguments, version=None, key=None))
     return found
+
+
+def _limited_to_projects(directories: Collection[str], use: ToolUse) -> ToolUse:
+    def takes(path: str) -> bool:
+        return within_any(path, directories) and use.takes(path)
+
+    files = frozenset(path for path in use.files if within_any(path, directories))
+    return replace(use, files=files, takes=takes)
 
 
 def _limited_to(called: Sequence[ToolUse], use: ToolUse) -> ToolUse:
@@ -147,12 +219,14 @@ class _UseFinder:
         self.file_types = set(tool.file_types)
         self.skip_globs = calls.skip_globs
         if invocation:
-            self.arguments = invocation.arguments.as_settings()
+            for name, value in invocation.arguments.as_settings().items():
+                self.arguments[tool.full_name(name)] = value
             self.walked_paths = [join("", p) for p in invocation.arguments.values(None)] or [""]
             self.file_types = set(invocation.file_types or tool.file_types)
             self.skip_globs = [*calls.skip_globs, *invocation.skip_globs]
-        unwalked = tool.unwalked if invocation else (*tool.unwalked, *_BUILT)
-        self._is_unwalked = globs.tree_matcher([*_INSTALLED, *unwalked])
+        never = _INSTALLED if invocation else (*_INSTALLED, *_BUILT)
+        self._is_never_walked = globs.tree_matcher(never)
+        self._is_unwalked_by_default = globs.tree_matcher(tool.unwalked)
         self._is_under_named = _shell_matcher((invocation and invocation.paths) or ())
         names = tuple(f"/{place.file}" for place in tool.places)
         self.config_directories = {""}
@@ -160,6 +234,8 @@ class _UseFinder:
             if path.endswith(names) and not calls.is_someone_elses(path):
                 self.config_directories.add(parent(path))
         self.governing = cache(self._governing)
+        self._config = cache(self._read_config)
+        self._version_of = cache(self._pinned_version)
 
     def has_own_config(self) -> bool:
         return any(_has_own_section(self._sections_in(d)) for d in self.config_directories)
@@ -199,12 +275,24 @@ class _UseFinder:
 
     def _is_passed_over(self, path: str, named: Sequence[str]) -> bool:
         """Whether a walk skips one of its folders. A folder that is named is entered."""
-        if not self._is_unwalked(path):
+        entered = [relative_to(path, top) for top in named if top and within(path, top)]
+        if all(map(self._is_never_walked, [path, *entered])):
+            return True
+        if not all(map(self._is_unwalked_by_default, [path, *entered])):
             return False
-        for top in named:
-            if top and within(path, top) and not self._is_unwalked(relative_to(path, top)):
-                return False
-        return True
+        given = [self.arguments, *(s.values for s in self._config(self.governing(parent(path))))]
+        return not any(self.tool.replaces_unwalked in values for values in given)
+
+    def _pinned_version(self, package: str) -> Version:
+        call = self.invocation
+        if call is None:
+            return self.calls.version_of(package, None, False) or NEWEST
+        if call.version is None or package != self.tool.name:
+            return self.calls.version_of(package, call.path, call.version is not None) or NEWEST
+        # A commit, or the tag of a collection of hooks, is not the tool's version.
+        if re.match(r"\d+\.\d", call.version) and release(call.version) >= (3,):
+            return release(call.version)
+        return NEWEST
 
     def _governing(self, directory: str) -> str | None:
         """The directory whose config governs `directory`. None means that no directory's does."""
@@ -239,14 +327,24 @@ class _UseFinder:
                     return found
         return []
 
-    def _use(self, directory: str | None, paths: Sequence[str]) -> ToolUse:
+    def _read_config(self, directory: str | None) -> list[Section]:
+        """The sections that count, the weakest first."""
         if directory is None:
-            found = self._sections_named_by_argument()
-            present = [*found, *self._sections_in("")]
-        else:
-            found = present = self._sections_in(directory)
-        config = [section for section in found if section.path == found[0].path]
-        shadowed = [s for s in dict.fromkeys(present) if s not in config and not s.place.shared]
+            return self._chosen(self._sections_named_by_argument())
+        config = self._chosen(self._sections_in(directory))
+        inherits = self.tool.inherits and directory
+        if inherits and str(config[-1].values.get("inherit")).lower() not in ("false", "no", "0"):
+            return [*self._config(self.governing(parent(directory))), *config]
+        return config
+
+    def _chosen(self, present: Sequence[Section]) -> list[Section]:
+        by_place = {section.place: section for section in present}
+        return [by_place[place] for place in self.tool.reads(self._no_settings(""), [*by_place])]
+
+    def _use(self, directory: str | None, paths: Sequence[str]) -> ToolUse:
+        config = self._config(directory)
+        present = self._sections_in(directory or "")
+        shadowed = [s for s in present if s not in config and not s.place.shared]
         settings = self._settings(config, paths, is_named=directory is None)
         equivalent = self.tool.read(settings)
 
@@ -267,14 +365,19 @@ class _UseFinder:
             skip_globs=[*equivalent.skip_globs, *self.skip_globs],
         )
 
+    def _no_settings(self, directory: str) -> ToolSettings:
+        packages, call = self.calls.packages, self.invocation
+        return ToolSettings(
+            self.tree, self.ruff, packages, directory, call, version_of=self._version_of
+        )
+
     def _settings(
         self, config: Sequence[Section], paths: Sequence[str], is_named: bool
     ) -> ToolSettings:
         directory = ""  # a config that is kept in a folder of its own speaks of the root
-        if config and all(within(path, parent(config[0].path)) for path in paths):
-            directory = parent(config[0].path)
-        packages = self.calls.packages
-        settings = ToolSettings(self.tree, self.ruff, packages, directory, self.invocation)
+        if config and all(within(path, parent(config[-1].path)) for path in paths):
+            directory = parent(config[-1].path)
+        settings = self._no_settings(directory)
         for section in config:
             settings.update(section.values, section.path)
             settings.comments.update(sections.comments_of(self.tree, section))

@@ -1,65 +1,79 @@
 """flake8."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from ruffshift.config import ini
+from ruffshift.config import globs, ini
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import RuffConfig, selects
-from ruffshift.legacy import flake8_plugins, pydocstyle
+from ruffshift.legacy import (
+    flake8_codes,
+    flake8_ignores,
+    flake8_options,
+    flake8_plugins,
+    pydocstyle,
+)
 from ruffshift.legacy.flake8_plugins import Plugins
 from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
+    Fate,
     Outcome,
     ToolSettings,
     approximated,
     carried,
     each,
+    lost,
     unnecessary,
 )
 from ruffshift.legacy.tool import (
     CommandLine,
     ConfigPlace,
     Mode,
+    Narrowing,
     Role,
     RuffEquivalent,
     Tool,
     always,
     as_globs,
-    escape_braces,
+    first_file,
     fnmatcher,
 )
-from ruffshift.model import LONG_LINE
-from ruffshift.paths import join
+from ruffshift.model import LONG_LINE, UNUSED_IMPORT
+from ruffshift.paths import join, within
 
 _FILES = ("setup.cfg", "tox.ini", ".flake8")
 _CORE_PACKAGES = ("pyflakes", "pycodestyle", "mccabe")
 _DEFAULT_IGNORE = ["E121", "E123", "E126", "E226", "E24", "E704", "W503", "W504"]
-_OPT_IN = ["B9"]  # bugbear adds these to the default ignore list
+_READ_PYPROJECT = ("flake8-pyproject", "pyproject-flake8")
 _LAYOUT_CODE = re.compile(r"[EW]([123]\d*|50[234]|70[14]|5)?")
 _LAYOUT_PREFIXES = ["E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5"]
 # Ruff's formatter writes what these reject.
 _CONFLICTING = ["E12", "E131", "E203", "E231", "E501", "E701", "E704", "W503"]
 _RUNNING_FLAGS = "count statistics show_source verbose quiet tee benchmark isolated no_show_source"
-_BANNED = "lint.flake8-tidy-imports.banned-api"
-_BAN_RELATIVE = "lint.flake8-tidy-imports.ban-relative-imports"
+_OTHER_FLAGS = "exit_zero hang_closing doctests disable_noqa"
 _LIMIT_OPTIONS = {
     "max_complexity": "lint.mccabe.max-complexity",
     "max_doc_length": "lint.pycodestyle.max-doc-length",
 }
-_LIST_OPTIONS = {
-    "builtins": "builtins",
-    "extend_immutable_calls": "lint.flake8-bugbear.extend-immutable-calls",
-    "ignore_names": "lint.pep8-naming.ignore-names",
-    "classmethod_decorators": "lint.pep8-naming.classmethod-decorators",
-    "staticmethod_decorators": "lint.pep8-naming.staticmethod-decorators",
-    "builtins_ignorelist": "lint.flake8-builtins.ignorelist",
-}
+_CODE_LISTS = ("ignore", "extend_ignore", "per_file_ignores", "enable_extensions")
+_NOT_READ = unnecessary("no plugin that was installed reads it")
 
 
-def is_reported(settings: ToolSettings, code: str) -> bool:
+def _reads(settings: ToolSettings, present: Sequence[ConfigPlace]) -> Sequence[ConfigPlace]:
+    in_toml = [place for place in present if place.file.endswith(".toml")]
+    in_ini = [place for place in present if place not in in_toml]
+    if in_toml and any(name in settings.packages for name in _READ_PYPROJECT):
+        return in_toml
+    if len(in_ini) > 1 and settings.version_of("flake8") < (5,):
+        return in_ini
+    return first_file(settings, present)
+
+
+def is_reported(settings: ToolSettings, code: str, also_ignored: Sequence[str] = ()) -> bool:
     """Flake8's decision: what is written beats a default, and then the longer prefix wins."""
 
     def rank(written: list[str], defaults: list[str]) -> tuple[bool, int]:
@@ -72,38 +86,87 @@ def is_reported(settings: ToolSettings, code: str) -> bool:
         default_select = [code[0]]
     default_ignore = []
     if "ignore" not in settings.given:
-        default_ignore = _DEFAULT_IGNORE + _OPT_IN
-    selected = rank(settings.codes("select", "extend_select"), default_select)
-    ignored = rank(settings.codes("ignore", "extend_ignore"), default_ignore)
+        default_ignore = [*_DEFAULT_IGNORE, *flake8_codes.OFF_BY_DEFAULT]
+    selected = rank(_selected(settings), default_select)
+    ignored = rank([*settings.codes("ignore", "extend_ignore"), *also_ignored], default_ignore)
     return selected > ignored
 
 
+def _selected(settings: ToolSettings) -> list[str]:
+    version = settings.version_of("flake8")
+    codes = settings.codes("select")
+    if version >= (4,):
+        codes += settings.codes("extend_select")
+    if version < (5,):
+        codes += settings.codes("enable_extensions")
+    return codes
+
+
+def _is_checked(settings: ToolSettings, code: str, package: str) -> bool:
+    """Some checks must also be asked for, each in its own way."""
+    if not is_reported(settings, code):
+        return False
+    if package == "flake8-bugbear" and code.startswith("B9"):
+        return any(len(prefix) > 1 and code.startswith(prefix) for prefix in _selected(settings))
+    if package == "flake8-logging-format":
+        return "G" in settings.codes("enable_extensions")
+    if package == "flake8-copyright":
+        return settings.flag("copyright_check")
+    if code == "C901":  # with no limit flake8 does not check, where ruff would take 10
+        return _has_limit(settings, "max_complexity")
+    if code == "I252":
+        return settings.text("ban_relative_imports").lower() in ("parents", "true")
+    return True
+
+
 def _read(settings: ToolSettings) -> RuffEquivalent:
-    plugins = _installed_plugins(settings)
+    plugins = flake8_plugins.identify(settings, _local_plugins(settings))
+    checked = {code for code, owner in plugins.owners.items() if _is_checked(settings, code, owner)}
+    rules = {ours for ours, theirs in plugins.codes.items() if theirs in checked}
     settings.assume({"max_line_length": 79, "checks": "pycodestyle and pyflakes"})
-    settings.assume(dict.fromkeys(plugins.outcomes, "plugin"), "its dependencies")
-    if "flake8-docstrings" in plugins.outcomes:
-        settings.assume({"docstring_convention": "pep257"})
+    _assume_plugins_defaults(settings, plugins, rules)
+    if "flake8-docstrings" in plugins.taken:
+        rules = {rule for rule in rules if not selects("D", rule)} | _docstring_rules(settings)
 
     width = settings.number("max_line_length")
-    rules = _rules(settings, plugins)
-    uses_b950 = "flake8-bugbear" in plugins.outcomes and is_reported(settings, "B950")
-    if uses_b950 and LONG_LINE not in rules:
+    if "B950" in checked and LONG_LINE not in rules:
         rules.add(LONG_LINE)
         width = int(width * 1.1)  # bugbear's version of the rule allows a tenth more
+    lacking = checked.difference(plugins.codes.values())
     excluded = [_rooted(settings, p) for p in settings.words("exclude", "extend_exclude")]
     installed = [*plugins.outcomes, *settings.project_packages]
+    options, outcomes = _options(settings, plugins, rules)
+    runs = []
+    for tool, code in (("isort", "I001"), ("black", "BLK100")):
+        if f"flake8-{tool}" in plugins.outcomes and is_reported(settings, code):
+            runs.append(tool)
     equivalent = RuffEquivalent(
-        options=_options(settings, plugins),
+        options=options,
         width=width,
         rules=frozenset(rules),
-        per_file_ignores=_per_file_ignores(settings, plugins),
+        lacking=frozenset(c for c in lacking if flake8_codes.COVERED_BY.get(c) not in rules),
+        added=frozenset(rules & plugins.newer),
+        old_codes={ours: theirs for ours, theirs in plugins.codes.items() if ours != theirs},
         skips=fnmatcher(excluded, by_name=True),
         skip_globs=as_globs(excluded, by_name=True),
-        outcomes={**plugins.outcomes, **_unmatched_codes(settings, plugins)},
+        outcomes=_outcomes(settings, plugins) | outcomes | plugins.outcomes,
         packages=[*flake8_plugins.taken_over(installed, settings.ruff), *_CORE_PACKAGES],
+        runs=runs,
     )
+    equivalent = _with_per_file_ignores(settings, plugins, equivalent)
     return _narrowed_to_foreign_plugins(settings, plugins, equivalent) or equivalent
+
+
+def _assume_plugins_defaults(settings: ToolSettings, plugins: Plugins, rules: set[str]) -> None:
+    """Those that are not ruff's."""
+    settings.assume(dict.fromkeys(plugins.outcomes, "plugin"), "its dependencies")
+    if "flake8-docstrings" in plugins.taken:
+        settings.assume({"docstring_convention": "pep257"})
+    if "Q000" in rules and "quotes" not in settings.given:
+        settings.assume({"inline_quotes": "single"})
+    for rule, kind in (("PT001", "fixture"), ("PT023", "mark")):
+        if rule in rules and settings.version_of("flake8-pytest-style") < (2,):
+            settings.assume({f"pytest_{kind}_no_parentheses": False})
 
 
 def _rooted(settings: ToolSettings, pattern: str) -> str:
@@ -112,108 +175,105 @@ def _rooted(settings: ToolSettings, pattern: str) -> str:
     return pattern
 
 
-def _installed_plugins(settings: ToolSettings) -> Plugins:
-    if settings.invocation and settings.invocation.packages is not None:
-        packages = settings.invocation.packages
-    else:
-        packages = flake8_plugins.among(settings.project_packages)
-    plugins = flake8_plugins.identify(packages, settings.ruff)
-    foreign = dict(plugins.foreign)
+def _local_plugins(settings: ToolSettings) -> dict[str, list[str]]:
+    found = {}
     for path in dict.fromkeys(settings.origins.values()):
         text = read_text(settings.tree.read, path) or ""
         if not path.endswith(".toml") and ini.has_section(text, "flake8:local-plugins"):
             listed = ini.parse(text, path)["flake8:local-plugins"].get("extension", "")
             for code in re.findall(r"(\w+)\s*=", listed):
-                foreign[code] = code
-    return replace(plugins, foreign=foreign)
+                found[code] = [code]
+    return found
 
 
 def _has_limit(settings: ToolSettings, name: str) -> bool:
     return name in settings.given and settings.number(name) >= 0
 
 
-def _convention(settings: ToolSettings, plugins: Plugins) -> str | None:
-    convention = settings.text("docstring_convention")
-    if "flake8-docstrings" not in plugins.outcomes or convention == "all":
-        return None
-    return convention.lower()
+def _docstring_rules(settings: ToolSettings) -> frozenset[str]:
+    rules = pydocstyle.every_rule(settings)
+    if settings.text("docstring_convention") != "all":
+        rules = pydocstyle.convention_rules(settings, "docstring_convention")
+    return pydocstyle.consistent({rule for rule in rules if is_reported(settings, rule)})
 
 
-def _rules(settings: ToolSettings, plugins: Plugins) -> set[str]:
-    rules = {ours for ours, theirs in plugins.codes.items() if is_reported(settings, theirs)}
-    if not _has_limit(settings, "max_complexity"):
-        rules.discard("C901")  # with no limit flake8 does not check, where ruff would take 10
-    if settings.text("ban_relative_imports", "false").lower() == "false":
-        rules.discard("TID252")
-    if _convention(settings, plugins) is not None:
-        docstring_rules = {rule for rule in rules if selects("D", rule)}
-        rules -= docstring_rules - pydocstyle.convention_rules(settings, "docstring_convention")
-    return rules
-
-
-def _options(settings: ToolSettings, plugins: Plugins) -> dict[str, Any]:
+def _options(
+    settings: ToolSettings, plugins: Plugins, rules: set[str]
+) -> tuple[dict[str, Any], dict[str, Outcome]]:
+    """Ruff's options, and what becomes of each setting that a plugin of ruff's reads."""
     options: dict[str, Any] = {}
     for name, option in _LIMIT_OPTIONS.items():
         if _has_limit(settings, name):
             options[option] = settings.number(name)
-    for name, option in _LIST_OPTIONS.items():
-        if words := settings.words(name, separators=r"[,\s]"):
-            options[option] = words
-    if "flake8-tidy-imports" in plugins.outcomes:
-        options |= _import_bans(settings)
-    if "flake8-quotes" in plugins.outcomes:
-        quote = str(settings.given.get("inline_quotes", "single")).strip().lower()
-        options["format.quote-style"] = "double" if quote in ('"', "double") else "single"
-    if convention := _convention(settings, plugins):
-        options[pydocstyle.CONVENTION] = convention
-    return options
+    if builtins := settings.words("builtins", separators=r"[,\s]"):
+        options["builtins"] = builtins
+    outcomes: dict[str, Outcome] = {}
+    active = {plugins.owners.get(plugins.codes.get(rule, rule)) for rule in rules}
+    for package in plugins.taken:
+        for name, outcome, value in flake8_options.of_plugin(settings, package):
+            if package not in active:
+                outcome = unnecessary("its plugin's checks were off")
+            elif outcome.fate is Fate.LOST and settings.text(name).lower() in ("", "false"):
+                outcome = unnecessary("it was off")
+            if outcome.option and value is not None:
+                options[outcome.option] = value
+            if outcome.option or name not in outcomes:  # two plugins may read the same one
+                outcomes[name] = outcome
+    return options, outcomes
 
 
-def _import_bans(settings: ToolSettings) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    relative = settings.text("ban_relative_imports", "false").lower()
-    if relative == "parents":
-        options[_BAN_RELATIVE] = "parents"
-    elif relative != "false":
-        options[_BAN_RELATIVE] = "all"
-    for line in str(settings.given.get("banned_modules", "")).splitlines():
-        module, equals, why = line.partition("=")
-        if equals:
-            banned = options.setdefault(_BANNED, {})
-            banned[module.strip().removesuffix(".*")] = {"msg": why.strip()}
-    return options
-
-
-def _per_file_ignores(settings: ToolSettings, plugins: Plugins) -> dict[str, set[str]]:
-    """The setting is a run of entries such as `a.py b.py: E1, E2`."""
+def _with_per_file_ignores(
+    settings: ToolSettings, plugins: Plugins, equivalent: RuffEquivalent
+) -> RuffEquivalent:
     text = "\n".join(settings.words("per_file_ignores", separators="\n"))
-    ignores: dict[str, set[str]] = {}
-    patterns: list[str] = []
-    in_codes = False
-    for word in re.findall(r"[^\s:,]+|:", text):
-        if word == ":":
-            in_codes = True
-        elif in_codes and re.fullmatch(r"[A-Z]+\d*", word):
-            for pattern in patterns:
-                ignores.setdefault(pattern, set()).update(plugins.rules_under(word))
-        else:
-            if in_codes:  # the next entry starts
-                patterns = []
-                in_codes = False
-            pattern = escape_braces(_rooted(settings, word))
-            if "/" in word and "/" not in pattern:
-                pattern = f"./{pattern}"
-            patterns.append(pattern)
-    return ignores
+    written: dict[str, set[str]] = {}
+    for word, codes in flake8_ignores.entries(text).items():
+        pattern = _rooted(settings, word)
+        if "/" in word and "/" not in pattern:
+            pattern = f"./{pattern}"
+        rules = written.setdefault(pattern, set())
+        for code in codes:
+            rules.update(plugins.rules_under(code))
+        if "B950" in codes and not is_reported(settings, LONG_LINE):
+            rules.add(LONG_LINE)
+        # A code that is selected by a longer prefix stays on.
+        rules -= {r for r in rules if is_reported(settings, plugins.codes[r], codes)}
+    tree = settings.tree
+    paths = [p for p in tree.paths if within(p, settings.directory) and not equivalent.skips(p)]
+    ignores, inexact = flake8_ignores.longest_only(written, equivalent.rules, paths)
+    outcomes = dict(equivalent.outcomes)
+    if inexact:
+        note = f"{', '.join(sorted(inexact))} now also applies where a longer pattern matches"
+        outcomes["per_file_ignores"] = approximated(note, "lint.per-file-ignores")
+
+    reasons = {}
+    if settings.flag("doctests") and UNUSED_IMPORT in equivalent.rules:
+        is_ignored = globs.matcher(p for p, rules in ignores.items() if UNUSED_IMPORT in rules)
+        for path in paths:
+            is_checked = path.endswith(".py") and not is_ignored(path)
+            if is_checked and flake8_ignores.has_doctest_imports(tree.read(path) or b""):
+                ignores.setdefault(globs.exactly(path), set()).add(UNUSED_IMPORT)
+                reasons[globs.exactly(path)] = "its doctests use the imports"
+    return replace(equivalent, per_file_ignores=ignores, ignore_reasons=reasons, outcomes=outcomes)
 
 
-def _unmatched_codes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
-    """What is lost if flake8 goes."""
-    outcomes = dict.fromkeys(plugins.foreign, unnecessary("`select` leaves its codes off"))
+def _outcomes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
+    """What is lost if flake8 goes, apart from the options of ruff's plugins."""
+    outcomes = {}
+    if not settings.flag("doctests"):
+        outcomes["doctests"] = unnecessary("it was off")
+    if settings.words("filename") == ["*.py"]:
+        outcomes["filename"] = unnecessary("it is the default")
+    if settings.invocation and settings.invocation.paths is not None:
+        outcomes["exit_zero"] = carried(None, "the command keeps it")
+    if settings.packages is not settings.project_packages or "flake8" in settings.packages:
+        return outcomes | {name: _NOT_READ for name in settings.given if not FLAKE8.knows(name)}
+    # Nothing says how flake8 is installed, so it may have had plugins that are not listed.
     for name in ("select", "extend_select"):
         unmatched = []
         for code in settings.codes(name):
-            if not (_LAYOUT_CODE.fullmatch(code) or code == "B950" or plugins.rules_under(code)):
+            is_known = any(known.startswith(code) for known in plugins.owners)
+            if not (_LAYOUT_CODE.fullmatch(code) or is_known):
                 unmatched.append(code)
         if unmatched:
             outcomes[name] = approximated(f"no ruff rule is on for {', '.join(unmatched)}")
@@ -224,34 +284,60 @@ def _narrowed_to_foreign_plugins(
     settings: ToolSettings, plugins: Plugins, equivalent: RuffEquivalent
 ) -> RuffEquivalent | None:
     """Flake8 stays for the plugins that ruff lacks. None if no such plugin reports anything."""
-    prefixes = {re.sub(r"(\d)\d*", r"\1", code) for code in plugins.codes.values()}
+    if not plugins.foreign:
+        return None
+    prefixes = {re.sub(r"(\d)\d*", r"\1", code) for code in plugins.owners}
     taken = sorted(prefixes.union(_LAYOUT_PREFIXES))  # by ruff, such as F4
     families = {prefix[:-1] for prefix in taken}
+    known = tuple(chain.from_iterable(plugins.foreign.values()))
+    all_are_known = all(plugins.foreign.values())
+
+    def is_foreign(code: str) -> bool:
+        if code.startswith(known):
+            return True
+        return not (all_are_known or code in families or code.startswith(tuple(taken)))
 
     def foreign_codes(name: str) -> list[str]:
-        codes = settings.codes(name)
-        return [c for c in codes if c not in families and not c.startswith(tuple(taken))]
+        return list(filter(is_foreign, settings.codes(name)))
 
-    selected = foreign_codes("select")
-    if not plugins.foreign or ("select" in settings.given and not selected):
-        return None
-    known = [prefix for prefix in plugins.foreign.values() if prefix]
-    if selected:
-        narrowed = {"select": selected}
-    elif len(known) == len(plugins.foreign):
-        narrowed = {"select": known}
-    else:
+    named = foreign_codes("select") + foreign_codes("extend_select")
+    reported = [prefix for prefix in known if is_reported(settings, prefix)]
+    selected = foreign_codes("select") + [p for p in reported if not p.startswith(tuple(named))]
+    narrowed = {"select": selected}
+    if not all_are_known and "select" not in settings.given:
         ignored = [code for code in settings.codes("extend_ignore") if code not in taken]
         narrowed = {"extend_ignore": ignored + taken}
+    elif not (selected or named):
+        off = dict.fromkeys(plugins.foreign, unnecessary("its checks were off"))
+        return replace(equivalent, outcomes={**equivalent.outcomes, **off})
+    elif not selected:
+        narrowed = {"select": named}
     if settings.codes("extend_select"):
         narrowed["extend_select"] = foreign_codes("extend_select")
 
-    outcomes = dict(plugins.outcomes)
+    retired = [name for name in plugins.outcomes if name in (*plugins.taken, "flake8-black")]
+    dropped = ["max_complexity", "doctests"]
+    for package in retired:
+        dropped += [option.name for option in flake8_options.of_plugin(settings, package)]
+    dead_items = {"require_plugins": retired}
+    if "select" in narrowed:
+        for name in _CODE_LISTS:
+            codes = re.findall(r"\b[A-Z]+\d*\b", " ".join(settings.words(name)))
+            shorter = [code for code in codes if any(p.startswith(code) for p in selected)]
+            dead_items[name] = [c for c in codes if not is_foreign(c) and c not in shorter]
+    if "wemake-python-styleguide" in plugins.foreign:  # it reads some of them too
+        dropped = []
+
+    outcomes = dict(equivalent.outcomes)
     for name in settings.given:
-        if not FLAKE8.knows(name):
-            outcomes.setdefault(name, carried(None, "it stays in flake8's config"))
-    external = sorted({*known, *selected})
-    return replace(equivalent, narrowed_settings=narrowed, external=external, outcomes=outcomes)
+        if not FLAKE8.knows(name) and outcomes.get(name, _NOT_READ) is _NOT_READ:
+            outcomes[name] = carried(None, "it stays in flake8's config")
+    return replace(
+        equivalent,
+        narrowing=Narrowing(narrowed, retired, dropped, dead_items),
+        external=sorted({*known, *named}),
+        outcomes=outcomes,
+    )
 
 
 def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, Any]:
@@ -271,8 +357,9 @@ FLAKE8 = Tool(
     read=_read,
     table={
         "exit_zero": approximated("a command keeps it; a hook now fails on what is not parked"),
-        "checks": approximated(
-            "ruff's E, W and F rules; the formatter replaces the layout checks (E1, E2, E3, W3)"
+        "checks": carried(
+            None,
+            "ruff's E, W and F rules; the formatter replaces the layout checks (E1, E2, E3, W3)",
         ),
         **each("select ignore extend_select extend_ignore", carried(None, "the same rules are on")),
         "per_file_ignores": carried("lint.per-file-ignores"),
@@ -282,23 +369,26 @@ FLAKE8 = Tool(
         ),
         "max_doc_length": carried("lint.pycodestyle.max-doc-length"),
         "max_complexity": carried("lint.mccabe.max-complexity"),
-        "docstring_convention": carried(pydocstyle.CONVENTION),
-        "banned_modules": carried(_BANNED),
-        "ban_relative_imports": carried(_BAN_RELATIVE),
-        "inline_quotes": carried("format.quote-style"),
-        **{name: carried(option) for name, option in _LIST_OPTIONS.items()},
+        "builtins": carried("builtins"),
+        "enable_extensions": carried(None, "those plugins' rules are on"),
+        "doctests": approximated("ruff does not check doctests; the imports that they use stay"),
+        "filename": lost("ruff checks every Python file"),
+        "append_config": lost("the settings in that file were not read"),
         **each("hang_closing indent_size", unnecessary("the formatter decides the layout")),
         **each(f"{_RUNNING_FLAGS} config jobs format color output_file toml_config", HOW_IT_RUNS),
+        "require_plugins": unnecessary("ruff has its rules built in"),
     },
     places=(
         *(ConfigPlace(file, "flake8") for file in _FILES),
         ConfigPlace("pyproject.toml", "tool.flake8"),
     ),
+    reads=_reads,
     config_options=("config", "toml_config", "isolated"),
     other_names=("pflake8", "flake8p", "pyproject-flake8"),
-    switches=f"{_RUNNING_FLAGS} exit_zero hang_closing doctests disable_noqa".split(),
+    switches=f"{_RUNNING_FLAGS} {_OTHER_FLAGS} {flake8_options.SWITCHES}".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},
     unwalked=(".eggs", "*.egg", ".nox", ".tox"),
+    replaces_unwalked="exclude",
     only_reports=True,
     checks_everything=True,
     settings_if_kept=_settings_if_kept,

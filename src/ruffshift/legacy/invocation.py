@@ -1,6 +1,6 @@
 """Who runs a tool, with which arguments and on which files. `callers` finds these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ruffshift.config.arguments import Arguments
@@ -54,6 +54,9 @@ class Calls:
     runs_from_root: bool = False  # otherwise a tool may be run in any directory
     can_pin_ruff: bool = False  # otherwise ruff's own config must name the version
     is_someone_elses: Callable[[str], bool] = lambda path: False  # such as a test's input
+    developed_with: Callable[[str], Collection[str]] = lambda package: ()  # projects' directories
+    # By a package, the file that runs it, and whether it is installed apart from the project.
+    version_of: Callable[[str, str | None, bool], tuple[int, ...] | None] = lambda *_: None
 
     def of(self, *tools: str) -> list[Invocation]:
         return [invocation for invocation in self.invocations if invocation.tool in tools]

@@ -1,7 +1,7 @@
 """isort."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ruffshift.config import globs
@@ -27,12 +27,13 @@ from ruffshift.legacy.tool import (
     RuffEquivalent,
     Tool,
     as_globs,
+    first_file,
     fnmatcher,
     python_version,
 )
 from ruffshift.model import SORT_RULE
-from ruffshift.paths import ancestors, join, relative_to, within
-from ruffshift.source.imports import ImportBlock
+from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
+from ruffshift.source.imports import ImportBlock, imported_packages
 from ruffshift.source.source import Source
 
 _BLACK = {"line_length": 88, "split_on_trailing_comma": True}
@@ -70,6 +71,8 @@ _SECTIONS = {
     "FIRSTPARTY": "first-party",
     "LOCALFOLDER": "local-folder",
 }
+# Isort 4 reads every one of its files, and the higher number wins.
+_MERGED = {"pyproject.toml": 1, ".isort.cfg": 2, "setup.cfg": 3, "tox.ini": 4}
 _DEFAULT_SKIPS = ["build", "dist", "_build", "buck-out", "venv", ".venv", "node_modules", ".eggs"]
 # Isort finds this anywhere, in a docstring too. Ruff needs a comment that says nothing else.
 _SKIP_FILE = re.compile(rb"isort: ?skip_file")
@@ -113,6 +116,12 @@ def _section(name: str) -> str:
     return _SECTIONS.get(name.upper(), name.lower())
 
 
+def _reads(settings: ToolSettings, present: Sequence[ConfigPlace]) -> Sequence[ConfigPlace]:
+    if len(present) > 1 and settings.version_of("isort") < (5,):
+        return sorted(present, key=lambda place: _MERGED.get(place.file, 0))
+    return first_file(settings, present)
+
+
 def _read(settings: ToolSettings) -> RuffEquivalent:
     if profile := settings.text("profile").lower():
         if profile not in PROFILES:
@@ -126,6 +135,8 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         options[_option(name)] = count
     if "src_paths" in settings.given:
         options["src"] = roots
+        if packages := _imported_roots(settings, roots):
+            options.setdefault(_option("known_first_party"), []).extend(packages)
     rules = {rule for name, rule in _EXTRA_RULES.items() if settings.flag(name)}
     per_file_ignores = {}
     if required := _required_imports(settings):
@@ -150,6 +161,18 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         source_roots=roots,
         outcomes=_outcomes(settings),
     )
+
+
+def _imported_roots(settings: ToolSettings, roots: Sequence[str]) -> list[str]:
+    """Isort also takes a source path itself for a package, as `tests` often is."""
+    placed = settings.words(*(name for name in settings.given if name.startswith("known_")))
+    names = {name_of(root) for root in roots if root and parent(root) not in roots}
+    names.difference_update(placed)
+    imported: set[str] = set()
+    for path in settings.tree.paths:
+        if names - imported and path.endswith(".py"):
+            imported.update(imported_packages(settings.tree.read(path) or b""))
+    return sorted(names & imported)
 
 
 def _held_by_comments(settings: ToolSettings) -> Iterator[str]:
@@ -363,6 +386,7 @@ ISORT = Tool(
     name="isort",
     role=Role.SORT,
     unwalked=tuple(_DEFAULT_SKIPS),
+    replaces_unwalked="skip",
     read=_read,
     table=_TABLE,
     places=(
@@ -375,6 +399,7 @@ ISORT = Tool(
         ConfigPlace("tox.ini", "tool:isort"),
         *(ConfigPlace(".editorconfig", s, shared=True) for s in ("*", "*.py", "**.py", "*.{py}")),
     ),
+    reads=_reads,
     looks_beside_files=True,
     verbatim_settings=("treat_comments_as_code",),
     word_separator="_",
@@ -427,5 +452,4 @@ ISORT = Tool(
         to_fix="--fix",
         unsupported=("show_config", "show_files", "interactive", "remove_imports"),
     ),
-    flake8_plugin="flake8-isort",
 )

@@ -1,17 +1,53 @@
 """Small hooks whose job ruff now does. Left in place, each would undo some of ruff's work."""
 
-from ruffshift.legacy.settings import HOW_IT_RUNS, ToolSettings, carried
+from typing import Any
+
+from ruffshift.legacy.settings import HOW_IT_RUNS, ToolSettings, approximated, carried, each, lost
 from ruffshift.legacy.tool import Role, RuffEquivalent, Tool
 from ruffshift.model import SORT_RULE, UNUSED_NOQA
+from ruffshift.paths import join
 
 
-def _hook(name: str, why: str, equivalent: RuffEquivalent, role: Role = Role.MINOR) -> Tool:
+def _hook(name: str, why: str, equivalent: RuffEquivalent) -> Tool:
     def read(settings: ToolSettings) -> RuffEquivalent:
         settings.assume({"hook": "retired"})
         return equivalent
 
-    return Tool(name, role, read, table={"hook": carried(None, why)}, unknown_setting=HOW_IT_RUNS)
+    return Tool(
+        name, Role.MINOR, read, table={"hook": carried(None, why)}, unknown_setting=HOW_IT_RUNS
+    )
 
+
+def _read_reorder(settings: ToolSettings) -> RuffEquivalent:
+    settings.assume({"hook": "retired"})
+    options: dict[str, Any] = {"lint.isort.force-single-line": True}
+    options["lint.isort.order-by-type"] = False
+    rules = {SORT_RULE}
+    if required := settings.words("add_import", separators="\n"):
+        options["lint.isort.required-imports"] = required
+        rules.add("I002")
+    if modules := settings.words("unclassifiable_application_module"):
+        options["lint.isort.known-first-party"] = modules
+    roots = [join("", path) for path in settings.text("application_directories", ".").split(":")]
+    if not {"", "src"}.issuperset(roots):
+        options["src"] = roots
+    return RuffEquivalent(options=options, rules=frozenset(rules), source_roots=roots)
+
+
+_REORDER = Tool(
+    name="reorder-python-imports",
+    role=Role.SORT,
+    read=_read_reorder,
+    table={
+        "hook": carried(None, "rule I001 sorts imports, one to a line"),
+        "add_import": carried("lint.isort.required-imports"),
+        "application_directories": carried("src"),
+        "unclassifiable_application_module": carried("lint.isort.known-first-party"),
+        "py*_plus": approximated("obsolete imports are now left to rules UP010 and UP035"),
+        **each("remove_import replace_import", lost("ruff has no such setting")),
+    },
+    unknown_setting=HOW_IT_RUNS,
+)
 
 MINOR_HOOKS = (
     _hook(
@@ -26,14 +62,5 @@ MINOR_HOOKS = (
         "rule RUF100 removes unused noqa comments",
         RuffEquivalent(rules=frozenset([UNUSED_NOQA])),
     ),
-    _hook(
-        "reorder-python-imports",
-        "rule I001 sorts imports, one to a line",
-        RuffEquivalent(
-            options={"lint.isort.force-single-line": True},
-            rules=frozenset([SORT_RULE]),
-            source_roots=["", "src"],
-        ),
-        Role.SORT,
-    ),
+    _REORDER,
 )

@@ -9,7 +9,7 @@ from ruffshift.config import ini, toml, toml_edit
 from ruffshift.config.reading import read_text
 from ruffshift.legacy import comments
 from ruffshift.legacy.comments import Comments
-from ruffshift.legacy.tool import ConfigPlace, Tool
+from ruffshift.legacy.tool import ConfigPlace, Narrowing, Tool
 from ruffshift.model import UserError
 from ruffshift.paths import join
 from ruffshift.text import BOM
@@ -130,6 +130,28 @@ def changed(text: str, tool: Tool, section: Section, settings: Mapping[str, Any]
             text = ini.set_value(text, section.place.section, spelling, value)
         else:
             text = ini.set_value(text, section.place.section, spelling, str(value))
+    return text
+
+
+def pruned(text: str, section: Section, narrowing: Narrowing) -> str:
+    """Without the settings, and the items of lists, that no longer do anything."""
+    name = section.place.section or ""
+    if not section.path.endswith(".toml"):
+        for key, items in narrowing.dead_items.items():
+            if items:
+                text = ini.remove_items(text, name, key, items)
+        for key in narrowing.dropped:
+            text = ini.remove_key(text, name, key)
+        return text
+    table = tuple(name.split("."))
+    for key, value in toml.lookup(toml.parse(text, section.path), table, {}).items():
+        dead = narrowing.dead_items.get(_setting_name(key), ())
+        items = value if isinstance(value, list) else [value]
+        gone = [index for index, item in enumerate(items) if item in dead]
+        if _setting_name(key) in narrowing.dropped or (gone and len(gone) == len(items)):
+            text = toml_edit.delete(text, section.path, (*table, key))
+        elif gone:
+            text = toml_edit.remove_items(text, section.path, (*table, key), gone)
     return text
 
 

@@ -1,7 +1,7 @@
 """An old tool's settings: reading their values, and saying what becomes of each."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -11,6 +11,9 @@ from ruffshift.legacy.invocation import Invocation
 from ruffshift.model import UserError
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.tree import Tree
+
+Version = tuple[int, ...]
+NEWEST: Version = (9999,)  # what an unpinned package gets
 
 
 class Fate(StrEnum):
@@ -90,13 +93,23 @@ class ToolSettings:
     given: dict[str, Any] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
     comments: dict[str, Comments] = field(default_factory=dict)  # the team's, in its config
+    layers: list[Mapping[str, Any]] = field(default_factory=list)  # as given, the weakest first
+    version_of: Callable[[str], Version] = lambda package: NEWEST  # where the tool runs
 
     @property
     def walks(self) -> bool:
         """Whether the tool finds its files by itself, and so applies all its own filters."""
         return self.invocation is None or self.invocation.paths is not None
 
+    @property
+    def packages(self) -> Collection[str]:
+        """Those that are installed beside the tool."""
+        if self.invocation and self.invocation.packages is not None:
+            return self.invocation.packages
+        return self.project_packages
+
     def update(self, values: Mapping[str, Any], origin: str) -> None:
+        self.layers.append(values)
         for name, value in values.items():
             self.given[name] = value
             self.origins[name] = origin

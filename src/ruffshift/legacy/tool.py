@@ -53,6 +53,19 @@ def no_path(path: str) -> bool:
     return False
 
 
+def first_file(settings: ToolSettings, present: Sequence[ConfigPlace]) -> Sequence[ConfigPlace]:
+    return [place for place in present if place.file == present[0].file]
+
+
+class Narrowing(NamedTuple):
+    """How a tool is left doing only what ruff cannot."""
+
+    settings: Mapping[str, Any]  # to write
+    plugins: Collection[str]  # the packages that it no longer needs
+    dropped: Collection[str]  # the settings that it no longer needs
+    dead_items: Mapping[str, Collection[str]]  # likewise, in the lists that stay
+
+
 @dataclass(frozen=True)
 class RuffEquivalent:
     """What a tool's settings mean, in ruff's terms."""
@@ -65,13 +78,15 @@ class RuffEquivalent:
     added: frozenset[str] = frozenset()  # those of `rules` that it did not check itself
     old_codes: Mapping[str, str] = field(default_factory=dict)  # by ruff's, where they differ
     per_file_ignores: Mapping[str, Collection[str]] = field(default_factory=dict)  # from the root
+    ignore_reasons: Mapping[str, str] = field(default_factory=dict)  # for patterns that are ours
     skips: Callable[[str], bool] = no_path
     skip_globs: Sequence[str] = ()  # guesses at `skips`; they get checked
     source_roots: Sequence[str] = ()  # where first-party modules are
     outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # that depend on the value
     packages: Sequence[str] = ()  # plugins that go when it goes
     external: Sequence[str] = ()  # codes that stay with the old tool
-    narrowed_settings: Mapping[str, Any] | None = None  # under which it does what ruff cannot
+    narrowing: Narrowing | None = None  # if it stays, for what ruff cannot do
+    runs: Collection[str] = ()  # the other old tools that it runs through plugins
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +100,23 @@ class Tool:
     places: tuple[ConfigPlace, ...] = ()  # in the order in which it looks
     extra_places: tuple[ConfigPlace, ...] = ()  # read by `read` itself, and removed with the rest
     looks_beside_files: bool = False  # for a config; otherwise only in the working directory
+    # Of the places that one directory has, those that it reads, the weakest first.
+    reads: Callable[[ToolSettings, Sequence[ConfigPlace]], Sequence[ConfigPlace]] = field(
+        default=first_file
+    )
+    inherits: bool = False  # from the configs above, unless a config says `inherit = false`
     verbatim_settings: tuple[str, ...] = ()  # in whose values `#` starts no comment
     word_separator: str = "-"  # in the names of the settings that are written for it
 
     other_names: tuple[str, ...] = ()  # of hooks and commands
     file_types: tuple[str, ...] = ("python",)  # as pre-commit names them
     unwalked: tuple[str, ...] = ()  # the folders that it does not enter by default
+    replaces_unwalked: str = ""  # the setting that takes the place of that default
     switches: Collection[str] = ()  # arguments that take no value
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
     config_options: tuple[str, ...] = ()  # the arguments that name a config file
 
     command_line: CommandLine | None = None  # None for one that is only ever a hook
-    flake8_plugin: str | None = None  # the package through which flake8 runs it
     only_reports: bool = False  # it never changes a file
     checks_everything: bool = False  # a general linter: with one, ruff needs no default rules
     also_keeps: tuple[str, ...] = ()  # the tools that must stay if this one does
@@ -113,6 +133,13 @@ class Tool:
             if "*" in pattern and fnmatchcase(name, pattern):
                 return outcome
         return self.unknown_setting
+
+    def full_name(self, name: str) -> str:
+        """A command line may give just the start of an option's name."""
+        longer = [known for known in self.table if known.startswith(name) and "*" not in known]
+        if len(longer) == 1 and len(name) > 3:
+            return longer[0]
+        return name
 
     def knows(self, name: str) -> bool:
         return self.outcome(name) is not self.unknown_setting

@@ -5,7 +5,16 @@ import re
 from ruffshift.config import toml
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.reading import Reader, read_text
-from ruffshift.legacy.settings import HOW_IT_RUNS, SCOPE, ToolSettings, carried, each, lost
+from ruffshift.legacy.settings import (
+    HOW_IT_RUNS,
+    SCOPE,
+    Outcome,
+    ToolSettings,
+    carried,
+    each,
+    lost,
+    unnecessary,
+)
 from ruffshift.legacy.tool import (
     CommandLine,
     ConfigPlace,
@@ -21,6 +30,20 @@ from ruffshift.text import BOM
 _BASE_STYLES = {"pep8": (79, 4), "google": (80, 4), "facebook": (80, 4), "yapf": (80, 2)}
 _BASE_STYLES["chromium"] = _BASE_STYLES["yapf"]  # its name before yapf 0.30
 _SWITCHES = "in_place diff quiet recursive parallel verbose print_modified no_local_style"
+# What ruff's formatter does, where it is not to leave a knob off.
+_AS_RUFF = {
+    "spaces_before_comment": "2",
+    "blank_lines_around_top_level_definition": "2",
+    "blank_lines_between_top_level_imports_and_variables": "1",
+}
+_LINE_BREAKS = (
+    "split_* allow_* align_closing_bracket_with_visual_indent coalesce_brackets "
+    "continuation_align_style dedent_closing_brackets disable_split_list_with_comment "
+    "each_dict_entry_on_separate_line force_multiline_dict indent_dictionary_value "
+    "join_multiple_lines blank_line_before_nested_class_or_def blank_line_before_module_docstring "
+    "space_between_ending_comma_and_closing_bracket"
+)
+_MAGIC_COMMA = "format.skip-magic-trailing-comma"
 
 
 def _read(settings: ToolSettings) -> RuffEquivalent:
@@ -34,15 +57,25 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     if patterns:
         settings.update({"ignore_patterns": patterns}, origin)
     ignored = settings.words("ignore_patterns", "exclude", separators="\n")
+    options = {
+        "indent-width": settings.number("indent_width"),
+        "format.indent-style": "tab" if settings.flag("use_tabs") else "space",
+    }
+    if settings.flag("disable_ending_comma_heuristic"):
+        options[_MAGIC_COMMA] = True
     return RuffEquivalent(
         width=settings.number("column_limit"),
-        options={
-            "indent-width": settings.number("indent_width"),
-            "format.indent-style": "tab" if settings.flag("use_tabs") else "space",
-        },
+        options=options,
+        outcomes=_same_in_ruff(settings),
         skips=fnmatcher(ignored),
         skip_globs=as_globs(ignored),
     )
+
+
+def _same_in_ruff(settings: ToolSettings) -> dict[str, Outcome]:
+    as_ruff = _AS_RUFF | {"continuation_indent_width": settings.text("indent_width")}
+    same = as_ruff.keys() - settings.differing_from(as_ruff)
+    return dict.fromkeys(same, unnecessary("the formatter does the same"))
 
 
 def _take_style_argument(settings: ToolSettings) -> None:
@@ -83,6 +116,8 @@ YAPF = Tool(
         "column_limit": carried("line-length"),
         "indent_width": carried("indent-width"),
         "use_tabs": carried("format.indent-style"),
+        "disable_ending_comma_heuristic": carried(_MAGIC_COMMA),
+        **each(_LINE_BREAKS, unnecessary("the formatter decides where lines break")),
         **each("ignore_patterns exclude", SCOPE),
         **each(_SWITCHES, HOW_IT_RUNS),
     },

@@ -55,6 +55,7 @@ def caller_changes(
         stages_done=plan.stages_done,
         formats_only_done=written.formatted == written.to_format,
         narrowed_tools=[name for name in tool_names(plan.tools.replaced) if name in plan.kept],
+        retired_plugins=plan.tools.retired_plugins if plan.stages_done is None else (),
         fixes_by_default=bool(root_config and root_config.get("fix")),
         needs=needs,
         still_needed=_run_unseen(plan.tools.leaving),

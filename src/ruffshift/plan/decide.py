@@ -101,7 +101,7 @@ def decide(
     root_config = tree.configs.for_directory("")
     done_before = stages.done_so_far(root_config)
     ruff_formats = bool(calls.of(RUFF_FORMAT)) and done_before is None
-    tools = decide_fates(uses, options.keep, ruff_formats)
+    tools = decide_fates(uses, options.keep, ruff_formats, calls.runs_ruff and not done_before)
     if not tools.has_work:
         if options.keep and tools.kept:
             return NoPlan(f"you keep {listed(tool_names(tools.kept))}")

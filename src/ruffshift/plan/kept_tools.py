@@ -20,17 +20,27 @@ from ruffshift.workspace.sandbox import Sandbox
 class ToolFates:
     replaced: Sequence[ToolUse]  # ruff takes over all that it can of these
     kept: Sequence[ToolUse]
+    idle: Sequence[ToolUse] = ()  # nothing runs them any more, so only their configs go
 
     @property
     def leaving(self) -> list[ToolUse]:
         """Those of the replaced that have nothing left to do."""
-        narrowed = {use.tool for use in self.replaced if use.equivalent.narrowed_settings}
+        narrowed = {use.tool for use in self.replaced if use.equivalent.narrowing}
         return [use for use in self.replaced if use.tool not in narrowed]
 
     @property
     def staying(self) -> list[ToolUse]:
         leaving = self.leaving
         return [use for use in [*self.kept, *self.replaced] if use not in leaving]
+
+    @property
+    def retired_plugins(self) -> set[str]:
+        """Those that ruff takes over from a tool that stays."""
+        plugins: set[str] = set()
+        for use in self.replaced:
+            if use.equivalent.narrowing:
+                plugins.update(use.equivalent.narrowing.plugins)
+        return plugins
 
     @property
     def replaced_files(self) -> set[str]:
@@ -52,23 +62,29 @@ def tool_names(uses: Iterable[ToolUse]) -> list[str]:
     return list(dict.fromkeys(use.tool.name for use in uses))
 
 
-def decide_fates(uses: Sequence[ToolUse], keep: Sequence[str], ruff_formats: bool) -> ToolFates:
-    """`ruff_formats` says that ruff's formatter was being run already."""
+def decide_fates(
+    uses: Sequence[ToolUse], keep: Sequence[str], ruff_formats: bool, ruff_runs: bool
+) -> ToolFates:
+    """`ruff_formats` says that ruff's formatter was being run already, `ruff_runs` any of ruff."""
+    callers_are_known = ruff_runs or any(use.invocation for use in uses)
     kept_names = _kept_names(keep)
     a_formatter_runs = ruff_formats or any(use.invocation for use in with_role(uses, Role.FORMAT))
     replaced = []
     kept = []
+    idle = []
     for use in uses:
         if use.tool.role is Role.FORMAT and a_formatter_runs and not use.invocation:
             use = _all_settings(use, unnecessary("another formatter's hook is the one that ran"))
             use = replace(use, files=frozenset(), takes=no_path)
         if use.tool.name in kept_names or _is_narrowed(use):
             kept.append(use)
+        elif use.is_only_config and callers_are_known and use.tool.role is not Role.FORMAT:
+            idle.append(_all_settings(use, unnecessary("nothing runs or installs the tool")))
         else:
             replaced.append(use)
     if any(use.tool.checks_everything for use in ToolFates(replaced, kept).staying):
         replaced = [_without_noqa_removal(use) for use in replaced]
-    return ToolFates(replaced, kept)
+    return ToolFates(replaced, kept, idle)
 
 
 def _kept_names(keep: Sequence[str]) -> set[str]:
@@ -85,7 +101,7 @@ def _kept_names(keep: Sequence[str]) -> set[str]:
 
 def _is_narrowed(use: ToolUse) -> bool:
     """It runs only checks that ruff lacks."""
-    return bool(use.equivalent.narrowed_settings) and not use.equivalent.rules
+    return bool(use.equivalent.narrowing) and not use.equivalent.rules
 
 
 def _without_noqa_removal(use: ToolUse) -> ToolUse:
@@ -111,10 +127,15 @@ def adjust_staying(sandbox: Sandbox, tools: ToolFates, is_last_stage: bool) -> d
     for use in tools.staying:
         if _is_narrowed(use):
             continue
-        settings = None
-        if is_last_stage and use in tools.replaced:
-            settings = use.equivalent.narrowed_settings
-        if not settings and use.tool.settings_if_kept:
+        settings: Mapping[str, Any] = {}
+        narrowing = use.equivalent.narrowing
+        if narrowing and is_last_stage and use in tools.replaced:
+            settings = narrowing.settings
+            written.setdefault(use.tool.name, set()).update(narrowing.dropped)
+            for section in use.config:
+                text = sections.pruned(sandbox.text(section.path), section, narrowing)
+                sandbox.write(section.path, text)
+        elif use.tool.settings_if_kept:
             config = sandbox.configs.for_directory(use.settings.directory)
             assert config is not None
             settings = use.tool.settings_if_kept(use.settings, config)
@@ -142,7 +163,7 @@ def remove_leaving(
 ) -> list[Todo]:
     """A section in a symlinked file stays: the file belongs to something else."""
     found: dict[Section, str] = {}  # to its tool's name
-    for use in tools.leaving:
+    for use in [*tools.leaving, *tools.idle]:
         if use.tool.name not in still_needed:
             extras = sections.in_directory(sandbox, use.tool, use.tool.extra_places, "")
             own = [s for s in (*use.config, *use.shadowed, *extras) if not s.place.shared]

@@ -63,7 +63,7 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     adjusted = kept_tools.adjust_staying(sandbox, plan.tools, is_last_stage)
 
     old_settings = []
-    for use in plan.tools.replaced:
+    for use in [*plan.tools.replaced, *plan.tools.idle]:
         old_settings += use.report(zones.revised[use])
     editable = (zones.linted | zones.formatted).difference(plan.untouched.reasons)
     to_check = {path for path in editable if stages.is_done(path, plan.stages_done)}

@@ -144,6 +144,16 @@ def swap_dependencies(
         hook_file.set_list(hook, "additional_dependencies", new)
 
 
+def drop_retired_plugins(hook_file: HookFile, changes: CallerChanges) -> None:
+    """Also from a hook such as yesqa's, which must have the same plugins as flake8's."""
+    for hook in filter(tool_of, hook_file.hooks):
+        kept = [
+            r for r in hook.requirements if guess_package_name(r) not in changes.retired_plugins
+        ]
+        if kept != hook.requirements:
+            hook_file.set_list(hook, "additional_dependencies", kept)
+
+
 def _may_run_ruff(tree: Tree, hook_file: HookFile, hook: Hook) -> bool:
     """Not so a program of its own that needs an old tool, such as nbqa."""
     if any(command[0] in ("ruff", *TASK_RUNNERS) for command in hook.commands):

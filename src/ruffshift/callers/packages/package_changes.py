@@ -45,9 +45,13 @@ def decide(tree: Tree, changes: CallerChanges) -> PackageChanges:
         elif listed.purpose is Purpose.UNSTATED:
             staying.update(name for name in listed.names if not ran.ran_where_ruff_does(name))
     removed = unneeded - staying
+    plugins = set(changes.retired_plugins)
     if "flake8" in removed:
-        plugins = set(changes.plugins) - staying
-        removed |= plugins - _imported(tree, plugins & listed_anywhere)
+        plugins = set(changes.plugins)
+    elif "flake8" not in listed_anywhere:  # a plugin may be what installs it
+        plugins -= listed_anywhere
+    plugins -= staying
+    removed |= plugins - _imported(tree, plugins & listed_anywhere)
     return ran._replace(removed=removed, unneeded=unneeded)
 
 
