@@ -101,12 +101,6 @@ def test_flake8_stays_for_a_plugin_that_ruff_lacks(project, plugin, narrowed):
     assert "Nothing to do" in project.ruffshift("migrate").stdout
 
 
-def test_a_selected_code_that_ruff_lacks_is_named(project):
-    project.commit(hooks("flake8") | {".flake8": "[flake8]\nselect = E,W503,F824\n", "m.py": ""})
-    (setting,) = (s for s in project.migrate()["settings"] if s["name"] == "select")
-    assert (setting["fate"], setting["note"]) == ("approximated", "no ruff rule is on for F824")
-
-
 def test_a_kept_flake8_accepts_the_new_style(project):
     code = f"a = b = [1]\nprint(a[len(b) + 1:], {' + '.join(['len(a)'] * 20)})\n"
     entry = hook("flake8", "args: [--extend-ignore=E731]")

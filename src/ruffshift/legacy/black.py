@@ -24,20 +24,21 @@ _EXCLUDES = ("exclude", "extend_exclude", "force_exclude")
 
 def _read(settings: ToolSettings) -> RuffEquivalent:
     settings.assume({"line_length": 88})
-    excludes = [settings.regex(name) for name in _EXCLUDES if settings.given.get(name)]
+    names = [name for name in _EXCLUDES if settings.given.get(name)]
+    excludes = [settings.matcher(name) for name in names]
     include = None
     if settings.given.get("include") and settings.walks:
-        include = settings.regex("include")
+        include = settings.matcher("include")
 
     def skips(path: str) -> bool:
         rooted = f"/{relative_to(path, settings.directory)}"
-        if include and not include.search(rooted):
+        if include and not include(rooted):
             return True
-        return any(exclude.search(rooted) for exclude in excludes)
+        return any(exclude(rooted) for exclude in excludes)
 
     skip_globs = []
-    for exclude in excludes:
-        skip_globs += globs.guesses(exclude.pattern)
+    for name in names:
+        skip_globs += globs.guesses(str(settings.given[name]))
     options: dict[str, Any] = {}
     if settings.flag("skip_string_normalization"):
         options["format.quote-style"] = "preserve"

@@ -39,6 +39,7 @@ from ruffshift.legacy.tool import (
     Tool,
     always,
     as_globs,
+    escape_braces,
     first_file,
     fnmatcher,
 )
@@ -132,6 +133,8 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     if "B950" in checked and LONG_LINE not in rules:
         rules.add(LONG_LINE)
         width = int(width * 1.1)  # bugbear's version of the rule allows a tenth more
+    if "B001" in checked:  # teams ignore E722 only because it says the same
+        rules.add("E722")
     lacking = checked.difference(plugins.codes.values())
     excluded = [_rooted(settings, p) for p in settings.words("exclude", "extend_exclude")]
     installed = [*plugins.outcomes, *settings.project_packages]
@@ -246,7 +249,8 @@ def _with_per_file_ignores(
         note = f"{', '.join(sorted(inexact))} now also applies where a longer pattern matches"
         outcomes["per_file_ignores"] = approximated(note, "lint.per-file-ignores")
 
-    reasons = {}
+    pieces = ignores.keys() - map(escape_braces, written)
+    reasons = dict.fromkeys(pieces, "flake8 applied only the longest pattern that matched")
     if settings.flag("doctests") and UNUSED_IMPORT in equivalent.rules:
         is_ignored = globs.matcher(p for p, rules in ignores.items() if UNUSED_IMPORT in rules)
         for path in paths:

@@ -37,7 +37,6 @@ _OTHERS = {
         "ASYNC119 ASYNC120 ASYNC121 ASYNC122 ASYNC123 ASYNC124 ASYNC211 ASYNC231 ASYNC232 ASYNC300"
     ),
     "flake8-bandit": "S401 S402 S403 S404 S405 S406 S407 S408 S409 S411 S412 S413 S415 S703",
-    "flake8-blind-except": "B901",
     "flake8-django": "DJ07 DJ10 DJ11",
     "flake8-errmsg": "EM104 EM105",
     "flake8-logging": "LOG003 LOG004 LOG005 LOG006 LOG008 LOG010 LOG011 LOG012 LOG013 LOG014",
@@ -77,7 +76,7 @@ _SINCE = {
         "22.12": "B905",
         "23.1": "B028 B906 B907",
         "23.2": "B029 B030 B031 B032",
-        "23.3": "B033",
+        "23.3.23": "B033",
         "23.5": "B908",
         "23.7": "B034",
         "23.11": "B035",

@@ -10,7 +10,7 @@ from ruffshift.config import globs
 from ruffshift.legacy.tool import escape_braces
 from ruffshift.paths import PYTHON_SUFFIXES, name_of
 
-_MOST_PIECES = 6  # that one pattern may become
+_MOST_PIECES = 3  # that one pattern may become
 _EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.M)
 
 

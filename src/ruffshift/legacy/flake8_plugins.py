@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ruffshift.config.ruff_config import selects
 from ruffshift.legacy import flake8_codes
-from ruffshift.legacy.settings import Outcome, ToolSettings, approximated, carried, unnecessary
+from ruffshift.legacy.settings import Outcome, ToolSettings, carried, unnecessary
 from ruffshift.ruff import Ruff
 
 _CORE = ("E", "W", "F", "C90")
@@ -108,9 +108,7 @@ def identify(settings: ToolSettings, local: Mapping[str, list[str]]) -> Plugins:
             plugins.outcomes[name] = carried(None, f"ruff's {prefix} rules")
         else:
             plugins.foreign[name] = _FOREIGN.get(name, "").split()
-            plugins.outcomes[name] = approximated(
-                "ruff has no equivalent, so flake8 stays to run it"
-            )
+            plugins.outcomes[name] = carried(None, "ruff lacks it, so flake8 stays to run it")
     return plugins
 
 
@@ -118,6 +116,8 @@ def _add_codes(
     plugins: Plugins, settings: ToolSettings, package: str, prefixes: Iterable[str]
 ) -> None:
     version = settings.version_of(package)
+    if package == "flake8-bugbear" and settings.version_of("flake8") < (6,):
+        version = min(version, (23, 3, 12))  # the later ones need flake8 6
     own = flake8_codes.known_in(package, version)
     for rule in settings.ruff.stable_rules():
         is_its_rule = any(selects(prefix, rule) for prefix in prefixes)

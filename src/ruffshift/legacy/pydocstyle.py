@@ -111,14 +111,14 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     if decorators := settings.words("property_decorators"):
         options["lint.pydocstyle.property-decorators"] = decorators
     settings.assume({"match": r"(?!test_).*\.py", "match_dir": r"[^\.].*"})
-    match = settings.regex("match")
-    match_dir = settings.regex("match_dir")
+    match = settings.matcher("match", "fullmatch")
+    match_dir = settings.matcher("match_dir", "match")
 
     def skips(path: str) -> bool:
         *directories, name = path.split("/")
-        if settings.walks and not all(map(match_dir.match, directories)):
+        if settings.walks and not all(map(match_dir, directories)):
             return True
-        return not match.fullmatch(name)
+        return not match(name)
 
     return RuffEquivalent(
         options=options, rules=rules, skips=skips, skip_globs=["test_*.py"], outcomes=outcomes

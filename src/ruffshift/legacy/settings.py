@@ -151,12 +151,23 @@ class ToolSettings:
     def codes(self, *names: str) -> list[str]:
         return [word.upper() for word in self.words(*names, separators=r"[,\s]")]
 
-    def regex(self, name: str) -> re.Pattern[str]:
+    def matcher(self, name: str, how: str = "search") -> Callable[[str], bool]:
+        """For a setting that is a regex. `how` is a method of compiled patterns."""
+        import regex  # unlike `re`, it can give up on a match
+
         pattern = str(self.given[name])
         try:
-            return re.compile(pattern, re.VERBOSE if "\n" in pattern else 0)
-        except re.error:
+            find = getattr(regex.compile(pattern, regex.VERBOSE if "\n" in pattern else 0), how)
+        except regex.error:
             raise self.invalid(name, "a regular expression") from None
+
+        def matches(text: str) -> bool:
+            try:
+                return bool(find(text, timeout=2))
+            except TimeoutError:
+                raise self.invalid(name, f"quick enough to try on {text}") from None
+
+        return matches
 
     def differing_from(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `wanted` that it does not have already."""
