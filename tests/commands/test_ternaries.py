@@ -42,6 +42,16 @@ def test_rewrites_outside_git_and_says_what_to_do():
     assert (again.exit_code, render(again, diff=True)) == (0, ("", ""))
 
 
+def test_a_file_that_a_patch_quotes_is_left():
+    quoted = "".join(f" {line}\n" for line in BEFORE.splitlines())
+    size = len(BEFORE.splitlines())
+    patch = f"--- a/a.py\n+++ b/a.py\n@@ -1,{size} +1,{size + 1} @@\n{quoted}+x = 1\n"
+    create({"a.py": BEFORE, "b.py": BEFORE, "fix.patch": patch})
+    result = ternaries([], "auto", write=False)
+    assert [change.path for change in result.changes] == ["b.py"]
+    assert [todo.text for todo in result.left] == ["left as it is: fix.patch would no longer apply"]
+
+
 def test_the_diff_applies_and_nothing_is_written():
     text = BEFORE.rstrip("\n")
     create({"a.py": text})

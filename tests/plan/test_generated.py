@@ -86,9 +86,22 @@ def test_a_sorter_alone_leaves_nothing_to_check(project):
 
 
 def test_a_linter_alone_does_not_show_that_an_input_may_change(project):
-    tests = {"tests/test_examples/test_a.py": UNTIDY, "tests/test_examples/helper.py": UNTIDY}
-    report = project.commit(hooks("flake8") | INPUT | tests).migrate()
-    assert report["excluded"] == {"tests/data/": "test input"}
+    test = f"{UNTIDY}def test_a(): pass\n"
+    tests = {
+        "tests/test_examples/test_a.py": test,
+        "tests/test_examples/helper.py": UNTIDY,
+        "tests/test_data/test_loaders/test_a.py": test,
+        "tests/fixtures/db.py": f"{UNTIDY}@pytest.fixture\ndef db(): pass\n",
+    }
+    others = {
+        "pytest.ini": "[pytest]\nnorecursedirs =\n    tests/samples\n",
+        "tests/samples/test_a.py": test,
+        "tests/fixtures/tree/a.py": UNTIDY,
+        "app/_vendor/six.py": UNTIDY,
+    }
+    report = project.commit(hooks("flake8") | INPUT | tests | others).migrate()
+    inputs = dict.fromkeys(["tests/data/", "tests/samples/", "tests/fixtures/tree/"], "test input")
+    assert report["excluded"] == inputs | {"app/_vendor/": "vendored"}
     assert project.read("tests/data/input.py") == UNTIDY
     assert UNTIDY not in map(project.read, tests)
 

@@ -38,6 +38,12 @@ class Job(Base):
     [
         ("", "", ""),
         ("print(__doc__)", "", "Module"),
+        ("print(globals()['__doc__'])", "", "Module"),
+        ("", "from tool import __doc__ as usage", "Module"),
+        ("", "class Base(type):\n  def __new__(m, n, b, ns): HELP[n] = ns.get('__doc__')", "Class"),
+        ("", "class Top:\n  def usage(self): return self.__doc__\nclass Base(Top): ...", "Class"),
+        ("", "class Job:\n  def usage(self): return self.__doc__", ""),
+        ("job = Job()\nprint(job.__doc__)", "", "Class"),
         ("docopt()", "", "Module"),
         ("print(sys.modules[__name__].__doc__)", "", "Module"),
         ("Parser(usage=__doc__)", "", "Module"),
@@ -64,6 +70,13 @@ def test_who_reads_it_decides(tree_of, formatted, own, other, kept):
     tree = tree_of({"tool.py": before, "base.py": other})
     harms = DataDocstrings(tree).harms("tool.py", before, formatted(before))
     assert [before[offset + 3 :].partition(".")[0] for offset, _ in harms] == kept.split()
+
+
+def test_a_name_that_is_imported_from_elsewhere_is_another_definition(tree_of, formatted):
+    for source, is_read in {"def go(): pass": False, "from tool import go": True}.items():
+        files = {"tool.py": TOOL, "api.py": source, "a.py": "from api import go\nprint(go.__doc__)"}
+        harms = DataDocstrings(tree_of(files)).harms("tool.py", TOOL, formatted(TOOL))
+        assert any(harms) == is_read
 
 
 def test_a_rewrap_is_seen_by_more_readers_than_the_formatter_is(tree_of):

@@ -1,11 +1,16 @@
 """Which lines a repository's own patterns hold on to, and which they do not."""
 
+import re
 import time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from ruffshift.model import UserError
 from ruffshift.readers import coverage
 from ruffshift.readers.guard import TextReaders
+from ruffshift.readers.pattern import Pattern
 from ruffshift.text import row_of
 from tests.support import hook, hooks
 
@@ -25,6 +30,10 @@ def harmed_rows(tree, before=BEFORE, after=AFTER, path="shop/__init__.py"):
 
 
 BROKEN_BY_QUOTES = [
+    {"setup.py": READ + "from re import search\nsearch(\"__version__ = '(.+)'\", text)\n"},
+    {"setup.py": READ + "VERSION = text.split(\"'\")[3]\n"},
+    {"v.sh": "grep __version__ shop/__init__.py | sed \"s/.*'\\(.*\\)'.*/\\1/\"\n"},
+    {"v.sh": "python3 -c \"import re; re.search(\\\"version__ = '\\\", open('shop/__init__.py').read())\"\n"},
     {"setup.py": READ + "re.search(r\"__version__ = '(.+)'\", text)\n"},
     {"setup.py": READ + "def get(name):\n    return re.search(rf\"^__{name}__ = '(1.+)'\", text)\n"},
     {"docs/conf.py": READ + "for l in f:\n    if l.startswith('__version__'):\n        v = l.split(\"'\")[1]\n"},
@@ -47,6 +56,7 @@ BROKEN_BY_QUOTES = [
     {"docs/a.md": "```{literalinclude} ../shop/__init__.py\n---\nend-at: \"__ = '1\"\n---\n```\n"},
 ]  # fmt: skip
 UNHARMED = [
+    {"v.sh": "grep __version__ shop/__init__.py | tr -d \"'\" | sed 's/\"//g'\n"},
     {"setup.py": READ + "re.search(r'''__version__ = ['\"](.+)['\"]''', text)\n"},
     {"setup.py": READ + "literal_eval(re.search(r'__version__ = (.*)', text)[1])\n"},
     {"setup.py": READ + "if l.startswith('__version__'):\n    l.split('\"' if '\"' in l else \"'\")\n"},
@@ -87,14 +97,61 @@ def test_a_published_pygrep_hook_does_not_start_to_fail(tree_of):
     assert harmed_rows(tree, "a = 1\nb = 2  #noqa\n", "a = 1\nb = 2  # noqa\n") == {2}
 
 
-@pytest.mark.parametrize("entry", ["(a|aa)+$", "((a{9999}){9999}){9999}", "(" * 5000 + ")" * 5000])
-def test_a_regex_cannot_hang_the_run(tree_of, entry):
+@pytest.mark.parametrize(
+    "pattern", ["'__%s__ = \\'' % key", "f'__{key}__ = \\''", "'__{k}__ = \\''.format(k=key)"]
+)
+def test_a_pattern_is_filled_in_with_each_argument_that_it_gets(tree_of, pattern):
+    script = f"{READ}def get(key):\n    return re.search({pattern}, text)\nget('b'), get('c')\n"
+    before = "__a__ = 'a'\n__b__ = 'b'\n__c__ = 'c'\n"
+    assert harmed_rows(tree_of({"setup.py": script}), before, before.replace("'", '"')) == {2, 3}
+
+
+def test_a_script_that_takes_the_last_line_would_take_a_fence(tree_of):
+    script = "open('shop/__init__.py').readlines()[-1].split()[-1].strip(\"'\")\n"
+    assert harmed_rows(tree_of({"setup.py": script}), after=f"{BEFORE}# fmt: on\n") == {2}
+
+
+def test_sed_prints_the_rest_of_the_line_unless_it_edits_in_place(tree_of):
+    marked = BEFORE.replace("0'", "0'  # fmt: skip")
+    for option, rows in {"-n": {2}, "-i": set()}.items():
+        script = f"sed {option} \"s/^__version__ = '\\(.*\\)'/\\1/p\" shop/__init__.py\n"
+        assert harmed_rows(tree_of({"v.sh": script}), after=marked) == rows
+
+
+@pytest.mark.parametrize("entry", ["(a|aa)+$", "((a{9999}){9999}){9999}"])
+def test_a_regex_that_takes_too_long_is_no_pass(tree_of, monkeypatch, entry):
+    monkeypatch.setattr("ruffshift.readers.pattern._SECONDS", 0.05)
     readers = TextReaders(tree_of(local("language: pygrep", f"entry: '{entry}'")))
     text = f"x = '{'a' * 80}!'\n"
     start = time.process_time()
-    for _ in range(20):
-        assert list(readers.harms("a.py", text, text.replace("'", '"'))) == []
+    for _ in range(3):
+        [harm] = readers.harms("a.py", text, text.replace("'", '"'))
+        assert harm == (None, "a pattern of the own hook takes too long to check on it")
+    with pytest.raises(UserError, match="takes too long"):
+        list(readers.harms("a.py", text, text.replace("'", '"')))
     assert time.process_time() - start < 5
+
+
+def test_a_regex_that_python_rejects_is_no_reader(tree_of):
+    entry = "(" * 5000 + ")" * 5000
+    assert harmed_rows(tree_of(local("language: pygrep", f"entry: '{entry}'"))) == set()
+
+
+def test_many_counts_in_a_row_are_no_danger():
+    assert Pattern("hook", "a{40}" * 9, bool).find("a" * 360)
+
+
+PIECES = [*"ab ?*+|().", "ab", "{0}", "{1,2}", "[(a]", r"\(", r"\x61", r"\b", "(?i:A)", "(?!b)"]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.text("ab (", min_size=1))
+def test_the_quick_test_of_the_text_hides_no_match(expression, text):
+    try:
+        matches = re.search(expression, text)
+    except re.error:
+        return
+    assert bool(Pattern("hook", expression, bool).find(text)) == bool(matches)
 
 
 def test_a_patch_holds_a_file_only_if_its_lines_would_change(tree_of):

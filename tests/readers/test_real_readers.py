@@ -35,7 +35,25 @@ FILES = hooks("yapf", LOCAL_HOOKS) | {
         search = RELEASE = '{current_version}'
         replace = RELEASE = '{new_version}'
         """,
-    ".coveragerc": "[report]\nexclude_also =\n    if __name__ == '__main__':\n    # it's rare\n    if MODE == 'debug':\n",
+    ".coveragerc": "[report]\nexclude_also =\n    if __name__ == '__main__':\n    # it's rare\n    if MODE == 'debug':\n    if MODE == 'mixed':\n    if MODE == 'tight':\n    MODE is \"same\"\n",
+    "shop/modes.py": """
+        MODE = ""
+        if MODE == 'mixed':
+            print(MODE is "same")
+        if MODE == "mixed":
+            print(2)
+        if MODE == 'tight':
+            print(3)
+        if MODE=='tight':
+            print(4)
+        """,
+    "shop/login.py": f'''
+        a = dict(user="{"u" * 60}", password="hunter2", port=1, timeout=100000000000000)
+        b = print("{"u" * 60}", "9f86d081884c7d659a2feaa0c55ad015", "{"v" * 60}")
+        c = print("{"u" * 60}", "just_a_long_name_with_1_digit", "{"v" * 60}")
+        d = dict(user="u",
+                 api_key="opensesame")
+        ''',
     "shop/run.py": "MODE = 'live'\nif MODE == 'debug':\n    print(1)\nif __name__ == '__main__':\n    print(2)\n",
     "pack.py": '''
         """Usage:
@@ -78,10 +96,24 @@ FILES = hooks("yapf", LOCAL_HOOKS) | {
            :lines: 4-7
            :emphasize-lines: 4
 
+        .. literalinclude:: ../shop/sums.py
+           :lines: 4
+           :lineno-start: 4
+
+        .. include:: ../shop/sums.py
+           :start-line: 2
+           :end-line: 3
+           :literal:
+
+        .. literalinclude:: ../shop/between.py
+           :start-after: #begin
+           :end-before: #end
+
         .. literalinclude:: /../shop/part.py
            :start-after: KIND = 'first'
         """,
     "shop/part.py": "KIND = 'first'\nSHOWN = 'yes'\n",
+    "shop/between.py": "#begin\nBETWEEN = 1\n#end\n",
     "shop/patched.py": "A = 'a'\nB = 'b'\nC = 'c'\n",
     "fix.patch": "--- a/shop/patched.py\n+++ b/shop/patched.py\n@@ -1,3 +1,3 @@\n A = 'a'\n-B = 'b'\n+B = 'x'\n C = 'c'\n",
     ".basedpyright/baseline.json": '{"files": {"./shop/sums.py": [{"range": {"startColumn": 4}}]}}',
@@ -91,7 +123,7 @@ FILES = hooks("yapf", LOCAL_HOOKS) | {
 @pytest.fixture(scope="module")
 def migrated(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("readers") / "project").commit(FILES)
-    scan = project.run(PYTHON, "-m", "detect_secrets", "scan", "-n", "shop/keys.py")
+    scan = project.run(PYTHON, "-m", "detect_secrets", "scan", "-n", "shop")
     project.commit({".secrets.baseline": scan.stdout})
     project.git("branch", "old")
     project.report = project.migrate()
@@ -129,6 +161,13 @@ def test_coverage_is_mended_in_its_config(migrated, tmp_path):
     assert "    if __name__ == .__main__.:\n    # it's rare\n" in migrated.read(".coveragerc")
 
 
+def test_a_coverage_pattern_stays_if_it_would_exclude_more_or_has_no_need(migrated):
+    assert "'mixed':\n    if MODE == 'tight':\n    MODE is \"same\"\n" in migrated.read(
+        ".coveragerc"
+    )
+    assert migrated.read("shop/modes.py").count("':  # fmt: skip") == 2
+
+
 def test_the_hooks_still_pass(migrated, pre_commit):
     env = pre_commit.env | TOOLS_ON_PATH
     migrated.run(PYTHON, "-m", "pre_commit", "run", "--all-files", env=env)
@@ -136,9 +175,11 @@ def test_the_hooks_still_pass(migrated, pre_commit):
 
 
 def test_the_secrets_baseline_is_what_a_new_scan_gives(migrated):
-    scan = migrated.run(PYTHON, "-m", "detect_secrets", "scan", "-n", "shop/keys.py")
+    scan = migrated.run(PYTHON, "-m", "detect_secrets", "scan", "-n", "shop")
     results = json.loads(migrated.read(".secrets.baseline"))["results"]
     assert results == json.loads(scan.stdout)["results"] != {}
+    assert migrated.read("shop/login.py").count("# fmt:") == 3
+    assert "c = print(\n" in migrated.read("shop/login.py")
 
 
 def test_sphinx_shows_the_same_code(migrated, tmp_path):
@@ -146,6 +187,9 @@ def test_sphinx_shows_the_same_code(migrated, tmp_path):
     page = " ".join((tmp_path / "index.pseudoxml").read_text().split())
     assert "> def double(n): m = [n, n] return sum(m) <" in page
     assert "'hl_lines': [3]" in page
+    assert "> BETWEEN = 1 <" in page
+    assert "> return sum(prices) * tax <" in page
+    assert ":lines: 5\n   :lineno-start: 5\n" in migrated.read("docs/index.rst")
     assert page.endswith('> SHOWN = "yes"')
 
 
@@ -159,7 +203,6 @@ def test_numbers_change_in_the_reformat_and_patterns_before_it(migrated):
 
 def test_a_baseline_that_only_its_tool_can_refresh_is_listed(migrated):
     assert "basedpyright --writebaseline" in json.dumps(migrated.report)
-    assert "detect-secrets scan --baseline" in json.dumps(migrated.report)
 
 
 def test_a_branch_is_restyled_as_upstream_was(migrated, tmp_path):
@@ -178,7 +221,8 @@ def test_unignore_renumbers_in_the_commit_of_its_fix(project):
     code = f"# {'some words ' * 10}end\nSHOWN = 1\n"
     page = "```{literalinclude} a.py\n:lines: 2\n```\n"
     project.commit({"pyproject.toml": config, "a.py": code, "a.md": page})
+    project.commit({"baseline.json": '{"files": {"./a.py": [{"range": {"startColumn": 4}}]}}'})
     project.ruffshift("ignore")
-    project.commit().ruffshift("unignore", "--commit")
+    assert "--writebaseline" in project.commit().ruffshift("unignore", "--commit").stdout
     assert project.read("a.py").splitlines()[2] == "SHOWN = 1"
     assert project.git("show", "HEAD:a.md") == page.replace("2", "3").strip()

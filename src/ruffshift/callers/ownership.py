@@ -1,7 +1,7 @@
 """Telling the project's own use of a tool from a mention that is none of our business."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -27,6 +27,9 @@ _INPUTS_AMONG_TESTS = re.compile(
 )
 _TEMPLATES = re.compile(r"(.*[_-])?(template|skeleton|scaffold|boilerplate)s?", re.I)
 _VENDORED = re.compile(r"_?(vendor(ed|s)?|(third|3rd)[_-]?party)|node_modules|site-packages", re.I)
+_HOLDS_ONLY_COPIES = re.compile(r"_vendor|_?vendored|_?(third|3rd)[_-]?party", re.I)
+_PYTEST_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "conftest.py")
+_NOT_COLLECTED = re.compile(r"(?:norecursedirs|--ignore|collect_ignore).*(?:\n[ \t].*)*")
 _MAY_BE_VENDORED = re.compile(r"_?extern(als?)?", re.I)
 
 _NAMES = [tool.name for tool in TOOLS if tool.command_line]
@@ -49,12 +52,15 @@ def is_someone_elses(tree: Tree, path: str) -> bool:
 def foreign_kind(tree: Tree, path: str) -> str | None:
     """What a file is, if it is a test's input, a template, or part of a vendored project."""
     is_among_tests = False
+    is_among_inputs = False
     project_kind = None  # from here down, a project is not this repository's own
     for directory in reversed(ancestors(path)[:-1]):
         name = name_of(directory)
         if "{{" in name or "{%" in name:
             return _TEMPLATE
         if _INPUTS.fullmatch(name) or (is_among_tests and _INPUTS_AMONG_TESTS.fullmatch(name)):
+            is_among_inputs = True
+        if is_among_inputs and not _is_of_the_suite(tree, directory):
             return _TEST_INPUT
         if _VENDORED.fullmatch(name_of(parent(directory))):
             return _VENDORED_CODE
@@ -69,7 +75,41 @@ def foreign_kind(tree: Tree, path: str) -> str | None:
             is_among_tests, project_kind = True, _TEST_INPUT
         elif _MAY_BE_VENDORED.fullmatch(name):
             project_kind = _VENDORED_CODE
+    is_module = path.endswith((".py", ".pyi")) and name_of(path) != "__init__.py"
+    if is_module and _HOLDS_ONLY_COPIES.fullmatch(name_of(parent(path))):
+        return _VENDORED_CODE
     return None
+
+
+@lru_cache(maxsize=4096)
+def _is_of_the_suite(tree: Tree, directory: str) -> bool:
+    """Whether it has pytest's fixtures, or tests that pytest collects, and so is no input."""
+    for above in ancestors(directory):
+        for name in _PYTEST_FILES:
+            settings = " ".join(_NOT_COLLECTED.findall(text_of(tree.read, join(above, name))))
+            if name_of(directory) in re.findall(r"[\w-]+", settings):
+                return False
+    for path in _modules_by_folder(tree).get(directory, ()):
+        content = tree.read(path) or b""
+        if name_of(path).startswith("test_") and b"def test" in content:
+            return True
+        if name_of(directory) == "fixtures" and b"pytest.fixture" in content:
+            return True
+    return False
+
+
+@lru_cache(maxsize=4)
+def _modules_by_folder(tree: Tree) -> dict[str, list[str]]:
+    """With those in its `test_*` folders."""
+    found = defaultdict(list)
+    for path in tree.paths:
+        if not path.endswith(".py") or tree.is_link(path):
+            continue
+        for folder in ancestors(path):
+            found[folder].append(path)
+            if not name_of(folder).startswith("test_"):
+                break
+    return found
 
 
 @lru_cache(maxsize=256)

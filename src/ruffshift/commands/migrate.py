@@ -153,7 +153,7 @@ def _attempt(
         written = write_config(sandbox, plan)
         rewritten = callers.rewrite(sandbox, caller_changes(sandbox, plan, written, hook))
         config_todos = finish_config(sandbox, plan, rewritten)
-        widened = _widen_patterns(sandbox, written)
+        widened = _widen_patterns(sandbox, ruff, written)
         # A caller that is Python code gets this edit in the config commit, and its layout later.
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
@@ -248,9 +248,9 @@ def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
     return repairs
 
 
-def _widen_patterns(sandbox: Sandbox, written: WrittenConfig) -> list[Setting]:
+def _widen_patterns(sandbox: Sandbox, ruff: Ruff, written: WrittenConfig) -> list[Setting]:
     settings = []
-    for tool, path, old, new in widen(sandbox, written.to_format):
+    for tool, path, old, new in widen(sandbox, ruff, written.to_format):
         outcome = approximated(f"it is now `{new}`, which also finds the formatter's spelling")
         settings.append(Setting(tool, old, old, path, outcome))
     return settings

@@ -171,9 +171,11 @@ def _with_candidates(checkout: Checkout, path: str, style: str) -> _FileToFit | 
 
 
 def _fit(checkout: Checkout, files: list[_FileToFit], style: str, write: bool) -> TernariesResult:
+    from ruffshift.readers.guard import TextReaders
     from ruffshift.rewrite.ternaries.fit import fit_files
 
-    ruff = Checkout(_project_root()).pinned_ruff()
+    root = _project_root()
+    ruff = Checkout(root).pinned_ruff()
     configs = checkout.configs
     defaults = ruff.option_defaults()["exclude"]
     files = [file for file in files if not configs.is_excluded_by_default(file.path, defaults)]
@@ -185,6 +187,7 @@ def _fit(checkout: Checkout, files: list[_FileToFit], style: str, write: bool) -
     files = [file for file in files if file.path not in errors]
 
     changes = []
+    readers = TextReaders(Checkout(root, frozenset(_listing(root))))
     results = fit_files(ruff, checkout.root, [(file.source, file.width) for file in files], style)
     for file, fitted in zip(files, results, strict=True):
         shown = from_here(checkout.root, file.path)
@@ -192,6 +195,9 @@ def _fit(checkout: Checkout, files: list[_FileToFit], style: str, write: bool) -
             after = fitted.text
             if file.text.startswith(BOM):
                 after = BOM + after
+            if harm := next(readers.harms(_from_root(root, shown), file.text, after), None):
+                left.append(Todo(shown, None, f"left as it is: {harm.reason}"))
+                continue
             changes.append(RewrittenFile(shown, file.text, after, fitted.rewritten))
         for unfit in fitted.unfit:
             row_on_disk = unfit.new_row if write else unfit.old_row

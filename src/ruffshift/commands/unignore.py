@@ -16,8 +16,9 @@ from ruffshift.debt.pay import Paydown, Payment
 from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
-from ruffshift.model import LONG_LINE, Counts, Finding, Progress, UserError, no_progress
+from ruffshift.model import LONG_LINE, Counts, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.paths import within, within_any
+from ruffshift.readers import baselines
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.tree import Checkout
 from ruffshift.workspace.verify import Check, Verification
@@ -50,6 +51,7 @@ class Unignored(NamedTuple):
     next_step: NextCommand | None = None
     verification: Verification | None = None
     held: Sequence[str] = ()  # by this run
+    todos: Sequence[Todo] = ()
 
     @property
     def changed_code(self) -> Collection[str]:
@@ -129,6 +131,7 @@ def _attempt(
             next_step=None if options.dry_run else effort.next_step(mechanical),
             held=held,
         )
+        result = result._replace(todos=list(baselines.to_refresh(sandbox, result.changed_code)))
         if not result.changed_files:
             check = None
         result = result._replace(verification=tx.write(check))

@@ -62,7 +62,7 @@ def find(
     formatted = _run_on(uses, Role.FORMAT).union(ruff_formatted)
     candidates = [path for path in code if path not in formatted]
     reasons = _by_attribute(tree, start, candidates)
-    own = _run_on(uses, Role.SORT) | _among_tests(tree, _run_on(uses, Role.LINT) - formatted)
+    own = _run_on(uses, Role.SORT)
     for path in candidates:
         if path in reasons:
             continue
@@ -96,16 +96,6 @@ def _run_on(uses: Sequence[ToolUse], role: Role) -> set[str]:
         if use.invocation:
             files |= use.files
     return files
-
-
-def _among_tests(tree: Tree, linted: Collection[str]) -> set[str]:
-    """A folder such as `tests/test_examples` may hold tests, and not their inputs."""
-    folders: set[str] = set()
-    for path in linted:
-        if name_of(path).startswith("test_"):
-            folders.update(ancestors(path))
-    folders = {folder for folder in folders if foreign_kind(tree, f"{folder}/a.py") == "test input"}
-    return {path for path in linted if not folders.isdisjoint(ancestors(path))}
 
 
 def _by_attribute(tree: Tree, start: str, paths: Collection[str]) -> dict[str, str]:

@@ -3,19 +3,18 @@
 import hashlib
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 
 from ruffshift.config import jsonc
 from ruffshift.config.reading import text_of
 from ruffshift.model import Todo
 from ruffshift.paths import join, name_of, parent
 from ruffshift.readers.rows import RowMap
-from ruffshift.reformat.proof import History
+from ruffshift.readers.shell import SOURCE_FILE
 from ruffshift.text import Edit
 from ruffshift.workspace.tree import Tree
 
 _FINGERPRINT = re.compile(r"^([^\s:#]+):[\w.-]+:(\d{1,9})(?=\s*$)", re.M)  # with no commit in it
-_LONE_TOKEN = re.compile(r"""\n[ \t]++(?:\w++=)?["'](?=[a-zA-Z+/_-]*+\d)[\w+/=-]{16,}+["']""")
 # For those that only their tool can work out: a sign in the path or the text, and the command.
 _REFRESHED_BY = {
     r"basedpyright|\"startColumn\"": "basedpyright --writebaseline",
@@ -73,28 +72,17 @@ def _hashes(line: str) -> Iterator[str]:
         yield hashlib.sha1(piece.encode(errors="replace"), usedforsecurity=False).hexdigest()
 
 
-def _bares_a_token(history: History) -> bool:
-    """It passes over a line such as `x = f(...)`, but not over those that it is split into."""
-    return len(_LONE_TOKEN.findall(history.final)) > len(_LONE_TOKEN.findall(history.original))
-
-
-def to_refresh(tree: Tree, changed: Mapping[str, History]) -> Iterator[Todo]:
+def to_refresh(tree: Tree, changed: Collection[str]) -> Iterator[Todo]:
     names = set(map(name_of, changed))
+    if not names:
+        return
     for path in filter(is_baseline, tree.paths):
         text = text_of(tree.read, path)
-        named = set(re.findall(r"(?<![\w.-])[\w.-]+\.pyi?\b", text))
-        if '"plugins_used"' in text:
-            if any(map(_bares_a_token, changed.values())):
-                advice = "a split line may show strings that detect-secrets passed over"
-                yield Todo(
-                    path, None, advice, f"detect-secrets scan --baseline {shlex.quote(path)}"
-                )
-            continue
         names_no_files = "flakeheaven" in path
-        if not names or (named.isdisjoint(names) and not names_no_files):
+        if names.isdisjoint(SOURCE_FILE.findall(text)) and not names_no_files:
             continue
         for sign, command in _REFRESHED_BY.items():
             if re.search(sign, path + text):
-                advice = "records places in files that are now reformatted; refresh it"
+                advice = "records places in files that have now changed; refresh it"
                 yield Todo(path, None, advice, command.format(path=shlex.quote(path)), urgent=True)
                 break

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from fnmatch import fnmatchcase
-from functools import cache
+from fnmatch import translate
 from typing import Any
 
 from ruffshift.config import ini, toml, toml_edit
@@ -16,6 +15,7 @@ from ruffshift.text import apply_edits
 _CONFIG = re.compile(r"pyproject\.toml|setup\.cfg|tox\.ini|.*coveragerc.*|\.?coverage\.(ini|toml)")
 _KEYS = ("exclude_lines", "exclude_also", "partial_branches", "partial_also")
 _REGEX_PIECE = re.compile(r"""\[\^?\]?(?:[^]\\]|\\.)*+\]|\\.|#\w|.""", re.S)
+_HAS_ONE_LAYOUT = re.compile(r"(?:def|raise|class) \w+|if [\w.\\]+:|@[\w.\\()?]+")
 _ANY_QUOTE = "['\"]"
 
 
@@ -29,15 +29,18 @@ def patterns(path: str, text: str) -> Iterator[Pattern]:
     sections = _sections(path, text)
     omitted = _listed(sections, "run", "omit") + _listed(sections, "report", "omit")
 
-    @cache
+    is_omitted = re.compile("|".join(map(translate, omitted)) or "(?!)").match
+
     def reads(source: str) -> bool:
         if not source.endswith(".py") or not within(source, parent(path)):
             return False
         inside = relative_to(source, parent(path))
-        return not any(fnmatchcase(inside, o) or fnmatchcase(f"/{inside}", o) for o in omitted)
+        return not (is_omitted(inside) or is_omitted(f"/{inside}"))
 
     for key in _KEYS:
         for expression in _listed(sections, "report", key):
+            if _HAS_ONE_LAYOUT.fullmatch(expression):
+                continue
             # A body of `...` moves up to its `def`, where it is no longer a line to be covered.
             if r"\.\.\." not in expression or re.search(r"\w{3}", expression):
                 yield Pattern(path, expression, reads)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
-from ruffshift.readers.scripts import parse
+from ruffshift.readers.syntax import last_name, parse
 
 View = Callable[[str], object]
 """What a reader makes of a docstring's value."""
@@ -38,6 +38,7 @@ class Read(NamedTuple):
     view: View
     is_shared: bool = False  # whether it can be in another file
     owner: str = ""  # for `owner.name.__doc__`
+    origin: str = ""  # for `from origin import name`
 
     def reaches(self, module: str, names: tuple[str, ...], header: str, is_own: bool) -> bool:
         """`names` lead to a definition, and `header` is its decorators and its first line."""
@@ -47,7 +48,9 @@ class Read(NamedTuple):
             case Whose.DECORATED:
                 return bool(re.search(rf"(?m)^@(?:[\w.]*\.)?{self.name}\b", header))
             case Whose.SUBCLASS:
-                return bool(re.search(rf"(?ms)^class\b.*\b{self.name}\b", header))
+                if is_own and names[-1:] == (self.name,):
+                    return True
+                return bool(re.search(rf"(?ms)^class +\w+\b.*\b{self.name}\b", header))
             case Whose.MEMBER:
                 return names[-2:-1] == (self.name,)
         if not names:
@@ -85,13 +88,22 @@ class _Module:
         self._reflows_help = not _KEEPS_HELP_LAYOUT.search(text)
         self._parents: dict[ast.AST, ast.AST] = {}
         self._imported: dict[str, str] = {}  # to its name where it comes from
+        self._origins: dict[str, str] = {}  # to the last name of the module that it comes from
         self._defined: set[str] = set()
+        self._setters: set[ast.AST] = set()  # all that is around an assignment to a `__doc__`
         for node in ast.walk(tree):
-            self._parents |= dict.fromkeys(ast.iter_child_nodes(node), node)
-            if isinstance(node, ast.alias):
-                self._imported[node.asname or node.name.partition(".")[0]] = node.name
-            elif isinstance(node, _Function | ast.ClassDef):
-                self._defined.add(node.name)
+            for child in ast.iter_child_nodes(node):
+                self._parents[child] = node
+            match node:
+                case ast.Name("__doc__", ast.Store()) | ast.Attribute(_, "__doc__", ast.Store()):
+                    self._setters.update(self._around(node))
+                case ast.alias(name, alias):
+                    self._imported[alias or name.partition(".")[0]] = name
+                case ast.ImportFrom(str(module), aliases):
+                    for each in aliases:
+                        self._origins[each.asname or each.name] = module.split(".")[-1]
+                case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                    self._defined.add(name)
 
     def reads(self) -> Iterator[Read]:
         for node in self._parents:
@@ -105,8 +117,15 @@ class _Module:
                     view = self._view(node)
                 case ast.Call(ast.Name("getattr"), [holder, ast.Constant("__doc__"), *_]):
                     view = self._view(node)
-                case ast.Call(function, [holder]) if _last_name(function) == "getdoc":
+                case ast.Call(function, [holder]) if last_name(function) == "getdoc":
                     view = _cleaned
+                case ast.alias("__doc__", str(alias)) if alias in self._origins:
+                    yield Read(Whose.NAMED, self._origins[alias], exact, is_shared=True)
+                case ast.Subscript(holder, ast.Constant("__doc__"), ast.Load()) | ast.Call(
+                    ast.Attribute(holder, "get"), [ast.Constant("__doc__"), *_]
+                ):
+                    if seen := self._view(node):
+                        yield from self._of_a_namespace(holder, seen)
             if view:
                 yield from self._of(holder, view)
 
@@ -124,6 +143,19 @@ class _Module:
                 break
         return Read(Whose.MODULE, "", view)
 
+    def _of_a_namespace(self, holder: ast.expr, view: View) -> Iterator[Read]:
+        """A module's own, or the one that a metaclass gets."""
+        if isinstance(holder, ast.Call) and last_name(holder.func) == "globals":
+            yield Read(Whose.MODULE, "", view)
+            return
+        for outer in self._around(holder):
+            if isinstance(outer, ast.ClassDef):
+                yield Read(Whose.SUBCLASS, outer.name, view, is_shared=True)
+
+    def _of_an_import(self, name: str, view: View) -> Read:
+        own_name = self._imported[name].split(".")[-1]
+        return Read(Whose.NAMED, own_name, view, True, origin=self._origins.get(name, ""))
+
     def _of(self, holder: ast.expr, view: View) -> Iterator[Read]:
         classes = [outer.name for outer in self._around(holder) if isinstance(outer, ast.ClassDef)]
         match holder:
@@ -137,14 +169,14 @@ class _Module:
                 yield Read(Whose.SUBCLASS, classes[0], view, is_shared=True)
             case ast.Call(ast.Name("getattr"), [ast.Name("self" | "cls"), *_]) if classes:
                 yield Read(Whose.MEMBER, classes[0], view)
-            case ast.Call(ast.Name("getattr"), [owner, *_]) if _last_name(owner):
-                yield Read(Whose.MEMBER, _last_name(owner), view, is_shared=True)
+            case ast.Call(ast.Name("getattr"), [owner, *_]) if last_name(owner):
+                yield Read(Whose.MEMBER, last_name(owner), view, is_shared=True)
             case ast.Name(name) if name in self._defined:
                 yield Read(Whose.NAMED, name, view)
             case ast.Name(name) if name in self._imported:
-                yield Read(Whose.NAMED, self._imported[name].split(".")[-1], view, is_shared=True)
+                yield self._of_an_import(name, view)
             case ast.Attribute(owner, name) if self._is_imported(owner):
-                yield Read(Whose.NAMED, name, view, True, _last_name(owner))
+                yield Read(Whose.NAMED, name, view, True, last_name(owner))
             case ast.Attribute(attr=name) if name in self._defined:
                 yield Read(Whose.NAMED, name, view)
             case ast.Attribute(attr=name) if name.startswith("__") and name not in _SAME_OBJECT:
@@ -162,11 +194,11 @@ class _Module:
         for outer in self._around(holder):
             if isinstance(outer, _Function | ast.ClassDef):
                 yield Read(Whose.DECORATED, outer.name, view, is_shared=True)
-        passed = set()
+        passed = set(self._classes_of(holder))
         for node, outer in self._parents.items():
             if not isinstance(node, ast.Name) or not isinstance(node.ctx, ast.Load):
                 continue
-            if isinstance(outer, ast.Call) and _last_name(outer.func) in ("isinstance", "super"):
+            if isinstance(outer, ast.Call) and last_name(outer.func) in ("isinstance", "super"):
                 continue
             is_item = isinstance(outer, ast.List | ast.Tuple | ast.Set | ast.Dict | ast.keyword)
             if is_item or (isinstance(outer, ast.Call) and node in outer.args):
@@ -174,7 +206,17 @@ class _Module:
         for name in sorted(passed & self._defined):
             yield Read(Whose.NAMED, name, view)
         for name in sorted(passed & self._imported.keys()):
-            yield Read(Whose.NAMED, self._imported[name].split(".")[-1], view, is_shared=True)
+            yield self._of_an_import(name, view)
+
+    def _classes_of(self, holder: ast.expr) -> Iterator[str]:
+        """An instance has the docstring of its class."""
+        if isinstance(holder, ast.Call) and last_name(holder.func)[:1].isupper():
+            yield last_name(holder.func)
+        for node in self._parents:
+            match node:
+                case ast.Assign([target], ast.Call(ast.Name(name))) if name[0].isupper():
+                    if last_name(target) == last_name(holder):
+                        yield name
 
     def _view(self, node: ast.AST) -> View | None:
         """None if the value only goes into another docstring, or is only tested for being there."""
@@ -188,15 +230,15 @@ class _Module:
                     return _truth(steps)
                 case ast.UnaryOp() | ast.Compare(ops=[ast.Is() | ast.IsNot()]):
                     return _truth(steps)
-                case ast.Call(function) if _last_name(function) in _ONLY_TESTED:
+                case ast.Call(function) if last_name(function) in _ONLY_TESTED:
                     return None
                 case ast.BoolOp() | ast.IfExp():
                     pass
                 case ast.keyword(name) if name in _HELP_KEYWORDS and self._reflows_help:
                     return _chained([*steps, str.split])
-                case ast.Call(function, [_]) if _last_name(function) == "cleandoc":
+                case ast.Call(function, [_]) if last_name(function) == "cleandoc":
                     return _chained([*steps, _cleaned])
-                case ast.Call(function, [_]) if _last_name(function) == "dedent":
+                case ast.Call(function, [_]) if last_name(function) == "dedent":
                     steps.append(textwrap.dedent)
                 case ast.Compare(ast.Constant(str(part)), [ast.In() | ast.NotIn()]):
                     return _chained([*steps, methodcaller("__contains__", part)])
@@ -221,11 +263,7 @@ class _Module:
             if isinstance(outer, _Function):
                 scope = outer
                 break
-        for each in ast.walk(scope):
-            match each:
-                case ast.Name("__doc__", ast.Store()) | ast.Attribute(_, "__doc__", ast.Store()):
-                    return True
-        return False
+        return scope in self._setters
 
 
 def _constant_arguments(call: ast.AST) -> list[object] | None:
@@ -254,10 +292,3 @@ def _chained(steps: list[_Step]) -> View:
         return result
 
     return view
-
-
-def _last_name(node: ast.expr) -> str:
-    match node:
-        case ast.Name(name) | ast.Attribute(attr=name):
-            return name
-    return ""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ruffshift.paths import ancestors, join
 from ruffshift.readers.pattern import Pattern
 from ruffshift.readers.rows import RowMap
-from ruffshift.readers.scripts import parse
+from ruffshift.readers.syntax import parse
 from ruffshift.text import Edit, line_end
 
 _DIRECTIVE = re.compile(r"(?:\.\. +(?:literal)?include::|\{(?:literal)?include\}) +(\S+)")
@@ -19,6 +19,7 @@ _SNIPPET_BLOCK = re.compile(r"-8<-++\r?\n((?:[ \t]*+[^\s-]\S*+\r?\n)++)[ \t]*+-+
 _HIGHLIGHT = re.compile(r"""hl_lines=["']([\d -]+)["'][^\n]*\n[ \t]*-*\Z""")
 _MARKS = ("start-after", "start-at", "end-before", "end-at")
 _NUMBERED = {"lines": "-", "snippet-lines": ":", "emphasize-lines": "-"}  # to a range's dash
+_SLICE = ("start-line", "end-line")  # of `include`, which counts as Python does
 _RANGE = re.compile(r"\d{1,9}(?:[:-]\d{0,9})?|[:-]\d{1,9}")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -42,8 +43,10 @@ class Include(NamedTuple):
         return None
 
     @property
-    def has_numbers(self) -> bool:
-        return not self.options.keys().isdisjoint(_NUMBERED)
+    def may_go_stale(self) -> bool:
+        if any(_respelled(self.mark(name)) for name in _MARKS):
+            return True
+        return not self.options.keys().isdisjoint([*_NUMBERED, *_SLICE])
 
     def mark(self, name: str) -> str:
         if name not in self.options:
@@ -97,9 +100,18 @@ def _snippet_options(snippet: re.Match[str]) -> dict[str, _Option]:
 
 def patterns(include: Include, paths: Container[str]) -> Iterator[Pattern]:
     marks = [include.mark(name) for name in _MARKS if include.mark(name)]
-    if marks and (target := include.target_among(paths)):
+    target = include.target_among(paths)
+    if marks and target and not is_page(target):
         for mark in marks:
-            yield Pattern(include.page, re.escape(mark), target.__eq__)
+            # The page can follow a comment's new spelling. A fence would show in what it includes.
+            yield Pattern(include.page, re.escape(mark), target.__eq__, follows=_respelled(mark))
+
+
+def _respelled(mark: str) -> str | None:
+    """If it is a comment that the formatter gives a space."""
+    if re.match(r"#[^\s!:#']", mark):
+        return f"# {mark[1:]}"
+    return None
 
 
 class _Choice(NamedTuple):
@@ -112,7 +124,17 @@ class _Choice(NamedTuple):
 
 def renumbered(include: Include, rows: RowMap) -> Iterator[Edit]:
     """Sphinx cuts a part out, takes `lines` from that, and emphasizes among what is left."""
-    old, new = _part(include, rows.old_lines), _part(include, rows.new_lines)
+    options = dict(include.options)
+    for name in _MARKS:
+        mark = include.mark(name)
+        respelled = _respelled(mark)
+        new_text = "\n".join(rows.new_lines)
+        if respelled and mark not in new_text and respelled in new_text:
+            yield _replaced(options[name], respelled)
+            options[name] = options[name]._replace(value=respelled)
+    old = _part(include, rows.old_lines)
+    new = _part(include._replace(options=options), rows.new_lines)
+    yield from _renumbered_slice(include, rows)
     for name, dash in _NUMBERED.items():
         if name not in include.options:
             continue
@@ -132,6 +154,23 @@ def renumbered(include: Include, rows: RowMap) -> Iterator[Edit]:
             yield start + item.start(), start + item.end(), choices[-1].spelled
         old = list(chain.from_iterable(choice.old for choice in choices))
         new = list(chain.from_iterable(choice.new for choice in choices))
+        if name == "lines" and old and new and include.mark("lineno-start") == str(old[0]):
+            yield _replaced(options["lineno-start"], str(new[0]))
+
+
+def _renumbered_slice(include: Include, rows: RowMap) -> Iterator[Edit]:
+    start, end = map(include.mark, _SLICE)
+    if not re.fullmatch(r"[0-9]{0,9}:[0-9]{0,9}", f"{start}:{end}") or not start + end:
+        return
+    now = rows.rows(int(start or 0) + 1, int(end or len(rows.old_lines)))
+    if now and start:
+        yield _replaced(include.options["start-line"], str(now[0] - 1))
+    if now and end:
+        yield _replaced(include.options["end-line"], str(now[-1]))
+
+
+def _replaced(option: _Option, value: str) -> Edit:
+    return option.start, option.start + len(option.value), value
 
 
 def _choose(item: str, dash: str, old: list[int], new: list[int], rows: RowMap) -> _Choice:

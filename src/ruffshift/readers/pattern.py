@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _SECONDS = 1.0  # that a pattern may take, and as many more for each megabyte that it reads
 _MAX_REPEATS = 100_000  # the engine writes each counted repeat out in full
+_NOT_PLAIN = re.compile(r"\\.|\[\^?\]?(?:[^]\\]|\\.)*+\]|\{[\d,]*+\}", re.S)
+_HIDES_PLAIN_TEXT = re.compile(r"\||\(\?[a-zV#-]|\\[xuUNpP\d]|\[:")
 
 
 class Needs(Enum):
@@ -40,6 +42,13 @@ class Found(NamedTuple):
     value: str  # what the reader takes from it
 
 
+class TooSlowError(Exception):
+    """Nothing is known of what the pattern matches."""
+
+    def __init__(self, pattern: "Pattern") -> None:
+        self.pattern = pattern
+
+
 @dataclass
 class Pattern:
     reader: str  # the file or the hook that has it
@@ -48,23 +57,35 @@ class Pattern:
     needs: Needs = Needs.MATCH
     by_line: bool = False
     first_only: bool = False
+    follows: str | None = None  # a new spelling of its match, which the reader will be given
     _seconds_left: float = _SECONDS
+
+    @cached_property
+    def _plain_part(self) -> str:
+        """Text that every match has in it, which spares most files the search."""
+        if _HIDES_PLAIN_TEXT.search(self.expression):
+            return ""
+        masked = _NOT_PLAIN.sub("?", self.expression)
+        outside_groups = masked.partition("(")[0] + "?" + masked.rpartition(")")[2]
+        runs: list[str] = re.findall(r"""[\w =:@#'"]+(?![?*{])""", outside_groups)
+        return max(runs, key=len, default="")
 
     @cached_property
     def _compiled(self) -> "regex.Pattern[str] | None":
         import regex  # unlike `re`, it can give up on a match
 
-        counts = re.findall(r"\{(\d{1,12})", self.expression)
-        if math.prod(max(int(count), 1) for count in counts) > _MAX_REPEATS:
-            return None
+        on_groups = map(int, re.findall(r"\)\{0*([1-9]\d{0,11})", self.expression))
+        on_others = map(int, re.findall(r"(?<!\))\{0*([1-9]\d{0,11})", self.expression))
+        if math.prod(on_groups) * sum(on_others, 1) > _MAX_REPEATS:
+            raise TooSlowError(self)
         try:
             return regex.compile(self.expression, regex.MULTILINE)
         except (regex.error, RecursionError, ValueError):
             return None
 
     def find(self, text: str) -> list[Found]:
-        """Nothing if the pattern is not valid, or has once run out of time."""
-        if self._compiled is None or self._seconds_left <= 0:
+        """Nothing if the pattern is not valid. May raise `TooSlowError`."""
+        if self._plain_part not in text or self._compiled is None:
             return []
         if "\r" in text:
             text = lone_cr_as_lf(text).replace("\r\n", "\n")
@@ -73,8 +94,8 @@ class Pattern:
         try:
             found = list(self._find(self._compiled, text, deadline))
         except TimeoutError:
-            self._seconds_left = 0
-            return []
+            self._seconds_left = _SECONDS
+            raise TooSlowError(self) from None
         self._seconds_left = min(deadline - time.process_time(), _SECONDS)
         return found
 
@@ -121,11 +142,13 @@ class Pattern:
         """The places in `before` whose change the reader would notice."""
         if self.needs == Needs.NO_MATCH:
             return self._newly_matched(before, after)
+        if self.follows and self.follows in after and self.follows not in before:
+            return []
         old = self.find(before)
         if not old:
             return []
         new = self.find(after)
-        if self._seconds_left <= 0 or (new and self.needs == Needs.ANY_MATCH):
+        if new and self.needs == Needs.ANY_MATCH:
             return []
         if Counter(found.value for found in old) <= Counter(found.value for found in new):
             return []
@@ -147,7 +170,7 @@ class Pattern:
 
     def _newly_matched(self, before: str, after: str) -> list[Found]:
         new = self.find(after)
-        if not new or self.find(before) or self._seconds_left <= 0:
+        if not new or self.find(before):
             return []
         rows = RowMap(after, before)
         places = []

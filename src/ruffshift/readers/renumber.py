@@ -32,7 +32,7 @@ def renumber(sandbox: Sandbox, before: Mapping[str, bytes | None]) -> list[str]:
             edits += baselines.renumbered(path, text, rows_of)
         else:
             for include in includes.find(path, text):
-                if include.has_numbers and (rows := rows_of(include.target_among(paths) or "")):
+                if include.may_go_stale and (rows := rows_of(include.target_among(paths) or "")):
                     edits += includes.renumbered(include, rows)
         new = apply_edits(text, edits)
         if new != text:

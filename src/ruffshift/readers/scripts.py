@@ -2,11 +2,14 @@
 
 import ast
 import re
-import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain, islice, product
+from typing import NamedTuple
 
 from ruffshift.paths import name_of, parent
 from ruffshift.readers.pattern import Needs, Pattern
+from ruffshift.readers.syntax import last_name, parse
 
 _FOLDERS = r"\.?(?:scripts?|tools?|ci|bin|build\w*|release|dev|docs?|packaging|meta|github)"
 _SCRIPT = re.compile(rf"(?:^|/)(?:setup|conf|noxfile|tasks|\w*build\w*)\.py$|(?:^|/){_FOLDERS}/")
@@ -17,18 +20,18 @@ _FLAGS = {"I": "i", "IGNORECASE": "i", "S": "s", "DOTALL": "s", "X": "x", "VERBO
 _CUTS = ("split", "rsplit", "partition", "rpartition", "strip", "lstrip", "rstrip", "replace")
 _SEARCHES = ("find", "index", "split", "partition", "replace")
 _FIELD = "\0"  # a part of a string that only running the script would tell
+_MAX_TEXTS, _MAX_LENGTH, _MAX_DEPTH = 16, 5000, 20  # for working out one string
+_SETS_A_VERSION = r"^(?i:\w*version\w*) *[=:]"
+
+
+class _Search(NamedTuple):
+    expression: str
+    needs: Needs = Needs.MATCH
+    first_only: bool = True
 
 
 def is_script(path: str) -> bool:
     return path.endswith(".py") and ("/" not in path or bool(_SCRIPT.search(path)))
-
-
-def parse(text: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text.removeprefix("\ufeff"))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def names_a_file(script: str, names: list[str], words: set[str]) -> Callable[[str], bool]:
@@ -56,19 +59,32 @@ def patterns(path: str, text: str) -> Iterator[Pattern]:
     tree = parse(text)
     if tree is None:
         return
-    script = _Script(tree)
+    scopes = list(_scopes(tree))
+    script = _Script(list(chain(*scopes)))
     names = [string for string in script.strings if string.endswith((".py", ".pyi"))]
     reads = names_a_file(path, names, set(re.findall(r"\w+", text)))
-    for scope in _scopes(tree):
-        quotes = _quotes_cut_at(scope)
+    for scope in scopes:
+        searches: list[_Search] = []
         for node in scope:
-            for expression, needs, first_only in script.searches(node):
-                # One with no word in it, such as `\s+`, is not looking for a piece of code.
-                if not re.search(r"\w{3}|__", re.sub(r"\\.|\[[^]]*]|\(\?[\w<]*", "", expression)):
-                    continue
-                if len(quotes) == 1:
-                    needs = Needs.EXACT_LINE
-                yield Pattern(path, expression, reads, needs, first_only=first_only)
+            searches += filter(_has_a_word, script.searches(node))
+        knows_one_quote = len(_quotes_cut_at(scope)) == 1
+        if knows_one_quote and not searches and any(map(_reads_a_file, scope)):
+            searches.append(_Search(_SETS_A_VERSION))  # it goes by the position
+            if re.search(r"readline|splitlines", text):  # a fence would then be its line
+                yield Pattern(path, rf"\A{_SETS_A_VERSION}|{_SETS_A_VERSION}.*\n?\Z", reads)
+        for expression, needs, first_only in searches:
+            if knows_one_quote:
+                needs = Needs.EXACT_LINE
+            yield Pattern(path, expression, reads, needs, first_only=first_only)
+
+
+def _has_a_word(search: _Search) -> bool:
+    """One with none, such as `\\s+`, is not looking for a piece of code."""
+    return bool(re.search(r"\w{3}|__", re.sub(r"\\.|\[[^]]*]|\(\?[\w<]*", "", search.expression)))
+
+
+def _reads_a_file(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func).startswith(("open", "read"))
 
 
 def _scopes(tree: ast.Module) -> Iterator[list[ast.AST]]:
@@ -96,55 +112,90 @@ def _quotes_cut_at(scope: list[ast.AST]) -> set[str]:
 
 
 class _Script:
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, nodes: list[ast.AST]) -> None:
         self.strings: list[str] = []
-        self._values: dict[str, ast.expr] = {}
-        for node in ast.walk(tree):
+        self._values: dict[str, list[ast.expr]] = defaultdict(list)  # all that a name may hold
+        self._known: dict[str, list[str]] = {}
+        functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
+        for node in nodes:
             match node:
                 case ast.Constant(str(string)):
                     self.strings.append(string)
                 case ast.Assign([ast.Name(name)], value):
-                    self._values[name] = value
+                    self._values[name].append(value)
+                case ast.For(ast.Name(name), ast.List(items) | ast.Tuple(items)):
+                    self._values[name] += items
+                case ast.Call(ast.Name(name), arguments) if name in functions:
+                    for parameter, value in zip(functions[name].args.args, arguments, strict=False):
+                        self._values[parameter.arg].append(value)
 
-    def searches(self, node: ast.AST) -> Iterator[tuple[str, Needs, bool]]:
-        """What `node` looks for: a regex, what it needs, and whether only in the first match."""
+    def searches(self, node: ast.AST) -> Iterator[_Search]:
         match node:
-            case ast.Call(ast.Attribute(ast.Name("re" | "regex"), method), [first, *_]):
-                if method in _REGEX_CALLS:
-                    expression = _inline_flags(node) + self._text(first).replace(_FIELD, r"\S+?")
-                    yield expression, Needs.GROUPS, method in ("search", "match")
-            case ast.Call(ast.Attribute(attr="startswith"), [ast.Tuple(prefixes)]):
-                for prefix in prefixes:
-                    yield rf"^[ \t]*{self._literal(prefix)}", Needs.LINE, True
+            case ast.Call(
+                ast.Attribute(ast.Name("re" | "_re" | "regex"), method) | ast.Name(method),
+                [first, *_],
+            ) if method in _REGEX_CALLS:
+                for text in self._texts(first):
+                    expression = _inline_flags(node) + text.replace(_FIELD, r"\S+?")
+                    yield _Search(expression, Needs.GROUPS, method in ("search", "match"))
             case ast.Call(ast.Attribute(attr="startswith"), [prefix]):
-                yield rf"^[ \t]*{self._literal(prefix)}", Needs.LINE, True
+                for literal in self._literals(prefix):
+                    yield _Search(rf"^[ \t]*{literal}", Needs.LINE)
             case ast.Call(ast.Attribute(attr=method), [first, *_]) if method in _SEARCHES:
-                yield self._literal(first), Needs.MATCH, True
+                yield from map(_Search, self._literals(first))
             case ast.Compare(left, [ast.In() | ast.NotIn()]):
-                yield self._literal(left), Needs.MATCH, True
+                yield from map(_Search, self._literals(left))
 
-    def _literal(self, node: ast.expr) -> str:
-        return r"\S+?".join(map(re.escape, self._text(node).split(_FIELD)))
+    def _literals(self, node: ast.expr) -> Iterator[str]:
+        for text in self._texts(node):
+            yield r"\S+?".join(map(re.escape, text.split(_FIELD)))
 
-    def _text(self, node: ast.expr, depth: int = 0) -> str:
-        if depth > 5:
-            return _FIELD
+    def _texts(self, node: ast.expr, depth: int = 0) -> list[str]:
+        """The values that it may have."""
+        depth += 1
         match node:
             case ast.Constant(str(string)):
-                return string
+                return [string]
             case ast.Constant(bytes(content)):
-                return content.decode(errors="replace")
+                return [content.decode(errors="replace")]
+            case _ if depth > _MAX_DEPTH:
+                pass
             case ast.Name(name) if name in self._values:
-                return self._text(self._values[name], depth + 1)
+                if name not in self._known:
+                    self._known[name] = [_FIELD]  # for a value that is made from itself
+                    self._known[name] = self._any_of(self._values[name], depth)
+                return self._known[name]
+            case ast.Tuple(items):
+                return self._any_of(items, depth)
+            case ast.FormattedValue(value, -1):
+                return self._texts(value, depth)
             case ast.JoinedStr(parts):
-                return "".join(self._text(part, depth + 1) for part in parts)
+                return _joined([self._texts(part, depth) for part in parts])
             case ast.BinOp(left, ast.Add(), right):
-                return self._text(left, depth + 1) + self._text(right, depth + 1)
-            case ast.BinOp(left, ast.Mod()):
-                return re.sub(r"%(?:\(\w+\))?[sd]", _FIELD, self._text(left, depth + 1))
-            case ast.Call(ast.Attribute(template, "format")):
-                return re.sub(r"\{\w*\}", _FIELD, self._text(template, depth + 1))
-        return _FIELD
+                return _joined([self._texts(left, depth), self._texts(right, depth)])
+            case ast.BinOp(template, ast.Mod(), value):
+                return self._filled(template, r"%(?:\(\w+\))?[sd]", [value], depth)
+            case ast.Call(ast.Attribute(template, "format"), arguments, keywords):
+                values = [*arguments, *(keyword.value for keyword in keywords)]
+                return self._filled(template, r"\{\w*\}", values, depth)
+        return [_FIELD]
+
+    def _any_of(self, nodes: list[ast.expr], depth: int) -> list[str]:
+        texts: list[str] = []
+        for node in nodes:
+            texts += self._texts(node, depth)
+        return list(dict.fromkeys(texts))[:_MAX_TEXTS] or [_FIELD]
+
+    def _filled(self, node: ast.expr, field: str, values: list[ast.expr], depth: int) -> list[str]:
+        """Only a lone field is filled in."""
+        pieces = re.split(field, self._texts(node, depth)[0])
+        if len(pieces) == 2:
+            return _joined([pieces[:1], self._any_of(values, depth), pieces[1:]])
+        return [_FIELD.join(pieces)]
+
+
+def _joined(parts: list[list[str]]) -> list[str]:
+    return ["".join(each)[:_MAX_LENGTH] for each in islice(product(*parts), _MAX_TEXTS)]
 
 
 def _inline_flags(call: ast.AST) -> str:

@@ -1,24 +1,24 @@
-"""The patterns that grep, sed, awk and perl apply to source files, in any file of commands."""
+"""The patterns that grep, sed, awk, perl and `python -c` apply, in any file of commands."""
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ruffshift.config.arguments import Arguments
+from ruffshift.readers import scripts
 from ruffshift.readers.pattern import Needs, Pattern
-from ruffshift.readers.scripts import names_a_file
 
 _FILE = re.compile(
     r"\.(?:sh|bash|zsh|mk|just|ya?ml)$|(?:^|/)(?:scripts?|bin|tools?|ci)/[\w-]+$"
     r"|(?i:makefile|justfile|dockerfile|jenkinsfile|tox\.ini)"
 )
-_PROGRAM = re.compile(r"(?<![\w.-])(?:[ef]?grep|g?sed|g?awk|perl)(?=[ \t])")
+_PROGRAM = re.compile(r"(?<![\w.-])(?:[ef]?grep|g?sed|g?awk|perl|python[\d.]* -c)(?=[ \t])")
 _DEFINITION = re.compile(r"""(?<![\w])(\w++)[ \t]*+(?:[:?]?=|:)[ \t]*+["']?+(\S+\.pyi?)\b""")
-_SOURCE_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.pyi?\b")
+SOURCE_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.pyi?\b")
 _VARIABLE = re.compile(r"\$\{\{[^{}]*\}\}|\$\{\w+\}|\$\(\w+\)|\$[A-Za-z_]\w*")
 _SLASHED = re.compile(r"(?:^|[\s;{(!~&|])m?/((?:[^/\\]|\\.)++)/")
 _SUBSTITUTION = re.compile(r"(?:^|[\s;{/\d])s([/|#@,!:])((?:(?!\1)[^\\]|\\.)++)\1")
-_QUOTE_AS_SEPARATOR = re.compile(r"""(?:-[dF] ?|\btr (?:-d )?|\bs/)(?:\\?["']){1,5}""")
+_SEPARATOR = re.compile(r"""(?:-[dF] ?|\btr (?:-d )?)(?=\\?["'])""")
 _SWITCHES = set("EFGHILPRachilnopqrsvwxz")
 _LONG_NAMES = {"extended-regexp": "E", "fixed-strings": "F", "perl-regexp": "P", "regexp": "e"}
 _MAX_LINE = 2000
@@ -39,34 +39,48 @@ def patterns(path: str, text: str) -> Iterator[Pattern]:
             continue
         line = line.replace("$$", "$")  # as make spells it
         values = [variables.get(word, "") for word in re.findall(r"\w+", line)]
-        names = _SOURCE_FILE.findall(" ".join([line, *values]))
+        names = SOURCE_FILE.findall(" ".join([line, *values]))
         if not names:
             continue
-        reads = names_a_file(path, names, words)
-        for program in _PROGRAM.finditer(line):
-            needs = _needs(line, program)
-            for expression in _expressions(program[0], _words(line[program.end() :])):
-                if re.search(r"\w{3}", expression):
-                    yield Pattern(path, expression, reads, needs, by_line=True)
+        yield from _of_a_line(path, line, scripts.names_a_file(path, names, words))
+
+
+def _of_a_line(path: str, line: str, reads: Callable[[str], bool]) -> Iterator[Pattern]:
+    searches = []
+    cuts = []
+    for program in _PROGRAM.finditer(line):
+        words = _words(line[program.end() :])
+        if program[0].startswith("python"):
+            yield from scripts.patterns(path, "".join(words[:1]))
+            continue
+        for expression in _expressions(program[0], words):
+            if re.search(r"\w{3}", expression):
+                searches.append((expression, _needs(line, program)))
+            else:
+                cuts.append(expression)
+    for separator in _SEPARATOR.finditer(line):
+        cuts += _words(line[separator.end() :])[:1]
+    knows_one_quote = len({"'", '"'}.intersection("".join(cuts))) == 1
+    for expression, needs in searches:
+        if knows_one_quote:
+            needs = Needs.EXACT_LINE
+        yield Pattern(path, expression, reads, needs, by_line=True)
 
 
 def _needs(line: str, program: re.Match[str]) -> Needs:
+    """The whole line, if the program prints it for another to take."""
     rest = line[program.end() :]
-    for found in _QUOTE_AS_SEPARATOR.finditer(rest):
-        if _is_a_quote(rest[found.start() :]):
-            return Needs.EXACT_LINE
-    is_captured = re.search(r"\$\(|`", line[: program.start()]) or re.search(r" [|>] ", rest)
-    if is_captured and not re.match(r" +-\w*[qoi]", rest):
+    if not program[0].endswith("grep"):
+        is_printed = not re.search(r" -[A-Za-z]*i\b| --in-place", rest)
+    elif re.match(r" +-\w*[qocl]", rest):
+        is_printed = False
+    else:
+        is_printed = bool(
+            re.search(r"\$\(|`", line[: program.start()]) or re.search(" [|>] ", rest)
+        )
+    if is_printed:
         return Needs.LINE
     return Needs.GROUPS
-
-
-def _is_a_quote(option: str) -> bool:
-    """Whether an option's value is a quote, and does not merely stand in quotes."""
-    if option.startswith("s/"):
-        return True
-    value = "".join(_words(re.sub(r"^(?:-[dF]|tr (?:-d )?)", "", option))[:1])
-    return ("'" in value) != ('"' in value)
 
 
 def _words(text: str) -> list[str]:

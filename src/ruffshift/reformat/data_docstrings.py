@@ -2,14 +2,16 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ruffshift.config.reading import text_of
 from ruffshift.paths import is_plain_python, name_of, parent
-from ruffshift.readers.docstring_reads import Read, View, exact, reads_in
-from ruffshift.readers.scripts import parse
+from ruffshift.readers.docstring_reads import Read, View, Whose, exact, reads_in
+from ruffshift.readers.syntax import parse
 from ruffshift.reformat.harm import Harm
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
@@ -18,7 +20,8 @@ _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
 _ONLY_STRINGS = re.compile(r'(?:[(\s\\]*+[ruRU]?"++)++[\s)]*')
 # Apart, since a regex that starts with plain text is far quicker.
 _HEADERS = (r"def (\w+)", r"class (\w+(?:\([^()]*)?)", r"@([\w.]+)")
-_FEW_FILES = 20
+_BASES = re.compile(r"class (\w+)\(([^()]*)")
+_FEW_FILES = 8
 # Libraries that read a docstring themselves: a sign of them in a file, and the headers they read.
 # The module's docstring has an empty header.
 _LIBRARIES = (
@@ -26,7 +29,7 @@ _LIBRARIES = (
     ("cmd", re.compile(r"\bCmd\)"), re.compile(r"def do_")),
     ("docopt", re.compile(r"docopt\(\s*(?:\)|(?!doc\b)\w+=)"), re.compile(r"\A\Z")),
 )
-_LIBRARY_SIGNS = ("def p_", "def t_", "Cmd)", "docopt(")
+_LIBRARY_SIGNS = re.compile(r" [pt]_|\bCmd\b")  # in headers
 
 
 class Docstring(NamedTuple):
@@ -44,7 +47,7 @@ class Docstring(NamedTuple):
         return self.literal
 
 
-class DocstringReader(NamedTuple):
+class _Reader(NamedTuple):
     name: str  # a file or a library
     view: View  # what it makes of a value, as far as that matters to it
 
@@ -55,43 +58,81 @@ class DataDocstrings:
         self._files_seen = 0
 
     @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        """The paths for each name of a module."""
+        found = defaultdict(list)
+        for path in sorted(self._tree.paths):
+            if path.endswith(".py") and not self._tree.is_link(path):
+                found[_module_name(path)].append(path)
+        return found
+
+    @cached_property
     def _shared_reads(self) -> dict[str, list[tuple[str, Read]]]:
         """By the name that it goes by, each read that can reach into another file, and its file."""
-        found: dict[str, list[tuple[str, Read]]] = {}
-        for path in sorted(self._tree.paths):
-            if not path.endswith(".py") or self._tree.is_link(path):
-                continue
+        found = defaultdict(list)
+        for path in chain(*self._modules.values()):
             content = self._tree.read(path) or b""
             if b"__doc__" not in content and b"getdoc(" not in content:
                 continue
             for read in reads_in(text_of(self._tree.read, path)):
-                if read.is_shared:
-                    found.setdefault(read.name, []).append((path, read))
+                if not read.is_shared:
+                    continue
+                found[read.name].append((path, read))
+                if read.whose == Whose.SUBCLASS:
+                    for name in self._descendants(read.name):
+                        found[name].append((path, read._replace(name=name)))
         return found
 
-    def readers(self, path: str, text: str) -> dict[int, list[DocstringReader]]:
+    @cached_property
+    def _subclasses(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for path in chain(*self._modules.values()):
+            for name, bases in _BASES.findall(text_of(self._tree.read, path)):
+                for base in re.findall(r"\w+", bases):
+                    found[base].add(name)
+        return found
+
+    def _descendants(self, base: str) -> set[str]:
+        found = {base}
+        waiting = [base]
+        while waiting:
+            new = self._subclasses[waiting.pop()] - found
+            found |= new
+            waiting += new
+        return found - {base}
+
+    def _is_for_a_namesake(self, read: Read, module: str) -> bool:
+        """Whether the reader imports the name from another module, which defines it itself."""
+        if read.origin == module:
+            return False
+        for path in self._modules.get(read.origin, ()):
+            if re.search(rf"(?:def|class) {read.name}\b", text_of(self._tree.read, path)):
+                return True
+        return False
+
+    def _readers(self, path: str, text: str) -> dict[int, list[_Reader]]:
         """By the offset of each docstring in `text` that is data, who reads it."""
         reads = [(path, read) for read in reads_in(text)]
         module = _module_name(path)
-        if self._shared_reads:
-            for name in sorted(self._shared_reads.keys() & {module, *_names_in_headers(text)}):
-                reads += [(file, read) for file, read in self._shared_reads[name] if file != path]
+        headers = _headers(text)
+        for name in sorted(self._shared_reads.keys() & {module, *re.findall(r"\w+", headers)}):
+            for file, read in self._shared_reads[name]:
+                if not self._is_for_a_namesake(read, module):
+                    reads.append((file, read))
         libraries = []
-        if any(sign in text for sign in _LIBRARY_SIGNS):
+        if _LIBRARY_SIGNS.search(headers) or "docopt(" in text:
             libraries = [(name, header) for name, sign, header in _LIBRARIES if sign.search(text)]
         if not reads and not libraries:
             return {}
-        found: dict[int, list[DocstringReader]] = {}
-        for docstring in docstrings(text):
-            readers = []
+        found: dict[int, list[_Reader]] = defaultdict(list)
+        for docstring in _docstrings(text):
+            readers = found[docstring.offset]
             for name, header in libraries:
                 if header.search(docstring.header):
-                    readers.append(DocstringReader(name, exact))
+                    readers.append(_Reader(name, exact))
             for reader, read in reads:
                 if read.reaches(module, docstring.names, docstring.header, reader == path):
-                    readers.append(DocstringReader(reader, read.view))
-            if readers:
-                found[docstring.offset] = readers
+                    readers.append(_Reader(reader, read.view))
         return found
 
     def harms(self, path: str, before: str, after: str) -> Iterator[Harm]:
@@ -101,22 +142,22 @@ class DataDocstrings:
         self._files_seen += 1
         if self._files_seen <= _FEW_FILES and not any(_changed(before, after)):
             return
-        readers = self.readers(path, before)
-        if not readers:
+        readers = self._readers(path, before)
+        if not any(readers.values()):
             return
         for old, new in _changed(before, after):
-            for name, view in readers.get(old.offset, ()):
+            for name, view in readers[old.offset]:
                 if view(old.value) != view(new.value):
                     yield Harm(old.offset, f"{name} reads this docstring")
                     break
 
 
-def _names_in_headers(text: str) -> list[str]:
-    """Those of its definitions, their bases and their decorators."""
-    found = []
+def _headers(text: str) -> str:
+    """The names of its definitions, their bases and their decorators, each after a space."""
+    found = [""]
     for header in _HEADERS:
         found += re.findall(header, text)
-    return re.findall(r"\w+", " ".join(found))
+    return " ".join(found)
 
 
 def _module_name(path: str) -> str:
@@ -128,9 +169,9 @@ def _module_name(path: str) -> str:
 
 def _changed(before: str, after: str) -> Iterator[tuple[Docstring, Docstring]]:
     new: dict[Sequence[str], list[Docstring]] = {}
-    for docstring in reversed(docstrings(after)):
+    for docstring in reversed(_docstrings(after)):
         new.setdefault(docstring.names, []).append(docstring)
-    for old in docstrings(before):
+    for old in _docstrings(before):
         partner = old._replace(literal='""')
         if new.get(old.names):
             partner = new[old.names].pop()
@@ -138,7 +179,7 @@ def _changed(before: str, after: str) -> Iterator[tuple[Docstring, Docstring]]:
             yield old, partner
 
 
-def docstrings(text: str) -> list[Docstring]:
+def _docstrings(text: str) -> list[Docstring]:
     source = Source(text)
     found = []
     around: list[tuple[int, str]] = []  # the indent and the name of each open definition

@@ -27,6 +27,7 @@ def show(result: Unignored, screen: Screen, has_bisected: bool) -> None:
     if result.verification:
         screen.row("Verified", verify.verdict(result.verification))
     screen.unchecked(result.unchecked)
+    screen.section("Left for you", result.todos)
     screen.section("Still parked", [_todo(result, finding) for finding in result.left])
     if result.dry_run or result.next_step or result.base:
         screen.line()
@@ -83,6 +84,7 @@ def as_data(result: Unignored) -> dict[str, Any]:
             {"path": f.path, "row": f.row, "code": f.code, "message": _why(result, f)}
             for f in result.left
         ],
+        "todos": [todo._asdict() for todo in result.todos],
         "unchecked": [finding.path for finding in result.unchecked],
         "still_parked": result.still_parked.total(),
         "verify": check,
