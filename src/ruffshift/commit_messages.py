@@ -10,6 +10,8 @@ from ruffshift.wording import count, listed
 
 REFORMAT_TRAILER = "Reformatted-with"
 DROPPED_PRAGMAS = "--drop-pragmas"
+PAYOFF_TRAILER = "Paid-off"
+UNSAFE_FIXES = "--unsafe-fixes"
 _MAX_FILES_NAMED = 200
 
 
@@ -82,7 +84,10 @@ def payment(paid: Payment) -> str:
     else:
         body += ". None is parked any more."
     subject = f"Fix {paid.rule} in {count(len(paid.files), 'file')}"
-    return _message(subject, body, *_proof(paid.proof))
+    trailer = f"{PAYOFF_TRAILER}: {paid.rule}"
+    if paid.unsafe:
+        trailer += f" {UNSAFE_FIXES}"
+    return _message(subject, body, *_proof(paid.proof), trailer)
 
 
 def hold(paths: Sequence[str]) -> str:

@@ -52,6 +52,14 @@ class RunState:
     has_written = False  # from then on, no error may claim that nothing changed
 
 
+class FixEdit(NamedTuple):
+    """A part of the fix that ruff offers. Each end is a row and a column."""
+
+    start: tuple[int, int]
+    end: tuple[int, int]
+    text: str
+
+
 class Finding(NamedTuple):
     """One violation that ruff reports. Paths are relative to the root, with forward slashes."""
 
@@ -62,6 +70,7 @@ class Finding(NamedTuple):
     message: str
     fix: str | None = None  # "safe" or "unsafe"
     cell: int | None = None
+    edits: tuple[FixEdit, ...] = ()
 
     @property
     def blocks_checking(self) -> bool:

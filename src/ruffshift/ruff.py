@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from ruffshift.model import SYNTAX_ERROR, UNREADABLE, Finding, UserError
+from ruffshift.model import SYNTAX_ERROR, UNREADABLE, Finding, FixEdit, UserError
 
 OLDEST = "0.11.0"
 # Windows allows a command line 32,767 characters.
@@ -265,7 +265,8 @@ def _findings(root: str, output: bytes) -> list[Finding]:
     findings = []
     for item in json.loads(output or b"[]"):
         place = item["location"] or {"row": 1, "column": 1}
-        fix = (item["fix"] or {}).get("applicability")
+        offered = item["fix"] or {}
+        fix = offered.get("applicability")
         if fix not in ("safe", "unsafe"):
             fix = None
         # Syntax errors have no code before 0.12 and under preview; some preview rules have none.
@@ -279,6 +280,12 @@ def _findings(root: str, output: bytes) -> list[Finding]:
                 message=item["message"],
                 fix=fix,
                 cell=item["cell"],
+                edits=tuple(map(_fix_edit, offered.get("edits", ()))),
             )
         )
     return findings
+
+
+def _fix_edit(item: dict[str, Any]) -> FixEdit:
+    start, end = item["location"], item["end_location"]
+    return FixEdit((start["row"], start["column"]), (end["row"], end["column"]), item["content"])
