@@ -50,6 +50,14 @@ def test_a_fault_outside_the_code_changes_nothing(project):
     assert project.snapshot() == before
 
 
+def test_a_check_that_writes_a_tracked_file_is_named_as_the_cause(project):
+    project.commit(YAPF_AND_ISORT | {"a.py": UNTIDY, "copy.txt": UNTIDY})
+    check = "cp a.py copy.txt; grep -qF '( os' a.py"
+    refusal = project.refusal("migrate", "--verify", check, "--bisect")
+    assert "copy.txt: changed while the check ran" in refusal
+    assert project.read("a.py") == UNTIDY
+
+
 @pytest.mark.parametrize("command", ["migrate", "unignore"])
 def test_bisect_needs_a_check(project, command):
     assert "--verify" in project.commit(YAPF_AND_ISORT).refusal(command, "--bisect")

@@ -91,6 +91,7 @@ def test_a_linter_alone_does_not_show_that_an_input_may_change(project):
         "tests/test_examples/test_a.py": test,
         "tests/test_examples/helper.py": UNTIDY,
         "tests/test_data/test_loaders/test_a.py": test,
+        "tests/third_party/test_a.py": test,
         "tests/fixtures/db.py": f"{UNTIDY}@pytest.fixture\ndef db(): pass\n",
     }
     others = {

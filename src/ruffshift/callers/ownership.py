@@ -75,7 +75,7 @@ def foreign_kind(tree: Tree, path: str) -> str | None:
             is_among_tests, project_kind = True, _TEST_INPUT
         elif _MAY_BE_VENDORED.fullmatch(name):
             project_kind = _VENDORED_CODE
-    is_module = path.endswith((".py", ".pyi")) and name_of(path) != "__init__.py"
+    is_module = path.endswith((".py", ".pyi")) and not name_of(path).startswith(("__", "test_"))
     if is_module and _HOLDS_ONLY_COPIES.fullmatch(name_of(parent(path))):
         return _VENDORED_CODE
     return None

@@ -10,6 +10,7 @@ from typing import Generic, Protocol, TypeVar
 from ruffshift.model import Progress, UserError
 from ruffshift.paths import name_of
 from ruffshift.wording import count
+from ruffshift.workspace.switch import uncommitted_error
 from ruffshift.workspace.verify import Check, Verification
 
 
@@ -92,7 +93,17 @@ class _Search(Generic[Result]):
     def _run(self, suspects: Sequence[str], is_trial: bool = True) -> Result:
         left_alone = [*self._at_fault, *suspects]
         check = Check(self._command, is_known_to_pass=True, is_trial=is_trial)
-        result = self._attempt(check, left_alone)
+        try:
+            result = self._attempt(check, left_alone)
+        except UserError as error:
+            if not error.cause.startswith(uncommitted_error("").cause):
+                raise
+            # The check's writes cannot be told from a person's, so neither is undone.
+            raise UserError(
+                "changed while the check ran, so the search stopped",
+                "If the check writes it, restore it and use a check that changes no tracked file.",
+                error.path,
+            ) from None
         failure = _failure(result)
         verdict = "passes"
         if failure:
