@@ -190,10 +190,27 @@ def test_suppressions_and_import_order_are_guarded(shop):
 
     report = cross(migrate(shop), "rebase")
 
+    shop.ruff("check", "--fix", "roots.py")
     assert shop.read("roots.py") == roots
-    assert "roots.py:1  I001 Do not let the hook sort" in report
+    assert "roots.py  imports not sorted: another `sqrt` would win" in report
     shop.ruff("check", "api.py")
     shop.ruff("format", "--check", "api.py")
+
+
+def test_a_file_that_fails_the_proof_is_left_and_the_hooks_leave_it_too(shop, command):
+    edit(shop, "'first'", "'mine'")
+    # The formatter would change the text of the inner field.
+    nested = "x  = f\"{t'{1+1}'}\"\n"
+    shop.commit({"new/ruff.toml": 'target-version = "py314"\n', "new/nested.py": nested})
+    shop.commit({"ok.py": "x  = 1\n"})
+    on(shop, "main").commit({"new/ruff.toml": 'target-version = "py314"\n'})
+
+    report = cross(migrate(shop), command)
+
+    assert "new/nested.py  not reformatted: formatting it would change its syntax tree" in report
+    assert (shop.read("new/nested.py"), shop.read("ok.py")) == (nested, "x = 1\n")
+    shop.ruff("format", "--check", ".")
+    assert_settled(shop)
 
 
 def test_only_the_branchs_own_violations_are_listed(shop, command):

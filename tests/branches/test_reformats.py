@@ -133,8 +133,9 @@ def test_upstreams_unguarded_sort_does_not_extend_to_the_branchs_imports(shop):
     shop.commit({"roots.py": old + own})
     on(shop, "main").write({"ruff.toml": 'lint.select = ["I"]\n'}).ruff("check", "--fix", ".")
 
-    assert "Do not let the hook sort" in cross(shop.commit(message="Sort with ruff"), "merge")
+    assert "imports not sorted" in cross(shop.commit(message="Sort with ruff"), "merge")
 
+    shop.ruff("check", "--fix", ".")
     assert shop.read("roots.py") == old + own
 
 

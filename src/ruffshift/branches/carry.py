@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ruffshift.branches import parked
 from ruffshift.branches.find_reformats import find_reformats, sets_up_ruff
 from ruffshift.branches.old_style_merge import merge_in_old_style
+from ruffshift.branches.protect import protect
 from ruffshift.branches.replay import advance, apply_by_force, keep_both_settings, overrule_layout
 from ruffshift.branches.restyle import Restyling, restyle
 from ruffshift.branches.series import Series, TreeChange
@@ -35,6 +36,22 @@ class CarriedBranch(NamedTuple):
         for restyling, _ in self.crossed:
             numbers |= restyling.after.empty_changes() - restyling.before.empty_changes()
         return numbers
+
+    @property
+    def unsorted(self) -> dict[str, str]:
+        """The files whose imports kept their order, to the reason."""
+        reasons: dict[str, str] = {}
+        for restyling, _ in self.crossed:
+            reasons |= restyling.unsorted
+        return reasons
+
+    @property
+    def left_alone(self) -> dict[str, str]:
+        """The files that were not restyled, to the reason."""
+        reasons: dict[str, str] = {}
+        for restyling, _ in self.crossed:
+            reasons |= restyling.left_alone
+        return reasons
 
     @property
     def picked_in_new_style(self) -> set[int]:
@@ -98,7 +115,8 @@ def carry(
     series = advance(series, upstream_tree, [], as_merge)
     for restyling, _ in crossed:
         series = merge_in_old_style(series, upstream_tree, restyling)
-    return CarriedBranch(parked.follow_files(series), crossed)
+    carried = CarriedBranch(parked.follow_files(series), crossed)
+    return carried._replace(series=protect(carried.series, carried.unsorted, carried.left_alone))
 
 
 def _picked_since(reformat: str, restyled: Series, upstream: str) -> set[int]:

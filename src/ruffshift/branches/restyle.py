@@ -15,10 +15,9 @@ from ruffshift.branches.series import Series
 from ruffshift.branches.similarity import distance, same_characters
 from ruffshift.git.merging import join_hunks, merge_texts
 from ruffshift.git.store import Item, Store
-from ruffshift.model import UserError
 from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.reformat.import_guard import Objection
-from ruffshift.reformat.proof import prove
+from ruffshift.reformat.proof import UnprovenError, prove
 from ruffshift.workspace.tree import GitTree
 
 _MAX_FIX_ROUNDS = 3
@@ -30,6 +29,7 @@ class Restyling(NamedTuple):
     after: Series
     files: set[str]  # those of the last tree that went through ruff
     unsorted: dict[str, str]  # those whose imports kept their order, to the reason
+    left_alone: dict[str, str]  # those that are as the branch had them, to the reason
 
 
 class _FileVersion(NamedTuple):
@@ -58,7 +58,7 @@ def restyle(series: Series, reformat: Reformat, with_new_files: bool) -> Restyli
 
     restyler = BatchRestyler(_with_branch_files(reformat.style, versions))
     results = _restyle_like_upstream(restyler, versions, trials, reformat.recipe)
-    _prove(results, trials.values())
+    results |= _without_unproven_changes(results, trials.values())
 
     new_items = {}
     for version, result in results.items():
@@ -71,7 +71,9 @@ def restyle(series: Series, reformat: Reformat, with_new_files: bool) -> Restyli
 
     at_tip = {version.path: results[version] for version in per_tree[-1] if version in results}
     unsorted = {path: result.unsorted for path, result in at_tip.items() if result.unsorted}
-    return Restyling(reformat, series, Series(store, trees), set(at_tip), unsorted)
+    left_alone = {path: result.left_alone for path, result in at_tip.items() if result.left_alone}
+    files = at_tip.keys() - left_alone.keys()
+    return Restyling(reformat, series, Series(store, trees), files, unsorted, left_alone)
 
 
 def _python_versions(series: Series, style: PinnedTree) -> list[list[_FileVersion]]:
@@ -289,20 +291,31 @@ def _distance_to_target(restyler: BatchRestyler, trial: _Trial) -> int:
     return distance(restyler.results[trial.job].text, restyler.style.store.read(trial.target.oid))
 
 
-def _prove(results: Mapping[_FileVersion, RestyleResult], trials: Iterable[_Trial]) -> None:
-    """Upstream's own versions need no proof, as they only serve as the base of a merge."""
+def _without_unproven_changes(
+    results: Mapping[_FileVersion, RestyleResult], trials: Iterable[_Trial]
+) -> dict[_FileVersion, RestyleResult]:
+    """The versions that fail the proof, each as it came.
+
+    Upstream's own need no proof, as they only serve as the base of a merge.
+    """
     upstream_items = {trial.job.item for trial in trials}
     histories = {}
     for version, result in results.items():
         if result.history and version.item not in upstream_items:
-            # The hash in front keeps the versions of one file apart.
-            histories[f"{version.item.oid}/{version.path}"] = result.history
+            histories[_unique_name(version)] = result.history
     try:
         prove(histories)
-    except UserError as error:
-        _, _, path = (error.path or "").partition("/")
-        way_out = "Format that file with upstream's ruff, commit, and use `ruffshift merge`."
-        raise UserError(error.cause, way_out, path) from None
+    except UnprovenError as error:
+        put_back = {}
+        for version, result in results.items():
+            if reason := error.reasons.get(name := _unique_name(version)):
+                put_back[version] = result._replace(text=histories[name].content, left_alone=reason)
+        return put_back
+    return {}
+
+
+def _unique_name(version: _FileVersion) -> str:
+    return f"{version.item.oid}/{version.path}"
 
 
 def _restyle_broken_versions(

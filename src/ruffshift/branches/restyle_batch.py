@@ -65,6 +65,7 @@ class RestyleResult(NamedTuple):
     findings: list[Finding]  # that are left
     history: History | None  # None if nothing changed
     unsorted: str | None  # why its imports kept their order
+    left_alone: str | None  # why it is as it came
     objections: Collection[Objection]  # the import guard's, if they were sorted in spite of them
 
     @property
@@ -131,6 +132,7 @@ class BatchRestyler:
                 findings=findings[location],
                 history=reformatted.histories.get(location),
                 unsorted=reformatted.unsorted.get(location),
+                left_alone=reformatted.left_alone.get(location),
                 objections=objections.get(location, ()),
             )
 

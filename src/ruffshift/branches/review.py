@@ -33,6 +33,7 @@ class BranchReview(NamedTuple):
     has_conflict: bool = False  # one over a directory names no file
     conflicts: Sequence[Todo] = ()
     violations: Sequence[Todo] = ()
+    kept: Sequence[Todo] = ()  # the files that were not sorted, or not restyled at all
 
 
 class BranchResult(NamedTuple):
@@ -56,13 +57,11 @@ def review_branch(
     """`final_tree` is the branch with upstream merged in, or None after a conflict."""
     summaries = {}
     restyled: set[str] = set()
-    unsorted: dict[str, str] = {}
     for restyling, _ in carried.crossed:
         commit, style, _ = restyling.reformat
         summary = ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version)
         summaries[commit.oid] = summary
         restyled |= restyling.files
-        unsorted |= restyling.unsorted
     reformats = list(summaries.values())
 
     store = carried.series.store
@@ -73,8 +72,24 @@ def review_branch(
     branch = PinnedTree(store, final_tree)
     _require_valid_configs(branch, upstream_tree)
     progress("Checking the branch's own code")
-    violations = _violations(branch, upstream_tree, unsorted)
-    return BranchReview(reformats, len(restyled), violations=violations)
+    violations = _violations(branch, upstream_tree, carried.unsorted)
+    kept = _kept(carried, upstream_tree, final_tree)
+    return BranchReview(reformats, len(restyled), violations=violations, kept=kept)
+
+
+def _kept(carried: CarriedBranch, upstream: str, final_tree: str) -> list[Todo]:
+    """Upstream has answered for the files that it parked itself."""
+    store = carried.series.store
+    if not carried.unsorted and not carried.left_alone:
+        return []
+    parked_upstream = Debt(PinnedTree(store, upstream)).counts
+    texts = {}
+    for path, reason in carried.unsorted.items():
+        if SORT_RULE not in parked_upstream.get(path, ()):
+            texts[path] = f"imports not sorted: {reason}"
+    for path, reason in carried.left_alone.items():
+        texts[path] = f"not reformatted: {reason}"
+    return [Todo(path, None, texts[path]) for path in sorted(texts) if store.item(final_tree, path)]
 
 
 @contextmanager

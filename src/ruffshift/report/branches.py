@@ -61,6 +61,9 @@ def _show_commits(label: str, subjects: Sequence[str], reason: str, screen: Scre
 
 def _show_success(result: BranchResult, screen: Screen) -> None:
     screen.row("Would make" if result.dry_run else "Made", _made(result))
+    if kept := result.review.kept:
+        screen.heading("Worth a look")
+        screen.todos(kept)
     if violations := result.review.violations:
         screen.heading(f"The hooks will reject {count(len(violations), 'violation')}")
         screen.todos(violations)
