@@ -87,6 +87,7 @@ def test_a_noqa_on_the_rest_of_a_split_string_goes(project):
         f'# /// script\n# description = """\n# {WORDS}.\n# """\n# ///\n',
         f"# ---\n# jupyter:\n#   title: The {WORDS}.\n# ---\n",
         f"# cython: {'boundscheck=False, ' * 4}wraparound=False, cdivision=True\n",
+        f"# %% [markdown]\n# ## {WORDS}.\n",
         f"# %pip install {WORDS}.\n",
         f"#SBATCH --comment {WORDS}.\n",
         f"# {'src/a/b/c/d.py --flag=1 ' * 4}x\n",

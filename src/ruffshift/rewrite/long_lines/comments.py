@@ -13,8 +13,8 @@ from ruffshift.text import Edit
 _PARTS = re.compile(r"(#[#:]* *)((?:[-*+]|\d+[.)]|\(\w\)) +)?(.*)")
 # A word with the spaces before it. Short code in backticks is one word.
 _WORD = re.compile(r"( *)((?:`[^`]{,40}`|\S)+)")
-# Tables, drawings, sessions at a prompt and shebangs.
-_LAID_OUT = re.compile(r"[^.:!?\s] {2,}\S|\t|[-=*#~_+]{4}|^(?:>>>|[$|!])|\\$")
+# Tables, drawings, sessions at a prompt, shebangs and Markdown headings.
+_LAID_OUT = re.compile(r"[^.:!?\s] {2,}\S|\t|[-=*#~_+]{4}|^(?:>>>|[$|!]|#+ )|\\$")
 _CODE_LIKE = re.compile(
     r"^(?:[\w.\[\]]+ ?[-+*/|]?= ?\S|[\w.]+\(.*[,(]$|[\"'].*,$|(?:def|class|if|elif|for|with) .*:$)"
 )
