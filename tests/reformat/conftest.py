@@ -13,14 +13,14 @@ def pipeline(request):
     """Takes a file's text through the pipeline, and checks what must hold for any result."""
     binary = ruff.obtain(request.param)
 
-    def run(text, select=("E", "F", "I", "N", "B"), width=60, beside=(), **policy):
+    def run(text, select=("E", "F", "I", "N", "B"), width=60, beside=(), path="m.py", **policy):
         config = f"line-length = {width}\ntarget-version = 'py311'\nlint.select = {list(select)}\n"
-        files = {"ruff.toml": config.encode(), "m.py": text.encode(), **dict(beside)}
+        files = {"ruff.toml": config.encode(), path: text.encode(), **dict(beside)}
         with Sandbox.open(Overlay(Checkout("project", ()), files)) as sandbox:
             sandbox.load(files)
-            result = reformat(sandbox, binary, ["m.py"], Policy(**policy))
+            result = reformat(sandbox, binary, [path], Policy(**policy))
             assert not prove(result.histories).changed
-            assert binary.format_complaint(sandbox.root, ["m.py"]) is None
-            return sandbox.text("m.py"), result
+            assert result.left_alone or binary.format_complaint(sandbox.root, [path]) is None
+            return sandbox.text(path), result
 
     return run

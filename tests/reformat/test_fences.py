@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from ruffshift import ruff
 from ruffshift.reformat import fences, yapf_pragmas
 from ruffshift.reformat.harm import Harm, KeptLayout
-from ruffshift.reformat.kept_rows import original_rows
 from ruffshift.reformat.settle import Settler
 from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
@@ -108,12 +107,6 @@ def test_a_file_that_no_fence_protects_is_left_alone(settled):
 def test_each_place_is_listed_once_with_its_row(settled):
     kept = [each for each in settled[2] if each.path == "two.py"]
     assert kept == [KeptLayout("two.py", 1, "it is read"), KeptLayout("two.py", 3, "it is read")]
-
-
-def test_rows_are_those_of_the_original_file():
-    source = Source("# added\nimport a, b\nf(\n    1,\n)\nf(1)\n")
-    places = [statement.start for statement in source.statements[1:]]
-    assert list(original_rows("import b, a\nf(1)\nf(1)\n", source, places).values()) == [2, 3]
 
 
 def test_many_fences_take_little_time():

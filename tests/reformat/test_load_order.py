@@ -30,6 +30,19 @@ def swap(first, second, files=None, above="", path="main.py"):
     return objection(f"{above}{first}\n{second}\n", f"{above}{second}\n{first}\n", files, path)
 
 
+def test_a_package_that_loads_two_of_its_modules_is_no_cycle_between_them():
+    files = {"p/__init__.py": "from . import a, z", "p/a.py": ACTS, "p/z.py": ACTS}
+    assert swap("import p.z", "import p.a", files) is None
+    cycle = {"p/__init__.py": "", "p/a.py": "from .z import Z", "p/z.py": "import p.a\nZ = 1"}
+    assert "import each other" in swap("import p.z", "import p.a", cycle).reason
+
+
+def test_a_reason_names_what_is_known_to_be_a_module():
+    files = {"p/__init__.py": "", "p/z.py": ACTS}
+    found = swap("from .z import Z", "from pytest import raises", files, path="p/m.py")
+    assert found.reason == "`pytest` would load before `p/z.py`"
+
+
 BASES = """
 import abc
 from lib import Foreign
@@ -50,6 +63,7 @@ ONLY_DEFINES = [
     "class A(Exception):\n    @property\n    def x(self): ...\n    @x.setter\n    def x(self, v): ...",
     "from bases import Child\nclass A(Child): ...\nclass B(A): ...",
     "import bases\nclass A(bases.Plain): ...",
+    "from bases import Plain\nKINDS = (Plain, Plain.RED.value)",
     "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import other",
     "if __name__ == '__main__':\n    print(1)",
     "try:\n    from typing import Self\nexcept ImportError:\n    from typing_extensions import Self",
@@ -70,6 +84,8 @@ MAY_ACT = [
     "from sys import stdout\ndef f(out=stdout): ...",
     "from bases import LIMIT\nTWICE = LIMIT * 2",
     "from bases import LEVEL",
+    "from bases import Plain\nITEMS = tuple(Plain.items)",
+    "import time\nZONE = time.tzname",
     "class A(metaclass=type): ...",
     "class A:\n    x = print(1)",
     "from bases import Hooked\nclass A(Hooked): ...",
@@ -263,7 +279,9 @@ def test_a_branch_follows_upstream_whether_it_sorted_or_not(project, command):
     assert order("kept.py") == ["zfirst", "asecond", "bthird"]
     assert order("sorted.py") == ["asecond", "bthird", "zfirst"]
     assert order("own.py")[2:] == ["zz", "zy"]
-    assert "own.py:1  I001 Do not let the hook sort" in report
+    assert "own.py  imports not sorted" in report
+    assert "kept.py" not in report
+    project.ruff("check", "--select=I")
     assert all(project.read(path).endswith('print("a", 1)\n') for path in files)
 
 

@@ -245,6 +245,13 @@ def test_reformatted_code_in_a_docstring_is_named(project):
     assert project.migrate()["proof"]["changed"] == {"app.py": ["docstring-code-format"]}
 
 
+def test_an_f_string_gets_no_quotes_that_need_a_newer_python(pipeline):
+    """An old ruff does not report them, so there the statement is kept. A new one does."""
+    text, result = pipeline("""x = f'{"a":{"b"=}}'\ny = f'{x["k"]}'\n""", ["E9"])
+    assert text.startswith("""x = f'{"a":{"b"=}}'""")
+    assert result.left_alone or text.endswith("""  # fmt: skip\ny = f"{x['k']}"\n""")
+
+
 def test_a_file_that_the_formatter_would_break_is_left(project):
     """Ruff gives this f-string quotes that only Python 3.12 reads."""
     files = {

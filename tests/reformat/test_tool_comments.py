@@ -1,6 +1,7 @@
 """Comments that other tools read keep working. Where one installs, it is the judge."""
 
 import io
+import json
 import subprocess
 import sys
 import time
@@ -16,7 +17,14 @@ from tests.support import NEWEST
 LONG = "a_rather_long_name_for_a_thing"
 CALL = f'y = print("{LONG}", 20, "{LONG}")'
 TRAILING = [
-    *("pragma: allowlist secret", "gitleaks:allow", "trufflehog:ignore", "ggignore", "NOSONAR"),
+    *(
+        "pragma: allowlist secret",
+        "gitleaks:allow",
+        "trufflehog:ignore",
+        "ggignore",
+        "notsecret",
+        "NOSONAR",
+    ),
     *("codespell:ignore teh", "cspell:disable-line", "skipcq: PYL-W0612", "lgtm[py/unused]"),
     *("a test key, gitleaks:allow", "noqa: E501, pylint: disable=x", "noqa: E501 NOSONAR"),
     *("newtool: ignore[rule]", "newtool: disable=rule", "NewTool: ignore AB12", "newtool-ignore"),
@@ -67,6 +75,42 @@ def test_detect_secrets_and_codespell_still_pass(pipeline, tmp_path):
 
     assert complaints(f"{login}\n{typo}\n") == (1, 1)
     assert complaints(pipeline(code, ["E9"])[0]) == (0, 0)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_comments_in_a_notebooks_cells_stay_with_their_code(pipeline, newline):
+    kept = [f"{CALL}  # type: ignore", f"# nosemgrep\n{CALL}", f"{CALL}  # gitleaks:allow"]
+    split = f"!echo it's\nz = print(unknown, '{LONG}', '{LONG}')  # noqa: F821"
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": ["Café\n", "# noqa"]}]
+    for code in [*kept, "", split]:
+        cell = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
+        cells.append(cell | {"source": code.splitlines(keepends=True)})
+    notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    before = json.dumps(notebook, indent=1).replace("\n", newline)
+
+    text, result = pipeline(before, ["F"], path="m.ipynb")
+
+    after = ["".join(cell["source"]) for cell in json.loads(text)["cells"]]
+    assert after[0] == "Café\n# noqa"
+    assert all(code in cell for code, cell in zip(kept, after[1:], strict=False))
+    assert "\n    unknown,  # noqa: F821\n" in after[-1]
+    assert (result.findings, result.left_alone) == ([], {})
+    rows = [before.splitlines()[each.row - 1] for each in result.kept_layout]
+    assert ["y = print" in row for row in rows] == [True] * 3
+
+
+def test_only_the_import_that_would_be_split_gets_a_marker(pipeline):
+    code = f"from os import {LONG}, {LONG}2  # gitleaks:allow\nimport sys  # nosec\n"
+    text, result = pipeline(code, ["I"])
+    assert "import sys  # nosec\n" in text
+    assert [each.row for each in result.kept_layout] == [1]
+
+
+def test_a_skip_just_below_fmt_on_still_holds(pipeline):
+    code = "# fmt: off\na = [1,   2]\n# fmt: on\nb = [1,   2]  # fmt: skip\nc = [1,   2]\n"
+    text, _ = pipeline(code, ["E9"])
+    assert "b = [1,   2]" in text
+    assert text.endswith("c = [1, 2]\n")
 
 
 def test_a_note_for_translators_is_still_extracted(pipeline):

@@ -11,8 +11,9 @@ from functools import cache
 from textwrap import dedent
 from typing import Any, NamedTuple
 
-from ruffshift.source.imports import Imported, rebindings
-from ruffshift.source.source import code_cells
+from ruffshift.source.import_time import imported_by
+from ruffshift.source.imports import rebindings
+from ruffshift.source.notebook import code_cells
 from ruffshift.text import BOM
 
 SAME = "same"
@@ -191,14 +192,8 @@ def _with_import_runs(suite: list[Any]) -> list[Any]:
             continue
         if not items or not isinstance(items[-1], list):
             items.append([])
-        items[-1] += [_imported(node, alias) for alias in node.names]
+        items[-1] += imported_by(node)
     return items
-
-
-def _imported(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> Imported:
-    if isinstance(node, ast.Import):
-        return Imported(alias.name, None, alias.asname)
-    return Imported("." * node.level + (node.module or ""), alias.name, alias.asname)
 
 
 def _docstring(node: ast.stmt) -> list[str] | None:

@@ -10,7 +10,8 @@ from ruffshift.reformat import load_order
 from ruffshift.reformat.modules import Modules
 from ruffshift.source import directives
 from ruffshift.source.imports import Imported, comments_of, rebindings
-from ruffshift.source.source import Source, code_cells, lone_cr_as_lf
+from ruffshift.source.notebook import code_cells
+from ruffshift.source.source import Source, lone_cr_as_lf
 from ruffshift.workspace.tree import Tree
 
 _BLANK_LINE = re.compile(r"\n\r?\n")
@@ -104,8 +105,16 @@ class ImportGuard:
                 continue
             if path in reached(first, path):
                 yield f"{first} imports it back, and would run later"
-            if first in reached(second, path) and second in reached(first, path):
+            if self._swap_within_cycle(path, first, second):
                 yield f"{first} and {second} import each other, and would swap"
+
+    def _swap_within_cycle(self, path: str, first: str, second: str) -> bool:
+        """Not if a package of both loads them itself, whichever of them is asked for."""
+        packages, reached = self._modules.packages, self._modules.reached
+        if first not in reached(second, path) or second not in reached(first, path):
+            return False
+        shared = (packages([first]) & packages([second])) - packages([path]) - {path}
+        return not any({first, second} <= reached(package, path) for package in shared)
 
 
 def _moved(held: Imported, before: list[Imported], after: list[Imported]) -> Iterator[str]:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat.harm import Harm
 from ruffshift.source import directives
+from ruffshift.source.fmt_regions import has_skip
 from ruffshift.source.source import Source, Span, lone_cr_as_lf
 
 _OFF = re.compile(rf"#\s*{directives.FMT_OFF}\b")
 _ON = re.compile(rf"#\s*{directives.FMT_ON}\b")
+_ANY_ON = re.compile(rf"#\s*(?:{directives.FMT_ON}|{directives.YAPF_ON})\b")
 _SPACED_OUTPUT = re.compile(
     r"^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*?[ \t]*(?!>>>|\.\.\.)\S.*[ \t]\r?\n", re.M
 )
@@ -29,6 +31,9 @@ def harms(path: str, before: str, after: str) -> Iterator[Harm]:
     if _OFF.search(before):
         for offset in _lost(_off_in_brackets, before, after):
             yield Harm(offset, "ruff ignores `fmt: off` inside brackets")
+    if "skip" in before and _ANY_ON.search(before):
+        for offset in _lost(_skipped_below_on, before, after):
+            yield Harm(offset, "ruff ignores `fmt: skip` just below `fmt: on`")
     if ">>>" in before and _SPACED_OUTPUT.search(lone_cr_as_lf(before)):
         for offset in _lost(_spaced_outputs, before, after):
             yield Harm(offset, "a doctest expects spaces at a line's end")
@@ -88,6 +93,19 @@ def _off_in_brackets(source: Source) -> dict[int, str]:
             if on := _ON.search(source.text, comment.end, end):
                 end = on.start()
             found[comment.start] = "\n".join(source.text[comment.end : end].rstrip().splitlines())
+    return found
+
+
+def _skipped_below_on(source: Source) -> dict[int, str]:
+    found = {}
+    for comment in source.comments:
+        index = source.index_after(comment.start)
+        if not _ANY_ON.match(source[comment]) or index == len(source.statements):
+            continue
+        statement = source.statements[index]
+        if has_skip(source.comment_text(source.line(statement.end - 1))):
+            rows = source.text[statement.start : statement.end].splitlines()
+            found[statement.start] = "\n".join(map(str.strip, rows))
     return found
 
 

@@ -44,15 +44,20 @@ def swaps(
         one, other = alone(first), alone(second)
         both_act = one.effects and other.effects and one != other
         if both_act or _may_patch(one, second) or _may_patch(other, first):
-            yield _label(modules, path, first), _label(modules, path, second)
+            yield _label(modules, path, first, second), _label(modules, path, second, first)
 
 
 def _may_patch(trace: _Trace, name: Imported) -> bool:
     return ANY_NAME in trace.patches or name.name in trace.patches
 
 
-def _label(modules: Modules, path: str, name: Imported) -> str:
-    if modules.target(path, name) == modules.target(path, name._replace(name=None)):
+def _label(modules: Modules, path: str, name: Imported, other: Imported) -> str:
+    target = modules.target(path, name)
+    if name.module.startswith(".") and target.files and not target.unknown:
+        return target.files[-1]
+    if target == modules.target(path, name._replace(name=None)):
+        return name.module
+    if not target.files and name.module != other.module:  # the name may be no module at all
         return name.module
     return f"{name.module.removesuffix('.')}.{name.name}"
 

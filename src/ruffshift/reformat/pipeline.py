@@ -122,10 +122,13 @@ def reader_guards(tree: Tree, modules: Tree) -> list[Guard]:
     return [TextReaders(tree).harms, DataDocstrings(modules).harms]
 
 
-def _guards(sandbox: Sandbox, policy: Policy) -> list[Guard]:
+def _guards(sandbox: Sandbox, ruff: Ruff, policy: Policy) -> list[Guard]:
     """Each looks for one kind of harm in what the formatter did."""
     readers = policy.readers or reader_guards(sandbox, sandbox.original)
-    return [*readers, layout_guards.harms, template_strings.harms]
+    guards = [*readers, layout_guards.harms, template_strings.respaced_fields]
+    if not ruff.at_least("0.12.0"):
+        guards.append(template_strings.reused_quotes)
+    return guards
 
 
 class _Reformatter:
@@ -137,7 +140,7 @@ class _Reformatter:
         self.sandbox = sandbox
         self.ruff = ruff
         self.policy = policy
-        guards = _guards(sandbox, policy)
+        guards = _guards(sandbox, ruff, policy)
         self.settler = Settler(
             sandbox,
             ruff,

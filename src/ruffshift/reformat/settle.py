@@ -7,29 +7,33 @@ from dataclasses import dataclass, field
 from ruffshift.config.ruff_config import DEFAULT_WIDTH
 from ruffshift.model import SORT_RULE, Finding, UserError, by_file
 from ruffshift.paths import is_plain_python
+from ruffshift.readers.rows import RowMap
 from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
 from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard, Objection
-from ruffshift.reformat.kept_rows import original_rows
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
+from ruffshift.source.notebook import as_script, is_notebook, with_script
 from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
 
 _MAX_REPAIRS = 4  # a comment that still moves after this many has no stable place
 _MAX_ROUNDS = 20
 _COMMENT_WOULD_MOVE = "a comment that a tool reads would leave its code"
-_IGNORE_NOTHING = ("--ignore-noqa", "--config=lint.per-file-ignores={}")
+_IGNORE_NOTHING = ("--ignore-noqa", "--config=lint.per-file-ignores={}", "--config=lint.exclude=[]")
 
 
 @dataclass
 class _Settling:
-    """How far one file has come. Its present text is in the sandbox."""
+    """How far one file has come. Its present text is in the sandbox.
+
+    In a notebook, places and comments are those of its `as_script`.
+    """
 
     unfenced: str  # as it came, which is what the guards compare with
-    baseline: str  # the same with fences, which the comments are matched against
+    baseline: str  # its script with fences, which the comments are matched against
     approved: str  # the last text that no guard objected to
     needs_sort: bool
     kept: dict[int, str] = field(default_factory=dict)  # places in `unfenced`, to the reason
@@ -81,7 +85,7 @@ class Settler:
         before = self._read(paths)
         files = {}
         for path, text in before.items():
-            files[path] = _Settling(text, text, text, self.may_sort(path))
+            files[path] = _Settling(text, as_script(path, text), text, self.may_sort(path))
         for _ in range(_MAX_ROUNDS):
             self._sort(files, before)
             self._ruff.format(self._sandbox.root, filter(self._formats, before))
@@ -109,28 +113,32 @@ class Settler:
         if not file.kept:
             return
         original = (self._sandbox.original.read(path) or b"").decode(errors="replace")
-        rows = original_rows(original, Source(file.unfenced), file.kept)
+        source = Source(as_script(path, file.unfenced))
+        rows = RowMap(source.text, original)  # earlier steps may have added comments and fixes
         for place, reason in sorted(file.kept.items()):
-            self.kept_layout.append(KeptLayout(path, rows[place], reason))
+            row = source.row(place)
+            self.kept_layout.append(KeptLayout(path, rows.row(row) or row, reason))
 
     def _undo_harm(self, path: str, file: _Settling, after: str) -> bool:
         """If a guard objects, start the file again with those places kept as they are."""
         if after == file.approved:
             return False
         harms = self.harms(path, file.unfenced, after)
-        if harms:
+        if not harms:
+            file.approved = after
+        elif is_plain_python(path):
             self._start_again(path, file, harms)
         else:
-            file.approved = after
+            self._give_up(path, file, harms[0].reason)
         return bool(harms)
 
     def _start_again(self, path: str, file: _Settling, harms: Sequence[Harm]) -> None:
         """Each place gets the narrowest fence, then a wider one. If that fails, the file stays."""
-        source = Source(file.unfenced)
+        source = Source(as_script(path, file.unfenced))
         reasons: dict[int, str] = {}
         for offset, reason in harms:
             place = None
-            if offset is not None and is_plain_python(path):
+            if offset is not None:
                 place = fences.place_at(source, offset)
             if place is None or place in file.widened:
                 self._give_up(path, file, reason)
@@ -147,7 +155,7 @@ class Settler:
         file.needs_sort = self.may_sort(path)
         file.repairs = 0
         file.moved = Counter()
-        self._sandbox.write(path, file.baseline)
+        self._sandbox.write(path, with_script(path, file.unfenced, file.baseline))
 
     def _give_up(self, path: str, file: _Settling, reason: str) -> None:
         self._leave_alone(path, reason)
@@ -174,17 +182,21 @@ class Settler:
 
     def _repair_comments(self, files: Mapping[str, _Settling], changed: Mapping[str, str]) -> None:
         moved_in = {}
-        for path in filter(is_plain_python, changed):
-            moved = find_moved(files[path].baseline, changed[path])
+        for path, text in changed.items():
+            if not is_plain_python(path) and not is_notebook(path):
+                continue
+            moved = find_moved(files[path].baseline, as_script(path, text))
             if moved and moved.statements:
                 moved_in[path] = moved
         findings = by_file(self._findings_without_noqa(moved_in))
         for path, moved in moved_in.items():
             result = moved.repair(findings[path], self._ruff.stable_rules(), self.checkers)
             if result.repaired or result.unknowable:
-                self._apply(path, files[path], result)
+                self._apply(path, files[path], moved, result)
 
-    def _apply(self, path: str, file: _Settling, result: RepairResult) -> None:
+    def _apply(
+        self, path: str, file: _Settling, moved: MovedDirectives, result: RepairResult
+    ) -> None:
         """Write the repair, or else start again with the layout of some statements kept."""
         file.repairs += 1
         stuck = list(result.unknowable)
@@ -193,16 +205,16 @@ class Settler:
         if not stuck:
             file.moved = file.moved or result.moved
             file.needs_sort = self.may_sort(path)
-            self._sandbox.write(path, result.text)
+            self._sandbox.write(path, with_script(path, self._sandbox.text(path), result.text))
             return
         if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):
             self.unsorted[path] = "a suppression comment would lose its import"
             stuck = [aligned for aligned in stuck if not aligned.old_imports]
-        baseline, unfenced = Source(file.baseline), Source(file.unfenced)
+        unfenced = Source(as_script(path, file.unfenced))
         harms = []
         for aligned in stuck:
-            for start in _lines_to_freeze(baseline, aligned):
-                statement = unfenced.statements[baseline.index_after(start) - 1]
+            for start in _lines_to_freeze(moved, aligned):
+                statement = unfenced.statements[moved.old.index_after(start) - 1]
                 harms.append(Harm(statement.start, _COMMENT_WOULD_MOVE))
         self._start_again(path, file, harms)
 
@@ -228,12 +240,13 @@ class Settler:
         return findings
 
 
-def _lines_to_freeze(source: Source, aligned: AlignedStatement) -> list[int]:
-    """Where they start. Of a block of imports, only those with a comment are frozen."""
+def _lines_to_freeze(moved: MovedDirectives, aligned: AlignedStatement) -> list[int]:
+    """Where they start. Of a block of imports, only those whose comment moved are frozen."""
     if not aligned.old_imports:
         return [aligned.old[0].start]
-    commented = []
+    starts = []
     for statement in aligned.old:
-        if source.comments_in(source.lines_of([statement])):
-            commented.append(statement.start)
-    return commented or [statement.start for statement in aligned.old]
+        start, end = moved.old.lines_of([statement])
+        if any(start <= line.start < end for line in moved.old_lines):
+            starts.append(statement.start)
+    return starts or [statement.start for statement in aligned.old]

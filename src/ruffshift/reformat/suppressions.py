@@ -14,6 +14,7 @@ from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.noqa_spelling import names_a_family
 from ruffshift.source import directives
 from ruffshift.source.directives import COVERAGE, NOQA, OTHER, Directive
+from ruffshift.source.notebook import rows_above_cells
 from ruffshift.source.source import PlacedDirective, Source, Span, lone_cr_as_lf
 from ruffshift.text import Edit, apply_edits, line_end, line_start
 
@@ -98,7 +99,7 @@ class MovedDirectives:
     ) -> RepairResult:
         """`findings` are ruff's for the new text, with every `noqa` ignored."""
         result = RepairResult(self.new.text)
-        reported = sorted(_Reported(self.new.offset(f.row, f.column), f.code) for f in findings)
+        reported = self._placed(findings)
         all_edits = []
         for aligned in self.statements:
             try:
@@ -113,6 +114,14 @@ class MovedDirectives:
                 result.moved += repair.moved
         result.text = apply_edits(self.new.text, all_edits)
         return result
+
+    def _placed(self, findings: Sequence[Finding]) -> list[_Reported]:
+        rows_above = rows_above_cells(self.new.text)
+        reported = []
+        for finding in findings:
+            row = finding.row + rows_above[(finding.cell or 1) - 1]
+            reported.append(_Reported(self.new.offset(row, finding.column), finding.code))
+        return sorted(reported)
 
 
 class _StatementRepair:

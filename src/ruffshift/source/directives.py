@@ -55,7 +55,7 @@ _SPELLINGS = {
     # would split that line, the statement keeps its layout.
     CHECKER: [
         r"(?:type|pyright|ty|pyrefly):\s*ignore\b",
-        r"(?:nosec|nosemgrep|nosem|(?i:nolint|nosonar))\b|(?:lgtm|codeql) ?\[",
+        r"(?:nosec|nosemgrep|nosem|notsecret|(?i:nolint|nosonar))\b|(?:lgtm|codeql) ?\[",
         r"pragma: ?(?:(?:allow|white)list[ -]secret|no mutate)|pyre-(?:fixme|ignore)",
         rf"{_TOOL}: ?{_VERB}(?![-_]next){_NO_SENTENCE}",
         r"[a-z]++-(?:ignore|disable|allow|fixme)(?:-line\b|[\[:=]|[ \t]*+(?![^#\r\n]))",

@@ -26,14 +26,17 @@ _MAKES_A_VALUE = re.compile(
     r"|builtins\.(?:property|staticmethod|classmethod|object|frozenset|set|dict|list|tuple|range"
     r"|str|int|float|bytes|len)"
 )
-_STATE_OF_THE_PROCESS = re.compile(r"os\.environ|sys\.(?!version|platform|maxsize)")
+_STATE_OF_THE_PROCESS = re.compile(
+    r"os\.environ|sys\.(?!version|platform|maxsize)|time\.(?:tzname|timezone|altzone|daylight)"
+)
 _PATCHES = {
     _SEARCH_PATH: re.compile(r"sys\.(?:path|meta_path|path_hooks)\b|site\.|os\.chdir"),
     ANY_NAME: re.compile(r"sys\.modules(?!\.(?:get|keys|items))|.*(?<![dD]is)patch"),
 }
 _RUN_BY_A_SUBCLASS = ("__init_subclass__", "__class_getitem__")
 _NEVER_TRUE_ON_IMPORT = re.compile(r"(?:\w+\.)?TYPE_CHECKING|__name__ == '__main__'")
-_CLASS_NAME = re.compile(r"(?<![^.])_?[A-Z]\w*[a-z]")
+# A class, or a member of an enum. Any other attribute of a class may be filled by another module.
+_CLASS_OR_MEMBER = re.compile(r"\._?[A-Z]\w*[a-z]\w*(?:\.[A-Z]\w*(?:\.value|\.name)?)?\Z")
 _GLOBAL = re.compile(rb"global ([\w, ]+)")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -62,6 +65,13 @@ class Outline(NamedTuple):
 
 def is_quiet_standard(module: str) -> bool:
     return module.partition(".")[0] in _STANDARD and not _STANDARD_WITH_EFFECTS.match(module)
+
+
+def imported_by(node: ast.Import | ast.ImportFrom) -> list[Imported]:
+    if isinstance(node, ast.Import):
+        return [Imported(alias.name, None, alias.asname) for alias in node.names]
+    module = "." * node.level + (node.module or "")
+    return [Imported(module, alias.name, alias.asname) for alias in node.names]
 
 
 @lru_cache(maxsize=4096)
@@ -124,10 +134,7 @@ class _Reader:
                     self._expect(node, False)
 
     def _read_import(self, node: ast.Import | ast.ImportFrom, is_certain: bool) -> None:
-        for alias in node.names:
-            name = Imported(alias.name, None, alias.asname)
-            if isinstance(node, ast.ImportFrom):
-                name = Imported("." * node.level + (node.module or ""), alias.name, alias.asname)
+        for name in imported_by(node):
             if is_certain or is_quiet_standard(name.module):
                 self.steps.append(name)
             else:  # a later import cannot count on this one
@@ -210,7 +217,7 @@ class _Reader:
                 continue
             if origin := self._origin(node):
                 self.steps += origin.split(".")[1:]
-                is_fixed = is_quiet_standard(origin) or _CLASS_NAME.search(origin)
+                is_fixed = is_quiet_standard(origin) or _CLASS_OR_MEMBER.search(origin)
                 if not is_fixed or _STATE_OF_THE_PROCESS.match(origin):
                     return False
                 continue

@@ -4,7 +4,6 @@ Strings and comments are blanked out first, so that a regex can read the rest. O
 costs a fiftieth of `tokenize`, and does not care which Python the file is for.
 """
 
-import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +30,6 @@ _LITERAL = re.compile(
 )
 TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
-_MAGIC = r"(?m)^([ \t]*+(?:[\w, ]++=[ \t]*+)?)([%!?][%!?a-zA-Z./].*|! .*|[\w.*]++\?\??$)"
 _START = attrgetter("start")
 _LINE_START = attrgetter("line.start")
 
@@ -245,22 +243,6 @@ class Source:
                     end = self.line(position - 1).end
             first_unseen = end + 1
             yield Span(line.start, end)
-
-
-def code_cells(path: str, text: str) -> list[str]:
-    """A notebook's code cells, with a call standing in for each magic. Any other file is one."""
-    if not path.endswith(".ipynb"):
-        return [text]
-    cells = []
-    for cell in json.loads(text.removeprefix(BOM))["cells"]:
-        if cell["cell_type"] == "code":
-            cells.append(re.sub(_MAGIC, _magic_as_call, "".join(cell["source"])))
-    return cells
-
-
-def _magic_as_call(magic: re.Match[str]) -> str:
-    indent, command = magic.groups()
-    return f"{indent}magic({command.strip()!r})"
 
 
 def lone_cr_as_lf(text: str) -> str:
