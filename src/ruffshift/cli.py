@@ -21,6 +21,12 @@ app = typer.Typer(
 )
 
 
+class Quotes(StrEnum):
+    DOUBLE = "double"
+    SINGLE = "single"
+    PRESERVE = "preserve"
+
+
 class Style(StrEnum):
     AUTO, IF_ELSE, HOIST = STYLES
 
@@ -105,6 +111,9 @@ def migrate(
         int | None,
         Option(metavar="N", min=20, max=320, help="By default ruff's, else the old formatter's."),
     ] = None,
+    quote_style: Annotated[
+        Quotes | None, Option(help="By default the enforced one, else the one most code has.")
+    ] = None,
     select: Annotated[
         str | None, Option(metavar="RULES", help="These rules, in place of the ones in use.")
     ] = None,
@@ -144,6 +153,7 @@ def migrate(
         diff=diff,
         commit=not no_commit,
         line_length=line_length,
+        quote_style=quote_style and quote_style.value,
         select=select,
         extend_select=extend_select,
         ruff_version=ruff_version,

@@ -31,7 +31,7 @@ def test_migrate_leaves_the_file_at_fault_and_later_commands_do_too(project):
     assert f"app/lines.py  not reformatted: {HELD}" in done.stdout
     assert project.read("app/lines.py") == ON_LINE_3
     assert not any(project.read(name) == UNTIDY for name in files)
-    assert project.settings()["format"]["exclude"] == ["./app/lines.py"]
+    assert project.settings()["format"]["exclude"] == ["app/lines.py"]
     assert project.read("pyproject.toml").count(HELD) == 2
     assert project.git("status", "--porcelain") == ""
     project.assert_green()

@@ -122,13 +122,14 @@ def test_hook_arguments_override_the_config_and_each_setting_has_a_fate(project)
     )
     project.commit(
         hooks(entry)
-        | {".isort.cfg": "[settings]\nline_length = 70\nnot_a_setting = 1\n", "m.py": ""}
+        | {".isort.cfg": "[settings]\nline_length = 70\nnot_a_setting = 1\n"}
+        | {"m.py": "import one\nimport two\n"}
     )
     report = project.migrate()
     assert project.settings()["line-length"] == 100
     assert project.settings()["lint"]["isort"] == {
         "force-single-line": True,
-        "known-first-party": ["one", "two", "m"],
+        "known-first-party": ["one", "two"],
     }
     assert fates(report, "isort") == {
         **dict.fromkeys(

@@ -70,7 +70,7 @@ def test_where_only_a_linter_and_a_sorter_ran(project, pre_commit):
         *("*_pb2.py", "app/client/", "app/table.py", "lib/six.py", "tests/data/")
     ]
     assert len(project.settings()["format"]["exclude"]) == 5
-    assert '"*_pb2.py",  # generated' in project.read("pyproject.toml")
+    assert '# generated\n    "*_pb2.py",\n' in project.read("pyproject.toml")
     assert project.parked().keys() <= OURS.keys()
 
     project.write({"other/new_pb2.py": PROTOC})
@@ -82,7 +82,7 @@ def test_where_only_a_linter_and_a_sorter_ran(project, pre_commit):
 def test_a_sorter_alone_leaves_nothing_to_check(project):
     project.commit(hooks("isort") | FILES | OURS).migrate()
     assert {path: project.read(path) for path in FILES} == FILES
-    assert "app/client/**" in project.settings()["extend-exclude"]
+    assert "app/client" in project.settings()["extend-exclude"]
 
 
 def test_a_linter_alone_does_not_show_that_an_input_may_change(project):

@@ -144,7 +144,7 @@ def test_any_spelling_of_ruffs_tables(project, config):
     project.commit(YAPF_AND_ISORT | {"pyproject.toml": config, "a.py": "import os\n"}).migrate()
     assert project.parked() == {"a.py": {"F401": 1}}
     settings = project.settings()
-    assert settings.get("select", settings["lint"].get("select")) == ["F", "I"]
+    assert settings.get("lint", settings)["select"] == ["F", "I"]
     assert (
         project.python("import tomllib; print(list(tomllib.load(open('pyproject.toml', 'rb'))))")
         == "['tool']"
@@ -185,7 +185,7 @@ def test_a_monorepo_keeps_each_projects_settings(project):
     ).migrate()
     assert [project.read(f"{d}/m.py").count("\n") for d in ("wide", "two", "plain")] == [5, 9, 9]
     assert project.read("two/m.py").endswith("\n  pass\n")
-    assert project.settings("wide/pyproject.toml")["target-version"] == "py312"
+    assert "target-version" not in project.settings("wide/pyproject.toml")
     assert not project.exists("two/.style.yapf")
 
 

@@ -86,7 +86,8 @@ def test_a_pin_that_is_too_old_is_raised_and_what_it_newly_finds_is_parked(proje
     [
         ({}, "py37"),
         ({"new.py": "match 1:\n    case _:\n        pass\n"}, "py310"),
-        ({"pyproject.toml": '[project]\nrequires-python = ">=3.9.2,<4"\n'}, "py39"),
+        ({"pyproject.toml": '[project]\nrequires-python = ">=3.9.2,<4"\n'}, None),
+        ({"pyproject.toml": '[project]\nrequires-python = ">=3.6"\n'}, "py37"),
         ({"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.11"\n'}, "py311"),
         ({"setup.cfg": "[options]\npython_requires = >= 3.8\n"}, "py38"),
         ({"setup.py": "dict(python_requires='>=3.10')\n"}, "py310"),
@@ -94,7 +95,7 @@ def test_a_pin_that_is_too_old_is_raised_and_what_it_newly_finds_is_parked(proje
 )
 def test_select_and_target_version_are_written_out(project, files, target):
     project.commit(YAPF_AND_ISORT | CODE | files).migrate()
-    assert project.settings()["target-version"] == target
+    assert project.settings().get("target-version") == target
     assert project.settings()["lint"]["select"] == ["E4", "E7", "E9", "F", "I"]
 
 
@@ -166,5 +167,5 @@ def test_with_no_hook_file_the_config_holds_the_pin(project):
 
 def test_isort_alone_gives_the_width_and_the_files(project):
     project.commit(hooks(hook("isort", "args: [--profile, black]")) | CODE).migrate()
-    assert project.settings()["line-length"] == 88
+    assert "line-length" not in project.settings()
     assert project.read("app.py") == 'x = "a"\n'

@@ -101,7 +101,7 @@ def leftovers(
     todos = [
         left.moved_to(text_of(sandbox.read, left.todo.path)) for left in rewritten.left_commands
     ]
-    todos += [*rewritten.todos, *neighbours.isolated_build(sandbox)]
+    todos += rewritten.todos
     if not rewritten.hook_files:
         advice = "now belongs to ruff: exclude it wherever you run the old tools"
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]

@@ -1,7 +1,6 @@
 """Tools that ruff does not replace, and what the migration will trip in them."""
 
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,13 +13,10 @@ from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
 from ruffshift.model import Todo
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
-from ruffshift.source.imports import imported_packages
 from ruffshift.text import row_of
-from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
-_IN_AN_ISOLATED_BUILD = ("setuptools", "distutils", "wheel")
 _PYLINT_WIDTH = 100
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
 
@@ -119,14 +115,6 @@ def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:
     if name == "check-quote-consistency" and mixes_quotes and value.lower() in ("y", "yes", "true"):
         return "false"
     return None
-
-
-def isolated_build(sandbox: Sandbox) -> Iterator[Todo]:
-    is_new = "pyproject.toml" not in sandbox.original.paths and sandbox.read("pyproject.toml")
-    imported = set(imported_packages(sandbox.original.read("setup.py") or b""))
-    if is_new and imported.difference(sys.stdlib_module_names, _IN_AN_ISOLATED_BUILD):
-        why = "is new, so older pips now build in isolation too; if setup.py imports a dependency"
-        yield Todo("pyproject.toml", None, why, "pip install --no-build-isolation")
 
 
 def excluded_hooks(tree: Tree) -> Iterator[Todo]:

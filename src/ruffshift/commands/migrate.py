@@ -32,7 +32,7 @@ from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
 from ruffshift.plan.existing_ruff import OldFixes
-from ruffshift.plan.files import is_walked, load_files, take_inventory, with_syntax_checked
+from ruffshift.plan.files import load_files, take_inventory, with_syntax_checked
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.write import WrittenConfig, finish_config, write_config
@@ -58,6 +58,7 @@ class Migrated:
     checks: CheckChanges
     files: Sequence[str]  # those that this run worked on
     config_files: Sequence[str]
+    found_single_quotes: bool  # no tool chose the quotes, and the code mostly has single ones
     has_hooks: bool
     has_own_hook: bool
     own_hook: OwnHook | None  # where teammates can get ruffshift from
@@ -191,6 +192,7 @@ def _attempt(
             checks=CheckChanges(),
             files=written.to_check,
             config_files=sorted({*config_files, *edited_code, *renumbered}),
+            found_single_quotes=written.found_single_quotes,
             has_hooks=bool(rewritten.hook_files),
             has_own_hook=own_hook.is_in(rewritten.hook_files),
             own_hook=hook,
@@ -269,7 +271,7 @@ def _policy(repo: Repo, plan: Plan, written: WrittenConfig) -> Policy:
 
 def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None:
     """The pipeline's last pass changed none of its files. Ask about all the others."""
-    others = [p for p in plan.files.paths if is_walked(p) and p not in written.to_format]
+    others = [p for p in plan.files.paths if plan.files.is_found(p) and p not in written.to_format]
     if complaint := plan.ruff.format_complaint(sandbox.root, others):
         raise UserError(
             f"ruff would reformat files that were to be left alone:\n{complaint.strip()}",

@@ -20,6 +20,13 @@ def exactly(path: str) -> str:
     return f"./{escape(path)}"
 
 
+def plainly(path: str) -> str:
+    """Like `exactly`, and as short as it can be: a slash inside anchors it too."""
+    if "/" in path and not path.startswith("!"):
+        return escape(path)
+    return exactly(path)
+
+
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     """Whether a path, relative to the config's directory, matches as a whole or by its name."""
     patterns = list(patterns)

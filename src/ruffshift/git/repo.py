@@ -169,6 +169,13 @@ class Repo(NamedTuple):
                 found.append(self.relative(os.path.join(folder, name)))
         return found
 
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that the repository's own rules ignore. A directory's path ends in a slash."""
+        arguments = ("-c", f"core.excludesFile={os.devnull}", "check-ignore", "--no-index", "-z")
+        plain = {"GIT_LITERAL_PATHSPECS": "0"}
+        done = self.run_unchecked(*arguments, "--stdin", stdin=join_paths(paths), env=plain)
+        return set(split_paths(done.stdout))
+
     def has_file(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
 

@@ -26,6 +26,7 @@ class MigrateOptions:
     diff: bool = False
     commit: bool = True
     line_length: int | None = None
+    quote_style: str | None = None
     select: str | None = None
     extend_select: str | None = None
     ruff_version: str | None = None
@@ -133,7 +134,7 @@ def decide(
         tools=tools,
         existing=existing,
         untouched=generated.find(tree, options.repository, files, uses, existing.formatted),
-        zones=zones.divide(files, tools.replaced, configs, calls.runs_ruff),
+        zones=zones.divide(tree, files, tools.replaced, configs, calls.runs_ruff),
         select=selectors.parse(options.select, ruff, "--select"),
         extend_select=selectors.parse(options.extend_select, ruff, "--extend-select"),
         stages_done=done,

@@ -3,68 +3,201 @@
 The scope lives there alone. The hooks pass `--force-exclude`, so they follow it too.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
 
 from ruffshift.config import globs
+from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.git.repo import Repo
 from ruffshift.model import SORT_RULE, Finding, tally
-from ruffshift.paths import name_of, relative_to, within
+from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
+from ruffshift.plan import team_comments
+from ruffshift.plan.decide import Plan
 from ruffshift.plan.files import FileInventory, is_walked
-from ruffshift.plan.generated import Untouched
 from ruffshift.plan.patterns import Hints, patterns_for
 from ruffshift.plan.scope import FileSet, ZoneScope, union
-from ruffshift.plan.zones import Zone
+from ruffshift.plan.zones import Zone, nearest
+from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 
-
-def write_excludes(editor: ConfigEditor, zone: Zone, scope: ZoneScope, hints: Hints) -> None:
-    either = union([scope.linting, scope.formatting], zone)
-    visible = {path for path in zone.files if is_walked(path)} | either.files
-    code = {path for path in either.files if not path.endswith(".md")}
-    _exclude(editor, None, visible, either, hints, scope.untouched)
-    _exclude(editor, "lint", code, scope.linting, hints, scope.untouched)
-    _exclude(editor, "format", either.files, scope.formatting, hints, scope.untouched)
-    scripts = []
-    for path in sorted(either.files):
-        if not is_walked(path) and not editor.config.includes(path):
-            scripts.append(globs.exactly(relative_to(path, zone.directory)))
-    editor.extend("extend-include", scripts)
+_EVERY_STEP = "extend-exclude"
+_MARKDOWN = "*.md"
+_WHY_MARKDOWN = "ruff would format the code in Markdown"
+_NEVER_NAMED = (_MARKDOWN, "*.ipynb")  # on a command line that was written for the old tools
+_IN_MOST_CHECKOUTS = (".git", ".venv", "venv")
+_FEW = 2
 
 
-def _exclude(
-    editor: ConfigEditor,
-    step: str | None,
-    files: Set[str],
-    scope: FileSet,
-    hints: Hints,
-    untouched: Untouched,
-) -> None:
-    """Keep ruff, or one step of it, off those of `files` that are outside `scope`."""
-    config = editor.config
-    option = f"{step}.exclude" if step else "extend-exclude"
-    outside = files - scope.files
-    missed = {path for path in outside if not config.excludes(path, step)}
-    if not missed:
+class ExcludeWriter:
+    def __init__(
+        self, plan: Plan, zone: Zone, scope: ZoneScope, editor: ConfigEditor, hints: Hints
+    ) -> None:
+        self._plan = plan
+        self._zone = zone
+        self._scope = scope
+        self._editor = editor
+        self._hints = hints
+        self._defaults: Sequence[str] = plan.ruff.option_defaults()["exclude"]
+
+    def write(self, checkout_name: str) -> None:
+        zone, scope, editor = self._zone, self._scope, self._editor
+        own_name = name_of(zone.directory) or checkout_name
+        self._lift_defaults(own_name)
+
+        either = union([scope.linting, scope.formatting], zone)
+        found = set(filter(self._plan.files.is_found, zone.files))
+        if editor.config.get("exclude") is None:
+            is_skipped = globs.tree_matcher(self._defaults)
+            found = {path for path in found if not is_skipped(path)}
+        reasons = self._outside(None, found | either.files, either)
+        reasons = {self._shortest(pattern, own_name): why for pattern, why in reasons.items()}
+        for pattern, why in self._out_of_reach(globs.tree_matcher(reasons)):
+            reasons[self._shortest(pattern, own_name)] = why
+        _extend(editor, _EVERY_STEP, reasons)
+        if scripts := self._scripts(either.files):
+            _extend(editor, "extend-include", dict.fromkeys(scripts, "scripts with no .py suffix"))
+
+        code = {path for path in scope.files if not path.endswith(".md")}
+        _extend(editor, "lint.exclude", self._outside("lint", code, scope.linting))
+        _extend(editor, "format.exclude", self._outside("format", scope.files, scope.formatting))
+
+    def _outside(self, step: str | None, files: Set[str], scope: FileSet) -> dict[str, str]:
+        """Patterns that keep ruff, or one step, off the `files` outside `scope`, with reasons."""
+        config = self._editor.config
+        outside = files - scope.files
+        missed = {path for path in outside if not config.excludes(path, step)}
+        if not missed:
+            return {}
+        if step and config.own(f"{step}.exclude") is None:
+            missed.update(outside)  # a list of its own replaces the inherited one
+
+        def is_outside(path: str) -> bool:
+            return not scope.takes(path)
+
+        inside = files & scope.files
+        patterns = patterns_for(config.directory, missed, inside, is_outside, self._hints)
+        uses = self._plan.tools.replaced
+        reasons = {}
+        for pattern, paths in _matches(config.directory, patterns, missed).items():
+            reasons[pattern] = team_comments.on_exclude(uses, pattern)
+            if pattern == _MARKDOWN:
+                reasons[pattern] = _WHY_MARKDOWN
+            elif not (reasons[pattern] or pattern.startswith("*.")):
+                reasons[pattern] = self._scope.untouched.why(paths)
+        return reasons
+
+    def _out_of_reach(self, is_excluded: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+        directories = {zone.directory for zone in self._plan.zones}
+        for path, why in sorted(self._plan.files.out_of_reach.items()):
+            if nearest(path, directories) != self._zone.directory:
+                continue
+            own_path = relative_to(path, self._zone.directory)
+            if not (is_excluded(own_path) or self._editor.config.excludes(path)):
+                yield globs.plainly(own_path), why
+
+    def _shortest(self, pattern: str, own_name: str) -> str:
+        """Here a folder stands for its files. A bare name matches at any depth, even the root."""
+        stem = pattern.removesuffix("/**")
+        path = stem.removeprefix("**/").removeprefix("./")
+        if globs.escape(path) != path or path in ("", ".", "**") or path.startswith("!"):
+            return pattern
+        if "/" in path:
+            return stem
+        elsewhere = set()
+        if not stem.startswith("**/"):
+            elsewhere = self._places[path] - {join(self._zone.directory, path)}
+        if path == own_name or elsewhere:
+            return stem if "/" in stem else f"./{stem}"
+        return path
+
+    @cached_property
+    def _places(self) -> dict[str, set[str]]:
+        """By name, the files that ruff could handle and the folders that hold them."""
+        paths = set(self._plan.files.paths)
+        for folder in set(map(parent, paths)):
+            paths.update([folder, *ancestors(folder)])
+        places = defaultdict(set)
+        for path in paths:
+            places[name_of(path)].add(path)
+        return places
+
+    def _scripts(self, in_scope: Set[str]) -> list[str]:
+        """A folder of many scripts and nothing else is named as a whole."""
+        config = self._editor.config
+        scripts = sorted(p for p in in_scope if not is_walked(p) and not config.includes(p))
+        in_folder = Counter(map(parent, scripts))
+        whole = {folder for folder, number in in_folder.items() if number > _FEW}
+        for path in self._plan.files.tracked if whole else ():
+            if path not in in_scope:
+                whole.difference_update(ancestors(path))
+        patterns = []
+        for path in scripts:
+            pattern = globs.plainly(relative_to(path, config.directory))
+            if parent(path) in whole and parent(path) != config.directory:
+                pattern = f"{pattern.rpartition('/')[0]}/*"
+            patterns.append(pattern)
+        return patterns
+
+    def _lift_defaults(self, own_name: str) -> None:
+        """Ruff skips any directory called `dist` or `venv`, even a package, even the checkout.
+
+        Only a whole new list undoes that. Ruff skips what git ignores anyway, so it can be short.
+        """
+        directory, config = self._zone.directory, self._editor.config
+        if config.get("exclude") is not None:
+            return
+        at_top = set()
+        anywhere = {own_name}
+        for path in self._scope.files:
+            parts = relative_to(path, directory).split("/")
+            at_top.add(parts[0])
+            anywhere.update(parts[:-1])
+        lifted = sorted(anywhere.intersection(self._defaults))
+        if not lifted:
+            return
+        repo = Repo.find(self._plan.options.repository)
+        names = list(self._defaults)
+        if config.get("respect-gitignore", True):
+            present = [name for name in names if repo.has_file(join(directory, name))]
+            names = sorted({*present, *lifted, *_IN_MOST_CHECKOUTS})
+            ignored = repo.ignored(f"{join(directory, name)}/" for name in names)
+            names = [name for name in names if f"{join(directory, name)}/" not in ignored]
+        kept = []
+        for name in names:
+            if name not in anywhere:
+                kept.append(name)
+            elif name not in at_top:
+                kept.append(f"./{name}")
+        self._editor.set("exclude", kept, f"replaces ruff's defaults, which skip {listed(lifted)}")
+
+
+def _extend(editor: ConfigEditor, option: str, reasons: Mapping[str, str]) -> None:
+    """Add patterns to a list, saying each reason once where that is clear."""
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for pattern, reason in reasons.items():
+        by_reason[reason].append(pattern)
+    has_one_reason = len(by_reason) == 1 or by_reason.keys() == {"", _WHY_MARKDOWN}
+    if has_one_reason and editor.config.own(option) is None:
+        editor.set(option, by_reason.pop("", []) + list(*by_reason.values()), "".join(by_reason))
         return
-    if step and config.own(option) is None:
-        missed.update(outside)  # a list of its own replaces the inherited one
+    editor.extend(option, by_reason.pop("", []))
+    for reason, patterns in sorted(by_reason.items(), key=lambda group: len(group[1])):
+        editor.extend(option, patterns, reason if len(patterns) <= _FEW else f"{reason}\n")
 
-    def is_outside(path: str) -> bool:
-        return not scope.takes(path)
 
-    inside = files & scope.files
-    patterns = patterns_for(config.directory, missed, inside, is_outside, hints)
-    by_reason = defaultdict(list)
-    for pattern, paths in _matches(config.directory, patterns, missed).items():
-        is_a_file_type = pattern.startswith("*.")
-        by_reason["" if is_a_file_type else untouched.why(paths)].append(pattern)
-    for reason, group in sorted(by_reason.items()):
-        editor.extend(option, group, reason)
+def can_be_named(config: RuffConfig) -> bool:
+    """Whether it excludes anything that a command might be given by name."""
+    for option in ("exclude", _EVERY_STEP, "lint.exclude", "format.exclude"):
+        for link in config.chain:
+            if set(link.own(option) or ()).difference(_NEVER_NAMED, _IN_MOST_CHECKOUTS):
+                return True
+    return False
 
 
 def _matches(directory: str, patterns: Sequence[str], paths: Set[str]) -> dict[str, list[str]]:
     relative = {relative_to(path, directory): path for path in paths}
-    exact = {globs.exactly(name): path for name, path in relative.items()}
+    exact = {globs.plainly(name): path for name, path in relative.items()}
     found = {}
     for pattern in patterns:
         if pattern in exact:
@@ -94,39 +227,9 @@ def ignore_in_untouched(
         editor.ignore_in(pattern, sorted(codes), untouched.why(paths))
 
 
-def exclude_by_name(editor: ConfigEditor, path: str) -> None:
-    if not editor.config.excludes(path):
-        editor.extend("extend-exclude", [globs.exactly(relative_to(path, editor.config.directory))])
-
-
 def keep_markdown_out(editor: ConfigEditor, files: FileInventory) -> None:
     config = editor.config
-    for path in files.markdown:
-        is_its_own = path.endswith(".md") and within(path, config.directory)
-        if is_its_own and not config.excludes(path, "format"):
-            editor.extend("extend-exclude", ["*.md"])
+    for path in filter(files.is_found, files.markdown):
+        if within(path, config.directory) and not config.excludes(path, "format"):
+            _extend(editor, _EVERY_STEP, {_MARKDOWN: _WHY_MARKDOWN})
             return
-
-
-def lift_default_excludes(
-    editor: ConfigEditor, defaults: Sequence[str], in_scope: Iterable[str], checkout_name: str
-) -> None:
-    """Ruff skips any directory called `dist` or `venv`, even a package, even the checkout."""
-    directory = editor.config.directory
-    if editor.config.get("exclude") is not None:
-        return
-    at_top = set()
-    anywhere = {name_of(directory) or checkout_name}
-    for path in in_scope:
-        parts = relative_to(path, directory).split("/")
-        at_top.add(parts[0])
-        anywhere.update(parts[:-1])
-    if anywhere.isdisjoint(defaults):
-        return
-    kept = []
-    for name in defaults:
-        if name not in anywhere:
-            kept.append(name)
-        elif name not in at_top:
-            kept.append(f"./{name}")
-    editor.set("exclude", kept)

@@ -18,6 +18,8 @@ from ruffshift.workspace.tree import Tree
 OLDEST_TARGET = (3, 7)
 _CODE_TAGS = frozenset(["python", "pyi", "jupyter"])
 _SUBMODULE = "160000"
+_CODE_BLOCK = re.compile(r"(?i)(?:```|~~~)[ \t{.]*py")
+_READS_MARKDOWN = "0.15.0"  # at first only in preview
 
 
 def as_target(version: PythonVersion) -> str:
@@ -40,12 +42,22 @@ class FileInventory:
     vendored_projects: Sequence[str] = ()
     unreadable: Mapping[str, str] = field(default_factory=dict)  # to the reason
     needs_python: Mapping[str, PythonVersion] = field(default_factory=dict)
+    prose: Collection[str] = frozenset()  # Markdown, links to it too, with nothing for ruff
+
+    def is_found(self, path: str) -> bool:
+        """Whether a bare ruff finds it, and finds something in it."""
+        return is_walked(path) and path not in self.prose
 
     @property
-    def out_of_reach(self) -> list[str]:
-        """What a bare ruff would go into, and must not. It would edit through a symlink."""
-        directories = [*self.submodules, *self.broken_projects, *self.vendored_projects]
-        return sorted([*self.unreadable, *filter(is_walked, self.symlinks), *directories])
+    def out_of_reach(self) -> dict[str, str]:
+        """What a bare ruff would go into, and must not, each with the reason."""
+        return {
+            **dict.fromkeys(self.unreadable, "ruff cannot parse it"),
+            **dict.fromkeys(filter(self.is_found, self.symlinks), "a symbolic link"),
+            **dict.fromkeys(self.submodules, "a git submodule"),
+            **dict.fromkeys(self.broken_projects, "its pyproject.toml is not valid"),
+            **dict.fromkeys(self.vendored_projects, "vendored"),
+        }
 
     def less_vendored(self, directories: Sequence[str]) -> "FileInventory":
         paths = [path for path in self.paths if not within_any(path, directories)]
@@ -82,7 +94,18 @@ def take_inventory(tree: Tree, entries: Mapping[str, IndexEntry]) -> FileInvento
                     path,
                 )
             paths.append(path)
-    return FileInventory(entries, paths, markdown, symlinks, submodules, broken_projects)
+    prose = {path for path in [*markdown, *symlinks] if _is_prose(tree, path)}
+    return FileInventory(
+        entries, paths, markdown, symlinks, submodules, broken_projects, prose=prose
+    )
+
+
+def _is_prose(tree: Tree, path: str) -> bool:
+    content = tree.read(path) if path.endswith(".md") else None
+    try:
+        return content is not None and not _CODE_BLOCK.search(content.decode())
+    except UnicodeDecodeError:  # ruff would stop at it
+        return False
 
 
 def _is_broken_project(tree: Tree, path: str) -> bool:
@@ -126,4 +149,7 @@ def with_syntax_checked(files: FileInventory, root: str, ruff: Ruff) -> FileInve
         if finding.code != UNREADABLE:
             cause = f"line {finding.row}: {cause}"
         unreadable.setdefault(finding.path, cause)
-    return replace(files, unreadable=unreadable, needs_python=needs_python)
+    prose = files.prose
+    if not ruff.at_least(_READS_MARKDOWN):
+        prose = {path for path in files.tracked if path.endswith(".md")}
+    return replace(files, unreadable=unreadable, needs_python=needs_python, prose=prose)

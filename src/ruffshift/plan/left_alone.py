@@ -20,4 +20,4 @@ def exclude_from_formatter(sandbox: Sandbox, ruff: Ruff, reasons: Mapping[str, s
         editor = ConfigEditor(sandbox, ruff, config.path)
         if config.own(_OPTION) is None:  # a list of its own replaces the inherited one
             editor.extend(_OPTION, config.get(_OPTION) or [])
-        editor.extend(_OPTION, [globs.exactly(relative_to(path, config.directory))], reason)
+        editor.extend(_OPTION, [globs.plainly(relative_to(path, config.directory))], reason)

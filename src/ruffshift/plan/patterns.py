@@ -39,7 +39,7 @@ def patterns_for(
         matches = globs.matcher([guess])
         matched = set(filter(matches, left))
         if matched and not any(map(matches, spared)):
-            patterns.append(guess)
+            patterns.append(_simplest(guess, matched))
             left -= matched
     if not left:
         return patterns
@@ -55,8 +55,19 @@ def patterns_for(
                 patterns.append(_everything_in(folder))
                 break
         else:
-            patterns.append(globs.exactly(path))
+            patterns.append(globs.plainly(path))
     return list(dict.fromkeys(patterns))
+
+
+def _simplest(guess: str, matched: Collection[str]) -> str:
+    """An old tool's pattern often allows a prefix only because that is its dialect's default."""
+    rest = guess.removeprefix("./")
+    anchored = rest.removeprefix("**/")
+    if list(matched) == [anchored.lstrip("*")]:
+        return globs.plainly(anchored.lstrip("*"))
+    if "/" in anchored and anchored[0] not in "*!" and all(map(globs.matcher([anchored]), matched)):
+        return anchored
+    return guess
 
 
 def _everything_in(directory: str) -> str:

@@ -11,6 +11,7 @@ from ruffshift.model import Todo
 from ruffshift.plan import excludes, old_options, rules
 from ruffshift.plan.files import FileInventory
 from ruffshift.plan.write import open_configs
+from ruffshift.plan.zones import new_root_config
 from ruffshift.ruff import Ruff, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
@@ -38,7 +39,7 @@ def upgrade(
     hook_files = precommit.hook_files(sandbox)
     has_ruff_hook = any(hook_file.ruff_hooks for hook_file in hook_files)
     if has_ruff_hook and sandbox.configs.for_directory("") is None:
-        ConfigEditor(sandbox, ruff, "pyproject.toml").set("lint.extend-select", [])
+        ConfigEditor(sandbox, ruff, new_root_config(sandbox)).set("lint.extend-select", [])
     config_paths = open_configs(sandbox)
     formatted = _formatted(sandbox.original, hook_files, files)
 

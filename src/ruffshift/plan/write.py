@@ -19,13 +19,13 @@ from ruffshift.plan.existing_ruff import move_arguments
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.options import OptionWriter
 from ruffshift.plan.patterns import Hints, patterns_for
-from ruffshift.plan.zones import Zone, nearest
+from ruffshift.plan.target import write_target
+from ruffshift.plan.zones import Zone
 from ruffshift.source.directives import named_codes
 from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 
-_EXCLUDES = ("exclude", "extend-exclude", "lint.exclude", "format.exclude")
 _CONFLICTING = "turned off: they fight the formatter, which does their job"
 
 
@@ -40,6 +40,7 @@ class WrittenConfig:
     notes: Sequence[Setting]  # where ruff's own config overruled the old tools
     adjusted: Mapping[str, Collection[str]]  # for each tool that stays, the settings it was given
     todos: Sequence[Todo]
+    found_single_quotes: bool
 
 
 def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
@@ -77,6 +78,7 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
         notes=zones.notes,
         adjusted=adjusted,
         todos=todos,
+        found_single_quotes=zones.found_single_quotes,
     )
 
 
@@ -90,7 +92,7 @@ def finish_config(sandbox: Sandbox, plan: Plan, callers: RewrittenCallers) -> li
             if not zone.directory or (is_new and not zone.extends):
                 ConfigEditor(sandbox, plan.ruff, zone.config_path).pin_version(comment)
     configs = sandbox.configs.among(sandbox.paths)
-    if any(config.get(option) for config in configs for option in _EXCLUDES):
+    if any(map(excludes.can_be_named, configs)):
         for directory in sorted(callers.names_paths_from):
             config = sandbox.configs.for_directory(directory)
             if config and not config.get("force-exclude"):
@@ -163,6 +165,7 @@ class _ZoneWriter:
         self.linted: set[str] = set()
         self.formatted: set[str] = set()
         self.formatted_later: set[str] = set()
+        self.found_single_quotes = False
         self.notes: list[Setting] = []
         self.revised: dict[ToolUse, dict[str, Outcome]] = defaultdict(dict)
 
@@ -178,8 +181,6 @@ class _ZoneWriter:
 
         for directory, zone in zones.items():
             self._write(zone, before[directory], ruffs_rules[directory])
-        for path in self._plan.files.out_of_reach:
-            excludes.exclude_by_name(self._editor(zones[nearest(path, zones)]), path)
 
     def _editor(self, zone: Zone) -> ConfigEditor:
         return ConfigEditor(self._sandbox, self._plan.ruff, zone.config_path)
@@ -235,19 +236,19 @@ class _ZoneWriter:
         if is_root or zone.uses or (zone_scope.files and plan.options.line_length):
             options.write_width(ruffs_rules)
         if is_root or zone_scope.files:
-            options.write_target(self._sandbox, zone_scope.files)
+            write_target(self._sandbox, plan, zone, editor, before, zone_scope.files)
 
-        defaults = plan.ruff.option_defaults()["exclude"]
-        excludes.lift_default_excludes(editor, defaults, zone_scope.files, self._sandbox.name)
         guesses = scope.skip_globs(zone) + plan.existing.skip_globs + list(plan.untouched.names)
-        excludes.write_excludes(editor, zone, zone_scope, Hints(guesses, self._nested(zone)))
+        hints = Hints(guesses, self._nested(zone))
+        excludes.ExcludeWriter(plan, zone, zone_scope, editor, hints).write(self._sandbox.name)
 
         if is_root or zone_scope.files:
             # Unwritten, `select` means whatever the installed ruff's defaults are.
             is_unwritten = editor.config.get("lint.select") is None
             if plan.select or (is_unwritten and not plan.existing.ran_many_default_rules):
                 editor.set("lint.select", list(plan.select))
-            options.write_carried(self._sandbox.original, self._carried[zone.extends])
+            options.write_carried(self._sandbox.original, zone_scope, self._carried[zone.extends])
+        self.found_single_quotes |= options.found_single_quotes
         self._carried[zone.config_path] = options.carried
         for use, outcomes in options.revised.items():
             self.revised[use].update(outcomes)

@@ -1,5 +1,6 @@
 """Dividing a repository into zones: directories that each need a ruff config of their own."""
 
+import sys
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,10 @@ from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.tool import Tool
 from ruffshift.paths import common_directory, join, parent, within
 from ruffshift.plan.files import FileInventory
+from ruffshift.source.imports import imported_packages
+from ruffshift.workspace.tree import Tree
+
+_IN_AN_ISOLATED_BUILD = ("setuptools", "distutils", "wheel")
 
 
 @dataclass(frozen=True)
@@ -21,11 +26,16 @@ class Zone:
 
 
 def divide(
-    files: FileInventory, uses: Sequence[ToolUse], configs: Sequence[RuffConfig], runs_ruff: bool
+    tree: Tree,
+    files: FileInventory,
+    uses: Sequence[ToolUse],
+    configs: Sequence[RuffConfig],
+    runs_ruff: bool,
 ) -> list[Zone]:
     """Parents come before their children."""
     homes = {use: _home(use, uses) for use in uses if use.files}
-    config_paths = {"": "pyproject.toml"} | {config.directory: config.path for config in configs}
+    config_paths = {"": new_root_config(tree)}
+    config_paths |= {config.directory: config.path for config in configs}
     extended = {}
     for directory in sorted(set(homes.values()) - set(config_paths)):
         above = nearest(directory, config_paths)
@@ -53,6 +63,15 @@ def divide(
         governing = _governing(directory, own, here, homes)
         zones.append(Zone(directory, config_path, extended.get(directory), own, here, governing))
     return zones
+
+
+def new_root_config(tree: Tree) -> str:
+    """A new pyproject.toml makes older pips build in isolation, with little but setuptools."""
+    imported = imported_packages(tree.read("setup.py") or b"")
+    needs_more = imported.difference(sys.stdlib_module_names, _IN_AN_ISOLATED_BUILD)
+    if needs_more and "pyproject.toml" not in tree.paths:
+        return "ruff.toml"
+    return "pyproject.toml"
 
 
 def nearest(path: str, directories: Container[str]) -> str:

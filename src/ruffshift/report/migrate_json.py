@@ -45,6 +45,7 @@ def _as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
         "settings": [_setting_as_data(setting) for setting in result.settings],
         "files": len(result.files),
         "reformatted": result.proof.total,
+        "found_single_quotes": result.found_single_quotes,
         "proof": proof.as_data(result.proof),
         "suppressions": {
             "moved": dict(done.moved),

@@ -33,6 +33,8 @@ def rows(result: Migrated) -> Iterator[tuple[str, str]]:
     if result.proof.total:
         files += f" · {proof.summary(result.proof)}"
     yield "Reformatted", files
+    if result.found_single_quotes:
+        yield "Quotes", "single, like most of the code (or use --quote-style double)"
     yield "Left as is", _left_as_is(result)
     yield "Checks added", _checks(result.checks.added)
     yield "Checks lost", _checks(result.checks.lost)

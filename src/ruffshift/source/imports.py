@@ -113,16 +113,21 @@ def imported_words(content: bytes) -> set[str]:
 
 def imported_packages(content: bytes) -> set[str]:
     """The top-level names of a file's or a notebook's absolute imports."""
-    packages = set()
+    return {module.partition(".")[0] for module in imported_modules(content)}
+
+
+def imported_modules(content: bytes) -> set[str]:
+    """Their dotted names. For `from a.b import c`, that is `a.b`."""
+    modules = set()
     for head, names in _quick_scan(content):
         # A notebook's lines start with a quote. An import can also follow `try:` or a semicolon.
         statement = re.fullmatch(rb"""\s*"?(?:[^#"']*[:;])?\s*(?:from\s+([\w.]+)\s+)?""", head)
         if statement is None:
             continue
-        for module in (statement[1] or names).split(b","):
-            if package := re.match(rb"\s*(\w+)", module):
-                packages.add(package[1].decode())
-    return packages
+        for words in (statement[1] or names).split(b","):
+            if module := re.match(rb"\s*(\w[\w.]*)", words):
+                modules.add(module[1].decode())
+    return modules
 
 
 def _quick_scan(content: bytes) -> Iterator[tuple[bytes, bytes]]:

@@ -1,0 +1,140 @@
+"""The config holds what is needed, with reasons, and nothing that ruff would do anyway."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ruffshift.ruff import obtain
+from ruffshift.source.quotes import mostly_single
+from tests.support import NEWEST, OLDEST, Project, hook, hooks
+
+SINGLE = {"a.py": "x = ['a', 'b', \"it's\", \"c\"]\n"}
+UNTIDY = "x = ( 1 )\n"
+
+
+def quotes_of(project):
+    return project.settings().get("format", {}).get("quote-style")
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "style", "found"),
+    [
+        (hooks("yapf"), [], "single", True),
+        (hooks("yapf") | {"b.py": 'y = "a", "b"\n'}, [], None, False),
+        (hooks("black"), [], None, False),
+        (hooks("yapf") | {"pyproject.toml": '[tool.ruff.lint]\nselect = ["Q"]\n'}, [], None, False),
+        (hooks("yapf", "double-quote-string-fixer"), ["--quote-style", "double"], None, False),
+        (hooks("black"), ["--quote-style", "preserve"], "preserve", False),
+    ],
+)
+def test_the_quotes_are_the_enforced_or_the_common_ones(project, files, arguments, style, found):
+    report = project.commit(SINGLE | files).migrate(*arguments)
+    assert (quotes_of(project), report["found_single_quotes"]) == (style, found)
+
+
+def test_stages_choose_quotes_and_pin_as_one_run_does(tmp_path):
+    files = {
+        "setup.cfg": "[yapf]\ncolumn_limit = 88\n",
+        "dev-requirements.txt": "yapf\n",
+        "few/m.py": 'x = "a"\n',
+        "many/m.py": "x = ['a', 'b' ]\n",
+    }
+    staged, whole = (Project.create(tmp_path / name / "p").commit(files) for name in "ab")
+    assert "--quote-style double" in staged.ruffshift("migrate", "--only", "few").stdout
+    staged.migrate()
+    whole.migrate()
+    for name in ("pyproject.toml", "few/m.py", "many/m.py"):
+        assert staged.read(name) == whole.read(name)
+
+
+@settings(max_examples=50, derandomize=True)
+@given(st.lists(st.sampled_from(["'a'", '"a"', '"it\'s"', "'''\"a\"'''", '# "a" "b"', r"'\''"])))
+def test_only_strings_that_the_style_decides_count(lines):
+    expected = lines.count("'a'") > lines.count('"a"')
+    assert mostly_single(["\r\n".join(lines).encode()]) == expected
+
+
+def test_a_plain_project_gets_only_its_rules(project):
+    files = {
+        "pyproject.toml": '[project]\nrequires-python = ">=3.9"\n',
+        ".isort.cfg": "[settings]\nknown_first_party = pkg\nknown_third_party = yaml,gone\n",
+        "README.md": "```sh\nmake\n```\n",
+        "docs/conf.py": "import yaml\n\nimport pkg\n\nprint(yaml, pkg)\n",
+        "pkg/__init__.py": "",
+    }
+    project.commit(hooks("black", "isort") | files).migrate()
+    assert list(project.settings()) == ["lint"]
+    assert list(project.settings()["lint"]) == ["select"]
+
+
+def test_imports_are_grouped_alike_in_a_clone_and_in_a_used_tree(project):
+    code = "import tracker\nimport yaml\n\nimport pkg._built\n\nprint(tracker, yaml, pkg)\n"
+    files = {".gitignore": "tracker/\n", "pkg/__init__.py": "", "docs/conf.py": "", "use.py": code}
+    project.commit(hooks("black", "isort") | files).migrate()
+    lists = {"known-first-party": ["pkg"], "known-third-party": ["tracker"]}
+    assert project.settings()["lint"]["isort"] == lists
+    project.write({"tracker/run.py": ""}).assert_green()
+    project.run(obtain(OLDEST).binary, "check")
+    assert project.read("use.py") == code
+
+
+def test_excludes_are_plain_and_keep_the_teams_comments(project):
+    config = """
+        [flake8]
+        # GitHub's editor is this wide.
+        max-line-length = 127
+        max-complexity = 12  # the parser needs it
+        exclude =
+            docs
+            scratch  # to be deleted
+    """
+    untidy = dict.fromkeys(["docs/a.py", "scratch/a.py", "old/a.py", "pkg/old/a.py"], UNTIDY)
+    files = {".flake8": config, "README.md": f"```python\n{UNTIDY}```\n", "dist/a.py": UNTIDY}
+    project.commit(hooks(hook("flake8", "exclude: ^(dist|old)/")) | files | untidy).migrate()
+    assert project.settings()["extend-exclude"] == ["docs", "./old", "*.md", "scratch"]
+    written = project.read("pyproject.toml")
+    assert "line-length = 127  # GitHub's editor is this wide.\n" in written
+    assert "max-complexity = 12  # the parser needs it\n" in written
+    assert '"scratch",  # to be deleted\n' in written
+
+
+def test_a_package_called_dist_costs_one_line(project):
+    files = {".gitignore": "/dist/\n.venv\nvenv\n", "pkg/dist/a.py": UNTIDY}
+    project.commit(hooks("yapf") | files).migrate()
+    assert project.settings()["exclude"] == [".git"]
+    project.write({"dist/a.py": UNTIDY, ".venv/a.py": UNTIDY}).assert_green()
+
+
+def test_each_ruff_reads_the_target_that_the_packages_declare(project):
+    files = {"tool.py": ""}
+    for name, version in {"a": "3.8", "b": "3.8", "new": "3.11"}.items():
+        files[f"{name}/pyproject.toml"] = f'[project]\nrequires-python = ">={version}"\n'
+        files[f"{name}/m.py"] = ""
+    files["new/pyproject.toml"] += "[tool.black]\nline-length = 100\n"
+    project.commit(hooks("black") | files).migrate()
+    assert project.settings()["target-version"] == "py38"
+    own = {"extend": "../pyproject.toml", "line-length": 100}
+    assert project.settings("new/pyproject.toml") == own
+    for version in (OLDEST, NEWEST):
+        shown = project.run(obtain(version).binary, "check", "--show-settings", "new/m.py").stdout
+        assert re.search(r"linter.unresolved_target_version = 3\.11", shown)
+
+
+def test_the_hook_infers_the_target_too(project):
+    files = {"pyproject.toml": '[project]\nrequires-python = ">=3.8"\n', "ruff.toml": ""}
+    project.commit(hooks("yapf") | files | {"m.py": "import os\n"}).migrate()
+    assert "target-version" not in project.settings("ruff.toml")
+    project.write({"m.py": "import os\n\nmatch 1:\n    case _:\n        pass\n"})
+    assert "Python 3.8" in project.ruffshift("check", "m.py", expect=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("module", "config"), [("torch", "ruff.toml"), ("setuptools", "pyproject.toml")]
+)
+def test_a_new_config_does_not_change_how_the_project_builds(project, module, config):
+    files = {"setup.py": f"import os\nimport {module}\n\nprint(os, {module})\n"}
+    report = project.commit(hooks("yapf") | files).migrate()
+    assert report["config_files"] == [".pre-commit-config.yaml", config]
+    assert report["todos"] == []
