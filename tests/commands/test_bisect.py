@@ -53,8 +53,8 @@ def test_a_fault_outside_the_code_changes_nothing(project):
 def test_a_check_that_writes_a_tracked_file_is_named_as_the_cause(project):
     project.commit(YAPF_AND_ISORT | {"a.py": UNTIDY, "copy.txt": UNTIDY})
     check = "cp a.py copy.txt; grep -qF '( os' a.py"
-    refusal = project.refusal("migrate", "--verify", check, "--bisect")
-    assert "copy.txt: changed while the check ran" in refusal
+    done = project.ruffshift("migrate", "--verify", check, "--bisect", expect=2)
+    assert "copy.txt: changed while the check ran" in done.stderr
     assert project.read("a.py") == UNTIDY
 
 
