@@ -128,7 +128,10 @@ class OptionWriter:
                     self._compare(use, option, value, self._is_now(option))
 
     def _set(self, option: str, value: Any) -> None:
-        comment = team_comments.on_option(self._zone.governing_uses, option, value)
+        uses = self._zone.governing_uses
+        comment = team_comments.on_option(uses, option, value)
+        if option == _WIDTH and not comment:  # it is the linter's limit too, if they are equal
+            comment = team_comments.on_option(uses, _LINT_WIDTH, value)
         self._editor.set(option, value, comment or _REASONS.get(option, ""))
 
     def _is_read(self, option: str, scope: ZoneScope) -> bool:
