@@ -6,7 +6,7 @@ the end of a line that holds one statement, decorator or clause header.
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,13 +16,6 @@ from ruffshift.source.fmt_regions import OFF, ON, SKIP, has_skip
 from ruffshift.source.source import Source
 from ruffshift.source.statements import Statement, is_case, on_same_line, siblings, suites
 from ruffshift.text import BOM, Edit, apply_edits
-
-
-class Fence(NamedTuple):
-    """Statements to protect: whole siblings, or else one header of a compound statement."""
-
-    indexes: range
-    is_whole: bool
 
 
 class _Region(NamedTuple):
@@ -137,29 +130,6 @@ def whole_statements(source: Source, suite: range) -> dict[int, range]:
                 if not is_case(source.masked, source.statements[inner.start]):
                     found[index] = inner
     return found
-
-
-def fences_for(source: Source, protected: range, wholes: Mapping[int, range]) -> list[Fence]:
-    """The fences that cover the `protected` statements, and no others."""
-    statements = source.statements
-    found: list[Fence] = []
-    index = protected.start
-    while index < protected.stop:
-        whole = wholes[index]
-        if whole.start != index or whole.stop > protected.stop:
-            found.append(Fence(on_same_line(statements, index), is_whole=False))
-        elif _continues_fence(statements, found, whole):
-            found[-1] = Fence(range(found[-1].indexes.start, whole.stop), is_whole=True)
-        else:
-            found.append(Fence(whole, is_whole=True))
-        index = found[-1].indexes.stop
-    return found
-
-
-def _continues_fence(statements: list[Statement], found: list[Fence], whole: range) -> bool:
-    if not found or not found[-1].is_whole:
-        return False
-    return statements[found[-1].indexes.start].indent == statements[whole.start].indent
 
 
 def skip(source: Source, last: Statement) -> Edit:

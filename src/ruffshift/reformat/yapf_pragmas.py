@@ -1,7 +1,7 @@
 """Translating yapf's pragmas, so that ruff leaves alone what yapf left alone."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ruffshift.source.comment_blocks import comments_above
 from ruffshift.source.directives import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
 from ruffshift.source.fmt_regions import OFF, ON, SKIP
 from ruffshift.source.source import Source, Span
-from ruffshift.source.statements import on_same_line
+from ruffshift.source.statements import Statement, on_same_line
 from ruffshift.text import BOM, Edit, apply_edits
 
 _YAPF_PRAGMA = re.compile(f"{YAPF_OFF}|{YAPF_ON}", re.I)
@@ -32,6 +32,13 @@ class _YapfRegion(NamedTuple):
     opening: Span
     closing: Span | None
     is_trailing: bool = False
+
+
+class _Fence(NamedTuple):
+    """Statements to protect: whole siblings, or else one header of a compound statement."""
+
+    indexes: range
+    is_whole: bool
 
 
 def may_have_yapf_pragma(text: str) -> bool:
@@ -138,7 +145,7 @@ class _Translator:
             if not any(map(self._is_pragma, above)):
                 self.replacements[region.opening] = SKIP
                 return
-        for indexes, is_whole in fences.fences_for(source, protected, self.wholes):
+        for indexes, is_whole in _fences_for(source, protected, self.wholes):
             first, last = statements[indexes[0]], statements[indexes[-1]]
             if not is_whole:
                 if self.needs_skip(source[source.lines_of([first, last])]):
@@ -183,6 +190,29 @@ class _Translator:
                 continue
             if _NAMES_YAPF_AND_ISORT.match(source[comment]):
                 yield beside.start, source.line_after(beside).start, ""
+
+
+def _fences_for(source: Source, protected: range, wholes: Mapping[int, range]) -> list[_Fence]:
+    """The fences that cover the `protected` statements, and no others."""
+    statements = source.statements
+    found: list[_Fence] = []
+    index = protected.start
+    while index < protected.stop:
+        whole = wholes[index]
+        if whole.start != index or whole.stop > protected.stop:
+            found.append(_Fence(on_same_line(statements, index), is_whole=False))
+        elif _continues_fence(statements, found, whole):
+            found[-1] = _Fence(range(found[-1].indexes.start, whole.stop), is_whole=True)
+        else:
+            found.append(_Fence(whole, is_whole=True))
+        index = found[-1].indexes.stop
+    return found
+
+
+def _continues_fence(statements: list[Statement], found: list[_Fence], whole: range) -> bool:
+    if not found or not found[-1].is_whole:
+        return False
+    return statements[found[-1].indexes.start].indent == statements[whole.start].indent
 
 
 def _without_pragma(comment: str) -> str:
