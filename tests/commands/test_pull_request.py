@@ -8,7 +8,7 @@ SAVED = ".git/ruffshift-pull-request.md"
 
 
 def test_it_says_what_to_read_what_to_skip_and_what_contributors_run(project):
-    config = {".style.yapf": "[style]\ncolumn_limit = 90\ncoalesce_brackets = true\n"}
+    config = {".style.yapf": "[style]\ncolumn_limit = 90\nspace_inside_brackets = true\n"}
     project.commit(hooks("yapf", "flake8") | CODE | config)
     check = shlex.join([sys.executable, "app.py"])
     shown = project.ruffshift("migrate", "--verify", check).stdout
@@ -22,7 +22,7 @@ def test_it_says_what_to_read_what_to_skip_and_what_contributors_run(project):
         f"Skip {reformat}",
         "1 parse to the same syntax tree",
         f"`{check}` passes after",
-        "`coalesce_brackets`",
+        "`space_inside_brackets`",
         "- F401: 1",
         "\nruffshift rebase\n",
     ):

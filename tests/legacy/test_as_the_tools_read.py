@@ -321,3 +321,38 @@ def test_the_teams_comments_are_read(uses, config):
         "max_line_length": comments.Comments(["Wide screens.", "really"], {}),
         "ignore": comments.Comments(["Noisy."], items),
     }
+
+
+def test_an_exclude_with_a_slash_counts_from_the_config(project, uses):
+    paths = ["old/a.py", "p/old/a.py", "gen/a.py", "p/gen/a.py", "p/tmp/a.py"]
+    files = dict.fromkeys(paths, "import os\n") | {
+        ".flake8": "[flake8]\nexclude = ./old,gen/,tmp\n"
+    }
+    (use,) = uses("flake8", files)
+    assert use.files - {"m.py"} == {path for path, _ in flake8_finds(project)}
+    assert len(use.files) == 3
+
+
+def test_the_plugin_for_stubs_checks_stubs_alone(project):
+    code = "from typing import TypeVar\n\n_T = TypeVar('_T')\n"
+    files = {"requirements-dev.txt": "flake8\nflake8-pyi\n", "a.py": code, "b.pyi": code}
+    project.commit(files | {"Makefile": "lint:\n\tflake8\n"}).migrate()
+    assert parked(project) == {("b.pyi", "PYI018")}
+
+
+def test_plugins_shared_with_yesqa_keep_their_lines(project):
+    listed = (
+        "additional_dependencies: &deps\n          - flake8-bugbear\n          - darglint  # docs"
+    )
+    entries = hook("yesqa", listed), hook("flake8", "additional_dependencies: *deps")
+    project.commit(hooks(*entries) | {"m.py": ""}).migrate()
+    kept = hook("flake8", listed.replace("          - flake8-bugbear\n", ""))
+    assert kept in project.read(".pre-commit-config.yaml")
+
+
+def test_a_file_that_isort_skipped_needs_no_added_import(project):
+    config = "[settings]\nskip_glob = old/*\nadd_imports = from __future__ import annotations\n"
+    project.commit({".isort.cfg": config, "old/a.py": "x = 1\n", "m.py": "x = 1\n"})
+    project.commit(hooks("black", "isort")).migrate()
+    assert project.read("old/a.py") == "x = 1\n"
+    assert "old/a.py" not in project.parked()

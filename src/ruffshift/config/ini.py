@@ -146,11 +146,12 @@ def _with_items(listed: str, items: list[str]) -> str:
         missing.pop(piece[1].upper(), None)
         return piece[0]
 
+    is_one_line = "\n" not in listed
     listed = re.sub(r"[#;].*|([^\s,#;]+)[ \t]*,?[ \t]*", keep_if_wanted, listed)
     listed = re.sub(r"\n[ \t]+(?=\n|\Z)", "", listed).rstrip()
     added = ", ".join(missing)
     if not added:
-        return listed
+        return listed.rstrip(",") if is_one_line else listed
     if not listed:
         return f" {added}"
     if re.search(r"[\n#;]", listed):

@@ -140,10 +140,23 @@ def _free_anchors(text: str, place: Place) -> str:
     heirs = []
     for node in documents(text, "")[0].walk():
         if node.start >= doomed.end and node.event.anchor in anchors:
-            heirs.append((node, flow(_value_at(text, anchors.pop(node.event.anchor).start))))
+            heirs.append((node, _rewritten_at(text, anchors.pop(node.event.anchor), node)))
     for node, value in reversed(heirs):
-        text = splice(text, node.start, node.end, f"&{node.event.anchor} {value}")
+        text = splice(text, node.start, node.end, f"&{node.event.anchor}{value}")
     return text
+
+
+def _rewritten_at(text: str, node: Node, alias: Node) -> str:
+    """What follows the anchor in its new place. A list of plain items keeps its lines."""
+    key = re.fullmatch(r"( *)[\w-]+: +", text[line_start(text, alias.start) : alias.start])
+    is_last = not text[alias.end : line_end(text, alias.end)].strip()
+    is_plain = not any(item.children or item.event.anchor for item in node.children)
+    if not (key and is_last and is_plain and node.is_list and not node.is_flow):
+        return f" {flow(_value_at(text, node.start))}"
+    old_indent = re.match(" *", text[line_start(text, node.start) : node.start])
+    assert old_indent is not None
+    lines = text[line_end(text, node.start) : line_end(text, node.children[-1].end)].splitlines()
+    return "".join(f"\n{key[1]}{line.removeprefix(old_indent[0])}".rstrip(" ") for line in lines)
 
 
 def _value_at(text: str, offset: int) -> Any:

@@ -236,6 +236,8 @@ class _UseFinder:
         self.governing = cache(self._governing)
         self._config = cache(self._read_config)
         self._version_of = cache(self._pinned_version)
+        if tool.stub_plugin and tool.stub_plugin in self._no_settings("").packages:
+            self.file_types.add("pyi")
 
     def has_own_config(self) -> bool:
         return any(_has_own_section(self._sections_in(d)) for d in self.config_directories)

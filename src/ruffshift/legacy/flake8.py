@@ -136,7 +136,10 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     if "B001" in checked:  # teams ignore E722 only because it says the same
         rules.add("E722")
     lacking = checked.difference(plugins.codes.values())
-    excluded = [_rooted(settings, p) for p in settings.words("exclude", "extend_exclude")]
+    excluded = settings.words("exclude", "extend_exclude")
+    names = [pattern for pattern in excluded if "/" not in pattern]
+    rooted = [join(settings.directory, pattern) for pattern in excluded if "/" in pattern]
+    has_name, has_path = fnmatcher(names, by_name=True), fnmatcher(rooted)
     installed = [*plugins.outcomes, *settings.project_packages]
     options, outcomes = _options(settings, plugins, rules)
     runs = []
@@ -150,8 +153,8 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         lacking=frozenset(c for c in lacking if flake8_codes.COVERED_BY.get(c) not in rules),
         added=frozenset(rules & plugins.newer),
         old_codes={ours: theirs for ours, theirs in plugins.codes.items() if ours != theirs},
-        skips=fnmatcher(excluded, by_name=True),
-        skip_globs=as_globs(excluded, by_name=True),
+        skips=lambda path: has_name(path) or has_path(path),
+        skip_globs=as_globs(names, by_name=True) + as_globs(rooted),
         outcomes=_outcomes(settings, plugins) | outcomes | plugins.outcomes,
         packages=[*flake8_plugins.taken_over(installed, settings.ruff), *_CORE_PACKAGES],
         runs=runs,
@@ -170,12 +173,6 @@ def _assume_plugins_defaults(settings: ToolSettings, plugins: Plugins, rules: se
     for rule, kind in (("PT001", "fixture"), ("PT023", "mark")):
         if rule in rules and settings.version_of("flake8-pytest-style") < (2,):
             settings.assume({f"pytest_{kind}_no_parentheses": False})
-
-
-def _rooted(settings: ToolSettings, pattern: str) -> str:
-    if "/" in pattern.rstrip("/"):
-        return join(settings.directory, pattern)
-    return pattern
 
 
 def _local_plugins(settings: ToolSettings) -> dict[str, list[str]]:
@@ -231,7 +228,7 @@ def _with_per_file_ignores(
     text = "\n".join(settings.words("per_file_ignores", separators="\n"))
     written: dict[str, set[str]] = {}
     for word, codes in flake8_ignores.entries(text).items():
-        pattern = _rooted(settings, word)
+        pattern = join(settings.directory, word) if "/" in word else word
         if "/" in word and "/" not in pattern:
             pattern = f"./{pattern}"
         rules = written.setdefault(pattern, set())
@@ -251,6 +248,9 @@ def _with_per_file_ignores(
 
     pieces = ignores.keys() - map(escape_braces, written)
     reasons = dict.fromkeys(pieces, "flake8 applied only the longest pattern that matched")
+    if stub_rules := {rule for rule in equivalent.rules if selects("PYI", rule)}:
+        ignores.setdefault("*.py", set()).update(stub_rules)
+        reasons["*.py"] = "flake8-pyi checked only stubs"
     if settings.flag("doctests") and UNUSED_IMPORT in equivalent.rules:
         is_ignored = globs.matcher(p for p, rules in ignores.items() if UNUSED_IMPORT in rules)
         for path in paths:
@@ -392,6 +392,7 @@ FLAKE8 = Tool(
     switches=f"{_RUNNING_FLAGS} {_OTHER_FLAGS} {flake8_options.SWITCHES}".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},
     unwalked=(".eggs", "*.egg", ".nox", ".tox"),
+    stub_plugin="flake8-pyi",
     replaces_unwalked="exclude",
     only_reports=True,
     checks_everything=True,

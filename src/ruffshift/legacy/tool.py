@@ -110,6 +110,7 @@ class Tool:
 
     other_names: tuple[str, ...] = ()  # of hooks and commands
     file_types: tuple[str, ...] = ("python",)  # as pre-commit names them
+    stub_plugin: str = ""  # the package with which it also walks stubs
     unwalked: tuple[str, ...] = ()  # the folders that it does not enter by default
     replaces_unwalked: str = ""  # the setting that takes the place of that default
     switches: Collection[str] = ()  # arguments that take no value
