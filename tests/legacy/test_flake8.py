@@ -8,7 +8,7 @@ from flake8.style_guide import Decision, DecisionEngine
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ruffshift.legacy.flake8 import is_reported
+from ruffshift.legacy.flake8_selection import is_reported
 from ruffshift.legacy.settings import ToolSettings
 from tests.support import fates, hook, hooks
 

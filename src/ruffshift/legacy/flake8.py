@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from ruffshift.config import globs, ini
@@ -12,11 +11,13 @@ from ruffshift.config.ruff_config import RuffConfig, selects
 from ruffshift.legacy import (
     flake8_codes,
     flake8_ignores,
+    flake8_narrowing,
     flake8_options,
     flake8_plugins,
     pydocstyle,
 )
 from ruffshift.legacy.flake8_plugins import Plugins
+from ruffshift.legacy.flake8_selection import has_limit, is_checked, is_reported
 from ruffshift.legacy.settings import (
     HOW_IT_RUNS,
     SCOPE,
@@ -33,7 +34,6 @@ from ruffshift.legacy.tool import (
     CommandLine,
     ConfigPlace,
     Mode,
-    Narrowing,
     Role,
     RuffEquivalent,
     Tool,
@@ -48,10 +48,8 @@ from ruffshift.paths import join, within
 
 _FILES = ("setup.cfg", "tox.ini", ".flake8")
 _CORE_PACKAGES = ("pyflakes", "pycodestyle", "mccabe")
-_DEFAULT_IGNORE = ["E121", "E123", "E126", "E226", "E24", "E704", "W503", "W504"]
 _READ_PYPROJECT = ("flake8-pyproject", "pyproject-flake8")
 _LAYOUT_CODE = re.compile(r"[EW]([123]\d*|50[234]|70[14]|5)?")
-_LAYOUT_PREFIXES = ["E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5"]
 # Ruff's formatter writes what these reject.
 _CONFLICTING = ["E12", "E131", "E203", "E231", "E501", "E701", "E704", "W503"]
 _RUNNING_FLAGS = "count statistics show_source verbose quiet tee benchmark isolated no_show_source"
@@ -60,8 +58,6 @@ _LIMIT_OPTIONS = {
     "max_complexity": "lint.mccabe.max-complexity",
     "max_doc_length": "lint.pycodestyle.max-doc-length",
 }
-_CODE_LISTS = ("ignore", "extend_ignore", "per_file_ignores", "enable_extensions")
-_NOT_READ = unnecessary("no plugin that was installed reads it")
 
 
 def _reads(settings: ToolSettings, present: Sequence[ConfigPlace]) -> Sequence[ConfigPlace]:
@@ -74,55 +70,9 @@ def _reads(settings: ToolSettings, present: Sequence[ConfigPlace]) -> Sequence[C
     return first_file(settings, present)
 
 
-def is_reported(settings: ToolSettings, code: str, also_ignored: Sequence[str] = ()) -> bool:
-    """Flake8's decision: what is written beats a default, and then the longer prefix wins."""
-
-    def rank(written: list[str], defaults: list[str]) -> tuple[bool, int]:
-        is_written = code.startswith(tuple(written))
-        lengths = [len(prefix) for prefix in written + defaults if code.startswith(prefix)]
-        return is_written, max(lengths, default=0)
-
-    default_select = []
-    if "select" not in settings.given:
-        default_select = [code[0]]
-    default_ignore = []
-    if "ignore" not in settings.given:
-        default_ignore = [*_DEFAULT_IGNORE, *flake8_codes.OFF_BY_DEFAULT]
-    selected = rank(_selected(settings), default_select)
-    ignored = rank([*settings.codes("ignore", "extend_ignore"), *also_ignored], default_ignore)
-    return selected > ignored
-
-
-def _selected(settings: ToolSettings) -> list[str]:
-    version = settings.version_of("flake8")
-    codes = settings.codes("select")
-    if version >= (4,):
-        codes += settings.codes("extend_select")
-    if version < (5,):
-        codes += settings.codes("enable_extensions")
-    return codes
-
-
-def _is_checked(settings: ToolSettings, code: str, package: str) -> bool:
-    """Some checks must also be asked for, each in its own way."""
-    if not is_reported(settings, code):
-        return False
-    if package == "flake8-bugbear" and code.startswith("B9"):
-        return any(len(prefix) > 1 and code.startswith(prefix) for prefix in _selected(settings))
-    if package == "flake8-logging-format":
-        return "G" in settings.codes("enable_extensions")
-    if package == "flake8-copyright":
-        return settings.flag("copyright_check")
-    if code == "C901":  # with no limit flake8 does not check, where ruff would take 10
-        return _has_limit(settings, "max_complexity")
-    if code == "I252":
-        return settings.text("ban_relative_imports").lower() in ("parents", "true")
-    return True
-
-
 def _read(settings: ToolSettings) -> RuffEquivalent:
     plugins = flake8_plugins.identify(settings, _local_plugins(settings))
-    checked = {code for code, owner in plugins.owners.items() if _is_checked(settings, code, owner)}
+    checked = {code for code, owner in plugins.owners.items() if is_checked(settings, code, owner)}
     rules = {ours for ours, theirs in plugins.codes.items() if theirs in checked}
     settings.assume({"max_line_length": 79, "checks": "pycodestyle and pyflakes"})
     _assume_plugins_defaults(settings, plugins, rules)
@@ -160,7 +110,9 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         runs=runs,
     )
     equivalent = _with_per_file_ignores(settings, plugins, equivalent)
-    return _narrowed_to_foreign_plugins(settings, plugins, equivalent) or equivalent
+    claimed = {*outcomes, *plugins.outcomes}
+    unclaimed = [name for name in settings.given if not (FLAKE8.knows(name) or name in claimed)]
+    return flake8_narrowing.to_foreign_plugins(settings, plugins, equivalent, unclaimed)
 
 
 def _assume_plugins_defaults(settings: ToolSettings, plugins: Plugins, rules: set[str]) -> None:
@@ -186,10 +138,6 @@ def _local_plugins(settings: ToolSettings) -> dict[str, list[str]]:
     return found
 
 
-def _has_limit(settings: ToolSettings, name: str) -> bool:
-    return name in settings.given and settings.number(name) >= 0
-
-
 def _docstring_rules(settings: ToolSettings) -> frozenset[str]:
     rules = pydocstyle.every_rule(settings)
     if settings.text("docstring_convention") != "all":
@@ -203,7 +151,7 @@ def _options(
     """Ruff's options, and what becomes of each setting that a plugin of ruff's reads."""
     options: dict[str, Any] = {}
     for name, option in _LIMIT_OPTIONS.items():
-        if _has_limit(settings, name):
+        if has_limit(settings, name):
             options[option] = settings.number(name)
     if builtins := settings.words("builtins", separators=r"[,\s]"):
         options["builtins"] = builtins
@@ -254,8 +202,8 @@ def _with_per_file_ignores(
     if settings.flag("doctests") and UNUSED_IMPORT in equivalent.rules:
         is_ignored = globs.matcher(p for p, rules in ignores.items() if UNUSED_IMPORT in rules)
         for path in paths:
-            is_checked = path.endswith(".py") and not is_ignored(path)
-            if is_checked and flake8_ignores.has_doctest_imports(tree.read(path) or b""):
+            is_open = path.endswith(".py") and not is_ignored(path)
+            if is_open and flake8_ignores.has_doctest_imports(tree.read(path) or b""):
                 ignores.setdefault(globs.exactly(path), set()).add(UNUSED_IMPORT)
                 reasons[globs.exactly(path)] = "its doctests use the imports"
     return replace(equivalent, per_file_ignores=ignores, ignore_reasons=reasons, outcomes=outcomes)
@@ -271,7 +219,8 @@ def _outcomes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
     if settings.invocation and settings.invocation.paths is not None:
         outcomes["exit_zero"] = carried(None, "the command keeps it")
     if settings.packages is not settings.project_packages or "flake8" in settings.packages:
-        return outcomes | {name: _NOT_READ for name in settings.given if not FLAKE8.knows(name)}
+        not_read = unnecessary("no plugin that was installed reads it")
+        return outcomes | {name: not_read for name in settings.given if not FLAKE8.knows(name)}
     # Nothing says how flake8 is installed, so it may have had plugins that are not listed.
     for name in ("select", "extend_select"):
         unmatched = []
@@ -282,66 +231,6 @@ def _outcomes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
         if unmatched:
             outcomes[name] = approximated(f"no ruff rule is on for {', '.join(unmatched)}")
     return outcomes
-
-
-def _narrowed_to_foreign_plugins(
-    settings: ToolSettings, plugins: Plugins, equivalent: RuffEquivalent
-) -> RuffEquivalent | None:
-    """Flake8 stays for the plugins that ruff lacks. None if no such plugin reports anything."""
-    if not plugins.foreign:
-        return None
-    prefixes = {re.sub(r"(\d)\d*", r"\1", code) for code in plugins.owners}
-    taken = sorted(prefixes.union(_LAYOUT_PREFIXES))  # by ruff, such as F4
-    families = {prefix[:-1] for prefix in taken}
-    known = tuple(chain.from_iterable(plugins.foreign.values()))
-    all_are_known = all(plugins.foreign.values())
-
-    def is_foreign(code: str) -> bool:
-        if code.startswith(known):
-            return True
-        return not (all_are_known or code in families or code.startswith(tuple(taken)))
-
-    def foreign_codes(name: str) -> list[str]:
-        return list(filter(is_foreign, settings.codes(name)))
-
-    named = foreign_codes("select") + foreign_codes("extend_select")
-    reported = [prefix for prefix in known if is_reported(settings, prefix)]
-    selected = foreign_codes("select") + [p for p in reported if not p.startswith(tuple(named))]
-    narrowed = {"select": selected}
-    if not all_are_known and "select" not in settings.given:
-        ignored = [code for code in settings.codes("extend_ignore") if code not in taken]
-        narrowed = {"extend_ignore": ignored + taken}
-    elif not (selected or named):
-        off = dict.fromkeys(plugins.foreign, unnecessary("its checks were off"))
-        return replace(equivalent, outcomes={**equivalent.outcomes, **off})
-    elif not selected:
-        narrowed = {"select": named}
-    if settings.codes("extend_select"):
-        narrowed["extend_select"] = foreign_codes("extend_select")
-
-    retired = [name for name in plugins.outcomes if name in (*plugins.taken, "flake8-black")]
-    dropped = ["max_complexity", "doctests"]
-    for package in retired:
-        dropped += [option.name for option in flake8_options.of_plugin(settings, package)]
-    dead_items = {"require_plugins": retired}
-    if "select" in narrowed:
-        for name in _CODE_LISTS:
-            codes = re.findall(r"\b[A-Z]+\d*\b", " ".join(settings.words(name)))
-            shorter = [code for code in codes if any(p.startswith(code) for p in selected)]
-            dead_items[name] = [c for c in codes if not is_foreign(c) and c not in shorter]
-    if "wemake-python-styleguide" in plugins.foreign:  # it reads some of them too
-        dropped = []
-
-    outcomes = dict(equivalent.outcomes)
-    for name in settings.given:
-        if not FLAKE8.knows(name) and outcomes.get(name, _NOT_READ) is _NOT_READ:
-            outcomes[name] = carried(None, "it stays in flake8's config")
-    return replace(
-        equivalent,
-        narrowing=Narrowing(narrowed, retired, dropped, dead_items),
-        external=sorted({*known, *named}),
-        outcomes=outcomes,
-    )
 
 
 def _settings_if_kept(settings: ToolSettings, config: RuffConfig) -> dict[str, Any]:
