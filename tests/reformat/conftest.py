@@ -1,7 +1,8 @@
 import pytest
 
 from ruffshift import ruff
-from ruffshift.reformat.pipeline import Policy, reformat
+from ruffshift.reformat.pipeline import reformat
+from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import prove
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Checkout, Overlay

@@ -25,7 +25,8 @@ from ruffshift.model import (
 from ruffshift.paths import ancestors, is_plain_python
 from ruffshift.reformat.harm import Guard
 from ruffshift.reformat.import_guard import ImportGuard, Objection
-from ruffshift.reformat.pipeline import Policy, keeps_the_tree, reader_guards, reformat
+from ruffshift.reformat.pipeline import reader_guards, reformat
+from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import History
 from ruffshift.workspace.sandbox import Sandbox, root_name
 from ruffshift.workspace.tree import Overlay, Tree

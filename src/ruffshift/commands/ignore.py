@@ -16,7 +16,8 @@ from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.upgrade import Upgraded, upgrade
 from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
-from ruffshift.reformat.pipeline import Policy, prove_or_put_back, reformat
+from ruffshift.reformat.pipeline import prove_or_put_back, reformat
+from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff, obtain
 from ruffshift.workspace.sandbox import Sandbox

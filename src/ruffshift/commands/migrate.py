@@ -39,7 +39,8 @@ from ruffshift.plan.write import WrittenConfig, finish_config, write_config
 from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
 from ruffshift.readers.widen import widen
-from ruffshift.reformat.pipeline import Policy, Reformatted, keeps_the_tree, reformat
+from ruffshift.reformat.pipeline import Reformatted, reformat
+from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import Proof, UnprovenError, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
 from ruffshift.text import insert_lines

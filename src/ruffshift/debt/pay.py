@@ -7,7 +7,8 @@ from ruffshift.debt.recount import Debt, clamp_to_found
 from ruffshift.debt.sorts import rate_sorts
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
 from ruffshift.readers.renumber import renumber
-from ruffshift.reformat.pipeline import Policy, prove_or_put_back, reformat
+from ruffshift.reformat.pipeline import prove_or_put_back, reformat
+from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff
 from ruffshift.source.generated import says_generated

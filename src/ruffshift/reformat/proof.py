@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from ruffshift.model import UserError
+from ruffshift.model import SORT_RULE, UserError
 from ruffshift.reformat.ast_compare import (
     DOCSTRINGS,
     SAME,
@@ -34,6 +34,7 @@ class History(NamedTuple):
     fixes: Sequence[Fix]
     final: str
     formats_docstring_code: bool = False
+    reorders_modules: bool = False  # the comparison of trees allows any order of imports
 
     @property
     def original(self) -> str:
@@ -72,13 +73,19 @@ def prove(histories: Mapping[str, History]) -> Proof:
     paths = [path for path, history in histories.items() if history.original != history.final]
     pairs = [FilePair(path, histories[path].content, histories[path].final) for path in paths]
     for path, verdict in zip(paths, _verdicts(pairs), strict=True):
-        if verdict == SAME:
-            proof.same.append(path)
-            continue
+        rules = []
+        if histories[path].reorders_modules:
+            rules.append(SORT_RULE)
         try:
-            proof.changed[path] = _explain(path, histories[path])
+            if verdict != SAME:
+                rules += _explain(path, histories[path])
         except _UnexplainedError as error:
             unproven[path] = str(error)
+            continue
+        if rules:
+            proof.changed[path] = rules
+        else:
+            proof.same.append(path)
     if unproven:
         raise UnprovenError(unproven, proof)
     return proof

@@ -1,0 +1,46 @@
+"""What a command allows the pipeline to do."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ruffshift.config.ruff_config import selects
+from ruffshift.model import Finding
+from ruffshift.reformat.harm import Guard
+
+# Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
+_KEEP_THE_TREE = (
+    *("COM812", "COM819", "D201", "D202", "D204", "D211", "E1", "E2", "E3", "E502", "E703"),
+    *("ISC001", "Q", "RUF100", "RUF101", "UP009", "UP025", "UP034", "UP039", "W2", "W3", "W605"),
+)
+
+Rewriter = Callable[[str, str, Collection[int]], tuple[str, bool]]
+"""Given a path, its text and its over-long rows: the new text, and whether the tree is the same."""
+
+
+def keeps_the_tree(finding: Finding) -> bool:
+    return any(selects(selector, finding.code) for selector in _KEEP_THE_TREE)
+
+
+def _always(_: object) -> bool:
+    return True
+
+
+def _never(_: object) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a command allows. Ruff's config still decides which files each step sees."""
+
+    fixes: Callable[[Finding], bool] = keeps_the_tree
+    deletes_imports: Callable[[Finding], bool] = _never
+    unsafe: bool = False
+    sorts: Callable[[str], bool] = _always
+    sorts_in_doubt: Callable[[str], bool] = _never  # even if modules then load in another order
+    formats: Callable[[str], bool] = _always
+    format_every_file: bool = True  # lay out every file, not only those that get a fix
+    drop_pragmas: bool = False
+    shorten: Rewriter | None = None
+    readers: Sequence[Guard] | None = None  # in place of `reader_guards` for the sandbox
+    left_alone: Mapping[str, str] = field(default_factory=dict)  # only checked; to the reason
