@@ -69,7 +69,7 @@ def ruffshift(project, *arguments, expect=0):
 
 
 def migrate(project, *arguments):
-    ruffshift(on(project, "main"), "migrate", *arguments)
+    ruffshift(on(project, "main"), "migrate", "--quote-style=double", *arguments)
     return project
 
 

@@ -74,7 +74,6 @@ def test_a_setting_added_to_a_deleted_table_does_not_slide_into_another():
         ("setup.cfg", "[options]\ninstall_requires =\n    a\n", "    {}\n"),
         ("requirements/dev.txt", "a\n", "{}\n"),
         ("dev-reqs.pip", "\ufeffa\r\n", "{}\r\n"),
-        (".git-blame-ignore-revs", "a\n", "{}\n"),
     ],
 )
 def test_lines_that_both_sides_add_to_a_list_are_all_kept(path, base, line):
@@ -98,7 +97,7 @@ def test_merged_settings_hold_every_change_of_both_sides(base, ours, theirs):
 
 
 def test_a_key_that_both_sides_add_is_named_as_the_cause(shop, command):
-    on(shop, "main").commit({"ruff.toml": "line-length = 79\n"})
+    on(shop, "main").commit({"ruff.toml": "line-length = 79\n", "a.md": "```python\nx=1\n```\n"})
     on(shop, "topic").git("merge", "-q", "main")
     edit(shop, "'first'", "'mine'")
     edit(shop, "line-length", 'extend-exclude = ["x"]\nline-length', "ruff.toml")

@@ -8,11 +8,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ruffshift.branches import parked
-from ruffshift.branches.find_reformats import find_reformats, sets_up_ruff
+from ruffshift.branches.find_reformats import Reformat, find_reformats, sets_up_ruff
 from ruffshift.branches.old_style_merge import merge_in_old_style
+from ruffshift.branches.pinned_tree import is_config
 from ruffshift.branches.protect import protect
 from ruffshift.branches.replay import advance, apply_by_force, keep_both_settings, overrule_layout
 from ruffshift.branches.restyle import Restyling, restyle
+from ruffshift.branches.same_imports import same_imports
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.git import commits, history
 from ruffshift.git.history import Commit
@@ -34,7 +36,8 @@ class CarriedBranch(NamedTuple):
         """The changes that restyling left empty."""
         numbers: set[int] = set()
         for restyling, _ in self.crossed:
-            numbers |= restyling.after.empty_changes() - restyling.before.empty_changes()
+            if not restyling.reformat.is_payoff:  # that one made the same fix as upstream
+                numbers |= restyling.after.empty_changes() - restyling.before.empty_changes()
         return numbers
 
     @property
@@ -92,6 +95,8 @@ def carry(
     crossed = []
     for commit in upstream_commits:
         reformat = reformats_ahead.pop(commit.oid, None)
+        if reformat and reformat.is_payoff and not _may_share_files(series, commit):
+            continue
         shares_config = sets_up_ruff(commit) and not touched.isdisjoint(commit.paths)
         if not commit.parents or not (reformat or shares_config):
             continue  # the next step takes it in with the rest
@@ -100,8 +105,10 @@ def carry(
         if reformat:
             progress("Restyling the branch")
             # New files wait for the style that stays: an earlier one would leave its commas.
-            is_last = not any(later.recipe.formats for later in reformats_ahead.values())
-            restyling = restyle(series, reformat, with_new_files=is_last)
+            is_last = not any(map(_sets_the_style, reformats_ahead.values()))
+            restyling = restyle(series, reformat, is_last and not reformat.is_payoff)
+            if reformat.is_payoff and restyling.after == series:
+                continue
             series = restyling.after
             picked_later = set()
             if not as_merge:
@@ -112,11 +119,28 @@ def carry(
 
     progress("Merging")
     upstream_tree = store.tree_of(upstream)
-    series = advance(series, upstream_tree, [], as_merge)
-    for restyling, _ in crossed:
-        series = merge_in_old_style(series, upstream_tree, restyling)
+    series = advance(series, upstream_tree, [same_imports] if crossed else [], as_merge)
+    restylings = [restyling for restyling, _ in crossed]
+    for first in range(len(restylings)):
+        series = merge_in_old_style(series, upstream_tree, restylings[first:])
     carried = CarriedBranch(parked.follow_files(series), crossed)
     return carried._replace(series=protect(carried.series, carried.unsorted, carried.left_alone))
+
+
+def _sets_the_style(reformat: Reformat) -> bool:
+    return reformat.recipe.formats and not reformat.is_payoff
+
+
+def _may_share_files(series: Series, commit: Commit) -> bool:
+    """A file that upstream no longer has may be among the commit's under another name."""
+    store = series.store
+    edited = set(commit.paths)
+    for path in series.touched_paths():
+        if path in edited and not is_config(path):
+            return True
+        if store.item(series.base, path) and not store.item(commit.tree, path):
+            return True
+    return False
 
 
 def _picked_since(reformat: str, restyled: Series, upstream: str) -> set[int]:

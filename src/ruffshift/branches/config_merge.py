@@ -5,7 +5,6 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.config import ini, toml, yaml_edit
 from ruffshift.config.requirements import is_pip_file
 from ruffshift.model import UserError
@@ -54,7 +53,7 @@ def _parser_for(path: str) -> _ConfigParser | None:
         return yaml_edit.parse
     if path.endswith((".cfg", ".ini", ".flake8")):
         return _parse_ini
-    if is_pip_file(path) or name_of(path) == BLAME_FILE:
+    if is_pip_file(path):
         return _parse_lines
     return None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from ruffshift.branches.payoffs import counted_payoff, stated_payoff
 from ruffshift.branches.pinned_tree import PinnedTree, is_config
 from ruffshift.branches.restyle_batch import Recipe
 from ruffshift.branches.similarity import MOSTLY_LAYOUT, SOME_LAYOUT, distance, layout_share
@@ -30,6 +31,7 @@ class Reformat(NamedTuple):
     commit: Commit
     style: PinnedTree  # holds the config and the pin that it was made with
     recipe: Recipe  # what it did to most files
+    is_payoff: bool = False  # it fixed parked rules, in some files only
 
 
 class _PossibleReformat(NamedTuple):
@@ -41,7 +43,7 @@ class _PossibleReformat(NamedTuple):
 def find_reformats(
     store: Store, commits: Sequence[Commit], touched: Collection[str]
 ) -> dict[str, Reformat]:
-    """The reformats among `commits`, which are oldest first, by their hash.
+    """The reformats and payoffs among `commits`, which are oldest first, by their hash.
 
     `touched` are the branch's files.
     """
@@ -50,21 +52,38 @@ def find_reformats(
     found = {}
     unmarked = []
     for commit in commits:
+        payoff = stated_payoff(commit)
         if trailers := _TRAILER.findall(commit.message):
             version, options = trailers[-1]
             style = PinnedTree(store, commit.tree, version)
-            recipe = Recipe(drops_pragmas=DROPPED_PRAGMAS in options)
+            recipe = (payoff or Recipe())._replace(drops_pragmas=DROPPED_PRAGMAS in options)
             found[commit.oid] = Reformat(commit, style, recipe)
+        elif payoff and _changes_config(commit):
+            found[commit.oid] = _as_payoff(store, commit, payoff)
         elif commit.parents:
             unmarked.append(commit)
 
     if not any(map(_names_ruff, commits)) and not PinnedTree(store, commits[-1].tree).uses_ruff:
         return found
-    for commit, sample, _ in _possible_reformats(store, unmarked, touched):
+    names = {name_of(path) for path in touched}  # upstream may have moved them since
+    for commit, sample, _ in _possible_reformats(store, unmarked, touched, names):
         later = commits[commits.index(commit) + 1 :]
         if reformat := _reproduce(store, commit, sample, later):
             found[commit.oid] = reformat
+    for commit in unmarked:
+        payoff = counted_payoff(store, commit, names)
+        if payoff is None:
+            continue
+        reformat = found.get(commit.oid)
+        if reformat and reformat.recipe.formats:
+            found[commit.oid] = reformat._replace(recipe=payoff)
+        else:
+            found[commit.oid] = _as_payoff(store, commit, payoff)
     return found
+
+
+def _as_payoff(store: Store, commit: Commit, recipe: Recipe) -> Reformat:
+    return Reformat(commit, PinnedTree(store, commit.tree), recipe, is_payoff=True)
 
 
 def sets_up_ruff(commit: Commit) -> bool:
@@ -85,10 +104,12 @@ def _is_announced(commit: Commit) -> bool:
 
 
 def _possible_reformats(
-    store: Store, commits: Sequence[Commit], touched: Collection[str]
+    store: Store,
+    commits: Sequence[Commit],
+    touched: Collection[str],
+    touched_names: Collection[str],
 ) -> list[_PossibleReformat]:
     """The commits that are worth a run of ruff."""
-    touched_names = {name_of(path) for path in touched}  # upstream may have moved them since
     likely = []
     unlikely = []
     for commit in commits:
@@ -132,6 +153,7 @@ def _reproduce(
     least_left = whole_change
     for style in _possible_styles(store, commit, later):
         try:
+            style = style.runnable()
             distances = _distance_per_recipe(style, before, after)
         except UserError:
             if sets_up_ruff(commit):

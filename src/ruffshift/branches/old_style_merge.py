@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from ruffshift.branches.replay import advance, overrule_layout
 from ruffshift.branches.restyle import Restyling, restyle
+from ruffshift.branches.same_imports import same_imports
 from ruffshift.branches.series import Series, with_paths_from
-from ruffshift.branches.similarity import without_layout
+from ruffshift.branches.similarity import parses, without_layout
 from ruffshift.git.merging import count_conflicts, join_hunks, merge_texts
 from ruffshift.git.store import Store
 from ruffshift.source.source import Source, Span, lone_cr_as_lf
@@ -25,36 +26,39 @@ _SKIPPED = (tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT, tok
 _CLOSING = (")", "]", "}")
 
 
-def merge_in_old_style(series: Series, upstream: str, restyling: Restyling) -> Series:
+def merge_in_old_style(series: Series, upstream: str, restylings: Sequence[Restyling]) -> Series:
     """The base of `series` is the tree `upstream`, but for the files that conflict.
 
-    Those cross the reformat of `restyling` a second time, and each keeps the better result.
+    Those go through `restylings` a second time, and each keeps the better result.
     """
     store = series.store
     old_style_texts = {}
     for path in store.differences(series.base, upstream):
-        if (text := _upstream_in_old_style(path, series, upstream, restyling)) is not None:
+        if (text := _upstream_in_old_style(path, series, upstream, restylings)) is not None:
             old_style_texts[path] = text
     if not old_style_texts:
         return series
     names = {path: series.all_names([path], upstream) for path in old_style_texts}
 
     # The second attempt starts just before the reformat, with only the changes to these files.
-    old = restyling.before
+    old = restylings[0].before
     every_name = set().union(*names.values())
     trees = [with_paths_from(store, old.base, tree, every_name) for tree in old.trees]
     retried = advance(Series(store, trees), store.rewritten(old.base, old_style_texts))
-    retried = restyle(retried, restyling.reformat, with_new_files=False).after
-    retried = advance(retried, upstream, [overrule_layout])
+    for restyling in restylings:
+        retried = restyle(retried, restyling.reformat, with_new_files=False).after
+    retried = advance(retried, upstream, [overrule_layout, same_imports])
 
     still_conflicting = store.differences(retried.base, upstream)
     improved: set[str] = set()
     for path, its_names in names.items():
         if its_names.isdisjoint(still_conflicting):
-            improved |= its_names
+            if not any(_is_broken_by_merge(name, series, retried) for name in its_names):
+                improved |= its_names
         elif its_names == {path}:  # conflicts can be counted only in a file that kept its name
             conflicts_left = _conflicts_in(path, retried, upstream)
-            if conflicts_left < _conflicts_in(path, series, upstream):
+            is_better = conflicts_left < _conflicts_in(path, series, upstream)
+            if is_better and not _is_broken_by_merge(path, series, retried):
                 improved.add(path)
     trees = []
     for first_attempt, second_attempt in zip(series.trees, retried.trees, strict=True):
@@ -62,24 +66,35 @@ def merge_in_old_style(series: Series, upstream: str, restyling: Restyling) -> S
     return Series(store, trees)
 
 
+def _is_broken_by_merge(path: str, first: Series, second: Series) -> bool:
+    before = first.store.content(first.tip, path) or b""
+    after = first.store.content(second.tip, path) or b""
+    return not parses(after) and parses(before)
+
+
 def _upstream_in_old_style(
-    path: str, series: Series, upstream: str, restyling: Restyling
+    path: str, series: Series, upstream: str, restylings: Sequence[Restyling]
 ) -> bytes | None:
-    """Upstream's newest version of a file, as it would be without the reformat."""
+    """Upstream's newest version of a file, as it would be without any of `restylings`."""
     store = series.store
-    name_upstream = store.renames(series.base, upstream).get(path, path)
-    old = store.content(restyling.before.base, path)
-    formatted = store.content(restyling.after.base, path)
-    newest = store.content(upstream, name_upstream)
-    if not old or not formatted or not newest or not store.item(series.base, path):
+    first = restylings[0]
+    old = store.content(first.before.base, path)
+    if old == store.content(first.after.base, path):  # then that is not what made it conflict
         return None
-    if old == formatted:  # then the reformat is not what made it conflict
+    text = store.content(upstream, store.renames(series.base, upstream).get(path, path))
+    if not old or not store.item(series.base, path):
         return None
-    text = in_old_style(old, formatted, newest)
+    for restyling in reversed(restylings):
+        before = store.content(restyling.before.base, path)
+        after = store.content(restyling.after.base, path)
+        if text and before and after and before != after:
+            text = in_old_style(before, after, text)
     if not text:
         return None
-    if branch_text := store.content(restyling.before.tip, path):
-        return _without_conflicting_hunks(store, old, text, branch_text)
+    if branch_text := store.content(first.before.tip, path):
+        text = _without_conflicting_hunks(store, old, text, branch_text)
+    if text == old:  # then a second attempt would end as the first did
+        return None
     return text
 
 

@@ -1,6 +1,6 @@
 """Keeping parked entries right while a branch renames files, deletes them and pays debt off."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.series import Series
@@ -10,7 +10,7 @@ from ruffshift.debt.recount import Debt
 from ruffshift.debt.renames import under_new_names
 from ruffshift.git.merging import Hunk, merge_texts
 from ruffshift.git.store import Store
-from ruffshift.model import Counts, UserError
+from ruffshift.model import LONG_LINE, UNUSED_NOQA, Counts, UserError
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import GitTree
 
@@ -21,6 +21,18 @@ def copy_to_new_names(store: Store, tree: str, old_names: Mapping[str, str]) -> 
         return tree
     debt = Debt(GitTree(store, tree))
     return _with_counts(store, tree, debt, debt.counts | under_new_names(debt, old_names))
+
+
+def without_rules(store: Store, tree: str, paid: Set[str]) -> str:
+    """`tree`, with ruff free to report the rules of a payoff, and the long lines that it makes."""
+    if not paid:
+        return tree
+    debt = Debt(GitTree(store, tree))
+    counts = {}
+    if UNUSED_NOQA not in paid:  # its fix would strip the comments for each rule that is parked
+        for path, rules in debt.counts.items():
+            counts[path] = {rule: rules[rule] for rule in rules.keys() - paid - {LONG_LINE}}
+    return _with_counts(store, tree, debt, counts)
 
 
 def follow_files(series: Series) -> Series:

@@ -11,6 +11,8 @@ from ruffshift.config.ruff_config import NAMES
 from ruffshift.git.store import Store
 from ruffshift.paths import name_of
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
+from ruffshift.workspace.config_editor import ConfigEditor
+from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import GitTree
 
 if TYPE_CHECKING:
@@ -42,6 +44,21 @@ class PinnedTree(GitTree):
         if self.version and release(self.version) < release(OLDEST):
             return _obtain_once(OLDEST)
         return _obtain_once(self.version)
+
+    def runnable(self) -> "PinnedTree":
+        """Without the options and rules that only a ruff older than `ruff` takes."""
+        if self.version == self.ruff.version:
+            return self
+        from ruffshift.plan import old_options, rules, write  # slow to import
+
+        with Sandbox.open(self) as sandbox:
+            for path in write.open_configs(sandbox):
+                editor = ConfigEditor(sandbox, self.ruff, path)
+                editor.allow_version()
+                old_options.mend(editor, self.ruff)
+                rules.drop_removed(editor, self.ruff)
+            texts = {path: text or b"" for path, text in sandbox.changes().items()}
+        return PinnedTree(self.store, self.store.rewritten(self.oid, texts), self.version)
 
     @property
     def uses_ruff(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.branches import parked
+from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.branches.series import Series, TreeChange, with_paths_from
 from ruffshift.branches.similarity import same_characters, same_code
 from ruffshift.git.merging import (
@@ -18,7 +19,7 @@ from ruffshift.git.merging import (
     merge_trees,
 )
 from ruffshift.git.store import Item, Store
-from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
+from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python, name_of
 
 
 class TextConflict(NamedTuple):
@@ -61,6 +62,21 @@ def overrule_layout(conflict: TextConflict) -> bytes | None:
     return None
 
 
+def _keep_both_blame_lines(conflict: TextConflict) -> bytes | None:
+    hunks = conflict.hunks() if name_of(conflict.path) == BLAME_FILE else []
+    if not hunks:
+        return None
+    lines = []
+    for hunk in hunks:
+        ours, base, theirs = (set(text.splitlines()) for text in hunk)
+        lines += _lines_but(hunk.ours, base - theirs) + _lines_but(hunk.theirs, base | ours)
+    return b"".join(lines)
+
+
+def _lines_but(text: bytes, left_out: Container[bytes]) -> list[bytes]:
+    return [line for line in text.splitlines(keepends=True) if line.rstrip(b"\r\n") not in left_out]
+
+
 def _recount_parked(conflict: TextConflict) -> bytes | None:
     store, tree, path, base, upstream, branch = conflict
     return parked.merge_entries(store, tree, path, base, upstream, branch)
@@ -75,7 +91,7 @@ def _prefer_branch(conflict: TextConflict) -> bytes:
 def _apply(
     store: Store, change: TreeChange, onto: str, resolvers: Sequence[Resolver], as_merge: bool
 ) -> Merged:
-    """A conflict among parked entries is always resolved, and others if one of `resolvers` can."""
+    """Conflicts in parked entries and the blame file are resolved, and what `resolvers` can."""
     # To a merge driver, "ours" is the branch in a merge, and upstream in a rebase.
     if as_merge:
         merged = merge_trees(store, change.before, ours=change.after, theirs=onto)
@@ -86,11 +102,15 @@ def _apply(
 
     resolved = {}
     for path, stages in merged.conflicts.items():
-        if not all(stage in stages and stages[stage].is_file for stage in stage_order):
+        if not {OURS, THEIRS} <= stages.keys() or not all(i.is_file for i in stages.values()):
             continue
-        base, upstream, branch = (store.read(stages[stage].oid) for stage in stage_order)
+        texts = {stage: store.read(item.oid) for stage, item in stages.items()}
+        base, upstream, branch = (texts.get(stage, b"") for stage in stage_order)
         conflict = TextConflict(store, merged.tree, path, base, upstream, branch)
-        for resolver in (_recount_parked, *resolvers):
+        applicable: list[Resolver] = [_recount_parked, _keep_both_blame_lines]
+        if BASE in stages:  # otherwise both sides added the file
+            applicable += resolvers
+        for resolver in applicable:
             text = resolver(conflict)
             if text is not None:
                 resolved[path] = text

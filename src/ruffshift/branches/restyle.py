@@ -13,7 +13,7 @@ from ruffshift.branches.pinned_tree import PinnedTree, is_config
 from ruffshift.branches.restyle_batch import BatchRestyler, Recipe, RestyleJob, RestyleResult
 from ruffshift.branches.series import Series
 from ruffshift.branches.similarity import distance, same_characters
-from ruffshift.git.merging import join_hunks, merge_texts
+from ruffshift.git.merging import count_conflicts, join_hunks, merge_texts
 from ruffshift.git.store import Item, Store
 from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.reformat.import_guard import Objection
@@ -54,11 +54,19 @@ def restyle(series: Series, reformat: Reformat, with_new_files: bool) -> Restyli
     per_tree = _python_versions(series, reformat.style)
     parent_tree = store.tree_of(reformat.commit.parents[0])
     versions = _versions_in_scope(series, per_tree, reformat.style, parent_tree, with_new_files)
+    if reformat.is_payoff:
+        fixed = set(reformat.commit.paths)
+        versions = [version for version in versions if version.origin in fixed]
+    if not versions:
+        return Restyling(reformat, series, series, set(), {}, {})
     trials = _first_trials(versions, parent_tree, reformat)
 
-    restyler = BatchRestyler(_with_branch_files(reformat.style, versions))
+    restyler = BatchRestyler(_with_branch_files(reformat, versions))
     results = _restyle_like_upstream(restyler, versions, trials, reformat.recipe)
     results |= _without_unproven_changes(results, trials.values())
+    if reformat.is_payoff:
+        worth_it = _worth_paying_off(store, per_tree, results, trials)
+        results = {v: result for v, result in results.items() if v.origin in worth_it}
 
     new_items = {}
     for version, result in results.items():
@@ -161,12 +169,14 @@ def _excluded_from_formatting(tree: PinnedTree, paths: Collection[str]) -> set[s
     return excluded
 
 
-def _with_branch_files(style: PinnedTree, versions: Sequence[_FileVersion]) -> PinnedTree:
+def _with_branch_files(reformat: Reformat, versions: Sequence[_FileVersion]) -> PinnedTree:
     """Upstream's config, around the branch's modules: the import guard has to read those."""
+    style = reformat.style
     store = style.store
     tree = store.edited(style.oid, {version.path: version.item for version in versions})
     old_names = {v.path: v.origin for v in versions if v.path != v.origin}
-    return PinnedTree(store, parked.copy_to_new_names(store, tree, old_names), style.version)
+    tree = parked.copy_to_new_names(store, tree, old_names)
+    return PinnedTree(store, parked.without_rules(store, tree, reformat.recipe.paid), style.version)
 
 
 def _first_trials(
@@ -179,7 +189,7 @@ def _first_trials(
         before = store.item(parent_tree, path)
         after = store.item(reformat.commit.tree, path)
         if before and after and before.is_file and after.is_file:
-            trials[path] = _Trial(RestyleJob(path, before, reformat.recipe), after)
+            trials[path] = _Trial(RestyleJob(path, before, reformat.recipe, before), after)
     return trials
 
 
@@ -191,7 +201,12 @@ def _restyle_like_upstream(
 ) -> dict[_FileVersion, RestyleResult]:
     """Restyle in the usual way, then again wherever that does not give what upstream has."""
     results = restyler.results
-    usual_jobs = {version: RestyleJob(version.path, version.item, usual) for version in versions}
+    usual_jobs = {}
+    for version in versions:
+        job = RestyleJob(version.path, version.item, usual.unpaid)
+        if trial := first_trials.get(version.origin):
+            job = trial.job._replace(path=version.path, item=version.item)
+        usual_jobs[version] = job
     trial_jobs = [trial.job for trial in first_trials.values()]
     restyler.run([*trial_jobs, *usual_jobs.values()])
 
@@ -280,6 +295,8 @@ def _recipes_to_try(restyler: BatchRestyler, trial: _Trial) -> list[Recipe]:
     if _distance_to_target(restyler, trial) == 0:
         return [recipe]
     recipes = [recipe, recipe._replace(sorts=False), recipe._replace(formats=not recipe.formats)]
+    if recipe.paid:
+        recipes += [recipe.unpaid, recipe._replace(paid_unsafely=frozenset())]
     if restyler.results[trial.job].unsorted:
         recipes += [recipe._replace(sorts_in_doubt=True), recipe._replace(sorts_regardless=True)]
     if b"yapf:" in restyler.style.store.read(trial.job.item.oid):
@@ -316,6 +333,34 @@ def _without_unproven_changes(
 
 def _unique_name(version: _FileVersion) -> str:
     return f"{version.item.oid}/{version.path}"
+
+
+def _worth_paying_off(
+    store: Store,
+    per_tree: Sequence[Sequence[_FileVersion]],
+    results: Mapping[_FileVersion, RestyleResult],
+    trials: Mapping[str, _Trial],
+) -> set[str]:
+    """The files where that helps. In the others, upstream's commit is an edit like any other."""
+    tips = {version.origin: version for version in per_tree[-1]}
+    worth_it = set()
+    for base in per_tree[0]:
+        tip = tips.get(base.origin, base)
+        if base.origin not in trials or base not in results or tip not in results:
+            continue
+        if results[base].left_alone or results[tip].left_alone:
+            continue
+        target = store.read(trials[base.origin].target.oid)
+        old_base, old_tip = store.read(base.item.oid), store.read(tip.item.oid)
+        new_base, new_tip = results[base].text, results[tip].text
+        if distance(new_base, target) >= distance(old_base, target):
+            continue
+        if new_base != target:
+            conflicts = count_conflicts(merge_texts(store, new_base, target, new_tip))
+            if conflicts > count_conflicts(merge_texts(store, old_base, target, old_tip)):
+                continue
+        worth_it.add(base.origin)
+    return worth_it
 
 
 def _restyle_broken_versions(

@@ -7,13 +7,17 @@ A file's path in that sandbox is its location: the copy's number, its top folder
 """
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from ruffshift.branches.pinned_tree import PinnedTree
+from ruffshift.branches.unsafe_fixes import fix_as_upstream
+from ruffshift.debt.pay import shorten_in
 from ruffshift.git.store import Item
 from ruffshift.model import (
+    LONG_LINE,
     SORT_RULE,
     UNREADABLE,
     UNUSED_IMPORT,
@@ -44,6 +48,12 @@ class Recipe(NamedTuple):
     formats: bool = True
     fixes: frozenset[str] = frozenset()  # beyond those that keep the syntax tree
     spared_imports: frozenset[str] = frozenset()  # by ruff's message about each
+    paid: frozenset[str] = frozenset()  # parked rules, which get their safe fixes
+    paid_unsafely: frozenset[str] = frozenset()  # and their others too, in upstream's code alone
+
+    @property
+    def unpaid(self) -> "Recipe":
+        return self._replace(paid=frozenset(), paid_unsafely=frozenset())
 
     def asks_to_fix(self, finding: Finding) -> bool:
         if finding.code == UNUSED_IMPORT and self.spared_imports:
@@ -59,6 +69,18 @@ class RestyleJob(NamedTuple):
     path: str
     item: Item
     recipe: Recipe
+    upstreams: Item | None = None  # the version that upstream followed the recipe on
+
+    @property
+    def unsafe_rules(self) -> frozenset[str]:
+        """Not the sort, which only the pipeline can guard."""
+        if self.upstreams is None or not is_plain_python(self.path):
+            return frozenset()
+        return self.recipe.paid_unsafely - {SORT_RULE, LONG_LINE}
+
+    @property
+    def on_upstreams_version(self) -> "RestyleJob":
+        return self._replace(item=self.upstreams or self.item)
 
 
 class RestyleResult(NamedTuple):
@@ -92,7 +114,8 @@ class BatchRestyler:
         new_jobs = [job for job in dict.fromkeys(jobs) if job not in self.results]
         if not new_jobs:
             return
-        copies = _TreeCopies(self.style, new_jobs)
+        new_jobs += [job.on_upstreams_version for job in new_jobs if job.unsafe_rules]
+        copies = _TreeCopies(self.style, dict.fromkeys(new_jobs))
         with Sandbox.open(copies) as sandbox:
             copies.load_into(sandbox)
             broken = blockers(self.style.ruff.check(sandbox.root, copies.jobs, *_SYNTAX_ONLY))
@@ -113,8 +136,19 @@ class BatchRestyler:
         def is_asked_for(finding: Finding) -> bool:
             return jobs[finding.path].recipe.asks_to_fix(finding)
 
+        def fixes(finding: Finding) -> bool:
+            job = jobs[finding.path]
+            if finding.code in job.recipe.paid:
+                return True
+            if finding.code == LONG_LINE and job.recipe.paid:  # did a fix make it too long?
+                line = (sandbox.read(finding.path) or b"").splitlines()[finding.row - 1]
+                return line not in self.style.store.read(job.item.oid)
+            return keeps_the_tree(finding) or is_asked_for(finding)
+
+        self._fix_unsafely(sandbox, jobs)
         policy = Policy(
-            fixes=lambda finding: keeps_the_tree(finding) or is_asked_for(finding),
+            fixes=fixes,
+            shorten=partial(shorten_in, sandbox, self.style.ruff),
             deletes_imports=is_asked_for,
             sorts=lambda location: jobs[location].recipe.sorts,
             sorts_in_doubt=lambda location: jobs[location].recipe.sorts_in_doubt,
@@ -136,6 +170,16 @@ class BatchRestyler:
                 left_alone=reformatted.left_alone.get(location),
                 objections=objections.get(location, ()),
             )
+
+    def _fix_unsafely(self, sandbox: Sandbox, jobs: Mapping[str, RestyleJob]) -> None:
+        locations = {job: location for location, job in jobs.items()}
+        by_rule: dict[str, dict[str, str]] = defaultdict(dict)
+        for job, location in locations.items():
+            if upstreams := locations.get(job.on_upstreams_version):
+                for rule in job.unsafe_rules:
+                    by_rule[rule][location] = upstreams
+        for rule in sorted(by_rule):
+            fix_as_upstream(sandbox, self.style.ruff, rule, by_rule[rule])
 
     def _sort_regardless(
         self, sandbox: Sandbox, locations: Collection[str]

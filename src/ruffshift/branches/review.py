@@ -52,13 +52,20 @@ class BranchResult(NamedTuple):
 
 
 def review_branch(
-    carried: CarriedBranch, sides: Sides, final_tree: str | None, progress: Progress
+    carried: CarriedBranch,
+    sides: Sides,
+    final_tree: str | None,
+    progress: Progress,
+    is_incoming: bool = False,
 ) -> BranchReview:
-    """`final_tree` is the branch with upstream merged in, or None after a conflict."""
+    """`final_tree` is the branch with upstream merged in, or None after a conflict.
+
+    With `is_incoming`, the user stands on `sides.upstream`, and merges the carried side in.
+    """
     summaries = {}
     restyled: set[str] = set()
     for restyling, _ in carried.crossed:
-        commit, style, _ = restyling.reformat
+        commit, style = restyling.reformat.commit, restyling.reformat.style
         summary = ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version)
         summaries[commit.oid] = summary
         restyled |= restyling.files
@@ -67,7 +74,7 @@ def review_branch(
     store = carried.series.store
     upstream_tree = store.tree_of(sides.upstream)
     if final_tree is None:
-        conflicts = _conflicts(carried.series, upstream_tree)
+        conflicts = _conflicts(carried.series, upstream_tree, is_incoming)
         return BranchReview(reformats, len(restyled), has_conflict=True, conflicts=conflicts)
     branch = PinnedTree(store, final_tree)
     _require_valid_configs(branch, upstream_tree)
@@ -111,16 +118,19 @@ def _require_valid_configs(branch: PinnedTree, upstream: str) -> None:
             toml.parse(read_text(branch.read, path) or "", path)
 
 
-def _conflicts(series: Series, upstream: str) -> list[Todo]:
+def _conflicts(series: Series, upstream: str, is_incoming: bool) -> list[Todo]:
     """Upstream is merged with each commit in turn, so that later commits' conflicts show too."""
     found: dict[str, Stages] = {}
     for change in series.changes:
-        found |= merge_trees(series.store, series.base, upstream, change.after).conflicts
-    return [Todo(path, None, _describe(found[path]), urgent=True) for path in sorted(found)]
+        ours, theirs = upstream, change.after
+        if is_incoming:
+            ours, theirs = theirs, ours
+        found |= merge_trees(series.store, series.base, ours, theirs).conflicts
+    return [Todo(path, None, describe_conflict(found[path]), urgent=True) for path in sorted(found)]
 
 
-def _describe(stages: Stages) -> str:
-    """Ours is upstream here."""
+def describe_conflict(stages: Stages) -> str:
+    """Ours is upstream here, and theirs is the user's side."""
     if OURS in stages and THEIRS in stages:
         return "both sides changed it"
     if BASE in stages and THEIRS in stages:

@@ -31,6 +31,11 @@ def same_code(one: bytes, other: bytes) -> bool:
     return verdict == ast_compare.SAME
 
 
+def parses(text: bytes) -> bool:
+    code = text.decode(errors="replace")
+    return ast_compare.compare("", code, f"{code}\n") == ast_compare.SAME
+
+
 def distance(one: bytes, other: bytes) -> int:
     """Grows with the size of the diff, and takes linear time."""
     if one == other:

@@ -1,6 +1,7 @@
 """Fixing one parked rule at a time, without letting any count go up."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ruffshift.debt.recount import Debt, clamp_to_found
@@ -154,7 +155,7 @@ class Paydown:
             formats=formatted.__contains__,
             format_every_file=False,
             left_alone=dict.fromkeys(generated, "it is generated"),
-            shorten=self._shorten,
+            shorten=partial(shorten_in, self._sandbox, self._ruff),
         )
 
     def _already_formatted(self, texts: dict[str, str]) -> set[str]:
@@ -169,12 +170,14 @@ class Paydown:
                 formatted.add(path)
         return formatted
 
-    def _shorten(self, path: str, text: str, rows: Collection[int]) -> tuple[str, bool]:
-        from ruffshift.rewrite.long_lines.shorten import shorten
 
-        config = self._debt.configs.governing(path)
-        done = shorten(self._ruff, self._sandbox.root, config, path, text, rows)
-        return done.text, done.same_tree
+def shorten_in(
+    sandbox: Sandbox, ruff: Ruff, path: str, text: str, rows: Collection[int]
+) -> tuple[str, bool]:
+    from ruffshift.rewrite.long_lines.shorten import shorten
+
+    done = shorten(ruff, sandbox.root, sandbox.configs.governing(path), path, text, rows)
+    return done.text, done.same_tree
 
 
 def _total(counts: Counts, rule: str) -> int:

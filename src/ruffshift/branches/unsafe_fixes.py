@@ -1,0 +1,78 @@
+"""Making again the unsafe fixes that upstream made, and none in code that only the branch wrote."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ruffshift.debt.ratchet import new_findings
+from ruffshift.model import Finding, by_file
+from ruffshift.ruff import Ruff
+from ruffshift.source.source import Source
+from ruffshift.text import apply_edits
+from ruffshift.workspace.sandbox import Sandbox
+
+_WORD = re.compile(r"\w+")
+# These two are for masked code.
+_LITERAL = re.compile(r'\b\d[\w.]*|"+')
+_LAYOUT = re.compile(r"[\s\\]|,(?=\s*[)\]}])")
+
+
+def fix_as_upstream(sandbox: Sandbox, ruff: Ruff, rule: str, upstreams: Mapping[str, str]) -> None:
+    """`upstreams` maps each file to upstream's version of it, which is among the files too."""
+    findings = ruff.check(sandbox.root, upstreams)
+    found = by_file(finding for finding in findings if finding.code == rule)
+    sources = {path: Source(sandbox.text(path)) for path in upstreams}
+    marker = f"  # noqa: {rule} for one run"
+    hidden = {}
+    for path, upstream in upstreams.items():
+        source = sources[path]
+        own = new_findings(
+            sources[upstream].text.encode(),
+            _by_fixed_code(sources[upstream], found[upstream]),
+            source.text.encode(),
+            _by_fixed_code(source, found[path]),
+        )
+        if len(own) == len(found[path]):
+            continue
+        ends = {source.code_end(source.line(source.offset(finding.row))) for finding in own}
+        sandbox.write(path, apply_edits(source.text, [(end, end, marker) for end in ends]))
+        hidden[path] = len(ends)
+
+    ruff.fix(sandbox.root, hidden, f"--fixable={rule}", unsafe=True)
+    for path, lines in hidden.items():
+        text = sandbox.text(path)
+        if text.count(marker) == lines:
+            sandbox.write(path, text.replace(marker, ""))
+        else:  # the fix of a larger statement rewrote a line of the branch's
+            sandbox.write(path, sources[path].text)
+
+
+def _by_fixed_code(source: Source, findings: Sequence[Finding]) -> list[Finding]:
+    """Each with a message that is the same only where its fix rewrites the same code.
+
+    An import's message names it already, and its fix spans the other names of its statement.
+    """
+    import_rows: set[int] = set()
+    for statement, _ in source.imports:
+        import_rows.update(range(source.row(statement.start), source.row(statement.end) + 1))
+    described = []
+    for finding in findings:
+        if finding.row not in import_rows:
+            finding = finding._replace(message=_fixed_code(source, finding, import_rows))
+        described.append(finding)
+    return described
+
+
+def _fixed_code(source: Source, finding: Finding, import_rows: set[int]) -> str:
+    """Its strings, numbers and comments may differ, but not in a word that the fix drops."""
+    code = ""
+    dropped: Counter[str] = Counter()
+    for edit in finding.edits:
+        row, _ = edit.start
+        if row in import_rows:  # it brings in a name that the new code needs
+            continue
+        start, end = source.offset(*edit.start), source.offset(*edit.end)
+        code += _LITERAL.sub('"', _LAYOUT.sub("", source.masked[start:end]))
+        dropped.update(_WORD.findall(source.text[start:end]))
+        dropped.subtract(_WORD.findall(edit.text))
+    return "_".join([code, *sorted(dropped.elements())])
