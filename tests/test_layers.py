@@ -14,7 +14,7 @@ LAYERS = [
     ["plan", "branches"],
     ["callers"],
     ["legacy"],
-    ["commit_messages"],
+    ["commit_messages", "migration_record"],
     ["debt"],
     ["reformat", "readers"],
     ["rewrite"],

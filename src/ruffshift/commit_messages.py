@@ -12,6 +12,7 @@ REFORMAT_TRAILER = "Reformatted-with"
 DROPPED_PRAGMAS = "--drop-pragmas"
 PAYOFF_TRAILER = "Paid-off"
 UNSAFE_FIXES = "--unsafe-fixes"
+BLAME_COMMENT = "# Reformat with ruff"
 _MAX_FILES_NAMED = 200
 
 

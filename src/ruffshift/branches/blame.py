@@ -17,26 +17,26 @@ _SAMPLE_SIZE = 8  # files of a commit
 _LOOK_BACK = 50  # commits between a reformat and the one that lists it
 
 
-def repairs(repo: Repo) -> dict[str, str]:
+def repairs(repo: Repo, head: str = "HEAD") -> dict[str, str]:
     """Each dead hash of a ruff reformat, to the commit in HEAD's history that now holds it."""
     if not repo.git_dir:
         return {}
     content = disk_reader(repo.root)(BLAME_FILE) or b""
     entries = _ENTRY.findall(content.decode("utf-8-sig", errors="replace"))
-    if not entries or history.is_shallow(repo) or not repo.resolve("HEAD"):
+    if not entries or history.is_shallow(repo) or not repo.resolve(head):
         return {}
-    dead = history.outside_head(repo, [oid.lower() for _, oid, _ in entries])
+    dead = history.outside_head(repo, [oid.lower() for _, oid, _ in entries], head)
     replacements = {}
     for above, oid, beside in entries:
         if oid.lower() not in dead:
             continue
-        if replacement := _find_replacement(repo, oid, comment=above + beside):
+        if replacement := _find_replacement(repo, head, oid, comment=above + beside):
             replacements[oid] = replacement
     return replacements
 
 
-def _find_replacement(repo: Repo, dead: str, comment: str) -> str | None:
-    commits = history.up_to_mention(repo, dead, BLAME_FILE, _LOOK_BACK)
+def _find_replacement(repo: Repo, head: str, dead: str, comment: str) -> str | None:
+    commits = history.up_to_mention(repo, dead, BLAME_FILE, _LOOK_BACK, head)
     if not commits:
         return None
     listing_commit = commits[0]

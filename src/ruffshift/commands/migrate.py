@@ -2,11 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from ruffshift import callers, commit_messages
 from ruffshift.branches import blame
@@ -14,8 +13,8 @@ from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers.hooks import own_hook
 from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.commands.bisect import run_verified
+from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import effort, park
 from ruffshift.debt.effort import FailedFixes
@@ -27,7 +26,8 @@ from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import discover
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
-from ruffshift.model import SORT_RULE, Counts, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.migration_record import Record
+from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
@@ -43,7 +43,7 @@ from ruffshift.reformat.pipeline import Reformatted, reformat
 from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import Proof, UnprovenError, prove
 from ruffshift.ruff import OLDEST, Ruff, obtain, release
-from ruffshift.text import insert_lines
+from ruffshift.workspace.draft import Draft
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.verify import Check, Verification
@@ -69,6 +69,7 @@ class Migrated:
     parked_files: int
     todos: Sequence[Todo]
     next_step: effort.NextCommand | None
+    tried_note: str
     commits: Mapping[str, str]  # by what each holds
     patch: bytes | None
     verification: Verification | None
@@ -98,58 +99,84 @@ class NothingToDo:
     changed_code: Collection[str] = ()
 
 
+Outcome = Migrated | NothingToDo
+
+
 def migrate(
     options: MigrateOptions, progress: Progress = no_progress, announce: Progress = no_progress
-) -> Migrated | NothingToDo:
-    attempt = partial(_proven_attempt, options, progress)
+) -> Outcome:
+    attempt = partial(_attempt, options, progress)
     return run_verified(attempt, options.verify, options.bisect, announce)
 
 
-def _proven_attempt(
+def _attempt(
     options: MigrateOptions, progress: Progress, check: Check | None, held: Sequence[str]
-) -> Migrated | NothingToDo:
-    """The proof runs beside the later steps. It fails rarely, and they are then done again."""
+) -> Outcome:
+    repo = Repo.find(options.repository)
+    options = replace(options, only=[_from_root(repo, options, p) for p in options.only])
+
+    def run(left_alone: Mapping[str, str]) -> Outcome:
+        with transaction(repo, "migrate", not options.writes) as tx:
+            sandbox = tx.open_committed()
+            _require_ready(tx, options)
+            result = work_out(tx, sandbox, options, progress, held, left_alone)
+            if isinstance(result, NothingToDo):
+                if result.blame_repaired and options.commits:
+                    tx.stage([BLAME_FILE])
+                    tx.commit(commit_messages.blame_repair(), options.signoff)
+                if result.blame_repaired:
+                    tx.write()
+                return result
+
+            progress("Verifying" if check else "Writing")
+            verification = tx.write(check)
+            if verification and verification.broke:
+                return replace(result, verification=verification, commits={})
+            if not (check and check.is_trial):
+                tx.save_note(effort.NOTE, result.tried_note)
+            return replace(result, verification=verification)
+
+    return until_proven(run, held)
+
+
+def until_proven(run: Callable[[Mapping[str, str]], Outcome], held: Sequence[str]) -> Outcome:
+    """The proof runs beside the later steps. It fails rarely, and they are then done again.
+
+    `run` is given the files to leave alone, each with the reason.
+    """
     left_alone = dict.fromkeys(held, HELD)
     try:
-        return _attempt(options, progress, check, held, left_alone)
+        return run(left_alone)
     except UnprovenError as error:
-        return _attempt(options, progress, check, held, left_alone | error.reasons)
+        return run(left_alone | error.reasons)
 
 
-def _attempt(
+def work_out(
+    draft: Draft,
+    sandbox: Sandbox,
     options: MigrateOptions,
     progress: Progress,
-    check: Check | None,
     held: Sequence[str],
     left_alone: Mapping[str, str],
-) -> Migrated | NothingToDo:
-    repo = Repo.find(options.repository)
-    with (
-        transaction(repo, "migrate", not options.writes) as tx,
-        ThreadPoolExecutor(1) as background,
-    ):
-        sandbox = tx.open_committed()
-        tree = sandbox.original
-        _require_ready(tx, options)
+) -> Outcome:
+    """Migrate the draft's commit, in its sandbox. The paths in `options.only` are from the root."""
+    repo = draft.repo
+    tree = sandbox.original
+    with ThreadPoolExecutor(1) as background:
         progress("Obtaining ruff")
         ruff = _obtain_ruff(sandbox, options)
 
         progress("Reading the old set-up")
-        options = replace(options, only=[_from_root(repo, options, p) for p in options.only])
         hook = own_hook.find(repo, options.hook_repo)
         calls = callers.find(tree)
-        files = take_inventory(tree, tx.entries)
+        files = take_inventory(tree, draft.entries)
         # Ruff parses the user's own files, read-only, while they are copied to the sandbox.
         parsing = background.submit(with_syntax_checked, files, repo.root, ruff)
         load_files(sandbox, files)
         uses = discover(tree, calls, files.paths, ruff)
-        plan = decide(tree, parsing.result(), calls, uses, options, ruff)
-        repaired = _repair_blame(repo, sandbox)
+        plan = decide(repo, tree, parsing.result(), calls, uses, options, ruff)
+        repaired = _repair_blame(draft, sandbox)
         if isinstance(plan, NoPlan):
-            if repaired and options.commits:
-                tx.stage([BLAME_FILE])
-                tx.commit(commit_messages.blame_repair(), options.signoff)
-            tx.write()
             return NothingToDo(options, plan.reason, repaired)
 
         written = write_config(sandbox, plan)
@@ -159,7 +186,7 @@ def _attempt(
         # A caller that is Python code gets this edit in the config commit, and its layout later.
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
-            tx.stage(edited_code)
+            draft.stage(edited_code)
         policy = replace(_policy(repo, plan, written), left_alone=left_alone)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
@@ -173,7 +200,7 @@ def _attempt(
         if not (config_files or reformatted.histories):
             return NothingToDo(options, "this repository is on ruff already", {})
         if options.commits:
-            tx.stage(config_files)
+            draft.stage(config_files)
         changed = [*config_files, *reformatted.histories]
         renumbered = renumber(sandbox, {path: tree.read(path) for path in changed})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
@@ -182,13 +209,17 @@ def _attempt(
         next_step, note = _next_step(repo, sandbox, findings, held)
 
         progress("Comparing syntax trees")
-        commits, patch = _commit(tx, sandbox, plan, changed, renumbered, counts, reformatted, proof)
+        parked = rule_totals(counts)
+        message = commit_messages.config(plan.replaced, ruff.version, parked, plan.stages_done)
+        record = _record(draft, sandbox, plan, hook, held)
+        code = CodeChange(reformatted, renumbered, proof)
+        commits, patch = commit_steps(draft, sandbox, options, record, message, code)
         settings = [*written.settings, *rewritten.settings, *widened, *written.notes]
-        result = Migrated(
+        return Migrated(
             options=options,
             plan=plan,
             git_dir=repo.git_dir,
-            base=tx.head,
+            base=draft.head,
             settings=list(dict.fromkeys(settings)),
             checks=CheckChanges(),
             files=written.to_check,
@@ -199,22 +230,40 @@ def _attempt(
             own_hook=hook,
             reformatted=reformatted,
             proof=proof.result(),
-            parked=rule_totals(counts),
+            parked=parked,
             parked_files=len(counts),
             todos=callers.ranked([*written.todos, *config_todos, *leftovers]),
             next_step=next_step,
+            tried_note=note,
             commits=commits,
             patch=patch,
             verification=None,
         )
 
-        progress("Verifying" if check else "Writing")
-        verification = tx.write(check)
-        if verification and verification.broke:
-            return replace(result, verification=verification, commits={})
-        if not (check and check.is_trial):
-            tx.save_note(effort.NOTE, note)
-        return replace(result, verification=verification)
+
+def _record(
+    draft: Draft, sandbox: Sandbox, plan: Plan, hook: OwnHook | None, held: Sequence[str]
+) -> Record:
+    options = plan.options
+    quotes = {}
+    for zone in plan.zones:
+        if config := sandbox.configs.for_directory(zone.directory):
+            quotes[config.directory] = config.get("format.quote-style", "double")
+    return Record(
+        base=draft.head[:12],
+        ruff=plan.ruff.version,
+        quotes=quotes,
+        held=held,
+        hook=f"{hook.url}@{hook.rev}" if hook else None,
+        line_length=options.line_length,
+        quote_style=options.quote_style,
+        select=",".join(plan.select),
+        extend_select=",".join(plan.extend_select),
+        ruff_version=options.ruff_version,
+        keep=options.keep,
+        only=plan.stages_done or (),
+        drop_pragmas=options.drop_pragmas,
+    )
 
 
 def _require_ready(tx: Transaction, options: MigrateOptions) -> None:
@@ -230,8 +279,8 @@ def _obtain_ruff(sandbox: Sandbox, options: MigrateOptions) -> Ruff:
         return obtain(options.ruff_version)
     pin = sandbox.pin()
     if pin and release(pin) < release(OLDEST):
-        return obtain(None)
-    return obtain(pin)
+        pin = None
+    return obtain(pin or options.earlier_ruff)
 
 
 def _from_root(repo: Repo, options: MigrateOptions, path: str) -> str:
@@ -241,10 +290,10 @@ def _from_root(repo: Repo, options: MigrateOptions, path: str) -> str:
     return repo.relative(path)
 
 
-def _repair_blame(repo: Repo, sandbox: Sandbox) -> dict[str, str]:
+def _repair_blame(draft: Draft, sandbox: Sandbox) -> dict[str, str]:
     if BLAME_FILE not in sandbox.original.paths:
         return {}
-    repairs = blame.repairs(repo)
+    repairs = blame.repairs(draft.repo, draft.head)
     for dead, alive in repairs.items():
         listed = sandbox.read(BLAME_FILE) or b""
         sandbox.write(BLAME_FILE, listed.replace(dead.encode(), alive.encode()))
@@ -287,48 +336,3 @@ def _next_step(
     failed = FailedFixes(repo, sandbox.read, held)
     note = failed.record([finding for finding in findings if finding.code == SORT_RULE], False)
     return effort.next_step(effort.by_rule(findings, failed)), note
-
-
-class _Commits(NamedTuple):
-    commits: dict[str, str]
-    patch: bytes | None = None  # in their place, for --diff
-
-
-def _commit(
-    tx: Transaction,
-    sandbox: Sandbox,
-    plan: Plan,
-    changed: Sequence[str],
-    renumbered: Sequence[str],
-    counts: Counts,
-    reformatted: Reformatted,
-    proof: Future[Proof],
-) -> _Commits:
-    """The config is staged already. Waits for the proof as late as it can. No ref moves here."""
-    options = plan.options
-    version = plan.ruff.version
-    if options.diff:
-        tx.stage([*changed, *renumbered])
-        return _Commits({}, tx.patch())
-    if not options.commits:
-        return _Commits({})
-
-    if not reformatted.histories:
-        tx.stage(renumbered)
-    message = commit_messages.config(plan.replaced, version, rule_totals(counts), plan.stages_done)
-    commits = {"config": tx.commit(message, options.signoff)}
-    if not reformatted.histories:
-        return _Commits(commits)
-
-    tx.stage([*reformatted.histories, *renumbered])
-    message = commit_messages.reformat(reformatted, proof.result(), version, options.drop_pragmas)
-    commits["reformat"] = tx.commit(message, options.signoff)
-
-    listed = read_text(sandbox.read, BLAME_FILE) or ""
-    entry = f"# Reformat with ruff\n{commits['reformat']}\n"
-    if listed:
-        entry = f"\n{entry}"
-    sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
-    tx.stage([BLAME_FILE])
-    commits["blame-ignore"] = tx.commit(commit_messages.blame(), options.signoff)
-    return _Commits(commits)

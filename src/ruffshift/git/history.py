@@ -72,9 +72,9 @@ def merged_in(repo: Repo, merge: Commit, upstream: str) -> list[Commit]:
     return _log(repo, "--reverse", "--no-merges", "--topo-order", merge.oid, *outside, "--")
 
 
-def up_to_mention(repo: Repo, text: str, path: str, most: int) -> list[Commit]:
+def up_to_mention(repo: Repo, text: str, path: str, most: int, head: str) -> list[Commit]:
     """The commit that put `text` in a file, and those before it. Newest first."""
-    found = _log(repo, "-1", "--no-merges", "--no-textconv", f"-S{text}", "HEAD", "--", path)
+    found = _log(repo, "-1", "--no-merges", "--no-textconv", f"-S{text}", head, "--", path)
     if not found:
         return []
     return _log(repo, f"-{most}", "--first-parent", found[0].oid, "--")
@@ -91,12 +91,12 @@ def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
     return (repo.output_or_none("merge-base", "--all", one, other) or "").split()
 
 
-def outside_head(repo: Repo, oids: Collection[str]) -> set[str]:
-    """Those of `oids` that are not in HEAD's history, whether or not this clone has them."""
+def outside_head(repo: Repo, oids: Collection[str], head: str) -> set[str]:
+    """Those of `oids` that are not in that history, whether or not this clone has them."""
     present = _rev_list_offline(repo, "--no-walk", *oids).split()
     if not present:
         return set(oids)
-    unreached = _rev_list_offline(repo, *present, "^HEAD").split()
+    unreached = _rev_list_offline(repo, *present, f"^{head}").split()
     reached = set(present).difference(unreached)
     return set(oids) - reached
 

@@ -55,6 +55,9 @@ def _at_any_depth(names: Iterable[str]) -> list[str]:
 class Repo(NamedTuple):
     root: str
     git_dir: str
+    # These point git at a scratch work tree and index.
+    env: Mapping[str, str] = {}
+    options: Sequence[str] = ()
 
     @classmethod
     def find(cls, start: str = ".") -> "Repo":
@@ -90,9 +93,9 @@ class Repo(NamedTuple):
         ours = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
         try:
             return subprocess.run(
-                ["git", *arguments],
+                ["git", *self.options, *arguments],
                 cwd=self.root,
-                env={**os.environ, **ours, **(env or {})},
+                env={**os.environ, **ours, **self.env, **(env or {})},
                 input=stdin,
                 capture_output=True,
             )

@@ -90,6 +90,12 @@ class ScratchIndex:
         arguments = ("read-tree", "-m", "-u", "--no-recurse-submodules", self._commit, tree)
         self._git(*arguments, settings=[*_filter_settings(self._filters), "checkout.workers=0"])
 
+    def check_out_all(self) -> Repo:
+        """Write every file of the commit. Returns the repository as seen from there."""
+        settings = [*_filter_settings(self._filters), _NOT_SPARSE]
+        self._git("checkout-index", "--all", settings=settings)
+        return self._as_repo([_NOT_SPARSE])
+
     def write_tree(self) -> str:
         return self._git("write-tree").decode().strip()
 
@@ -109,10 +115,12 @@ class ScratchIndex:
     def _git(
         self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = (_NOT_SPARSE,)
     ) -> bytes:
+        return self._as_repo(settings).run(*arguments, stdin=stdin)
+
+    def _as_repo(self, settings: Sequence[str]) -> Repo:
         settings = [*settings, *(f"{name}=false" for name in _TURNED_OFF)]
         options = [word for setting in settings for word in ("-c", setting)]
-        outside = Repo(self._work_tree, self._repo.git_dir)
-        return outside.run(*options, *NO_HOOKS, *arguments, stdin=stdin, env=self._env)
+        return Repo(self._work_tree, self._repo.git_dir, self._env, [*options, *NO_HOOKS])
 
 
 def _filter_settings(filters: _Filters) -> list[str]:

@@ -220,7 +220,7 @@ class Store:
             self._processes[command] = subprocess.Popen(
                 ["git", *command],
                 cwd=self.repo.root,
-                env={**os.environ, **self.env, "GIT_FLUSH": "1"},
+                env={**os.environ, **self.repo.env, **self.env, "GIT_FLUSH": "1"},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )

@@ -1,9 +1,10 @@
 """Deciding a migration. Nothing is written here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_FORMAT, Calls
 from ruffshift.model import UserError
@@ -37,6 +38,9 @@ class MigrateOptions:
     bisect: bool = False
     hook_repo: str | None = None
     signoff: bool = False
+    # What an earlier run of this migration chose, where the repository did not say.
+    earlier_ruff: str | None = None
+    earlier_quotes: Mapping[str, str] = field(default_factory=dict)  # by directory
 
     @property
     def writes(self) -> bool:
@@ -50,6 +54,7 @@ class MigrateOptions:
 @dataclass(frozen=True)
 class Plan:
     options: MigrateOptions
+    repo: Repo
     ruff: Ruff
     files: FileInventory
     calls: Calls
@@ -91,6 +96,7 @@ class NoPlan:
 
 
 def decide(
+    repo: Repo,
     tree: Tree,
     files: FileInventory,
     calls: Calls,
@@ -128,12 +134,13 @@ def decide(
     existing = ExistingRuff(tree, calls, files.paths, ruff)
     return Plan(
         options=options,
+        repo=repo,
         ruff=ruff,
         files=files,
         calls=calls,
         tools=tools,
         existing=existing,
-        untouched=generated.find(tree, options.repository, files, uses, existing.formatted),
+        untouched=generated.find(tree, repo, files, uses, existing.formatted),
         zones=zones.divide(tree, files, tools.replaced, configs, calls.runs_ruff),
         select=selectors.parse(options.select, ruff, "--select"),
         extend_select=selectors.parse(options.extend_select, ruff, "--extend-select"),

@@ -9,7 +9,6 @@ from functools import cached_property
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.git.repo import Repo
 from ruffshift.model import SORT_RULE, Finding, tally
 from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
 from ruffshift.plan import team_comments
@@ -156,7 +155,7 @@ class ExcludeWriter:
         lifted = sorted(anywhere.intersection(self._defaults))
         if not lifted:
             return
-        repo = Repo.find(self._plan.options.repository)
+        repo = self._plan.repo
         names = list(self._defaults)
         if config.get("respect-gitignore", True):
             present = [name for name in names if repo.has_file(join(directory, name))]

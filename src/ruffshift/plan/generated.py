@@ -52,16 +52,15 @@ class Untouched:
 
 def find(
     tree: Tree,
-    start: str,
+    repo: Repo,
     files: FileInventory,
     uses: Sequence[ToolUse],
     ruff_formatted: Collection[str],
 ) -> Untouched:
-    """`start` is any directory of the repository."""
     code = [path for path in files.paths if path not in files.markdown]
     formatted = _run_on(uses, Role.FORMAT).union(ruff_formatted)
     candidates = [path for path in code if path not in formatted]
-    reasons = _by_attribute(tree, start, candidates)
+    reasons = _by_attribute(tree, repo, candidates)
     own = _run_on(uses, Role.SORT)
     for path in candidates:
         if path in reasons:
@@ -98,12 +97,12 @@ def _run_on(uses: Sequence[ToolUse], role: Role) -> set[str]:
     return files
 
 
-def _by_attribute(tree: Tree, start: str, paths: Collection[str]) -> dict[str, str]:
+def _by_attribute(tree: Tree, repo: Repo, paths: Collection[str]) -> dict[str, str]:
     lists = [path for path in tree.paths if name_of(path) == ".gitattributes"]
     if not any(b"linguist-" in (tree.read(path) or b"") for path in lists):
         return {}
     arguments = ("check-attr", "--cached", "--stdin", "-z", *_ATTRIBUTES)
-    words = split_paths(Repo.find(start).run(*arguments, stdin=join_paths(paths)))
+    words = split_paths(repo.run(*arguments, stdin=join_paths(paths)))
     reasons: dict[str, str] = {}
     for path, attribute, value in zip(words[::3], words[1::3], words[2::3], strict=True):
         if value.lower() not in ("unspecified", "unset", "false"):

@@ -5,7 +5,6 @@ from typing import Any
 
 from ruffshift.config import toml
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
-from ruffshift.git.repo import Repo
 from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, approximated, carried, unnecessary
@@ -147,11 +146,10 @@ class OptionWriter:
         for use in self._zone.governing_uses:
             own = use.equivalent.options
             if use.tool.role is Role.SORT:
-                repo = Repo.find(self._plan.options.repository)
                 files = use.files & self._zone.files
                 config = self._editor.config
                 own = first_party.placing_options(
-                    use.equivalent, files, config, self._before, tree, repo
+                    use.equivalent, files, config, self._before, tree, self._plan.repo
                 )
             wanted = {**own, **wanted}  # the earlier tool wins
         if "src" in wanted:
@@ -178,6 +176,8 @@ class OptionWriter:
         ruffs = [linter.rules for linter in scope.linters if linter.name == "ruff"]
         if any("Q000" in rules for rules in ruffs) or self._was_formatted():
             return "double"
+        if earlier := self._plan.options.earlier_quotes.get(self._zone.directory):
+            return earlier
         code = sorted(path for path in files if not path.endswith((".md", ".ipynb")))
         sample = code[:: len(code) // _FILES_TO_COUNT + 1]
         self.found_single_quotes = mostly_single(tree.read(path) or b"" for path in sample)

@@ -138,16 +138,19 @@ class Transaction:
     def stage(self, paths: Collection[str]) -> None:
         """Take these files of the sandbox, as they are now, for the next commit."""
         for path in paths:
-            _require_replaceable(self.repo, path)
+            require_replaceable(self.repo, path)
         self.require_committed(paths)
         self._index.add(paths)
+
+    def staged_tree(self) -> str:
+        return self._index.write_tree()
 
     def commit(self, message: str, signoff: bool = False) -> str:
         """Stack a commit of what was staged. No hook runs, and no ref moves until the write."""
         if signoff:
             message = f"{message.rstrip()}\n\nSigned-off-by: {commits.identity(self.repo)}\n"
         parent = self._tip or self.head
-        self._tip = commits.create(self.store, self._index.write_tree(), [parent], message.encode())
+        self._tip = commits.create(self.store, self.staged_tree(), [parent], message.encode())
         return self._tip
 
     def patch(self) -> bytes:
@@ -183,7 +186,7 @@ class Transaction:
         for path, content in contents.items():
             real = os.path.realpath(os.path.join(checkout.root, path))
             name = real.removeprefix(os.path.join(self.repo.root, "")).replace(os.sep, "/")
-            _require_replaceable(self.repo, name)
+            require_replaceable(self.repo, name)
             changes[name] = _replacement(checkout.read(path), content)
         self._write(changes, None)
 
@@ -215,7 +218,7 @@ class Transaction:
     ) -> dict[str, FileChange]:
         changes = {}
         for path, content in contents.items():
-            _require_replaceable(self.repo, path)
+            require_replaceable(self.repo, path)
             changes[path] = _replacement(original.read(path), content)
         return changes
 
@@ -283,7 +286,7 @@ def _replacement(old: bytes | None, new: bytes | None) -> FileChange:
     return FileChange(fingerprint(before), after)
 
 
-def _require_replaceable(repo: Repo, path: str) -> None:
+def require_replaceable(repo: Repo, path: str) -> None:
     target = os.path.join(repo.root, path)
     if os.path.islink(target):
         raise UserError("is a symbolic link", "Replace it with the file that it names.", path)
