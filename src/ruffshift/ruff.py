@@ -30,6 +30,14 @@ def cache_directory() -> str:
     return os.path.join(base or os.path.expanduser(os.path.join("~", ".cache")), "ruffshift")
 
 
+class Rule(NamedTuple):
+    name: str
+    linter: str  # the tool that it comes from
+    category: str | None
+    since: str  # the version in which it became stable, or was removed; empty if unknown
+    is_removed: bool
+
+
 class Ruff(NamedTuple):
     """One ruff binary. `root` is the directory that paths are relative to."""
 
@@ -127,10 +135,9 @@ class Ruff(NamedTuple):
         done = subprocess.run([self.binary, step, flag, "--help"], capture_output=True)
         return b"unexpected argument" not in done.stderr
 
-    def known_codes(self) -> frozenset[str]:
-        """Every code that this version knows, preview and removed ones included."""
-        rules = _listing(self, "rule", "--all")
-        return frozenset(rule["code"] for rule in rules)
+    def rules(self) -> dict[str, Rule]:
+        """By code, every rule that this version knows, preview and removed ones included."""
+        return _rules(self)
 
     def option_defaults(self) -> dict[str, Any]:
         """Every option, with its default where that is a plain value."""
@@ -178,6 +185,18 @@ def _isolated_rules(ruff: Ruff, *options: str) -> frozenset[str]:
 def _listing(ruff: Ruff, *command: str) -> Any:
     """What ruff says of itself. The result is shared between callers."""
     return json.loads(ruff._run(None, *command, "--output-format=json").stdout)
+
+
+@cache
+def _rules(ruff: Ruff) -> dict[str, Rule]:
+    rules = {}
+    for rule in _listing(ruff, "rule", "--all"):
+        status = rule.get("status", {})
+        since = status.get("Stable", status.get("Removed", {})).get("since", "")
+        if rule["code"]:
+            facts = (rule["name"], rule["linter"], rule.get("category"), since)
+            rules[rule["code"]] = Rule(*facts, is_removed="Removed" in status)
+    return rules
 
 
 @cache

@@ -95,7 +95,7 @@ def test_flake8_stays_for_a_plugin_that_ruff_lacks(project, plugin, narrowed):
     report = project.commit(hooks("yapf", entry) | files).migrate()
     assert entry in project.read(".pre-commit-config.yaml")
     assert narrowed in project.read(".flake8")
-    assert project.settings()["lint"]["external"][0].startswith("DAR")
+    assert project.ruff("check").stderr == ""
     assert (report["kept"], project.parked()) == (["flake8"], {"m.py": {"F401": 1}})
     project.run(sys.executable, "-m", "flake8")
     assert "Nothing to do" in project.ruffshift("migrate").stdout

@@ -118,7 +118,7 @@ def test_a_violation_is_parked_in_the_config_that_governs_it(project):
             "ruff.toml": '[lint.per-file-ignores]\n"keep.py" = ["F821"]\n',
             "own/pyproject.toml": "[tool.ruff]\n",
             "child/ruff.toml": 'extend = "../ruff.toml"\n',
-            "child/keep.py": "undefined\n",
+            "child/keep.py": "print(undefined)\n",
             **dict.fromkeys(["a.py", "own/a.py", "child/a.py"], "import os\n"),
         }
     ).migrate()

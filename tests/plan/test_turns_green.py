@@ -58,7 +58,7 @@ def test_other_hooks_are_retired_or_made_to_agree(project):
 def test_rules_that_fight_the_formatter_are_turned_off_and_reported(project):
     config = '[tool.ruff.lint]\nselect = ["COM", "Q", "W"]\n'
     report = project.commit(YAPF_AND_ISORT | CODE | {"pyproject.toml": config}).migrate()
-    assert {"COM812", "Q000", "W191"} <= set(project.settings()["lint"]["ignore"])
+    assert project.settings()["lint"]["ignore"] == ["COM812", "COM819", "Q"]
     assert any("COM812" in setting["value"] for setting in report["settings"])
     assert project.ruff("format", "--check").stderr == ""
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from ruffshift.callers import files, mentions, neighbours, old_ruff
+from ruffshift.callers import files, mentions, neighbours, staying_linters
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
 from ruffshift.callers.hooks import hook_entries, hook_jobs, precommit, precommit_edit
 from ruffshift.callers.kinds import dockerfile
 from ruffshift.callers.ownership import is_someone_elses, own_tools
-from ruffshift.callers.packages import dependencies, listings, package_changes
+from ruffshift.callers.packages import dependencies, listings, package_changes, ruff_pins
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.reading import text_of
 from ruffshift.legacy.invocation import Calls
@@ -22,9 +22,18 @@ from ruffshift.workspace.tree import Tree
 def find(tree: Tree) -> Calls:
     hook_files = precommit.all_hook_files(tree)
     commands = [hook_entries.with_hooks_files(tree, hook_files, each) for each in files.find(tree)]
+    calls = precommit.find(tree, hook_files, commands)
+    packages = dependencies.names(tree) | hook_entries.packages(hook_files)
+    other_linters = staying_linters.others(tree, hook_files)
+    if not (calls.invocations or other_linters):
+        other_linters = staying_linters.set_up(tree, packages)
+    pin = ruff_pins.find(tree)
     return replace(
-        precommit.find(tree, hook_files, commands),
-        packages=dependencies.names(tree) | hook_entries.packages(hook_files),
+        calls,
+        packages=packages,
+        other_linters=other_linters,
+        ruff_commands=staying_linters.ruff_commands(tree),
+        ruff_version=pin.version if pin else None,
         is_someone_elses=partial(is_someone_elses, tree),
         developed_with=partial(listings.developed_with, tree),
         version_of=partial(listings.version, tree),
@@ -40,7 +49,7 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     for hook_file in hook_files:
         settings += neighbours.make_hooks_agree(sandbox, hook_file)
         sandbox.write(hook_file.path, hook_file.text)
-    settings += old_ruff.version_jump(sandbox.original, changes.ruff)
+    settings += ruff_pins.version_jump(sandbox.original, changes.ruff)
     run_unseen = changes.still_needed
     changes = replace(changes, hook_ids=hook_ids)
 
@@ -55,6 +64,9 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
         still_needed={*commands.changes.still_needed, *unread},
     )
     packages = package_changes.decide(sandbox.original, changes)
+    pin = ruff_pins.find(sandbox.original)
+    if pin and not pin.is_exact and not hook_files:  # nothing else would say which one is at work
+        packages = packages._replace(must_pin=True)
     left = commands.left + files.rewrite_others(sandbox, caller_files, changes, packages)
 
     todos: list[Todo] = []

@@ -38,6 +38,9 @@ class CallerChanges:
     formats_only_done: bool  # ruff formats nothing outside those
     narrowed_tools: Collection[str] = ()  # of the kept, those that ruff takes a part of over
     retired_plugins: Collection[str] = ()  # that ruff takes over from those
+    lints: bool = True  # whether any rule is on
+    # By hook file, the rule options for each hook that only warned.
+    warning_hooks: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     fixes_by_default: bool = False  # ruff's config says `fix = true`
     needs: Mapping[object, RuffNeeds] = field(default_factory=dict)  # by `Invocation.key`
     hook_ids: HookIds = field(default_factory=HookIds)

@@ -77,7 +77,7 @@ def caller_files(tree: Tree, hook_ids: Iterable[str] = ()) -> list[CallerFile]:
         if not any(name in hook_id for name in NAMES):
             others.add(hook_id.encode())
     found = []
-    for file in _of_any_kind(tree):
+    for file in of_any_kind(tree):
         is_named = bool(names_in(tree, file.path))
         if others and not is_named:
             lowered = (tree.read(file.path) or b"")[:MAX_BYTES].lower()
@@ -88,7 +88,7 @@ def caller_files(tree: Tree, hook_ids: Iterable[str] = ()) -> list[CallerFile]:
 
 
 @lru_cache(maxsize=1)
-def _of_any_kind(tree: Tree) -> list[CallerFile]:
+def of_any_kind(tree: Tree) -> list[CallerFile]:
     found = [CallerFile(path, kinds_of(tree, path)) for path in tree.paths]
     return [file for file in found if file.kinds]
 

@@ -1,4 +1,4 @@
-"""A ruff that is there already: its version, and commands in forms that only old versions took."""
+"""The commands that run ruff already, some in forms that only old versions took."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,10 @@ from functools import cache
 
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
-from ruffshift.callers.ownership import is_someone_elses
 from ruffshift.legacy.invocation import ruff_arguments
-from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.model import Todo, UserError
 from ruffshift.ruff import Ruff
 from ruffshift.text import Edit, row_of
-from ruffshift.workspace.tree import Tree
 
 _STEPS = [
     "check",
@@ -30,28 +27,7 @@ _REMOVED_SWITCHES = ("--show-source", "--no-show-source", "--update-check", "--n
 _NOW_STEPS = {"--explain": "rule", "--clean": "clean"}
 _ASKS_ABOUT_ITSELF = ("--version", "-V", "--help", "-h")
 _NAMES_FILES = re.compile(r"file|path|src|source|dir|package|module|target|[/.]", re.I)
-_LOCKED = re.compile(rb'^name = "ruff"\r?\nversion = "([\d.]+)"', re.M)
-_PINNED = re.compile(rb"""(?<![\w-])ruff(?: *==|"? *= *"[=^~]*| *~=|@) *(\d+\.[\d.]*\d)""")
 _PINNED_PROGRAM = re.compile(r"ruff(?:@|==)(\d[\d.]*)")
-_INSTALLS_THINGS = (".txt", ".in", ".toml", ".cfg", ".ini", ".yml", ".yaml", "Pipfile", "setup.py")
-
-
-def version_jump(tree: Tree, ruff: Ruff) -> list[Setting]:
-    """The report's title names the version of ruff's hook. This is for any other pin."""
-    if tree.pin(unknown_ok=True):
-        return []
-    for suffixes, pattern in ((".lock", _LOCKED), (_INSTALLS_THINGS, _PINNED)):
-        for path in tree.paths:
-            content = (tree.read(path) or b"") if path.endswith(suffixes) else b""
-            found = b"ruff" in content and pattern.search(content)
-            if not found or is_someone_elses(tree, path):
-                continue
-            version = found[1].decode()
-            if f"{ruff.version}.".startswith(f"{version}."):
-                return []
-            outcome = approximated(f"it is now {ruff.version}, whose rules and layout differ")
-            return [Setting("ruff", "version", version, path, outcome)]
-    return []
 
 
 def step_of(words: Sequence[str]) -> str | None:
@@ -114,6 +90,19 @@ def rewrite(
         for refused in _refused_options(words, changes.ruff):
             todos.append(Todo(command.path, row, f"ruff {version} refuses {refused}", None, urgent))
     return list(dict.fromkeys(edits)), todos
+
+
+def command_lines(text: str, commands: Sequence[Command]) -> Iterator[tuple[str, list[str]]]:
+    """Where each runs, and its words from the step on."""
+    for command, _, words in _ruff_commands(commands):
+        values = mended_words([word.value for word in words])
+        step = step_of(values)
+        if step:
+            values.remove(step)
+        elif _lacks_a_step(text, command, words):
+            step = "check"
+        if step and not (command.is_example or command.is_for_users):
+            yield command.directory, [step, *values]
 
 
 def _ruff_commands(commands: Sequence[Command]) -> Iterator[tuple[Command, Word, Sequence[Word]]]:

@@ -12,6 +12,7 @@ from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers.hooks import own_hook
 from ruffshift.callers.hooks.own_hook import OwnHook
+from ruffshift.callers.packages import ruff_pins
 from ruffshift.commands.bisect import run_verified
 from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.config.pin import HOOK_FILES
@@ -28,6 +29,7 @@ from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.migration_record import Record
 from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.plan import gitignored
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
@@ -180,6 +182,7 @@ def work_out(
             return NothingToDo(options, plan.reason, repaired)
 
         written = write_config(sandbox, plan)
+        gitignored.keep_checked(repo, sandbox, plan.tools.replaced, written.to_check)
         rewritten = callers.rewrite(sandbox, caller_changes(sandbox, plan, written, hook))
         config_todos = finish_config(sandbox, plan, rewritten)
         widened = _widen_patterns(sandbox, ruff, written)
@@ -221,7 +224,7 @@ def work_out(
             git_dir=repo.git_dir,
             base=draft.head,
             settings=list(dict.fromkeys(settings)),
-            checks=CheckChanges(),
+            checks=written.checks,
             files=written.to_check,
             config_files=sorted({*config_files, *edited_code, *renumbered}),
             found_single_quotes=written.found_single_quotes,
@@ -278,6 +281,8 @@ def _obtain_ruff(sandbox: Sandbox, options: MigrateOptions) -> Ruff:
     if options.ruff_version:
         return obtain(options.ruff_version)
     pin = sandbox.pin()
+    if not pin and (installed := ruff_pins.find(sandbox.original)):
+        pin = installed.version
     if pin and release(pin) < release(OLDEST):
         pin = None
     return obtain(pin or options.earlier_ruff)

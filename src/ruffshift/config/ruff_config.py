@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ruffshift.config import globs, toml
 from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.toml import Key, Table
-from ruffshift.model import UserError
+from ruffshift.model import SORT_RULE, UserError
 from ruffshift.paths import join, name_of, parent, relative_to
 
 NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")  # the first one present wins
@@ -16,6 +16,7 @@ IGNORE_TABLES = ("per-file-ignores", "extend-per-file-ignores")
 DEFAULT_WIDTH = 88
 # Top-level keys of these names are ruff's own, not the deprecated spelling of a `lint` key.
 _NOT_AN_ALIAS = ("exclude", "preview")
+_RULE_NAMES = {SORT_RULE: "unsorted-imports"}  # preview takes names too
 _CORRECT_EXTEND = "Correct `extend`."
 _tree_matcher = cache(globs.tree_matcher)
 
@@ -107,6 +108,7 @@ class RuffConfig:
         """Whether a per-file ignore turns `code` off for `path`."""
         for ignore in self._per_file_ignores:
             names_code = any(selects(selector, code) for selector in ignore.selectors)
+            names_code |= _RULE_NAMES.get(code) in ignore.selectors
             if names_code and ignore.patterns.match(path) != ignore.is_negated:
                 return True
         return False

@@ -216,8 +216,6 @@ def _outcomes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
         outcomes["doctests"] = unnecessary("it was off")
     if settings.words("filename") == ["*.py"]:
         outcomes["filename"] = unnecessary("it is the default")
-    if settings.invocation and settings.invocation.paths is not None:
-        outcomes["exit_zero"] = carried(None, "the command keeps it")
     if settings.packages is not settings.project_packages or "flake8" in settings.packages:
         not_read = unnecessary("no plugin that was installed reads it")
         return outcomes | {name: not_read for name in settings.given if not FLAKE8.knows(name)}
@@ -249,7 +247,7 @@ FLAKE8 = Tool(
     role=Role.LINT,
     read=_read,
     table={
-        "exit_zero": approximated("a command keeps it; a hook now fails on what is not parked"),
+        "exit_zero": carried(None, "that run keeps it, and its rules stay on its command line"),
         "checks": carried(
             None,
             "ruff's E, W and F rules; the formatter replaces the layout checks (E1, E2, E3, W3)",

@@ -52,6 +52,9 @@ class Calls:
     shared_filter: Callable[[str], bool] | None = None  # the files that any tool may see
     skip_globs: Sequence[str] = ()  # guesses at patterns for the others
     runs_from_root: bool = False  # otherwise a tool may be run in any directory
+    other_linters: Sequence[str] = ()  # the names of those that ruff does not replace
+    ruff_commands: Sequence[Invocation] = ()  # outside hooks, and so not among `invocations`
+    ruff_version: str | None = None  # that is installed for those, if it is not the newest
     can_pin_ruff: bool = False  # otherwise ruff's own config must name the version
     is_someone_elses: Callable[[str], bool] = lambda path: False  # such as a test's input
     developed_with: Callable[[str], Collection[str]] = lambda package: ()  # projects' directories

@@ -24,7 +24,7 @@ _SINCE = {
 }
 _VERSION_SWITCHES = ["py3_plus", "py3_only", *(f"py3{minor}_plus" for minor in range(6, 30))]
 _RUFF_ONLY = {"UP038", "UP040", "UP042", "UP046", "UP047", "UP049"}
-_KEPT_BY = {
+KEPT_BY = {
     "keep_percent_format": {"UP031"},
     "keep_mock": {"UP026"},
     "keep_runtime_typing": {"UP006", "UP007", "UP045"},
@@ -39,7 +39,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     for rule, since in _SINCE.items():
         if python is None or since > python:
             rules.discard(rule)
-    for name, kept in _KEPT_BY.items():
+    for name, kept in KEPT_BY.items():
         if settings.flag(name):
             rules -= kept
     return RuffEquivalent(python=python, rules=frozenset(rules))
@@ -56,11 +56,11 @@ PYUPGRADE = Tool(
         "py*_plus": carried(None, "chooses the UP rules, and the target if none is declared"),
         **{
             name: carried(None, f"{', '.join(sorted(rules))} stays off")
-            for name, rules in _KEPT_BY.items()
+            for name, rules in KEPT_BY.items()
         },
         "exit_zero_even_if_changed": HOW_IT_RUNS,
     },
-    switches=[*_KEPT_BY, "exit_zero_even_if_changed", *_VERSION_SWITCHES],
+    switches=[*KEPT_BY, "exit_zero_even_if_changed", *_VERSION_SWITCHES],
     command_line=CommandLine(
         step="check --fixable UP",
         mode=always(Mode.FIX),

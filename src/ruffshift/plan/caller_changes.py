@@ -1,5 +1,6 @@
 """What the callers must do to match the config that was written."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
 
 from ruffshift.callers.changes import CallerChanges, RuffNeeds
@@ -7,12 +8,14 @@ from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
 from ruffshift.legacy.pydocstyle import PYDOCSTYLE
-from ruffshift.plan import selectors
+from ruffshift.plan import rules, selectors
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.existing_ruff import MOVED_ARGUMENTS
+from ruffshift.plan.flake8_runs import LIMITS, only_warns
 from ruffshift.plan.kept_tools import tool_names
 from ruffshift.plan.write import WrittenConfig
 from ruffshift.ruff import Ruff
+from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 
 
@@ -31,13 +34,20 @@ def caller_changes(
         plugins.update(use.equivalent.packages)
     moved = dict.fromkeys([RUFF_CHECK, RUFF_FORMAT], MOVED_ARGUMENTS)
     needs = {}
+    warning_hooks = defaultdict(list)
     for use in plan.tools.replaced:
-        if not (use.invocation and use.invocation.key):
+        if not use.invocation:
             continue
-        if use.tool is PYDOCSTYLE:
+        if not use.invocation.key:
+            if only_warns(use) and use.files:
+                warning_hooks[use.invocation.path].append(_warning_options(sandbox, use, plan.ruff))
+        elif use.tool is PYDOCSTYLE:
             needs[use.invocation.key] = RuffNeeds(_only_docstrings(sandbox, use, plan.ruff))
         elif use.tool.checks_everything:
-            rule_options = _rule_options(use, plan.tools.replaced, plan.ruff)
+            if only_warns(use):
+                rule_options = _warning_options(sandbox, use, plan.ruff)
+            else:
+                rule_options = _rule_options(use, plan.tools.replaced, plan.ruff)
             checks_format = "flake8-black" in use.equivalent.outcomes
             needs[use.invocation.key] = RuffNeeds(rule_options, checks_format)
     root_config = existing.configs.for_directory("")
@@ -51,7 +61,9 @@ def caller_changes(
         widened=widened,
         broken_projects=plan.files.broken_projects,
         symlinks=plan.files.symlinks,
-        own_hook=own_hook,
+        own_hook=own_hook if written.has_rules or plan.options.hook_repo else None,
+        lints=written.has_rules,
+        warning_hooks=warning_hooks,
         stages_done=plan.stages_done,
         formats_only_done=written.formatted == written.to_format,
         narrowed_tools=[name for name in tool_names(plan.tools.replaced) if name in plan.kept],
@@ -74,16 +86,38 @@ def _only_docstrings(sandbox: Sandbox, use: ToolUse, ruff: Ruff) -> list[str]:
         enabled = sandbox.enabled_rules(ruff, config)
         docstring_rules = sandbox.enabled_rules(ruff, config, "--select=D")
         left_off |= docstring_rules - enabled
+        left_off |= (
+            rules.overruled(ConfigEditor(sandbox, ruff, config.path), "--select=D") - enabled
+        )
         has_others |= not enabled <= docstring_rules
     if not has_others:
         return []
     return ["--select", "D", *_ignoring(left_off, ruff)]
 
 
-def _ignoring(rules: Set[str], ruff: Ruff) -> list[str]:
-    if not rules:
+def _ignoring(codes: Set[str], ruff: Ruff) -> list[str]:
+    if not codes:
         return []
-    return ["--ignore", ",".join(selectors.spell_exactly(rules, ruff.stable_rules() - rules))]
+    return ["--ignore", ",".join(selectors.spell_exactly(codes, ruff.stable_rules() - codes))]
+
+
+def _warning_options(sandbox: Sandbox, use: ToolUse, ruff: Ruff) -> list[str]:
+    """The rules and limits of a run that only warned, where the config does not have them."""
+    config = sandbox.configs.governing(min(use.files, default=""))
+    if config is None:
+        return []
+    own = use.equivalent.rules
+    enabled = sandbox.enabled_rules(ruff, config)
+    unwanted = ruff.stable_rules() - own - enabled - rules.inert(config, sandbox, ruff)
+    chosen = selectors.spell(own - enabled, unwanted, exact=True)
+    options = []
+    if chosen:
+        options += ["--extend-select", ",".join(selectors.as_usual(each, ruff) for each in chosen)]
+    for option, rule in LIMITS.items():
+        limit = use.equivalent.options.get(option)
+        if rule in own and limit not in (None, config.get(option, ruff.option_defaults()[option])):
+            options.append(f"--config={option}={limit}")
+    return options
 
 
 def _rule_options(use: ToolUse, uses: Sequence[ToolUse], ruff: Ruff) -> list[str]:
@@ -95,10 +129,9 @@ def _rule_options(use: ToolUse, uses: Sequence[ToolUse], ruff: Ruff) -> list[str
     for other in uses:
         if other.tool is not use.tool or other.files.isdisjoint(use.files):
             continue
-        only_advises = other.settings.flag("exit_zero")
-        if only_advises or arguments.has("select", "ignore", "extend_ignore"):
+        if not only_warns(other) and arguments.has("select", "ignore", "extend_ignore"):
             surplus |= other.equivalent.rules - own
-    if not surplus or arguments.has("exit_zero"):
+    if not surplus:
         return []
     if not arguments.has("select"):
         return _ignoring(surplus, ruff)

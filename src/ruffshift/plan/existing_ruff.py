@@ -13,12 +13,13 @@ from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT, Calls, Invocati
 from ruffshift.model import Finding, Todo, UserError
 from ruffshift.paths import join, parent
 from ruffshift.plan import selectors
-from ruffshift.ruff import Ruff, release
+from ruffshift.ruff import Ruff, installed, obtain, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import DiskTree, Tree
 
 _FEW_FILES = 10  # past this many, one run over all files is quicker than one for each
 _MANY_DEFAULT_RULES_SINCE = (0, 16)
+_SIGNS_OF_LINTING = ("lint.select", "lint.extend-select", "lint.ignore", "lint.per-file-ignores")
 
 # Ruff's arguments. The choice of rules and of scope reads the first two kinds,
 # and writes them in its own way.
@@ -41,10 +42,18 @@ class ExistingRuff:
         self.ruff = ruff
         self.configs = tree.configs
         self.pin = tree.pin(unknown_ok=True)
+        # The version that ran. An unpinned one is as new as any, and a bare hash is taken for old.
+        self.version = self.pin or calls.ruff_version or ruff.version
+        if not self.pin and _has_unknown_rev(tree):
+            self.version = "0"
         self.invocations = calls.of(RUFF_CHECK, RUFF_FORMAT)
         self.checks = calls.of(RUFF_CHECK)
         self.formatters = calls.of(RUFF_FORMAT)
-        self._excludes = {call: _excluded_by_arguments(call) for call in self.invocations}
+        self._commands = [call for call in calls.ruff_commands if _is_a_gate(call, ruff)]
+        self._formats = bool(self.formatters)
+        self._formats |= any(call.tool == RUFF_FORMAT for call in calls.ruff_commands)
+        every = [*self.invocations, *self._commands]
+        self._excludes = {call: _excluded_by_arguments(call) for call in every}
         self.skip_globs: list[str] = []
         for call in self.invocations:
             self.skip_globs += [*calls.skip_globs, *call.skip_globs]
@@ -59,10 +68,20 @@ class ExistingRuff:
             return False
         if self.checks:
             return self.is_given(path, self.checks) and self._reaches(path, "lint")
-        # With a config and no caller, ruff is taken to be run by hand or in CI.
-        if not (self.configs.governing(path) and self._calls.allows(path)):
+        if not (self._calls.allows(path) and self._is_run_otherwise(path)):
             return False
         return not self._tree.tags(path).isdisjoint(RUFF_FILE_TYPES) and self._reaches(path, "lint")
+
+    def _is_run_otherwise(self, path: str) -> bool:
+        """With no hook: by a command, or else by hand or in an editor."""
+        only_formats = self._formats and not self._commands
+        is_installed = "ruff" in self._calls.packages and not only_formats
+        if config := self.configs.governing(path):
+            has_settings = any(map(_has_lint_settings, [config, self.configs.for_directory("")]))
+            return has_settings or is_installed or bool(self._commands)
+        if self._commands:
+            return self.is_given(path, self._commands)
+        return is_installed and not (self._calls.other_linters or self._calls.of("flake8"))
 
     def formats(self, path: str) -> bool:
         return self.is_given(path, self.formatters) and self._reaches(path, "format")
@@ -73,40 +92,99 @@ class ExistingRuff:
         config = self.configs.governing(path)
         return config is None or not config.excludes(path, step)
 
-    @property
-    def _every_check_selects(self) -> bool:
-        return all(call.arguments.has("select") for call in self.checks)
+    def _checks_under(self, config: RuffConfig | None) -> list[Invocation]:
+        """A command keeps its arguments, so it counts only where nothing else says what ran."""
+        if self.checks or config:
+            return self.checks
+        return self._commands
 
     @property
     def ran_many_default_rules(self) -> bool:
         """If so, and `select` is unwritten, writing the few classic ones would lose checks."""
-        oldest = min(release(self.pin or "0"), release(self.ruff.version))
-        return oldest >= _MANY_DEFAULT_RULES_SINCE and not self._every_check_selects
+        checks = self._checks_under(self.configs.for_directory(""))
+        if not self.linted or (checks and _all_select(checks)):
+            return False
+        return min(release(self.version), release(self.ruff.version)) >= _MANY_DEFAULT_RULES_SINCE
 
     def rules(self, tree: DiskTree, config: RuffConfig | None) -> frozenset[str]:
         """The rules that ran under a config of `tree`: for each caller, and in a bare run."""
         rules: frozenset[str] = frozenset()
-        for call in self.checks:
+        checks = self._checks_under(config)
+        for call in checks:
             own = None if call.arguments.has("isolated") else config
             words = call.arguments.only(_RULES)
             rules |= self._enabled(tree, own, words, call.arguments.has("select"))
-        if not self.checks or (_has_select(config) and self._every_check_selects):
+        if not checks or (_has_select(config) and _all_select(checks)):
             rules |= self._enabled(tree, config, [], selects=False)
         return rules
 
     def _enabled(
         self, tree: DiskTree, config: RuffConfig | None, words: list[str], selects: bool
     ) -> frozenset[str]:
-        has_classic_defaults = not (selects or _has_select(config) or self.ran_many_default_rules)
-        if has_classic_defaults:
+        had_other_defaults = self.version != self.ruff.version
+        had_other_defaults &= not (selects or _has_select(config))
+        if had_other_defaults:
             extended = config.get("lint.extend-select", []) if config else []
-            words = [f"--select={','.join([*selectors.DEFAULT, *extended])}", *words]
+            words = [f"--select={','.join([*self._old_defaults(), *extended])}", *words]
         if config is None:
             return self.ruff.isolated_rules(*words)
         enabled = tree.enabled_rules(self.ruff, config, *words)
-        if has_classic_defaults:  # `--select` voids the config's `ignore`
-            enabled -= selectors.explicitly_ignored(enabled, config)
+        if had_other_defaults:  # `--select` voids the config's `ignore`
+            enabled -= selectors.explicitly_ignored(enabled, config, self.ruff)
         return enabled
+
+    def _old_defaults(self) -> list[str]:
+        if release(self.version) < _MANY_DEFAULT_RULES_SINCE:
+            return selectors.DEFAULT
+        try:
+            old = obtain(self.version)
+        except UserError:  # which may be why the user chose another
+            old = installed()
+        return sorted(old.isolated_rules() & self.ruff.stable_rules())
+
+    def added_since(self, rules: Collection[str]) -> set[str]:
+        """Those of `rules` that the old version did not have."""
+        return {code for code in rules if self._is_later(code)}
+
+    def removed_since(self, config: RuffConfig | None) -> set[str]:
+        """The rules that a prefix took in, and that are gone. One with a new code is not."""
+        if config is None or self.version == self.ruff.version:
+            return set()
+        gone = [code for code, rule in self.ruff.rules().items() if rule.is_removed]
+        selected = [*config.get("lint.select", []), *config.get("lint.extend-select", [])]
+        lost = selectors.expand(selected, list(filter(self._is_later, gone)))
+        lost -= selectors.explicitly_ignored(lost, config, self.ruff)
+        return {code for code in lost if not selectors.is_known(code, self.ruff)}
+
+    def _is_later(self, code: str) -> bool:
+        """Whether the rule came, or went, after the old version."""
+        if self.version in ("0", self.ruff.version):
+            return False
+        return release(self.ruff.rules()[code].since) > release(self.version)
+
+
+def _has_unknown_rev(tree: Tree) -> bool:
+    try:
+        tree.pin()
+    except UserError:
+        return True
+    return False
+
+
+def _is_a_gate(call: Invocation, ruff: Ruff) -> bool:
+    """Whether it can fail, and names only rules that ruff has."""
+    if call.tool != RUFF_CHECK or call.arguments.has("exit_zero", "fix_only"):
+        return False
+    named = ",".join(call.arguments.values(*_RULES))
+    return not named or (named.isprintable() and selectors.is_known(named, ruff))
+
+
+def _all_select(checks: Sequence[Invocation]) -> bool:
+    return all(call.arguments.has("select") for call in checks)
+
+
+def _has_lint_settings(config: RuffConfig | None) -> bool:
+    return config is not None and any(config.get(each) is not None for each in _SIGNS_OF_LINTING)
 
 
 def _has_select(config: RuffConfig | None) -> bool:

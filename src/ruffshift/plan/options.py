@@ -13,6 +13,7 @@ from ruffshift.model import LONG_LINE
 from ruffshift.paths import relative_to
 from ruffshift.plan import first_party, stages, team_comments
 from ruffshift.plan.decide import Plan
+from ruffshift.plan.flake8_runs import merged_options
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.scope import ZoneScope
 from ruffshift.plan.zones import Zone
@@ -152,6 +153,7 @@ class OptionWriter:
                     use.equivalent, files, config, self._before, tree, self._plan.repo
                 )
             wanted = {**own, **wanted}  # the earlier tool wins
+        wanted = merged_options(self._zone.uses, wanted)
         if "src" in wanted:
             wanted["src"] = [relative_to(r, self._zone.directory) or "." for r in wanted["src"]]
         # The sorter must agree with the formatter.

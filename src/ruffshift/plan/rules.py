@@ -2,24 +2,52 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from ruffshift.config import globs, toml_edit
 from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.paths import join, relative_to
 from ruffshift.plan import selectors
 from ruffshift.plan.patterns import Hints, patterns_for, rebased
 from ruffshift.plan.scope import Linter
-from ruffshift.plan.selectors import INACTIVE_WITHOUT_OPTION
+from ruffshift.plan.target import as_ruff_reads
 from ruffshift.ruff import Ruff
+from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
+from ruffshift.workspace.tree import Tree
 
+FORMATTERS_JOB = "the formatter's job"
+_FEW_RULES = 5
+_OBVIOUS = re.compile(r"[EWFI]\d*")
+_PYCODESTYLE = {"E": "pycodestyle errors", "W": "pycodestyle warnings"}
+# Where both of a pair are selected, ruff turns the first off, and warns on every run.
+_OVERRULED_BY = {"D203": "D211", "D213": "D212"}
+# These report nothing without that option.
+_NEEDS_OPTION = {
+    "I002": "lint.isort.required-imports",
+    "TID251": "lint.flake8-tidy-imports.banned-api",
+    "TID253": "lint.flake8-tidy-imports.banned-module-level-imports",
+    "W505": "lint.pycodestyle.max-doc-length",
+}
+# For an older Python, these report nothing, or only what pyupgrade rewrites for any version.
+_NEEDS_PYTHON = {
+    "UP011": (3, 8),
+    **dict.fromkeys(["UP006", "UP033", "UP035"], (3, 9)),
+    **dict.fromkeys(["UP007", "UP045"], (3, 10)),
+    **dict.fromkeys(["UP017", "UP042", "UP044"], (3, 11)),
+    **dict.fromkeys(["UP040", "UP046", "UP047", "UP049"], (3, 12)),
+    "UP043": (3, 13),
+}
 _CONFLICTING = (
-    *("W191", "E111", "E114", "E117", "D203", "D206", "D300"),
+    *("E111", "E114", "E117", "D203"),
     *("Q000", "Q001", "Q002", "Q003", "Q004", "COM812", "COM819"),
 )
 
 
 def conflicting_with_formatter(rules: frozenset[str], config: RuffConfig) -> frozenset[str]:
     conflicting = set(_CONFLICTING)
+    if config.get("format.indent-style") == "tab":
+        conflicting.update(["W191", "D206"])
     bans_multiline = config.get("lint.flake8-implicit-str-concat.allow-multiline") is False
     if bans_multiline and "ISC001" not in rules:
         conflicting.add("ISC002")
@@ -42,76 +70,173 @@ def _is_removed(selector: str, ruff: Ruff) -> bool:
     return not selectors.is_known(selector, ruff)
 
 
-def select_typed(editor: ConfigEditor, typed: Sequence[str]) -> None:
-    """An ignore of the very same selector would win, so that goes."""
-    editor.remove("lint.ignore", typed)
-    editor.remove("lint.extend-ignore", typed)
-    if editor.config.base and editor.config.own("lint.select") is None:
-        inherited = editor.enabled()
-        typed = [selector for selector in typed if not selectors.expand([selector], inherited)]
-    editor.select(typed)
+def inert(config: RuffConfig, tree: Tree, ruff: Ruff) -> frozenset[str]:
+    """The rules that add no check under a config, so that a prefix may take them in."""
+    rules = {rule for rule, option in _NEEDS_OPTION.items() if not config.get(option)}
+    target = as_ruff_reads(tree, config, ruff)
+    if target and not config.get("per-file-target-version"):
+        rules.update(rule for rule, python in _NEEDS_PYTHON.items() if target < python)
+    return frozenset(rules)
 
 
-def write(editor: ConfigEditor, wanted: frozenset[str], typed: Sequence[str]) -> None:
-    """Make `wanted` the rules that are on. `typed` are selectors to write as they are.
+def overruled(editor: ConfigEditor, *options: str) -> frozenset[str]:
+    """The rules that are selected, and that ruff turns off with a warning."""
+    enabled = editor.enabled(*options)
+    if enabled.isdisjoint(_OVERRULED_BY.values()):
+        return frozenset()
+    return editor.enabled(*options, f"--ignore={','.join(_OVERRULED_BY.values())}") - enabled
 
-    What a config turns on is ruff's to say, so it is asked again after each edit.
-    """
-    if not typed and (editor.enabled() ^ wanted) <= INACTIVE_WITHOUT_OPTION:
-        return
-    universe = editor.enabled("--select=ALL")
-    default = selectors.expand(selectors.DEFAULT, universe)
-    if editor.config.own("lint.select") == [] and selectors.expand(["E", "F"], wanted) == default:
-        editor.select(selectors.DEFAULT)
-    select_typed(editor, typed)
-    if missing := wanted - editor.enabled():
-        editor.select(selectors.spell(missing, universe - wanted - INACTIVE_WITHOUT_OPTION))
-    enabled = editor.enabled()
-    if unreached := wanted - enabled:  # a longer prefix is ignored, or a convention leaves them out
-        editor.select(sorted(unreached))
-    if surplus := enabled - wanted - INACTIVE_WITHOUT_OPTION:
+
+class RuleWriter:
+    """What a config turns on is ruff's to say, so it is asked again after each edit."""
+
+    def __init__(self, editor: ConfigEditor, ruff: Ruff, tree: Tree) -> None:
+        self._editor = editor
+        self._ruff = ruff
+        self._inert = inert(editor.config, tree, ruff)
+
+    def write(
+        self, wanted: frozenset[str], typed: Sequence[str], reasons: Mapping[str, str], is_new: bool
+    ) -> None:
+        """Make `wanted` the rules that are on. `typed` are selectors to write as they are."""
+        editor = self._editor
+        harmless = self._inert.difference(reasons)
+        if not typed and (editor.enabled() ^ wanted) <= harmless:
+            return
+        universe = editor.enabled("--select=ALL") | overruled(editor, "--select=ALL")
+        unwanted = universe - wanted - harmless
+        inherited = selectors.spell_exactly(editor.enabled() & unwanted, wanted)
+        if (
+            is_new
+            and editor.config.base
+            and len(inherited) > len(selectors.spell(wanted, unwanted))
+        ):
+            editor.set("lint.select", [])  # starting afresh is shorter
+        default = selectors.expand(selectors.DEFAULT, universe)
+        chosen = []
+        if editor.config.own("lint.select") == [] and selectors.expand("EF", wanted) == default:
+            chosen = selectors.DEFAULT
+        given = selectors.rules_of([*chosen, *typed], self._ruff)
+        missing = wanted - editor.enabled() - given
+        self._select([*chosen, *selectors.spell(missing, unwanted)])
+        self.select_typed(typed)
+        self.ignore((editor.enabled() | overruled(editor)) & unwanted, reasons)
         # An ignore of the same length wins over a select, so whole codes always work.
-        editor.ignore(sorted(surplus))
+        editor.ignore(sorted(editor.enabled() & unwanted))
+        # A longer prefix is ignored, or a convention leaves them out.
+        self._select(sorted(wanted - editor.enabled()))
+
+    def select_typed(self, typed: Sequence[str]) -> None:
+        """An ignore of the very same selector would win, so that goes."""
+        editor = self._editor
+        if not typed:
+            return
+        names = [rule.name for code, rule in self._ruff.rules().items() if code in typed]
+        for option in ("lint.ignore", "lint.extend-ignore"):
+            had_items = editor.config.own(option)
+            editor.remove(option, [*typed, *names])
+            if had_items and not editor.config.own(option):
+                editor.write(
+                    toml_edit.delete(editor.config.text, editor.path, editor.config.key(option))
+                )
+        enabled = editor.enabled()
+        if editor.config.base and editor.config.own("lint.select") is None:
+            typed = [selector for selector in typed if not selectors.expand([selector], enabled)]
+        editor.select([selector for selector in typed if selector not in enabled])
+
+    def _select(self, chosen: Sequence[str]) -> None:
+        """Once one needs a comment, each has a line of its own, and so each gets one."""
+        chosen = [selectors.as_usual(selector, self._ruff) for selector in chosen]
+        if all(map(_OBVIOUS.fullmatch, chosen)):
+            self._editor.select(chosen)
+            return
+        rules = self._ruff.rules()
+        for selector in chosen:
+            members = selectors.expand([selector], self._ruff.stable_rules())
+            comment = ", ".join(sorted({rules[code].linter for code in members}))
+            if selector in rules:
+                comment = rules[selector].name
+            self._editor.select([selector], _PYCODESTYLE.get(selector, comment))
+
+    def ignore(self, codes: Collection[str], reasons: Mapping[str, str]) -> None:
+        by_reason = defaultdict(set)
+        for code in codes:
+            reason = reasons.get(code, "")
+            if code in _OVERRULED_BY and not reason:
+                reason = f"the opposite of {_OVERRULED_BY[code]}"
+            by_reason[reason].add(code)
+        rules = self._ruff.rules()
+        known = self._ruff.stable_rules() | self._editor.enabled() | set(_OVERRULED_BY)
+        comments = {}
+        for reason, group in by_reason.items():
+            for selector in selectors.spell_exactly(group, known - group):
+                names = [rules[code].name for code in sorted(selectors.expand([selector], group))]
+                comments[selector] = reason or listed(names, most=1)
+        for selector, comment in sorted(comments.items()):
+            self._editor.ignore([selector], comment)
+
+    def write_per_file(
+        self,
+        linters: Sequence[Linter],
+        linted: set[str],
+        rules: frozenset[str],
+        nested: Sequence[str],
+    ) -> None:
+        """Turn each of `rules` off for the files that nothing asked it for."""
+        config = self._editor.config
+        active = rules - self._inert
+        rules_by_askers: dict[tuple[int, ...], set[str]] = defaultdict(set)
+        for rule in active:
+            if indexes := tuple(n for n, linter in enumerate(linters) if rule in linter.rules):
+                rules_by_askers[indexes].add(rule)
+
+        ignores: dict[str, set[str]] = defaultdict(set)
+        skipped_by: dict[str, list[str]] = defaultdict(list)
+        for indexes, own in sorted(rules_by_askers.items()):
+            askers = [linters[index] for index in indexes]
+            for pattern in _skipped_by_all(askers, config.directory, linted, nested):
+                ignores[pattern] |= own
+                skipped_by[pattern] += [linter.name for linter in askers]
+        reasons = {}
+        for pattern, names in skipped_by.items():
+            reasons[pattern] = f"{' and '.join(dict.fromkeys(names))} skipped these"
+
+        for linter in linters:
+            for pattern in linter.per_file_ignores:
+                own_pattern = rebased(pattern, config.directory)
+                if not own_pattern:
+                    continue
+                matches = globs.matcher([own_pattern])
+                paths = {path for path in linted if matches(relative_to(path, config.directory))}
+                for rule in active & _its_to_ignore(linter, linters, pattern, paths):
+                    if not all(config.ignores(path, rule) for path in paths):
+                        ignores[own_pattern].add(rule)
+                reasons.setdefault(own_pattern, linter.comments.get(pattern, ""))
+
+        # A prefix for a few rules would hide more than it says, once more rules are selected.
+        for pattern, own in ignores.items():
+            if not re.search(r"[*?\[]", pattern) and "/" in pattern:  # a wider one may cover it
+                path = join(config.directory, pattern)
+                own = {rule for rule in own if not self._editor.config.ignores(path, rule)}
+            spared = active
+            if len(own) <= _FEW_RULES:
+                spared = self._ruff.stable_rules() | active
+            if spelled := selectors.spell_exactly(own, spared):
+                self._editor.ignore_in(pattern, spelled, reasons[pattern])
 
 
-def write_per_file(
-    editor: ConfigEditor,
-    linters: Sequence[Linter],
-    linted: set[str],
-    enabled: frozenset[str],
-    nested: Sequence[str],
-) -> None:
-    """Turn each rule off for the files that nothing asked it for."""
-    directory = editor.config.directory
-    active = enabled - INACTIVE_WITHOUT_OPTION
-    rules_by_askers: dict[tuple[int, ...], set[str]] = defaultdict(set)
-    for rule in active:
-        if indexes := tuple(n for n, linter in enumerate(linters) if rule in linter.rules):
-            rules_by_askers[indexes].add(rule)
-
-    ignores: dict[str, set[str]] = defaultdict(set)
-    skipped_by: dict[str, list[str]] = defaultdict(list)
-    for indexes, rules in sorted(rules_by_askers.items()):
-        askers = [linters[index] for index in indexes]
-        for pattern in _skipped_by_all(askers, directory, linted, nested):
-            ignores[pattern] |= rules
-            skipped_by[pattern] += [linter.name for linter in askers]
-
-    for index, linter in enumerate(linters):
-        its_to_ignore = enabled
-        for earlier in linters[:index]:
-            if earlier.name != linter.name:
-                its_to_ignore -= earlier.rules
-        for pattern, listed in linter.per_file_ignores.items():
-            own_pattern = rebased(pattern, directory)
-            if own_pattern and not its_to_ignore.isdisjoint(listed):
-                ignores[own_pattern] |= its_to_ignore.intersection(listed)
-
-    for pattern, rules in ignores.items():
-        reason = ""
-        if pattern in skipped_by:
-            reason = f"{' and '.join(dict.fromkeys(skipped_by[pattern]))} skipped these"
-        editor.ignore_in(pattern, selectors.spell_exactly(rules, active), reason)
+def _its_to_ignore(
+    linter: Linter, linters: Sequence[Linter], pattern: str, paths: set[str]
+) -> set[str]:
+    """A rule stays on if a tool of higher rank, or another run of this one, checked it there."""
+    rules = set(linter.per_file_ignores[pattern])
+    for index, other in enumerate(linters):
+        if other.name == linter.name:
+            if paths <= other.files:
+                rules -= other.rules.difference(other.per_file_ignores.get(pattern, ()))
+        elif index < linters.index(linter) and not paths.isdisjoint(other.files):
+            rules -= other.rules
+    return rules
 
 
 def _skipped_by_all(
@@ -131,9 +256,18 @@ def _skipped_by_all(
 def write_external(editor: ConfigEditor, codes: Iterable[str], known: Collection[str]) -> None:
     """Name other tools' codes, or ruff would warn about their `noqa` comments and strip them."""
     inherited = editor.config.get("lint.external", [])
-    listed = list(inherited)
-    for code in sorted(codes):  # a prefix comes before the codes that it covers
-        if code not in known and not code.startswith(tuple(listed)):
-            listed.append(code)
-    if listed != inherited:
-        editor.extend("lint.external", listed)
+    foreign = [
+        code for code in codes if code not in known and not code.startswith(tuple(inherited))
+    ]
+    prefixes = set()
+    for code in foreign:
+        letters = len(code.rstrip("0123456789"))
+        starts = [code[:length] for length in range(letters, len(code))]
+        free = [start for start in starts if not any(each.startswith(start) for each in known)]
+        prefixes.add([*free, code][0])
+    if prefixes:
+        comment = "other tools' codes in noqa comments"
+        if editor.config.own("lint.external") is None:
+            editor.set("lint.external", [*inherited, *sorted(prefixes)], comment)
+        else:
+            editor.extend("lint.external", sorted(prefixes))

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE
-from ruffshift.plan import selectors
+from ruffshift.plan import selectors, team_comments
 from ruffshift.plan.decide import Plan
+from ruffshift.plan.flake8_runs import only_warns
 from ruffshift.plan.generated import Untouched
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.zones import Zone
@@ -27,6 +28,7 @@ class Linter(FileSet):
     rules: frozenset[str]
     skip_globs: Sequence[str]
     per_file_ignores: Mapping[str, Collection[str]] = field(default_factory=dict)
+    comments: Mapping[str, str] = field(default_factory=dict)  # the team's, by those patterns
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,19 @@ class ZoneScope:
     linting: FileSet
     linters: Sequence[Linter]  # by rank: one's per-file ignores do not override an earlier one
     untouched: Untouched  # linted where a linter had them, and never formatted
+    ruffs_rules: frozenset[str]  # those that ruff was checking here already
 
     @property
     def files(self) -> frozenset[str]:
         return self.formatting.files | self.linting.files
 
 
-def of_zone(plan: Plan, zone: Zone, ruffs_rules: frozenset[str]) -> ZoneScope:
-    """`ruffs_rules` are those that ruff was checking here already."""
+def of_zone(
+    plan: Plan, zone: Zone, ruffs_rules: frozenset[str], defaults: frozenset[str]
+) -> ZoneScope:
+    """`defaults` are the rules for a team that had no linter."""
     formatting = _formatting(plan, zone)
-    linters = _linters(plan, zone, ruffs_rules, formatting)
+    linters = _linters(plan, zone, ruffs_rules, defaults, formatting)
     checkers = [use for use in zone.uses if use.tool.checks_everything]
     checked = union([*checkers, FileSet(plan.existing.linted, plan.existing.lints)], zone)
     asked = union(linters, zone)
@@ -54,7 +59,16 @@ def of_zone(plan: Plan, zone: Zone, ruffs_rules: frozenset[str]) -> ZoneScope:
         return own.takes(path) or (asked.takes(path) and checked.takes(path))
 
     linting = FileSet(own.files | (asked.files & checked.files), lints)
-    return ZoneScope(_less(formatting, plan.untouched), linting, linters, plan.untouched)
+    formatting = _less(formatting, plan.untouched)
+    before = plan.existing.configs.for_directory(zone.directory)
+    if not linters and not (before and before.get("lint.select")):
+        # No rule is on, so no file needs excluding.
+        linting = FileSet(_code(formatting.files), formatting.takes)
+    return ZoneScope(formatting, linting, linters, plan.untouched, ruffs_rules)
+
+
+def _code(paths: frozenset[str]) -> frozenset[str]:
+    return frozenset(path for path in paths if not path.endswith(".md"))
 
 
 def _less(files: FileSet, untouched: Untouched) -> FileSet:
@@ -75,7 +89,11 @@ def _formatting(plan: Plan, zone: Zone) -> FileSet:
 
 
 def _linters(
-    plan: Plan, zone: Zone, ruffs_rules: frozenset[str], formatting: FileSet
+    plan: Plan,
+    zone: Zone,
+    ruffs_rules: frozenset[str],
+    defaults: frozenset[str],
+    formatting: FileSet,
 ) -> list[Linter]:
     general = []
     special = []
@@ -84,7 +102,9 @@ def _linters(
         files = existing.linted & zone.files
         general.append(Linter(files, existing.lints, "ruff", ruffs_rules, existing.skip_globs))
     for use in zone.uses:
-        if use.equivalent.rules and use.tool.checks_everything:
+        if only_warns(use):
+            general.append(replace(_as_linter(use, zone), rules=frozenset()))
+        elif use.equivalent.rules and use.tool.checks_everything:
             general.append(_as_linter(use, zone))
         elif use.equivalent.rules:
             special.append(_as_linter(use, zone))
@@ -96,8 +116,7 @@ def _linters(
     def linter_for(rules: frozenset[str]) -> Linter:
         if sorters:  # what isort skipped stays skipped
             rules -= {SORT_RULE}
-        code = frozenset(path for path in reach.files if not path.endswith(".md"))
-        return Linter(code, reach.takes, "the old tools", rules, skip_globs(zone))
+        return Linter(_code(reach.files), reach.takes, "the old tools", rules, skip_globs(zone))
 
     selected = selectors.rules_of(plan.select, plan.ruff)
     if selected:
@@ -106,8 +125,8 @@ def _linters(
             ignores.update(linter.per_file_ignores)
         general = [replace(linter_for(selected), per_file_ignores=ignores)]
         special = sorters
-    elif not general:
-        general = [linter_for(selectors.expand(selectors.DEFAULT, plan.ruff.stable_rules()))]
+    elif defaults:
+        general = [linter_for(defaults)]
     extra = linter_for(selectors.rules_of(plan.extend_select, plan.ruff))
     if extra.rules:
         general.append(extra)
@@ -122,6 +141,7 @@ def _as_linter(use: ToolUse, zone: Zone) -> Linter:
         rules=use.equivalent.rules,
         skip_globs=use.skip_globs,
         per_file_ignores=use.equivalent.per_file_ignores,
+        comments=team_comments.on_patterns(use),
     )
 
 

@@ -9,10 +9,8 @@ from ruffshift.model import UserError
 from ruffshift.ruff import Ruff
 
 DEFAULT = ["E4", "E7", "E9", "F"]
-# They report nothing until an option is set, so a prefix may take them in or leave them out.
-INACTIVE_WITHOUT_OPTION = frozenset(["I002", "W505"])
 # People write a family and its exceptions sooner than a list of odd prefixes.
-_IGNORE_COST = 0.5
+_IGNORE_COST = 0.6
 
 
 def parse(text: str | None, ruff: Ruff, option: str) -> list[str]:
@@ -49,11 +47,24 @@ def expand(selectors: Collection[str], universe: Collection[str]) -> frozenset[s
     return frozenset(rules)
 
 
-def explicitly_ignored(rules: Collection[str], config: RuffConfig | None) -> frozenset[str]:
+def named_by(selectors: Collection[str], rules: Collection[str], ruff: Ruff) -> frozenset[str]:
+    """Like `expand`, for a config's own selectors: preview also takes names and categories."""
+    named = set(expand(selectors, rules))
+    if words := {selector for selector in selectors if selector.islower()}:
+        for code, rule in ruff.rules().items():
+            if code in rules and not words.isdisjoint([rule.name, rule.category]):
+                named.add(code)
+    return frozenset(named)
+
+
+def explicitly_ignored(
+    rules: Collection[str], config: RuffConfig | None, ruff: Ruff
+) -> frozenset[str]:
     """Those of `rules` that the team's own ruff config turns off by name."""
     if config is None:
         return frozenset()
-    return expand([*config.get("lint.ignore", []), *config.get("lint.extend-ignore", [])], rules)
+    ignored = [*config.get("lint.ignore", []), *config.get("lint.extend-ignore", [])]
+    return named_by(ignored, rules, ruff)
 
 
 def spell(wanted: Collection[str], unwanted: Collection[str], exact: bool = False) -> list[str]:
@@ -75,6 +86,16 @@ def spell_exactly(wanted: Collection[str], unwanted: Collection[str]) -> list[st
     return [_code_if_alone(prefix, wanted) for prefix in spell(wanted, unwanted, exact=True)]
 
 
+def as_usual(selector: str, ruff: Ruff) -> str:
+    """The same rules as ruff's docs spell them: C90 for C9 or C901."""
+    stable = ruff.stable_rules()
+    members = expand([selector], stable)
+    for usual in (*DEFAULT, *ruff.linters().values()):
+        if usual[:1] == selector[0] and members and expand([usual], stable) == members:
+            return usual
+    return selector
+
+
 def _cheapest(
     prefix: str, wanted: list[str], unwanted: list[str], exact: bool
 ) -> tuple[list[str], float]:
@@ -88,9 +109,10 @@ def _cheapest(
         own_parts, own_cost = _cheapest(longer, list(group), others, exact)
         parts += own_parts
         cost += own_cost
-    cost_with_ignores = 1 + len(unwanted) * _IGNORE_COST
-    if not exact and cost_with_ignores <= cost:
-        return [prefix], cost_with_ignores
+    if not exact:
+        cost_with_ignores = 1 + len(spell(unwanted, wanted, exact=True)) * _IGNORE_COST
+        if cost_with_ignores <= cost:
+            return [prefix], cost_with_ignores
     return [_code_if_alone(part, wanted) for part in parts], cost
 
 

@@ -34,7 +34,7 @@ def write_target(
 ) -> None:
     """With no word on it, ruff would take a recent Python, and rewrite code for that."""
     needs = {path: version for path, version in plan.files.needs_python.items() if path in files}
-    current = _as_ruff_reads(tree, editor.config, plan.ruff)
+    current = as_ruff_reads(tree, editor.config, plan.ruff)
     target = None
     if before and before.get(_OPTION):
         target = current if before.path == editor.path else None
@@ -54,14 +54,14 @@ def write_target(
             editor.set_entry("per-file-target-version", globs.plainly(own_path), as_target(version))
 
 
-def _as_ruff_reads(tree: Tree, config: RuffConfig, ruff: Ruff) -> PythonVersion | None:
+def as_ruff_reads(tree: Tree, config: RuffConfig, ruff: Ruff) -> PythonVersion | None:
     """None if nothing sets it, or if ruff's versions disagree."""
     if written := config.own(_OPTION):
         return python_version(str(written))
     inherited = None
     base = config.base
     if base and (base.prefix or base.own(_OPTION) or not _requires_python(tree, base.directory)):
-        inherited = _as_ruff_reads(tree, base, ruff)
+        inherited = as_ruff_reads(tree, base, ruff)
     required = _requires_python(tree, config.directory)
     if not required:
         return inherited

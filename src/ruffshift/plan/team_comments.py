@@ -1,12 +1,16 @@
 """The team's own comments on old settings, worded for the lines that those settings become."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from ruffshift.legacy.comments import Comments
 from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.pyupgrade import KEPT_BY, PYUPGRADE
 from ruffshift.legacy.settings import SCOPE
 
+_IGNORES = ("ignore", "extend_ignore", "add_ignore")
+_CODE = re.compile(r"\b[A-Z]+\d+\b")
 _FITS_BESIDE = 50
 
 
@@ -34,6 +38,43 @@ def on_exclude(uses: Iterable[ToolUse], pattern: str) -> str:
                     if lines:
                         return _joined(lines)
     return ""
+
+
+def on_ignored(uses: Iterable[ToolUse], rules: Collection[str]) -> dict[str, str]:
+    """By ruff's code."""
+    found: dict[str, str] = {}
+    for use in uses:
+        for name, kept in KEPT_BY.items():
+            if use.tool is PYUPGRADE and use.settings.flag(name):
+                found |= dict.fromkeys(kept, f"as with pyupgrade's --{name.replace('_', '-')}")
+        for name in _IGNORES:
+            for item in use.settings.codes(name):
+                text = _on_code(use.settings.comments.get(name, Comments()), item)
+                for rule in rules:
+                    if text and use.equivalent.old_codes.get(rule, rule).startswith(item):
+                        found[rule] = text
+    return found
+
+
+def _on_code(comments: Comments, code: str) -> str:
+    """A comment on the whole list speaks of each code, unless it names some."""
+    lines = comments.items.get(code) or [line for line in comments.own if code in line]
+    if not lines and not any(map(_CODE.search, comments.own)):
+        lines = comments.own
+    if not lines:
+        return ""
+    return re.sub(rf"^{re.escape(code)}\b[\s:,-]*", "", _joined(lines))
+
+
+def on_patterns(use: ToolUse) -> dict[str, str]:
+    """By a pattern of its per-file ignores."""
+    comments = use.settings.comments.get("per_file_ignores", Comments())
+    found = dict(use.equivalent.ignore_reasons)
+    for pattern in use.equivalent.per_file_ignores:
+        for item, lines in comments.items.items():
+            if lines and f"/{pattern}".endswith(f"/{item.removeprefix('./')}"):
+                found[pattern] = _joined(lines)
+    return found
 
 
 def _bare(pattern: str) -> str:

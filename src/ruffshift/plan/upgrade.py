@@ -69,10 +69,12 @@ def upgrade(
             excludes.keep_markdown_out(editor, files)
         if selected:
             before = editor.enabled()
-            rules.select_typed(editor, selected)
+            writer = rules.RuleWriter(editor, ruff, sandbox)
+            writer.select_typed(selected)
+            writer.ignore(rules.overruled(editor), {})
             conflicting = rules.conflicting_with_formatter(editor.enabled() - before, editor.config)
             if formatted:
-                editor.ignore(sorted(conflicting))
+                writer.ignore(conflicting, dict.fromkeys(conflicting, rules.FORMATTERS_JOB))
                 left_off |= conflicting
     return Upgraded(left_off, removed, to_restyle, todos)
 

@@ -9,11 +9,13 @@ from ruffshift.callers.changes import RewrittenCallers
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.debt import park
 from ruffshift.legacy.discover import ToolUse
-from ruffshift.legacy.settings import Outcome, Setting, approximated, lost, unnecessary
+from ruffshift.legacy.settings import Outcome, Setting, approximated, lost
 from ruffshift.legacy.tool import Role
-from ruffshift.model import SORT_RULE, Todo, UserError
+from ruffshift.model import Todo, UserError
 from ruffshift.paths import name_of, parent, relative_to, within
-from ruffshift.plan import excludes, kept_tools, old_options, rules, scope, selectors, stages
+from ruffshift.plan import excludes, kept_tools, old_options, rules, scope, stages
+from ruffshift.plan.check_changes import CheckChanges
+from ruffshift.plan.choose_rules import RuleChooser
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.existing_ruff import move_arguments
 from ruffshift.plan.kept_tools import with_role
@@ -21,12 +23,9 @@ from ruffshift.plan.options import OptionWriter
 from ruffshift.plan.patterns import Hints, patterns_for
 from ruffshift.plan.target import write_target
 from ruffshift.plan.zones import Zone
-from ruffshift.source.directives import named_codes
 from ruffshift.wording import listed
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
-
-_CONFLICTING = "turned off: they fight the formatter, which does their job"
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,8 @@ class WrittenConfig:
     formatted_later: Set[str]  # by a later stage
     settings: Sequence[Setting]  # those that the repository had, each with its fate
     notes: Sequence[Setting]  # where ruff's own config overruled the old tools
+    checks: CheckChanges
+    has_rules: bool  # otherwise `ruff check` has nothing to check
     adjusted: Mapping[str, Collection[str]]  # for each tool that stays, the settings it was given
     todos: Sequence[Todo]
     found_single_quotes: bool
@@ -45,13 +46,14 @@ class WrittenConfig:
 
 def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     sandbox.hide(plan.files.vendored_projects)
-    ruffs_settings = _reset_configs(sandbox, plan)
+    ruffs_settings, removed_rules = _reset_configs(sandbox, plan)
     root_path = plan.zones[0].config_path
     root = ConfigEditor(sandbox, plan.ruff, root_path)
     todos = list(move_arguments(plan.existing.invocations, root, sandbox))
     sandbox.load(link.path for link in root.config.chain)
 
-    zones = _ZoneWriter(sandbox, plan)
+    chooser = RuleChooser(sandbox, plan, removed_rules)
+    zones = _ZoneWriter(sandbox, plan, chooser)
     try:
         zones.write_all()
     except UserError as error:
@@ -75,7 +77,9 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
         formatted=zones.formatted,
         formatted_later=zones.formatted_later,
         settings=old_settings + ruffs_settings,
-        notes=zones.notes,
+        notes=[*zones.notes, *chooser.notes],
+        checks=chooser.changes(),
+        has_rules=chooser.has_rules,
         adjusted=adjusted,
         todos=todos,
         found_single_quotes=zones.found_single_quotes,
@@ -114,12 +118,16 @@ def open_configs(sandbox: Sandbox) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def _reset_configs(sandbox: Sandbox, plan: Plan) -> list[Setting]:
-    """Leave nothing parked, nothing held back, and nothing that this ruff would refuse."""
+def _reset_configs(sandbox: Sandbox, plan: Plan) -> tuple[list[Setting], list[str]]:
+    """Leave nothing parked, nothing held back, and nothing that this ruff would refuse.
+
+    Returns the settings that changed, and the rules that had to go.
+    """
     paths = open_configs(sandbox)
     park.store(sandbox, {})
     ruff = plan.ruff
     settings = []
+    removed = []
     for path in paths:
         editor = ConfigEditor(sandbox, ruff, path)
         stages.remove_marked(editor)
@@ -138,10 +146,8 @@ def _reset_configs(sandbox: Sandbox, plan: Plan) -> list[Setting]:
             settings.append(Setting("ruff", "required-version", was_required, path, outcome))
 
         settings += old_options.mend(editor, ruff)
-        if removed := rules.drop_removed(editor, ruff):
-            outcome = lost(f"ruff {ruff.version} no longer has them")
-            settings.append(Setting("ruff", "select", ", ".join(removed), path, outcome))
-    return settings
+        removed += rules.drop_removed(editor, ruff)
+    return settings, removed
 
 
 def _with_old_sources(error: UserError, plan: Plan) -> UserError:
@@ -156,7 +162,8 @@ def _with_old_sources(error: UserError, plan: Plan) -> UserError:
 class _ZoneWriter:
     """Writes ruff's config for every zone: its options, its scope and its rules."""
 
-    def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
+    def __init__(self, sandbox: Sandbox, plan: Plan, rules: RuleChooser) -> None:
+        self.rules = rules
         self._sandbox = sandbox
         self._plan = plan
         self._carried: dict[str | None, dict[str, Any]] = {None: {}}  # by the config's path
@@ -176,6 +183,8 @@ class _ZoneWriter:
         before = {directory: self._sandbox.configs.for_directory(directory) for directory in zones}
         ruffs_rules = dict.fromkeys(zones, frozenset[str]())
         for directory, zone in zones.items():
+            if config := before[directory]:  # ruff is the one to say what is wrong with it
+                self._sandbox.enabled_rules(self._plan.ruff, config)
             if existing.linted & zone.files:
                 ruffs_rules[directory] = existing.rules(self._sandbox, before[directory])
 
@@ -190,7 +199,7 @@ class _ZoneWriter:
 
     def _write(self, zone: Zone, before: RuffConfig | None, ruffs_rules: frozenset[str]) -> None:
         editor = self._editor(zone)
-        zone_scope = scope.of_zone(self._plan, zone, ruffs_rules)
+        zone_scope = scope.of_zone(self._plan, zone, ruffs_rules, self.rules.defaults)
         self._write_options_and_scope(zone, editor, before, zone_scope, ruffs_rules)
 
         skips = editor.config.excludes
@@ -201,14 +210,11 @@ class _ZoneWriter:
             self._note(editor, "exclude", listed(overruled, most=3), outcome)
 
         enabled: frozenset[str] = frozenset()
-        if zone_scope.linting.files or not zone.directory:
-            linters = zone_scope.linters
-            enabled = self._choose_rules(
-                zone, editor, before, linters, ruffs_rules, bool(formatted)
+        if zone_scope.linting.files or (zone_scope.linters and not zone.directory):
+            nested = self._nested(zone)
+            enabled = self.rules.write(
+                zone, editor, before, zone_scope, linted, bool(formatted), nested
             )
-            rules.write(editor, enabled, self._plan.extend_select)
-            rules.write_per_file(editor, linters, linted, enabled, self._nested(zone))
-            self._write_external(editor, linted)
             self._ignore_in_untouched(zone, editor, zone_scope, linted)
         self.linted |= linted
 
@@ -243,60 +249,12 @@ class _ZoneWriter:
         excludes.ExcludeWriter(plan, zone, zone_scope, editor, hints).write(self._sandbox.name)
 
         if is_root or zone_scope.files:
-            # Unwritten, `select` means whatever the installed ruff's defaults are.
-            is_unwritten = editor.config.get("lint.select") is None
-            if plan.select or (is_unwritten and not plan.existing.ran_many_default_rules):
-                editor.set("lint.select", list(plan.select))
+            self.rules.start(editor, zone_scope)
             options.write_carried(self._sandbox.original, zone_scope, self._carried[zone.extends])
         self.found_single_quotes |= options.found_single_quotes
         self._carried[zone.config_path] = options.carried
         for use, outcomes in options.revised.items():
             self.revised[use].update(outcomes)
-
-    def _choose_rules(
-        self,
-        zone: Zone,
-        editor: ConfigEditor,
-        before: RuffConfig | None,
-        linters: Sequence[scope.Linter],
-        ruffs_rules: frozenset[str],
-        formats: bool,
-    ) -> frozenset[str]:
-        plan = self._plan
-        wanted: frozenset[str] = frozenset()
-        for linter in linters:
-            wanted |= linter.rules
-        conflicting: frozenset[str] = frozenset()
-        if formats:
-            conflicting = rules.conflicting_with_formatter(wanted, editor.config)
-
-        new = wanted - ruffs_rules - conflicting - set(plan.extend_select)
-        if overruled := selectors.explicitly_ignored(new, before):
-            outcome = lost("your ruff config ignores them")
-            self._note(editor, "rules", ", ".join(sorted(overruled)), outcome)
-        if conflicting:
-            typed = selectors.rules_of([*plan.select, *plan.extend_select], plan.ruff)
-            outcome = unnecessary(_CONFLICTING)
-            if conflicting & (ruffs_rules | typed):
-                outcome = approximated(_CONFLICTING)
-            self._note(editor, "rules", ", ".join(sorted(conflicting)), outcome)
-
-        kept_sorters = scope.union(with_role(plan.tools.kept, Role.SORT), zone)
-        if kept_sorters.files and SORT_RULE not in ruffs_rules:
-            wanted -= {SORT_RULE}
-        return wanted - overruled - conflicting
-
-    def _write_external(self, editor: ConfigEditor, paths: Collection[str]) -> None:
-        codes: set[str] = set()
-        for path in paths:
-            content = self._sandbox.original.read(path) or b""
-            if b"noqa" in content or b"NOQA" in content:
-                codes.update(named_codes(content.decode()))
-        for use in self._plan.tools.staying:
-            if within(editor.config.directory, use.settings.directory):
-                codes.update(use.equivalent.external)
-        if codes - self._plan.ruff.stable_rules():
-            rules.write_external(editor, codes, self._plan.ruff.known_codes())
 
     def _ignore_in_untouched(
         self, zone: Zone, editor: ConfigEditor, zone_scope: scope.ZoneScope, linted: set[str]

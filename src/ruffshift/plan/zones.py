@@ -9,6 +9,7 @@ from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.tool import Tool
 from ruffshift.paths import common_directory, join, parent, within
 from ruffshift.plan.files import FileInventory
+from ruffshift.plan.flake8_runs import only_warns
 from ruffshift.source.imports import imported_packages
 from ruffshift.workspace.tree import Tree
 
@@ -87,8 +88,8 @@ def _home(use: ToolUse, uses: Sequence[ToolUse]) -> str:
     if use.settings.directory:
         return use.settings.directory
     rivals = [other for other in uses if other.tool is use.tool and not other.settings.directory]
-    widest = max(rivals, key=lambda other: len(other.files))
-    if use.invocation is widest.invocation:
+    widest = max(rivals, key=lambda other: (not only_warns(other), len(other.files)))
+    if use.invocation is widest.invocation or use.files == widest.files or only_warns(use):
         return ""
     return common_directory(use.files)
 
@@ -110,8 +111,8 @@ def _governing(
 ) -> list[ToolUse]:
     """A use that speaks for the whole directory wins, and then the one with the most files."""
 
-    def rank(use: ToolUse) -> tuple[bool, int]:
-        return within(directory, homes[use]), len(use.files & files)
+    def rank(use: ToolUse) -> tuple[bool, bool, int]:
+        return not only_warns(use), within(directory, homes[use]), len(use.files & files)
 
     best: dict[Tool, ToolUse] = {}
     for use in uses:

@@ -65,17 +65,17 @@ class ConfigEditor:
             key = self.config.key(option)
             self.write(toml_edit.remove_items(self.config.text, self.path, key, indexes))
 
-    def select(self, selectors: Sequence[str]) -> None:
+    def select(self, selectors: Sequence[str], comment: str = "") -> None:
         if self.config.own("lint.select") is None:
-            self.extend("lint.extend-select", selectors)
+            self.extend("lint.extend-select", selectors, comment)
         else:
-            self.extend("lint.select", selectors)
+            self.extend("lint.select", selectors, comment)
 
-    def ignore(self, selectors: Sequence[str]) -> None:
+    def ignore(self, selectors: Sequence[str], comment: str = "") -> None:
         if self.config.own("lint.extend-ignore") and not self.config.own("lint.ignore"):
-            self.extend("lint.extend-ignore", selectors)
+            self.extend("lint.extend-ignore", selectors, comment)
         else:
-            self.extend("lint.ignore", selectors)
+            self.extend("lint.ignore", selectors, comment)
 
     def ignore_in(self, pattern: str, selectors: Sequence[str], comment: str) -> None:
         """A permanent per-file ignore."""

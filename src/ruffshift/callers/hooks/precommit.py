@@ -30,13 +30,15 @@ _STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it match
 # Where ruff's check is one hook for each job: their aliases, in the order that they run in.
 FIX, SORT, LINT = "ruff-fix", "ruff-sort", "ruff-lint"
 FORMAT_CHECK = "ruff-format-check"  # beside a hook that formats
+WARN = "ruff-warn"  # for the rules of a hook that never failed
 ALIAS_NAMES = {
+    WARN: "ruff warnings",
     FIX: "ruff fix",
     SORT: "ruff sort imports",
     LINT: "ruff lint only",
     FORMAT_CHECK: "ruff check formatting",
 }
-_JOB_ARGUMENTS = ("select", "ignore", "unfixable", "fix")
+_JOB_ARGUMENTS = ("select", "extend_select", "ignore", "unfixable", "fix", "config")
 
 
 def hook_files(tree: Tree) -> list[HookFile]:

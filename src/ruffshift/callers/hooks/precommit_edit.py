@@ -14,6 +14,7 @@ from ruffshift.callers.hooks.precommit import (
     ALIAS_NAMES,
     FIX,
     FORMAT_CHECK,
+    WARN,
     add_stage_filter,
     delegates_style,
     gets_ruff_hooks,
@@ -216,13 +217,20 @@ def _add_ruff_hooks(
     others = [hook for hook in old if not _is_formatter(hook)]
     check = {"id": check_id(changes.ruff), "args": ["--fix"]}
     check |= _when_to_run(hook_file, others or old)
-    new = {"check": _hooks_by_job(hook_file, changes, named) or [check]}
+    new = {}
+    if changes.lints:
+        new["check"] = _hooks_by_job(hook_file, changes, named) or [check]
+    if not any(hook.settings.get("alias") == WARN for hook in hook_file.hooks):
+        for options in changes.warning_hooks.get(hook_file.path, ()):
+            arguments = ["--exit-zero", "--no-fix", *options]
+            warning = {"alias": WARN, "name": ALIAS_NAMES[WARN], "args": arguments, "verbose": True}
+            new.setdefault(WARN, []).append(check | warning)
     if changes.formats:
         new["format"] = _format_hooks(hook_file, changes, named, formatters or old)
 
     present = hook_file.ruff_hooks
-    if not present:
-        hooks = [*new["check"], *new.get("format", [])]
+    if new and not present:
+        hooks = [hook for own in new.values() for hook in own]
         entry = {"repo": RUFF_URL, "rev": f"v{changes.ruff.version}", "hooks": hooks}
         index = old[0].repo_index if old else len(hook_file.data["repos"])
         hook_file.insert(("repos",), index, entry)
@@ -239,7 +247,9 @@ def _add_ruff_hooks(
         else:
             beside = present[-1]
             index = beside.index + 1
-        if beside.is_local:
+        if beside.is_local and step == WARN:
+            hooks = [_local_hook_like(beside, "check") | hook for hook in hooks]
+        elif beside.is_local:
             hooks = [_local_hook_like(beside, step)]
         for settings in reversed(hooks):
             hook_file.insert(("repos", beside.repo_index, "hooks"), index, settings)

@@ -14,12 +14,13 @@ from ruffshift.callers.kinds.ci_jobs import CiFile, wrapped_tool
 from ruffshift.callers.runs import as_tool_run, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.config.yaml_edit import flow
-from ruffshift.config.yaml_nodes import Node
+from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.paths import join
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, apply_edits, line_end, line_start, newline_of
 
 _RUFF_ACTION = "astral-sh/ruff-action"
+_RUFF_ACTIONS = (_RUFF_ACTION, "chartboost/ruff-action")
 _RUFF_ACTION_TAG = "v4.1.0"
 _RUFF_ACTION_COMMIT = "278981a28ce3188b1e39527901f38254bf3aac89"  # for those who pin by commit
 
@@ -102,12 +103,20 @@ def commands(file: CiFile, step: Node) -> list[Command]:
 
 
 def pin(text: str, step: Node, version: str) -> list[Edit]:
-    """Where ruff's action was given an exact version, it gets the new one."""
+    """Where ruff's action was held to a version, it gets the new one."""
     written = yaml_scalars.fragment(text, step["with"]["version"])
-    is_ruffs = _name(step) in (_RUFF_ACTION, "chartboost/ruff-action")
-    if not is_ruffs or not re.fullmatch(r"\d+\.\d+\.\d+", written.text) or step["with"]["checksum"]:
+    is_ruffs = _name(step) in _RUFF_ACTIONS
+    is_bounded = re.fullmatch(r"\d+\.\d+(\.[\dx*]+)?|[^$]*<.*", written.text)
+    if not is_ruffs or not is_bounded or step["with"]["checksum"]:
         return []
     return [(*whole(written), version)]
+
+
+def ruff_steps(text: str) -> list[Node]:
+    """Those that use ruff's action already."""
+    if "/ruff-action" not in text:
+        return []
+    return [node for node in documents_if_valid(text)[0].walk() if _name(node) in _RUFF_ACTIONS]
 
 
 def ruff_action(beside: Node) -> str:

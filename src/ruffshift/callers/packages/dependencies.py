@@ -43,8 +43,8 @@ def swap(sandbox: Sandbox, changes: PackageChanges, may_edit: Callable[[str], bo
     is_left_out = False
     for path, lists in by_path.items():
         text = sandbox.text(path)
-        is_locked_out = locks.holds_another_ruff(sandbox, path, changes.version)
-        edited = edited_text(text, lists, changes, is_locked_out, bool(old_python))
+        must_pin = changes.must_pin or locks.holds_another_ruff(sandbox, path, changes.version)
+        edited = edited_text(text, lists, changes, must_pin, bool(old_python))
         if edited != text:
             sandbox.write(path, edited)
             changed.add(path)

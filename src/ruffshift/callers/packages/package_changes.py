@@ -17,6 +17,7 @@ class PackageChanges(NamedTuple):
     removed: Collection[str] = ()
     now_run_ruff: Collection[str] = ()
     unneeded: Collection[str] = ()  # the tools that no command runs any more, removed or not
+    must_pin: bool = False  # even where a range allows the version
 
     @property
     def pin(self) -> str:

@@ -1,0 +1,31 @@
+"""Several runs of a linter on the same files, which one ruff config has to serve."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ruffshift.legacy.discover import ToolUse
+
+LIMITS = {"lint.mccabe.max-complexity": "C901", "lint.pycodestyle.max-doc-length": "W505"}
+
+
+def only_warns(use: ToolUse) -> bool:
+    """Its rules stay on its own command line, or they would fail every other run of ruff."""
+    is_linter = use.tool.checks_everything
+    return bool(is_linter and use.invocation and use.invocation.arguments.has("exit_zero"))
+
+
+def merged_options(uses: Sequence[ToolUse], governing: dict[str, Any]) -> dict[str, Any]:
+    """Each run's options count. Of two limits, the code had to keep the lower."""
+    linters = [use for use in uses if use.tool.checks_everything]
+    options = dict(governing)
+    for use in linters:
+        for option, value in use.equivalent.options.items():
+            options.setdefault(option, value)
+    for option, rule in LIMITS.items():
+        limits = []
+        for use in linters:
+            if rule in use.equivalent.rules and option in use.equivalent.options:
+                limits.append((only_warns(use), use.equivalent.options[option]))
+        if limits:
+            options[option] = min(limits)[1]
+    return options
