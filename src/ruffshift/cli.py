@@ -296,13 +296,39 @@ def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
 
 @app.command(epilog=_examples("merge", "merge upstream/main --dry-run"))
 def merge(upstream: Upstream = None, dry_run: DryRun = False) -> None:
-    """Merge upstream into this branch, across the reformat.
+    """Merge across the reformat, whichever side has it.
 
     UPSTREAM is by default the remote's default branch.
     """
     from ruffshift.commands.merge import merge
 
     _cross(merge, upstream, dry_run)
+
+
+@app.command(epilog=_examples("cherry-pick 1a2b3c4", "cherry-pick v2.1..main --dry-run"))
+def cherry_pick(
+    commits: Annotated[list[str], Argument(metavar="COMMIT...", hidden=True)],
+    mainline: Annotated[
+        int | None,
+        Option(
+            "--mainline", "-m", metavar="N", min=1, help="Pick a merge, against its Nth parent."
+        ),
+    ] = None,
+    names_origin: Annotated[bool, Option("-x", hidden=True)] = True,  # out of habit; always on
+    dry_run: DryRun = False,
+) -> None:
+    """Copy commits to this branch, in its own style.
+
+    Each COMMIT can be a range, as in git.
+    """
+    from ruffshift.commands.cherry_pick import cherry_pick
+    from ruffshift.report.cherry_pick import show
+
+    with progress_bar(5) as progress:
+        result = cherry_pick(commits, mainline, dry_run, progress)
+    with handlers.reporting():
+        show(result, Screen())
+    raise typer.Exit(result.exit_code)
 
 
 def _cross(command: Callable[..., Any], upstream: str | None, dry_run: bool) -> None:

@@ -32,6 +32,12 @@ def behind_the_reformat(project, conflicts):
     return on(project, "topic")
 
 
+def before_a_backport(project, conflicts):
+    on(behind_the_reformat(project, False), "main").commit({"pkg/c.py": "y = 1\n"})
+    project.commit({"pkg/a.py" if conflicts else "pkg/c.py": "x = 3\n"})
+    return on(project, "topic")
+
+
 WRITERS = {
     "migrate": (lambda p: p.commit(OLD_STYLE), ["migrate"], 0),
     "ignore": (lambda p: p.commit(ON_RUFF), ["ignore"], 0),
@@ -41,6 +47,8 @@ WRITERS = {
     "ternaries": (lambda p: p.commit({"pkg/a.py": TERNARY, "b.py": TERNARY}), ["ternaries"], 1),
     "rebase": (lambda p: behind_the_reformat(p, False), ["rebase", "main"], 0),
     "merge": (lambda p: behind_the_reformat(p, False), ["merge", "main"], 0),
+    "cherry-pick": (lambda p: before_a_backport(p, False), ["cherry-pick", "main~2..main"], 0),
+    "pick, stopped": (lambda p: before_a_backport(p, True), ["cherry-pick", "main~2..main"], 1),
     "rebase, stopped": (lambda p: behind_the_reformat(p, True), ["rebase", "main"], 1),
     "merge, stopped": (lambda p: behind_the_reformat(p, True), ["merge", "main"], 1),
 }

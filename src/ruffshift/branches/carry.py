@@ -78,10 +78,12 @@ def carry(
     progress: Progress,
     as_merge: bool = False,
     picked: Collection[int] = (),
+    onto: str | None = None,
 ) -> CarriedBranch:
     """Bring a series that has upstream's history as far as the commit `start` up to `upstream`.
 
     `picked` numbers the changes that upstream has as commits of its own.
+    The tree `onto` stands in for upstream's, where that is to get other changes first.
     """
     store = series.store
     progress("Finding the reformat")
@@ -118,7 +120,7 @@ def carry(
         series = advance(series, commit.tree, resolvers, as_merge, own_changes)
 
     progress("Merging")
-    upstream_tree = store.tree_of(upstream)
+    upstream_tree = onto or store.tree_of(upstream)
     series = advance(series, upstream_tree, [same_imports] if crossed else [], as_merge)
     restylings = [restyling for restyling, _ in crossed]
     for first in range(len(restylings)):

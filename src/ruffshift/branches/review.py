@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ruffshift.branches.carry import CarriedBranch
+from ruffshift.branches.find_reformats import Reformat
 from ruffshift.branches.pinned_tree import PinnedTree, is_config
 from ruffshift.branches.series import Series
 from ruffshift.branches.sides import Sides
@@ -52,29 +53,20 @@ class BranchResult(NamedTuple):
 
 
 def review_branch(
-    carried: CarriedBranch,
-    sides: Sides,
-    final_tree: str | None,
-    progress: Progress,
-    is_incoming: bool = False,
+    carried: CarriedBranch, sides: Sides, final_tree: str | None, progress: Progress
 ) -> BranchReview:
-    """`final_tree` is the branch with upstream merged in, or None after a conflict.
-
-    With `is_incoming`, the user stands on `sides.upstream`, and merges the carried side in.
-    """
+    """`final_tree` is the branch with upstream merged in, or None after a conflict."""
     summaries = {}
     restyled: set[str] = set()
     for restyling, _ in carried.crossed:
-        commit, style = restyling.reformat.commit, restyling.reformat.style
-        summary = ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version)
-        summaries[commit.oid] = summary
+        summaries[restyling.reformat.commit.oid] = summarise(restyling.reformat)
         restyled |= restyling.files
     reformats = list(summaries.values())
 
     store = carried.series.store
     upstream_tree = store.tree_of(sides.upstream)
     if final_tree is None:
-        conflicts = _conflicts(carried.series, upstream_tree, is_incoming)
+        conflicts = _conflicts(carried.series, upstream_tree)
         return BranchReview(reformats, len(restyled), has_conflict=True, conflicts=conflicts)
     branch = PinnedTree(store, final_tree)
     _require_valid_configs(branch, upstream_tree)
@@ -82,6 +74,11 @@ def review_branch(
     violations = _violations(branch, upstream_tree, carried.unsorted)
     kept = _kept(carried, upstream_tree, final_tree)
     return BranchReview(reformats, len(restyled), violations=violations, kept=kept)
+
+
+def summarise(reformat: Reformat) -> ReformatSummary:
+    commit, style = reformat.commit, reformat.style
+    return ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version)
 
 
 def _kept(carried: CarriedBranch, upstream: str, final_tree: str) -> list[Todo]:
@@ -118,26 +115,28 @@ def _require_valid_configs(branch: PinnedTree, upstream: str) -> None:
             toml.parse(read_text(branch.read, path) or "", path)
 
 
-def _conflicts(series: Series, upstream: str, is_incoming: bool) -> list[Todo]:
+def _conflicts(series: Series, upstream: str) -> list[Todo]:
     """Upstream is merged with each commit in turn, so that later commits' conflicts show too."""
     found: dict[str, Stages] = {}
     for change in series.changes:
-        ours, theirs = upstream, change.after
-        if is_incoming:
-            ours, theirs = theirs, ours
-        found |= merge_trees(series.store, series.base, ours, theirs).conflicts
-    return [Todo(path, None, describe_conflict(found[path]), urgent=True) for path in sorted(found)]
+        found |= merge_trees(series.store, series.base, upstream, change.after).conflicts
+    return describe_conflicts(found, THEIRS, "upstream")
 
 
-def describe_conflict(stages: Stages) -> str:
-    """Ours is upstream here, and theirs is the user's side."""
-    if OURS in stages and THEIRS in stages:
-        return "both sides changed it"
-    if BASE in stages and THEIRS in stages:
-        return "you changed it, and upstream deleted it"
-    if BASE in stages and OURS in stages:
-        return "upstream changed it, and you deleted it"
-    return "the sides put it in different places"
+def describe_conflicts(conflicts: Mapping[str, Stages], yours: int, other: str) -> list[Todo]:
+    """`yours` is the stage of the user's branch, and `other` is what to call the other side."""
+    todos = []
+    for path, stages in sorted(conflicts.items()):
+        if OURS in stages and THEIRS in stages:
+            text = "both sides changed it"
+        elif BASE not in stages or len(stages) == 1:
+            text = "the sides put it in different places"
+        elif yours in stages:
+            text = f"you changed it, and {other} deleted it"
+        else:
+            text = f"{other} changed it, and you deleted it"
+        todos.append(Todo(path, None, text, urgent=True))
+    return todos
 
 
 def _violations(branch: PinnedTree, upstream: str, unsorted: Mapping[str, str]) -> list[Todo]:

@@ -1,10 +1,13 @@
 """The two commits that a rebase or merge brings together."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
+from ruffshift.branches.find_reformats import Reformat, find_reformats
 from ruffshift.git import commits, history
 from ruffshift.git.merging import require_recent_git
 from ruffshift.git.repo import Repo
+from ruffshift.git.store import Store
 from ruffshift.model import UserError
 from ruffshift.workspace.transaction import Transaction
 
@@ -69,6 +72,36 @@ def sides_of(repo: Repo, branch_name: str, head: str, upstream_name: str, upstre
             raise UserError(cause, "Run `git fetch --unshallow`.")
         raise UserError(cause, "Name the branch that it came from.")
     return Sides(branch_name, head, upstream_name, upstream, bases)
+
+
+def reformats_ahead(store: Store, tip: str, other: str, touched: Collection[str]) -> list[Reformat]:
+    """The reformats and payoffs that `tip` has and `other` lacks, oldest first.
+
+    There are none if `other` has as much of its own. `touched` are the files that matter.
+    """
+    own = _own_reformats(store, tip, other, touched)
+    if not own:
+        return []
+    others = _own_reformats(store, other, tip, touched)
+    if not all(reformat.is_payoff for reformat in own):
+        others = [reformat for reformat in others if not reformat.is_payoff]
+    return [] if others else own
+
+
+def _own_reformats(store: Store, tip: str, other: str, touched: Collection[str]) -> list[Reformat]:
+    own_commits = []
+    for commit in history.first_parents(store.repo, tip, other):
+        # A merge that brought the other side in holds its reformat, but not as this side's own.
+        if not commit.is_merge or not _is_ancestor(store.repo, commit.parents[1], other):
+            own_commits.append(commit)
+    found = find_reformats(store, own_commits, touched)
+    reformats = [found[commit.oid] for commit in own_commits if commit.oid in found]
+    # To run ruff on a few files is not to move to its style.
+    return [each for each in reformats if each.commit.parents and each.style.uses_ruff]
+
+
+def _is_ancestor(repo: Repo, commit: str, other: str) -> bool:
+    return history.merge_bases(repo, commit, other) == [commit]
 
 
 def default_upstream(repo: Repo, operation: str) -> str:

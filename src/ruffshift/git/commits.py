@@ -7,6 +7,8 @@ from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from ruffshift.model import UserError
 
+_ORIGIN = b"(cherry picked from commit "
+
 
 def identity(repo: Repo) -> str:
     """The committer as `Name <email>`."""
@@ -38,11 +40,35 @@ def create(
     return store.repo.run(*arguments, stdin=message, env=env).decode().strip()
 
 
-def copy(store: Store, original: str, tree: str, parent: str, may_sign: bool = True) -> str:
+def copy(
+    store: Store,
+    original: str,
+    tree: str,
+    parent: str,
+    may_sign: bool = True,
+    names_origin: bool = False,
+) -> str:
     """A commit with the author, date and message of `original`."""
     author, message = author_and_message(store, original)
+    if names_origin:
+        message = _with_origin(store, message, original)
     encoding = _headers(store, original).get("encoding", "UTF-8")
     return create(store, tree, [parent], message, author, encoding, may_sign)
+
+
+def _with_origin(store: Store, message: bytes, original: str) -> bytes:
+    """With the line of `git cherry-pick -x`, which joins any trailers."""
+    message = message.rstrip(b"\n")
+    trailers = store.repo.run("interpret-trailers", "--parse", "--no-divider", stdin=message)
+    gap = b"\n\n"
+    if trailers or message.rpartition(b"\n")[2].startswith(_ORIGIN):
+        gap = b"\n"
+    return b"%b%b%b%b)\n" % (message, gap, _ORIGIN, original.encode())
+
+
+def names_a_parent(store: Store, commit: str) -> bool:
+    """Even one that a shallow clone hides."""
+    return "parent" in _headers(store, commit)
 
 
 def author_and_message(store: Store, commit: str) -> tuple[dict[str, str], bytes]:

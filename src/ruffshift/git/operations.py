@@ -1,4 +1,4 @@
-"""The states that a rebase or merge ends in: done, or stopped at a conflict as git's own stops.
+"""The states that a rebase, merge or cherry-pick ends in: done, or stopped as git's own stops.
 
 Git cannot be asked to stop without letting it write the user's files, and that cannot be undone.
 So its notes on an operation under way are written here. Editors and git's other implementations
@@ -71,6 +71,24 @@ def stopped_rebase(
     tree = _with_named_markers(store, merged, f"{first.commit[:7]} ({first.subject})")
     state = NewState(tree, onto, merged.conflicts, files, detaches=True)
     return _with_refs(store, state, {"ORIG_HEAD": head, "REBASE_HEAD": first.commit})
+
+
+def stopped_cherry_pick(
+    store: Store, head: str, tip: str, picks: Sequence[Pick], merged: Merged
+) -> NewState:
+    """The first of `picks` conflicts with `tip`, or is empty there. `--abort` returns to `head`."""
+    first = picks[0]
+    _, message = commits.author_and_message(store, first.commit)
+    files = {"MERGE_MSG": message}
+    if len(picks) > 1 or tip != head:  # for a single commit, git keeps no list
+        todo = "".join(f"pick {commit} {subject}\n" for commit, subject in picks)
+        notes = {"head": f"{head}\n", "abort-safety": f"{tip}\n", "todo": todo}
+        files |= {f"sequencer/{name}": text.encode() for name, text in notes.items()}
+    tree = merged.tree
+    if not merged.is_clean:
+        tree = _with_named_markers(store, merged, f"{first.commit[:7]} ({first.subject})")
+    state = NewState(tree, tip if tip != head else None, merged.conflicts, files)
+    return _with_refs(store, state, {"CHERRY_PICK_HEAD": first.commit})
 
 
 def _with_refs(store: Store, state: NewState, refs: Mapping[str, str]) -> NewState:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ruffshift.branches.review import BranchResult, ReformatSummary
+from ruffshift.branches.review import BranchResult, BranchReview, ReformatSummary
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count, listed
 
@@ -21,7 +21,7 @@ def show(result: BranchResult, screen: Screen) -> None:
         dry_run_note = " · dry run, nothing written"
     screen.line((_title(result), "bold"), upstream_note, dry_run_note)
     screen.line()
-    _show_reformats(result, screen)
+    show_reformats(result.review, result.operation, screen)
     _show_commits("Dropped", result.dropped, "already upstream", screen)
     _show_commits("Now empty", result.only_layout, "only the layout changed", screen)
     if result.review.has_conflict:
@@ -37,14 +37,14 @@ def _title(result: BranchResult) -> str:
     return f"Merge {upstream} into {branch}"
 
 
-def _show_reformats(result: BranchResult, screen: Screen) -> None:
-    review = result.review
+def show_reformats(review: BranchReview, operation: str, screen: Screen) -> None:
     if not review.reformats:
-        screen.row("Reformat", f"none lies between the two, so this is a plain {result.operation}")
+        screen.row("Reformat", f"none lies between the two, so this is a plain {operation}")
         return
     for reformat in review.reformats:
         screen.row("Reformat", f"{reformat.commit[:7]} {reformat.subject} · {_ruff(reformat)}")
-    screen.row("Restyled", f"{count(review.restyled_files, 'file')} that the branch touches")
+    if review.restyled_files:
+        screen.row("Restyled", f"{count(review.restyled_files, 'file')} from the old style")
 
 
 def _ruff(reformat: ReformatSummary) -> str:
@@ -61,18 +61,22 @@ def _show_commits(label: str, subjects: Sequence[str], reason: str, screen: Scre
 
 def _show_success(result: BranchResult, screen: Screen) -> None:
     screen.row("Would make" if result.dry_run else "Made", _made(result))
-    if kept := result.review.kept:
-        screen.heading("Worth a look")
-        screen.todos(kept)
-    if violations := result.review.violations:
-        screen.heading(f"The hooks will reject {count(len(violations), 'violation')}")
-        screen.todos(violations)
+    show_findings(result.review, screen)
     if result.dry_run:
         return
     screen.line()
     if result.operation == "rebase" and result.commits:
         screen.command("Next", "git push --force-with-lease", "nothing was pushed")
     screen.command("Undo", f"git reset --keep {result.sides.head[:12]}")
+
+
+def show_findings(review: BranchReview, screen: Screen) -> None:
+    if review.kept:
+        screen.heading("Worth a look")
+        screen.todos(review.kept)
+    if review.violations:
+        screen.heading(f"The hooks will reject {count(len(review.violations), 'violation')}")
+        screen.todos(review.violations)
 
 
 def _made(result: BranchResult) -> str:
@@ -83,16 +87,19 @@ def _made(result: BranchResult) -> str:
     return "1 merge commit, with no conflict"
 
 
+def show_conflict_list(review: BranchReview, screen: Screen) -> None:
+    if review.conflicts:
+        screen.heading(f"True conflicts in {count(len(review.conflicts), 'file')}")
+    else:
+        screen.heading("True conflicts in a moved directory")
+    screen.todos(review.conflicts)
+
+
 def _show_conflicts(result: BranchResult, screen: Screen) -> None:
     if result.stopped_at:
         label = "Would stop" if result.dry_run else "Stopped"
         screen.row(label, f'at "{result.stopped_at}"', "red")
-    conflicts = result.review.conflicts
-    if conflicts:
-        screen.heading(f"True conflicts in {count(len(conflicts), 'file')}")
-    else:
-        screen.heading("True conflicts in a moved directory")
-    screen.todos(conflicts)
+    show_conflict_list(result.review, screen)
     if result.dry_run:
         return
     screen.line()

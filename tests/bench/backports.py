@@ -1,0 +1,113 @@
+"""Backport real commits across `migrate`, and compare each with what git does without it.
+
+Run it as `python -m tests.bench.backports CHECKOUT...`. A release branch leaves each checkout some
+commits before its tip. Main migrates at that point, and gets those commits in the new style. Each
+is then picked onto the release branch by itself.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from ruffshift.branches.carry import carry
+from ruffshift.branches.picking import Wanted, carry_picks
+from ruffshift.branches.replay import apply_by_force
+from ruffshift.branches.series import Series
+from ruffshift.git import commits, history
+from ruffshift.git.merging import merge_trees
+from ruffshift.git.repo import Repo
+from ruffshift.git.store import Store
+from ruffshift.model import no_progress
+from ruffshift.reformat import ast_compare
+from tests.bench import repositories
+
+FAILURES = ("needless conflict", "another program")
+
+
+def in_new_style(store, originals, stable, main):
+    """Each commit as it would have been written after the migration, by the original's hash."""
+    trees = [store.tree_of(stable), *(commit.tree for commit in originals)]
+    changes = carry(Series(store, trees), stable, main, no_progress).series.changes
+    rewritten = {}
+    for original, change in zip(originals, changes, strict=True):
+        tree = apply_by_force(store, change, store.tree_of(main))
+        commit = commits.copy(store, original.oid, tree, main, may_sign=False)
+        rewritten[original.oid] = Wanted(commit, original.subject, main)
+        main = commit
+    return rewritten
+
+
+def outcome(store, expected, merged):
+    if not merged.is_clean:
+        return "needless conflict", list(merged.conflicts)
+    differing = list(store.differences(expected, merged.tree))
+    wrong = []
+    for path in differing:
+        texts = [store.content(tree, path) or b"" for tree in (expected, merged.tree)]
+        texts = [text.decode(errors="replace") for text in texts]
+        if ast_compare.compare(path, *texts) != ast_compare.SAME:
+            wrong.append(path)
+    if wrong:
+        return "another program", wrong
+    return ("the same program" if differing else "the same bytes"), []
+
+
+def changed_lines(store, before, after):
+    rows = store.run("diff", "--numstat", before, after, "--", ".").decode().splitlines()
+    return sum(int(number) for row in rows for number in row.split()[:2] if number.isdigit())
+
+
+def backport_all(checkout, folder, count, patches):
+    project = repositories.cloned(folder / "clone", checkout)
+    repo = Repo.find(project.path)
+    stable = repo.resolve(f"HEAD~{count}")
+    originals = history.first_parents(repo, repo.head(), stable)
+    project.git("reset", "-q", "--hard", stable)
+    project.ruffshift("migrate")
+    tally = Counter()
+    with Store.open(repo, str(folder)) as store:
+        rewritten = in_new_style(store, originals, stable, repo.head())
+        onto = store.tree_of(stable)
+        for original in originals:
+            plain = merge_trees(store, store.tree_of(original.parents[0]), onto, original.tree)
+            if not original.python_edits or not plain.is_clean or plain.tree == onto:
+                continue
+            wanted = rewritten[original.oid]
+            [pick] = carry_picks(store, stable, [wanted], no_progress)
+            verdict, paths = outcome(store, plain.tree, pick.merged)
+            tally.update(["commits", verdict])
+            by_git = merge_trees(
+                store, store.tree_of(wanted.parent), onto, store.tree_of(wanted.commit)
+            )
+            tally["git alone conflicts"] += not by_git.is_clean
+            tally["lines changed"] += changed_lines(store, onto, pick.merged.tree)
+            tally["lines changed without a reformat"] += changed_lines(store, onto, plain.tree)
+            if paths:
+                print(f"  {original.oid[:10]} {verdict}: {', '.join(paths)}", flush=True)
+            if patches:
+                difference = store.run("diff", plain.tree, pick.merged.tree)
+                (patches / f"{checkout.name}-{original.oid[:10]}.patch").write_bytes(difference)
+    return tally
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkouts", nargs="+", type=Path)
+    parser.add_argument("--commits", type=int, default=80, help="how far back the branch leaves")
+    parser.add_argument("--patches", type=Path, help="a folder for how each differs from git's")
+    options = parser.parse_args()
+    failures = 0
+    for checkout in options.checkouts:
+        print(checkout.name, flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            tally = backport_all(checkout.resolve(), Path(folder), options.commits, options.patches)
+        for name, number in tally.items():
+            print(f"  {number:6} {name}", flush=True)
+        failures += sum(tally[name] for name in FAILURES)
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
