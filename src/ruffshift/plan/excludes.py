@@ -22,7 +22,7 @@ from ruffshift.workspace.config_editor import ConfigEditor
 
 _EVERY_STEP = "extend-exclude"
 _MARKDOWN = "*.md"
-_WHY_MARKDOWN = "ruff would format the code in Markdown"
+_WHY_MARKDOWN = "ruff formats Markdown too"
 _NEVER_NAMED = (_MARKDOWN, "*.ipynb")  # on a command line that was written for the old tools
 _IN_MOST_CHECKOUTS = (".git", ".venv", "venv")
 _FEW = 2

@@ -52,9 +52,9 @@ class FileInventory:
     def out_of_reach(self) -> dict[str, str]:
         """What a bare ruff would go into, and must not, each with the reason."""
         return {
-            **dict.fromkeys(self.unreadable, "ruff cannot parse it"),
-            **dict.fromkeys(filter(self.is_found, self.symlinks), "a symbolic link"),
-            **dict.fromkeys(self.submodules, "a git submodule"),
+            **dict.fromkeys(self.unreadable, "not readable by ruff"),
+            **dict.fromkeys(filter(self.is_found, self.symlinks), "symlinked"),
+            **dict.fromkeys(self.submodules, "git submodule"),
             **dict.fromkeys(self.broken_projects, "its pyproject.toml is not valid"),
             **dict.fromkeys(self.vendored_projects, "vendored"),
         }

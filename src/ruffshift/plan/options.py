@@ -29,7 +29,8 @@ _SPLITS_ON_COMMA = "lint.isort.split-on-trailing-comma"
 _FILES_TO_COUNT = 400  # for quotes; more would not change the answer
 _REASONS = {
     _LINT_WIDTH: "for lines that the formatter cannot wrap",
-    first_party.SAME_PACKAGE: "an enclosing package is not always first party",
+    first_party.SAME_PACKAGE: "only the source roots hold first-party code",
+    first_party.THIRD_PARTY: "even if a local folder has that name",
 }
 
 
@@ -83,7 +84,7 @@ class OptionWriter:
         for use in [*uses, *others]:
             self._compare(use, _WIDTH, use.equivalent.width, width)
             if use.equivalent.width not in (None, limit):
-                self._revise(use, _LINT_WIDTH, approximated(f"{written} is {limit}", written))
+                self._revise(use, _LINT_WIDTH, self._is_instead(written, limit))
             elif written == _WIDTH:
                 self._revise(use, _LINT_WIDTH, carried(_WIDTH))
             if use.tool.role is Role.LINT and LONG_LINE not in use.equivalent.rules:
@@ -193,7 +194,11 @@ class OptionWriter:
 
     def _compare(self, use: ToolUse, option: str, wanted: Any, actual: Any) -> None:
         if wanted is not None and wanted != actual:
-            self._revise(use, option, approximated(f"{option} is {toml.render(actual)}", option))
+            self._revise(use, option, self._is_instead(option, actual))
+
+    def _is_instead(self, option: str, actual: Any) -> Outcome:
+        where = f" in {self._editor.path}" if self._zone.directory else ""
+        return approximated(f"{option} is {toml.render(actual)}{where}", option)
 
     def _revise(self, use: ToolUse, option: str, outcome: Outcome) -> None:
         for name in use.settings.given:

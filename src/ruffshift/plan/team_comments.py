@@ -12,6 +12,11 @@ from ruffshift.legacy.settings import SCOPE
 _IGNORES = ("ignore", "extend_ignore", "add_ignore")
 _CODE = re.compile(r"\b[A-Z]+\d+\b")
 _FITS_BESIDE = 50
+# A comment made of these alone says no more than the option's name, as yapf's own ones do.
+_PLAIN_WORDS = frozenset(
+    "a character characters column columns for indentation length limit line max maximum number "
+    "of spaces tab the to use width".split()
+)
 
 
 def on_option(uses: Iterable[ToolUse], option: str, value: Any) -> str:
@@ -21,7 +26,7 @@ def on_option(uses: Iterable[ToolUse], option: str, value: Any) -> str:
         if own_value != value and not isinstance(value, list):
             continue
         for name, comments in use.settings.comments.items():
-            if comments.own and use.outcome(name).option == option:
+            if use.outcome(name).option == option and _explains(comments.own):
                 return _joined(comments.own)
     return ""
 
@@ -35,7 +40,7 @@ def on_exclude(uses: Iterable[ToolUse], pattern: str) -> str:
                 if _bare(item) == _bare(pattern):
                     is_alone = len(use.settings.words(name)) == 1
                     lines = comments.items.get(item) or (comments.own if is_alone else ())
-                    if lines:
+                    if _explains(lines):
                         return _joined(lines)
     return ""
 
@@ -75,6 +80,12 @@ def on_patterns(use: ToolUse) -> dict[str, str]:
             if lines and f"/{pattern}".endswith(f"/{item.removeprefix('./')}"):
                 found[pattern] = _joined(lines)
     return found
+
+
+def _explains(lines: Sequence[str]) -> bool:
+    """One that ends in a colon heads a group of settings."""
+    text = " ".join(lines).lower()
+    return not (text.endswith(":") or _PLAIN_WORDS.issuperset(re.findall(r"\w+", text)))
 
 
 def _bare(pattern: str) -> str:
