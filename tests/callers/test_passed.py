@@ -107,6 +107,7 @@ def test_a_command_that_another_module_uses_stays_and_its_options_count(project)
         'SORT = "isort " + " ".join(f"-p {name}" for name in OWN)\nos.system(f"{SORT} src")\n'
         'STYLE = "black src"\nos.system(STYLE)\n',
         "tools/lint.py": 'import os\n\nimport sorting\n\nos.system(f"{sorting.STYLE} --fast")\n',
+        "src/app.py": "import handlers\nimport libs\n",
     }
     report = project.commit(CODE | files).migrate()
     assert project.read("tools/sorting.py") == files["tools/sorting.py"]

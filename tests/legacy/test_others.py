@@ -24,7 +24,8 @@ def test_the_formatter_with_a_hook_wins_over_a_forgotten_config(project):
     project.commit(
         hooks("black") | {".style.yapf": "[style]\ncolumn_limit = 60\n", "m.py": ""}
     ).migrate()
-    assert (project.settings()["line-length"], project.exists(".style.yapf")) == (88, False)
+    assert "line-length" not in project.settings()
+    assert not project.exists(".style.yapf")
 
 
 def test_autopep8_reads_pycodestyles_section_and_leaves_it(project):
@@ -115,7 +116,7 @@ def test_a_kept_formatter_keeps_its_width_and_can_be_replaced_later(project, for
     project.commit(hooks(formatter, "isort", "flake8") | {"m.py": "x = ( 1 )\n"}).migrate(
         "--keep", formatter
     )
-    assert project.settings()["line-length"] == {"black": 88, "yapf": 79}[formatter]
+    assert project.settings().get("line-length") == {"black": None, "yapf": 79}[formatter]
     assert "you keep" in project.ruffshift("migrate", "--keep", formatter).stdout
     project.migrate()
     assert project.read("m.py") == "x = 1\n"

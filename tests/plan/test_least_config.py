@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ruffshift.ruff import obtain
 from ruffshift.source.quotes import mostly_single
-from tests.support import NEWEST, OLDEST, Project, hook, hooks
+from tests.support import NEWEST, OLDEST, Project, fates, hook, hooks
 
 SINGLE = {"a.py": "x = ['a', 'b', \"it's\", \"c\"]\n"}
 UNTIDY = "x = ( 1 )\n"
@@ -138,3 +138,17 @@ def test_a_new_config_does_not_change_how_the_project_builds(project, module, co
     report = project.commit(hooks("yapf") | files).migrate()
     assert report["config_files"] == [".pre-commit-config.yaml", config]
     assert report["todos"] == []
+
+
+def test_a_later_stage_does_not_report_an_earlier_ones_exclude(project):
+    config = '[tool.yapf]\ncolumn_limit = 80\n[tool.ruff.format]\nexclude = ["a/old.py"]\n'
+    untidy = dict.fromkeys(["a/m.py", "a/old.py", "b/m.py"], UNTIDY)
+    project.commit({"pyproject.toml": config} | untidy)
+    assert fates(project.migrate("--only", "a"), "ruff")["exclude"] == "lost"
+    assert "exclude" not in fates(project.migrate(), "ruff")
+
+
+def test_a_comment_that_explains_nothing_stays_behind(project):
+    style = "[style]\n# The column limit.\ncolumn_limit = 90\n# Layout:\nindent_width = 2\n"
+    project.commit(hooks("yapf") | {".style.yapf": style, "m.py": ""}).migrate()
+    assert "#" not in project.read("pyproject.toml")

@@ -13,9 +13,9 @@ _IGNORES = ("ignore", "extend_ignore", "add_ignore")
 _CODE = re.compile(r"\b[A-Z]+\d+\b")
 _FITS_BESIDE = 50
 # A comment made of these alone says no more than the option's name, as yapf's own ones do.
-_PLAIN_WORDS = frozenset(
-    "a character characters column columns for indentation length limit line max maximum number "
-    "of spaces tab the to use width".split()
+_PLAIN_WORD = re.compile(
+    r"\b(?:a|characters?|columns?|for|indentation|length|limit|line|max(?:imum)?|number|of|spaces"
+    r"|tab|the|to|use|width)\b"
 )
 
 
@@ -85,7 +85,7 @@ def on_patterns(use: ToolUse) -> dict[str, str]:
 def _explains(lines: Sequence[str]) -> bool:
     """One that ends in a colon heads a group of settings."""
     text = " ".join(lines).lower()
-    return not (text.endswith(":") or _PLAIN_WORDS.issuperset(re.findall(r"\w+", text)))
+    return not text.endswith(":") and bool(re.search(r"\w", _PLAIN_WORD.sub("", text)))
 
 
 def _bare(pattern: str) -> str:

@@ -12,7 +12,7 @@ from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, Setting, approximated, lost
 from ruffshift.legacy.tool import Role
 from ruffshift.model import Todo, UserError
-from ruffshift.paths import name_of, parent, relative_to, within
+from ruffshift.paths import name_of, parent, relative_to, within, within_any
 from ruffshift.plan import excludes, kept_tools, old_options, rules, scope, stages
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.choose_rules import RuleChooser
@@ -205,7 +205,10 @@ class _ZoneWriter:
         skips = editor.config.excludes
         linted = {path for path in zone_scope.linting.files if not skips(path, "lint")}
         formatted = {path for path in zone_scope.formatting.files if not skips(path, "format")}
-        if overruled := sorted(zone_scope.formatting.files - formatted):
+        # What is excluded in an earlier stage's directories was reported then.
+        earlier = stages.done_so_far(self._plan.existing.configs.for_directory("")) or ()
+        unformatted = zone_scope.formatting.files - formatted
+        if overruled := sorted(path for path in unformatted if not within_any(path, earlier)):
             outcome = lost("your ruff config excludes them, so nothing formats them now")
             self._note(editor, "exclude", listed(overruled, most=3), outcome)
 
