@@ -149,3 +149,15 @@ def test_a_new_file_of_a_type_that_the_hooks_do_not_get_is_left_alone(shop, comm
 
     assert shop.read("new.pyi") == code != shop.read("new.py")
     assert "new.py:1  F821" in report and "new.pyi" not in report
+
+
+def test_a_config_that_only_an_old_ruff_takes(shop):
+    edit(shop, "'first'", "undefined")
+    on(shop, "main").ruff("format", ".")
+    config = 'show-source = true\nrequired-version = "0.2.0"\nselect = ["F", "PLR1706"]\n'
+    shop.commit({"ruff.toml": config, **hooks(hook("ruff-format", rev="v0.2.0"))}, "Use ruff")
+
+    assert "F821" in cross(shop, "rebase")
+
+    assert changed_lines(shop)[-1] == "+    return max(items, default=undefined)"
+    assert shop.read("ruff.toml") == config

@@ -142,7 +142,7 @@ def describe_conflicts(conflicts: Mapping[str, Stages], yours: int, other: str) 
 def _violations(branch: PinnedTree, upstream: str, unsorted: Mapping[str, str]) -> list[Todo]:
     """What the hooks will reject in the branch's own code."""
     try:
-        findings = _own_findings(branch, upstream)
+        findings = _own_findings(branch.runnable(), upstream)
     except UserError as error:  # a config that ruff refuses is no reason to refuse the merge
         return [Todo(error.path or "ruff", None, f"not checked: {error.cause}", urgent=True)]
     return [_as_todo(finding, unsorted) for finding in findings]
