@@ -1,0 +1,135 @@
+"""Random histories, one in each file, against what git makes of them with no reformat or payoff."""
+
+import ast
+import os
+import random
+import re
+import shutil
+from itertools import count
+
+import pytest
+
+from tests.branches.story import FILES, cross, migrate, on, ruffshift
+from tests.support import Project
+
+SEED = int(os.environ.get("RUFFSHIFT_TEST_SEED", "1"))
+HISTORIES = 40
+LONG = "is a word that stands in a line of text which is far too long for the page"
+# Each `@` becomes a word of its own, by which an edit finds its place in any style.
+STATEMENTS = [
+    "out.append('@')\n",
+    "out.extend(['@',\n            '@',\n            '@'])\n",
+    "\nout.append('@')\n\n\n",
+    "out.append(('@', value == None))\n",
+    "out.append(('@',\n            value == None,\n            '@'))\n",
+    f"out.append('@ {LONG}, and so is @')\n",
+    f"out += ['@ {LONG[:40]}'] if value else ['@ {LONG[:40]}']\n",
+    "if not value in ['@',\n                 '@']:\n    out.append('@')\n",
+]
+OWN_UNSAFE = "out.append(('@', out == None))\n"
+OWN_IMPORT_USE = "out.append(json.dumps('@'))\n"
+STAGES = ("before", "between", "after")
+
+
+class History:
+    def __init__(self, chance):
+        self.chance = chance
+        self.numbers = count(100)
+        body = "".join(self.fill(chance.choice(STATEMENTS)) for _ in range(6))
+        self.base = f"import json\n\n\ndef run(value):\n    out = []\n{body}    return out\n"
+        self.words = re.findall(r"w\d+", self.base)
+        own = ["change", "change", "delete", "insert", OWN_UNSAFE, OWN_IMPORT_USE]
+        self.own = [self.edit(chance.choice(own)) for _ in range(2)]
+        kinds = ["change", "change", "delete", "insert", "move", "nothing"]
+        self.upstream = {stage: self.edit(chance.choice(kinds)) for stage in STAGES}
+
+    def fill(self, statement):
+        text = re.sub("@", lambda _: f"w{next(self.numbers)}", statement)
+        return re.sub(r"(?m)^(?=.)", "    ", text)
+
+    def edit(self, kind):
+        word, other = self.chance.sample(self.words, 2)
+        new = self.fill(STATEMENTS[0] if kind == "insert" else kind)
+        changed = f"w{next(self.numbers)}"
+
+        def apply(text):
+            lines = text.splitlines(keepends=True)
+            rows, other_rows = rows_of(word, text), rows_of(other, text)
+            if not rows or not other_rows or kind == "nothing":
+                return text
+            if kind == "change":
+                return text.replace(word, changed)
+            if kind not in ("delete", "move"):
+                lines[rows.stop - 1] += new
+            elif rows != other_rows:
+                taken = "".join(lines[rows])
+                lines[rows] = [""] * (rows.stop - rows.start)
+                lines[other_rows.stop - 1] += taken * (kind == "move")
+            return "".join(lines)
+
+        return apply
+
+    def merged_by_git(self, project, folder):
+        """None if it conflicts."""
+        ours = theirs = self.base
+        for edit in self.upstream.values():
+            ours = edit(ours)
+        for edit in self.own:
+            theirs = edit(theirs)
+        for name, text in {"ours": ours, "base": self.base, "theirs": theirs}.items():
+            (folder / name).write_text(text)
+        names = (folder / name for name in ("ours", "base", "theirs"))
+        done = project.run("git", "merge-file", "-p", *names, expect=None)
+        return None if done.returncode else done.stdout
+
+
+def rows_of(word, text):
+    for statement in ast.parse(text).body[-1].body:
+        if word in ast.dump(statement):
+            return slice(statement.lineno - 1, statement.end_lineno)
+    return None
+
+
+def behaviour(text):
+    names = {}
+    exec(text, names)
+    return [names["run"](value) for value in (None, "x")], text.count("out == None")
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("generated")
+    project = Project.create(folder / "shop")
+    chance = random.Random(SEED)
+    histories, expected = {}, {}
+    while len(histories) < HISTORIES:
+        history = History(chance)
+        if merged := history.merged_by_git(project, folder):
+            path = f"case_{len(histories)}.py"
+            histories[path], expected[path] = history, merged
+
+    def commit(edit_of):
+        project.commit({p: edit_of(h)(project.read(p)).encode() for p, h in histories.items()})
+
+    project.commit(FILES | {path: history.base for path, history in histories.items()})
+    on(project, "topic")
+    commit(lambda history: history.own[0])
+    commit(lambda history: history.own[1])
+    on(project, "main")
+    commit(lambda history: history.upstream["before"])
+    migrate(project)
+    commit(lambda history: history.upstream["between"])
+    ruffshift(project, "unignore", "--commit", "--unsafe-fixes")
+    assert project.git("log", "--format=%s").count("Fix ") == 4
+    commit(lambda history: history.upstream["after"])
+    return project, expected
+
+
+def test_what_git_would_have_merged_is_merged_to_the_same_program(generated, tmp_path):
+    original, expected = generated
+    project = Project(shutil.copytree(original.path, tmp_path / "shop"))
+
+    cross(project, "merge")
+
+    for path, text in expected.items():
+        assert behaviour(project.read(path)) == behaviour(text), path
