@@ -112,7 +112,7 @@ def test_edits_to_what_the_payoffs_rewrote(paid, command, start, told):
     ]
     assert paid.read("here.py") == upstreams.replace("a.py", "moved.py")
     assert paid.read("new.py") == OWN.lstrip() and not paid.exists("gone.py")
-    assert "reject 3 violations" in report
+    assert "reject 3 violations" in report and "E501, E711 and F401, in files" in report
 
 
 def test_a_payoff_that_was_squashed_with_the_migration(paid):

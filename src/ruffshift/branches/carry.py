@@ -122,9 +122,7 @@ def carry(
     progress("Merging")
     upstream_tree = onto or store.tree_of(upstream)
     series = advance(series, upstream_tree, [same_imports] if crossed else [], as_merge)
-    restylings = [restyling for restyling, _ in crossed]
-    for first in range(len(restylings)):
-        series = merge_in_old_style(series, upstream_tree, restylings[first:])
+    series = merge_in_old_style(series, upstream_tree, [each.restyling for each in crossed])
     carried = CarriedBranch(parked.follow_files(series), crossed)
     return carried._replace(series=protect(carried.series, carried.unsorted, carried.left_alone))
 

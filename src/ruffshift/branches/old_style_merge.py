@@ -4,7 +4,7 @@ Two edits that were lines apart can share a line once the reformat has joined th
 that still conflicts, upstream's later edits are put in the old style too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ruffshift.branches.old_layout.file import in_old_style
 from ruffshift.branches.replay import advance, overrule_layout
@@ -12,20 +12,38 @@ from ruffshift.branches.restyle import Restyling, restyle
 from ruffshift.branches.same_imports import same_imports
 from ruffshift.branches.series import Series, with_paths_from
 from ruffshift.branches.similarity import parses
-from ruffshift.git.merging import count_conflicts, join_hunks, merge_texts
+from ruffshift.git.merging import Hunk, count_conflicts, join_hunks, merge_texts
 from ruffshift.git.store import Store
 
 
 def merge_in_old_style(series: Series, upstream: str, restylings: Sequence[Restyling]) -> Series:
     """The base of `series` is the tree `upstream`, but for the files that conflict.
 
-    Those go through `restylings` a second time, and each keeps the better result.
+    Each is tried in the style from before each of the restylings that changed it.
     """
+    tried: set[str] = set()
+    for first in range(len(restylings)):
+        old_style_texts = {}
+        for path in series.store.differences(series.base, upstream):
+            # Only one attempt is spent on a file that is sure to keep a conflict.
+            text = _upstream_in_old_style(path, series, upstream, restylings[first:], path in tried)
+            if text is None:
+                continue
+            tried.add(path)
+            if text != series.store.content(restylings[first].before.base, path):
+                old_style_texts[path] = text
+        series = _retry(series, upstream, restylings[first:], old_style_texts)
+    return series
+
+
+def _retry(
+    series: Series,
+    upstream: str,
+    restylings: Sequence[Restyling],
+    old_style_texts: Mapping[str, bytes],
+) -> Series:
+    """These files go through `restylings` a second time, and each keeps the better result."""
     store = series.store
-    old_style_texts = {}
-    for path in store.differences(series.base, upstream):
-        if (text := _upstream_in_old_style(path, series, upstream, restylings)) is not None:
-            old_style_texts[path] = text
     if not old_style_texts:
         return series
     names = {path: series.all_names([path], upstream) for path in old_style_texts}
@@ -63,7 +81,7 @@ def _is_broken_by_merge(path: str, first: Series, second: Series) -> bool:
 
 
 def _upstream_in_old_style(
-    path: str, series: Series, upstream: str, restylings: Sequence[Restyling]
+    path: str, series: Series, upstream: str, restylings: Sequence[Restyling], must_merge: bool
 ) -> bytes | None:
     """Upstream's newest version of a file, as it would be without any of `restylings`."""
     store = series.store
@@ -75,29 +93,40 @@ def _upstream_in_old_style(
     if not old or not store.item(series.base, path):
         return None
     for restyling in reversed(restylings):
-        before = store.content(restyling.before.base, path)
-        after = store.content(restyling.after.base, path)
-        if text and before and after and before != after:
+        before, after = _in_both_styles(path, restyling)
+        if text and before and after:
             text = in_old_style(before, after, text)
     if not text:
         return None
-    if branch_text := store.content(first.before.tip, path):
-        text = _without_conflicting_hunks(store, old, text, branch_text)
-    if text == old:  # then a second attempt would end as the first did
-        return None
+    branch_text = store.content(first.before.tip, path) or old
+    hunks = merge_texts(store, old, text, branch_text)
+    if count_conflicts(hunks):
+        if must_merge:
+            return None
+        text = _without_conflicting_hunks(store, hunks, old, branch_text) or text
     return text
 
 
-def _without_conflicting_hunks(store: Store, base: bytes, upstream: bytes, branch: bytes) -> bytes:
+def _in_both_styles(path: str, restyling: Restyling) -> tuple[bytes | None, bytes | None]:
+    """A version of upstream's, before and after. The branch's base may lag behind upstream."""
+    store = restyling.before.store
+    commit = restyling.reformat.commit
+    before = store.content(restyling.before.base, path)
+    upstreams = store.content(store.tree_of(commit.parents[0]), path)
+    if upstreams not in (None, before):
+        return upstreams, store.content(commit.tree, path)
+    return before, store.content(restyling.after.base, path)
+
+
+def _without_conflicting_hunks(
+    store: Store, hunks: Sequence[Hunk], base: bytes, branch: bytes
+) -> bytes | None:
     """Upstream's version without its edits that truly conflict: those are for the user to see."""
-    hunks = merge_texts(store, base, upstream, branch)
-    if not count_conflicts(hunks):
-        return upstream
     # Let the branch win each conflict, and then take all of the branch's edits out again.
     with_both = join_hunks(hunks).theirs
     reverted = merge_texts(store, base=branch, ours=with_both, theirs=base)
     if not reverted or count_conflicts(reverted):
-        return upstream
+        return None
     return join_hunks(reverted).ours
 
 

@@ -1,7 +1,7 @@
 """Looking over a carried branch before it is written, for what to refuse and what to report."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class ReformatSummary(NamedTuple):
     subject: str
     ruff_version: str
     pinned_version: str | None
+    paid_rules: Collection[str]  # only if it is a payoff and no more
 
 
 class BranchReview(NamedTuple):
@@ -78,7 +79,8 @@ def review_branch(
 
 def summarise(reformat: Reformat) -> ReformatSummary:
     commit, style = reformat.commit, reformat.style
-    return ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version)
+    paid = reformat.recipe.paid if reformat.is_payoff else ()
+    return ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version, paid)
 
 
 def _kept(carried: CarriedBranch, upstream: str, final_tree: str) -> list[Todo]:

@@ -21,17 +21,17 @@ def fix_as_upstream(sandbox: Sandbox, ruff: Ruff, rule: str, upstreams: Mapping[
     """`upstreams` maps each file to upstream's version of it, which is among the files too."""
     findings = ruff.check(sandbox.root, upstreams)
     found = by_file(finding for finding in findings if finding.code == rule)
-    sources = {path: Source(sandbox.text(path)) for path in upstreams}
+    sources = {path: Source(sandbox.text(path)) for path in found}
+    for path, source in sources.items():
+        found[path] = _by_fixed_code(source, found[path])
     marker = f"  # noqa: {rule} for one run"
     hidden = {}
-    for path, upstream in upstreams.items():
-        source = sources[path]
-        own = new_findings(
-            sources[upstream].text.encode(),
-            _by_fixed_code(sources[upstream], found[upstream]),
-            source.text.encode(),
-            _by_fixed_code(source, found[path]),
-        )
+    for path, source in sources.items():
+        upstream = upstreams[path]
+        if upstream not in sources:
+            continue
+        before, after = sources[upstream].text.encode(), source.text.encode()
+        own = new_findings(before, found[upstream], after, found[path])
         if len(own) == len(found[path]):
             continue
         ends = {source.code_end(source.line(source.offset(finding.row))) for finding in own}

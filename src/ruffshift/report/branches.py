@@ -41,8 +41,13 @@ def show_reformats(review: BranchReview, operation: str, screen: Screen) -> None
     if not review.reformats:
         screen.row("Reformat", f"none lies between the two, so this is a plain {operation}")
         return
+    paid: set[str] = set()
     for reformat in review.reformats:
-        screen.row("Reformat", f"{reformat.commit[:7]} {reformat.subject} · {_ruff(reformat)}")
+        paid.update(reformat.paid_rules)
+        if not reformat.paid_rules:
+            screen.row("Reformat", f"{reformat.commit[:7]} {reformat.subject} · {_ruff(reformat)}")
+    if paid:
+        screen.row("Paid off", f"{listed(sorted(paid), most=5)}, in files that both sides changed")
     if review.restyled_files:
         screen.row("Restyled", f"{count(review.restyled_files, 'file')} from the old style")
 
