@@ -57,6 +57,7 @@ def hook_settings(project):
         (workflow({"uses": "someone/pylint-action@v1"}), ["pylint"]),
         ({"noxfile.py": "session.run(\n    'pylint', 'src')\n"}, ["pylint"]),
         ({"lint.py": "execute(f'python -m pylint {path}')\n"}, ["pylint"]),
+        ({"lint.py": "command = 'pylint --jobs=0'\n"}, ["pylint"]),
         ({".pylintrc": ""}, ["pylint"]),
         ({".pylintrc": "", "fmt.sh": "pip install pylint\nyapf -ir .\nmypy .\n"}, []),
         ({"a.py": "x = 1  # pylint: disable=C\n", "README.md": "```sh\npylint a\n```\n"}, []),
@@ -74,6 +75,9 @@ def test_a_team_on_pylint_gets_no_rule_and_no_hook_for_one(project):
     assert "# linting is left to pylint" in project.read("pyproject.toml")
     assert [each["id"] for each in hook_settings(project)] == ["ruff-format", "pylint"]
 
+    assert "- id: ruff-check" in project.ruffshift("ignore", "--extend-select", "F").stdout
+    assert 'select = ["F"]\n' in project.read("pyproject.toml")
+
 
 def test_a_flake8_that_is_kept_is_such_a_linter(project):
     project.commit(hooks("yapf", "isort", "flake8") | {"a.py": UNUSED})
@@ -83,16 +87,25 @@ def test_a_flake8_that_is_kept_is_such_a_linter(project):
 
 def test_a_default_rule_that_many_files_break_is_left_off_and_offered(project):
     files = {f"m{n}.py": UNUSED for n in range(11)} | {f"l{n}.py": "l = 1\n" for n in range(10)}
+    files |= {"sub/.style.yapf": "[style]\ncolumn_limit = 99\n", "sub/a.py": UNUSED}
     checks = migrated(project.commit(hooks("yapf") | files))
     assert by_reason(checks.added) == {"there was no linter": "E4, E7, E9 and F"}
     assert [group.codes for group in checks.left_off] == [("F401",)]
-    assert '"F401",  # unused-import: left off, as 11 files' in project.read("pyproject.toml")
+    assert '"F401",  # unused-import: left off, as 12 files' in project.read("pyproject.toml")
     assert {rule for rules in project.parked().values() for rule in rules} == {"E741"}
 
     project.ruffshift(*shlex.split(checks.turn_on_command)[1:])
-    assert project.parked()["m0.py"] == {"F401": 1}
+    assert project.parked()["m0.py"] == project.parked()["sub/a.py"] == {"F401": 1}
     assert "left off" not in project.read("pyproject.toml")
     assert project.settings()["lint"]["select"] == ["E4", "E7", "E9", "F"]
+
+
+@pytest.mark.parametrize("tools", [["yapf"], ["yapf", "pylint"]])
+def test_the_four_default_families_can_be_had_in_full(project, tools):
+    project.commit(hooks(*tools) | {f"m{n}.py": UNUSED for n in range(11)})
+    assert migrated(project, extend_select="E4,E7,E9,F").left_off == ()
+    assert project.settings()["lint"]["select"] == ["E4", "E7", "E9", "F"]
+    assert len(project.parked()) == 11
 
 
 def test_each_tool_keeps_its_own_files(project):
@@ -123,13 +136,14 @@ def test_a_hook_that_only_warns_still_only_warns(project, pre_commit):
 
 def test_two_configs_for_the_same_files_both_count(project):
     files = {
-        "lint.sh": "flake8 src\nflake8 --config=strict.cfg src\n",
-        ".flake8": "[flake8]\nper-file-ignores = src/a.py: F401,E741\n",
-        "strict.cfg": "[flake8]\nselect = F,C9\nmax-complexity = 3\n",
+        "lint.sh": "black src\nflake8 src\nflake8 --config=strict.cfg src\n",
+        ".flake8": "[flake8]\nmax-line-length = 99\nper-file-ignores = src/a.py: F401,E741\n",
+        "strict.cfg": "[flake8]\nselect = F,C9,E5\nmax-complexity = 3\nmax-line-length = 90\n",
         "src/a.py": f"{UNUSED}\nl = 1\n\n\n{COMPLEX}",
     }
     migrated(project.commit(files))
     assert project.parked() == {"src/a.py": {"C901": 1, "F401": 1}}
+    assert project.settings()["lint"]["pycodestyle"] == {"max-line-length": 90}
 
 
 @pytest.mark.parametrize(

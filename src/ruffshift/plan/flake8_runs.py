@@ -14,8 +14,10 @@ def only_warns(use: ToolUse) -> bool:
     return bool(is_linter and use.invocation and use.invocation.arguments.has("exit_zero"))
 
 
-def merged_options(uses: Sequence[ToolUse], governing: dict[str, Any]) -> dict[str, Any]:
-    """Each run's options count. Of two limits, the code had to keep the lower."""
+def merged_options(
+    uses: Sequence[ToolUse], files: frozenset[str], governing: dict[str, Any]
+) -> dict[str, Any]:
+    """Each run's options count. Of two limits for the same files, the code kept the lower."""
     linters = [use for use in uses if use.tool.checks_everything]
     options = dict(governing)
     for use in linters:
@@ -25,7 +27,8 @@ def merged_options(uses: Sequence[ToolUse], governing: dict[str, Any]) -> dict[s
         limits = []
         for use in linters:
             if rule in use.equivalent.rules and option in use.equivalent.options:
-                limits.append((only_warns(use), use.equivalent.options[option]))
+                unchecked = len(files - use.files)
+                limits.append((only_warns(use), unchecked, use.equivalent.options[option]))
         if limits:
-            options[option] = min(limits)[1]
+            options[option] = min(limits)[-1]
     return options

@@ -13,7 +13,7 @@ from ruffshift.model import LONG_LINE
 from ruffshift.paths import relative_to
 from ruffshift.plan import first_party, stages, team_comments
 from ruffshift.plan.decide import Plan
-from ruffshift.plan.flake8_runs import merged_options
+from ruffshift.plan.flake8_runs import merged_options, only_warns
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.scope import ZoneScope
 from ruffshift.plan.zones import Zone
@@ -68,8 +68,13 @@ class OptionWriter:
         linters = [use for use in uses if LONG_LINE in use.equivalent.rules]
         # A run that does not govern, such as a second one that only warns, may have the rule.
         others = [use for use in with_role(self._zone.uses, Role.LINT) if use not in uses]
-        if not linters:
-            linters = [use for use in others if LONG_LINE in use.equivalent.rules]
+        limiting = [use for use in others if LONG_LINE in use.equivalent.rules]
+        gates = [use for use in limiting if not only_warns(use)]
+        if linters:
+            checked = linters[0].files & self._zone.files
+            linters += [use for use in gates if checked <= use.files]
+        else:
+            linters = gates or limiting
         limits = [use.equivalent.width or 0 for use in linters]
         if LONG_LINE in ruffs_rules and self._was(_WIDTH) is None:
             limits.append(DEFAULT_WIDTH)
@@ -154,7 +159,7 @@ class OptionWriter:
                     use.equivalent, files, config, self._before, tree, self._plan.repo
                 )
             wanted = {**own, **wanted}  # the earlier tool wins
-        wanted = merged_options(self._zone.uses, wanted)
+        wanted = merged_options(self._zone.uses, self._zone.files, wanted)
         if "src" in wanted:
             wanted["src"] = [relative_to(r, self._zone.directory) or "." for r in wanted["src"]]
         # The sorter must agree with the formatter.

@@ -136,13 +136,18 @@ class RuleWriter:
             had_items = editor.config.own(option)
             editor.remove(option, [*typed, *names])
             if had_items and not editor.config.own(option):
-                editor.write(
-                    toml_edit.delete(editor.config.text, editor.path, editor.config.key(option))
-                )
+                self._delete(option)
+        if editor.config.own("lint.select") == []:  # its comment says why it was empty
+            self._delete("lint.select")
+            editor.set("lint.select", list(typed))
         enabled = editor.enabled()
         if editor.config.base and editor.config.own("lint.select") is None:
             typed = [selector for selector in typed if not selectors.expand([selector], enabled)]
         editor.select([selector for selector in typed if selector not in enabled])
+
+    def _delete(self, option: str) -> None:
+        config = self._editor.config
+        self._editor.write(toml_edit.delete(config.text, config.path, config.key(option)))
 
     def _select(self, chosen: Sequence[str]) -> None:
         """Once one needs a comment, each has a line of its own, and so each gets one."""

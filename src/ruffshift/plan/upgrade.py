@@ -62,6 +62,12 @@ def upgrade(
         if pin != ruff.version:
             to_restyle = formatted
 
+    steps = {hook.ruff_step for hook_file in hook_files for hook in hook_file.ruff_hooks}
+    if selected and steps == {"format"}:
+        advice = "has no hook that checks the rules; add one before ruff-format"
+        paste = f"- id: {precommit_edit.check_id(ruff)}"
+        todos.append(Todo(hook_files[0].path, None, advice, paste))
+
     left_off: set[str] = set()
     for config in sandbox.configs.among(sandbox.paths):
         editor = ConfigEditor(sandbox, ruff, config.path)

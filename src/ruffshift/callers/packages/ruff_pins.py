@@ -67,7 +67,9 @@ def _requirements(tree: Tree) -> Iterator[tuple[str, str]]:
             yield path, found[1] or found[2]
     paths = [listed.path for listed in requirement_files.every_list(tree)]
     for file in files.caller_files(tree):
-        is_program = file.path.endswith(".py") and "file" not in file.path  # unlike a noxfile
+        is_program = file.path.endswith(".py") and not file.path.endswith(
+            ("noxfile.py", "tasks.py")
+        )
         if DOCS not in file.kinds and not is_program:
             paths.append(file.path)
     for path in sorted(dict.fromkeys(paths), key=_depth):
