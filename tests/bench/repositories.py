@@ -1,6 +1,7 @@
 """The repositories that the benchmark runs on."""
 
 import random
+import re
 import shutil
 import textwrap
 
@@ -72,3 +73,34 @@ def multiplied(path, original, times):
         for number in range(1, times):
             shutil.copytree(path / top, path / f"copy{number}" / top, symlinks=True)
     return project.commit()
+
+
+def open_branches(project, old, new, paths, number):
+    """Branches `open/N` from the commit `old`, of three files each, and `trunk` to merge into them.
+
+    Most append a function, which git merges without ruff. Every third also edits the file's code.
+    """
+    rng = random.Random(0)
+    project.git("checkout", "-qf", "-B", "trunk", new)
+    for index in range(5):
+        _edit(project, rng.sample(paths, 3), lambda text, n=index: f"# Note {n}.\n{text}")
+    project.git("checkout", "-q", "--detach", old)
+    names = [f"open/{index}" for index in range(number)]
+    for index, name in enumerate(names):
+        added = f"\n\ndef added_{index}(first,\n        second):\n    return 'x'\n"
+        project.git("checkout", "-q", "-B", name, old)
+        chosen = rng.sample(paths, 3)
+        _edit(project, chosen, lambda text, added=added: text + added)
+        if index % 3 == 0:
+            _edit(project, chosen, lambda text, n=index: _with_another_name(text, n))
+    return names
+
+
+def _edit(project, paths, change):
+    project.write({path: change(project.read(path)).encode() for path in paths})
+    project.git("commit", "-qam", "Edit", "--no-verify", "--allow-empty")
+
+
+def _with_another_name(text, number):
+    """In the first line that continues a call, which is likely to be laid out anew."""
+    return re.sub(r"(,\n +)([a-z]\w*)", rf"\1\2_{number}", text, count=1)
