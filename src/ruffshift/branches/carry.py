@@ -90,7 +90,7 @@ def carry(
     touched = series.touched_paths()
     upstream_commits = []
     if touched:
-        upstream_commits = history.first_parents(store.repo, upstream, start)
+        upstream_commits = history.first_parents(store, upstream, start)
     reformats_ahead = find_reformats(store, upstream_commits, touched)
     own_changes = set(range(len(series.changes))).difference(picked)
 
@@ -163,7 +163,7 @@ def straighten(store: Store, head: str, upstream: str, progress: Progress) -> Li
     Git's rebase drops merges, and with them what was edited or resolved in them. Here a merge
     whose tree is not what the commits before it add up to stays, as a plain commit.
     """
-    own_commits = history.first_parents(store.repo, head, upstream)
+    own_commits = history.first_parents(store, head, upstream)
     base = head
     if own_commits:
         if not own_commits[0].parents:

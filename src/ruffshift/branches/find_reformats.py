@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ruffshift.branches.payoffs import counted_payoff, stated_payoff
@@ -9,7 +10,7 @@ from ruffshift.branches.pinned_tree import PinnedTree, is_config
 from ruffshift.branches.restyle_batch import Recipe
 from ruffshift.branches.similarity import MOSTLY_LAYOUT, SOME_LAYOUT, distance, layout_share
 from ruffshift.commit_messages import DROPPED_PRAGMAS, REFORMAT_TRAILER
-from ruffshift.git.history import Commit
+from ruffshift.git.history import BlobChange, Commit
 from ruffshift.git.store import Store
 from ruffshift.model import SORT_RULE, UserError
 from ruffshift.paths import name_of
@@ -68,7 +69,10 @@ def find_reformats(
     names = {name_of(path) for path in touched}  # upstream may have moved them since
     for commit, sample, _ in _possible_reformats(store, unmarked, touched, names):
         later = commits[commits.index(commit) + 1 :]
-        if reformat := _reproduce(store, commit, sample, later):
+        question = (_reproduce, commit.oid, *sample, commits[-1].oid)
+        if reformat := store.remembered(
+            question, partial(_reproduce, store, commit, sample, later)
+        ):
             found[commit.oid] = reformat
     for commit in unmarked:
         payoff = counted_payoff(store, commit, names)
@@ -115,8 +119,7 @@ def _possible_reformats(
     for commit in commits:
         shares = {}
         for path in _files_to_look_at(commit, touched, touched_names):
-            old, new = commit.python_edits[path]
-            share = layout_share(store.read(old), store.read(new))
+            share = _layout_share(store, commit.python_edits[path])
             if share >= SOME_LAYOUT:
                 shares[path] = share
         if not shares:
@@ -128,6 +131,12 @@ def _possible_reformats(
             unlikely.append(possible)
     unlikely.sort(key=lambda possible: possible.layout_share, reverse=True)
     return likely + unlikely[:_MAX_UNLIKELY]
+
+
+def _layout_share(store: Store, edit: BlobChange) -> float:
+    old, new = edit
+    question = (layout_share, old, new)
+    return store.remembered(question, lambda: layout_share(store.read(old), store.read(new)))
 
 
 def _files_to_look_at(

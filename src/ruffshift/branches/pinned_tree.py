@@ -1,7 +1,8 @@
 """The ruff and the hooks that a tree in git's store asks for."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextvars import ContextVar
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 _obtain_once = cache(obtain)
 
+before_running_ruff: ContextVar[Callable[["PinnedTree"], None] | None]
+before_running_ruff = ContextVar("before_running_ruff", default=None)
+"""It can refuse a tree whose ruff is about to be obtained or run."""
+
 
 def is_config(path: str) -> bool:
     """Whether it can configure ruff or its hooks."""
@@ -32,15 +37,26 @@ class PinnedTree(GitTree):
     def __init__(self, store: Store, oid: str, stated_version: str | None = None) -> None:
         """`stated_version` counts for more than the tree's own pin."""
         super().__init__(store, oid)
-        self._stated_version = stated_version
+        self.stated_version = stated_version
+        self.origin = self  # the tree that its ruff and its settings come from
+
+    def derived(self, oid: str) -> "PinnedTree":
+        """A tree that ruffshift made from this one, with no setting from anywhere else."""
+        tree = PinnedTree(self.store, oid)
+        tree.origin = self.origin
+        return tree
 
     @cached_property
     def version(self) -> str | None:
-        return self._stated_version or self.pin(unknown_ok=True)
+        if self.origin is not self:
+            return self.origin.version
+        return self.stated_version or self.pin(unknown_ok=True)
 
     @property
     def ruff(self) -> Ruff:
         """The pinned version, or the nearest that ruffshift can drive."""
+        if check := before_running_ruff.get():
+            check(self.origin)
         if self.version and release(self.version) < release(OLDEST):
             return _obtain_once(OLDEST)
         return _obtain_once(self.version)
@@ -58,7 +74,7 @@ class PinnedTree(GitTree):
                 old_options.mend(editor, self.ruff)
                 rules.drop_removed(editor, self.ruff)
             texts = {path: text or b"" for path, text in sandbox.changes().items()}
-        return PinnedTree(self.store, self.store.rewritten(self.oid, texts), self.version)
+        return self.derived(self.store.rewritten(self.oid, texts))
 
     @property
     def uses_ruff(self) -> bool:
@@ -78,9 +94,9 @@ class PinnedTree(GitTree):
 
     @cached_property
     def hook_files(self) -> list["HookFile"]:
-        from ruffshift.config.precommit import HookFile
+        from ruffshift.config.precommit import read_only
 
-        return [HookFile(path, text) for path, text in self._hook_texts.items()]
+        return [read_only(path, text) for path, text in self._hook_texts.items()]
 
     def given_to_ruff_hook(self, step: str, tags: Mapping[str, Collection[str]]) -> list[str]:
         """The files that the hook for `check` or `format` gets. With no such hook, all of them.

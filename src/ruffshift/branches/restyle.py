@@ -61,7 +61,8 @@ def restyle(series: Series, reformat: Reformat, with_new_files: bool) -> Restyli
         return Restyling(reformat, series, series, set(), {}, {})
     trials = _first_trials(versions, parent_tree, reformat)
 
-    restyler = BatchRestyler(_with_branch_files(reformat, versions))
+    upstreams = _without_paid_rules(reformat)
+    restyler = BatchRestyler(_with_branch_files(upstreams, versions), upstreams)
     results = _restyle_like_upstream(restyler, versions, trials, reformat.recipe)
     results |= _without_unproven_changes(results, trials.values())
     if reformat.is_payoff:
@@ -169,14 +170,21 @@ def _excluded_from_formatting(tree: PinnedTree, paths: Collection[str]) -> set[s
     return excluded
 
 
-def _with_branch_files(reformat: Reformat, versions: Sequence[_FileVersion]) -> PinnedTree:
+def _without_paid_rules(reformat: Reformat) -> PinnedTree:
+    style, paid = reformat.style, reformat.recipe.paid
+    tree = style.store.remembered(
+        (_without_paid_rules, style.oid, paid),
+        lambda: parked.without_rules(style.store, style.oid, paid),
+    )
+    return style.derived(tree)
+
+
+def _with_branch_files(style: PinnedTree, versions: Sequence[_FileVersion]) -> PinnedTree:
     """Upstream's config, around the branch's modules: the import guard has to read those."""
-    style = reformat.style
     store = style.store
     tree = store.edited(style.oid, {version.path: version.item for version in versions})
     old_names = {v.path: v.origin for v in versions if v.path != v.origin}
-    tree = parked.copy_to_new_names(store, tree, old_names)
-    return PinnedTree(store, parked.without_rules(store, tree, reformat.recipe.paid), style.version)
+    return style.derived(parked.copy_to_new_names(store, tree, old_names))
 
 
 def _first_trials(

@@ -1,18 +1,13 @@
-"""Putting many versions of many files through the pipeline in one run.
+"""Putting many versions of many files through the pipeline in one run."""
 
-Ruff goes by a file's path, so each further version of a file gets a copy of the tree to itself.
-The copies lie side by side in one sandbox, and one ruff process serves them all.
-
-A file's path in that sandbox is its location: the copy's number, its top folder, and its own path.
-"""
-
-import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from ruffshift.branches import turns
 from ruffshift.branches.pinned_tree import PinnedTree
+from ruffshift.branches.tree_copies import PlacedFile, open_copies, path_at
 from ruffshift.branches.unsafe_fixes import fix_as_upstream
 from ruffshift.debt.pay import shorten_in
 from ruffshift.git.store import Item
@@ -22,18 +17,17 @@ from ruffshift.model import (
     UNREADABLE,
     UNUSED_IMPORT,
     Finding,
-    UserError,
     blockers,
     by_file,
 )
-from ruffshift.paths import ancestors, is_plain_python
-from ruffshift.reformat.harm import Guard
-from ruffshift.reformat.import_guard import ImportGuard, Objection
+from ruffshift.paths import is_plain_python
+from ruffshift.reformat.checkers import Checkers
+from ruffshift.reformat.harm import Harm
+from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.pipeline import reader_guards, reformat
 from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import History
-from ruffshift.workspace.sandbox import Sandbox, root_name
-from ruffshift.workspace.tree import Overlay, Tree
+from ruffshift.workspace.sandbox import Sandbox
 
 _SYNTAX_ONLY = ("--isolated", "--no-force-exclude", f"--select={UNREADABLE}")
 
@@ -102,37 +96,88 @@ class RestyleResult(NamedTuple):
 
 
 class BatchRestyler:
-    """Runs jobs with the ruff and the config of `style`, and keeps their results."""
+    """Runs jobs with the ruff and the config of `style`, and keeps their results.
 
-    def __init__(self, style: PinnedTree) -> None:
+    `style` is the tree `upstreams` with the branch's files in it.
+    """
+
+    def __init__(self, style: PinnedTree, upstreams: PinnedTree) -> None:
         self.style = style
         self.results: dict[RestyleJob, RestyleResult] = {}
-        self._readers = [_for_copies(guard) for guard in reader_guards(style, style)]
+        key = (_Runner, upstreams.oid, upstreams.version)
+        self._runner = style.store.remembered(key, lambda: _Runner(upstreams))
+        self._own = _Surroundings(style)
 
     def run(self, jobs: Iterable[RestyleJob]) -> None:
-        """Run those that have no result yet. One that is not UTF-8 or does not parse gets none."""
-        new_jobs = [job for job in dict.fromkeys(jobs) if job not in self.results]
-        if not new_jobs:
-            return
-        new_jobs += [job.on_upstreams_version for job in new_jobs if job.unsafe_rules]
-        copies = _TreeCopies(self.style, dict.fromkeys(new_jobs))
-        with Sandbox.open(copies) as sandbox:
-            copies.load_into(sandbox)
-            broken = blockers(self.style.ruff.check(sandbox.root, copies.jobs, *_SYNTAX_ONLY))
-            # The pipeline drops the pragmas of all its files or of none.
-            groups: dict[bool, dict[str, RestyleJob]] = {}
-            for location, job in copies.jobs.items():
-                if location not in broken:
-                    groups.setdefault(job.recipe.drops_pragmas, {})[location] = job
-            try:
-                for drop_pragmas, group in groups.items():
-                    self._reformat(sandbox, group, drop_pragmas)
-            except UserError as error:
-                raise UserError(error.cause, error.way_out, _path_at(error.path or "")) from None
+        """One that is not UTF-8 or does not parse gets no result."""
+        tasks = [self._runner.task(job, self._own) for job in jobs]
+        if undone := [task for task in tasks if not task.is_done]:
+            turns.share(self._runner.run, undone)
+            self._runner.run(undone)
+        for job, surroundings in tasks:
+            if result := surroundings.results[job]:
+                self.results[job] = result
 
-    def _reformat(
-        self, sandbox: Sandbox, jobs: Mapping[str, RestyleJob], drop_pragmas: bool
-    ) -> None:
+
+class _Surroundings:
+    """The tree that a file's guards read, and the results of the jobs that were run in it."""
+
+    def __init__(self, tree: PinnedTree) -> None:
+        self.tree = tree
+        self.readers = reader_guards(tree, tree)
+        self.imports = ImportGuard(tree)
+        self.results: dict[RestyleJob, RestyleResult | None] = {}
+
+
+class _Task(NamedTuple):
+    job: RestyleJob
+    surroundings: _Surroundings
+
+    @property
+    def is_done(self) -> bool:
+        return self.job in self.surroundings.results
+
+
+class _Runner:
+    """Serves every branch that crosses one reformat."""
+
+    def __init__(self, style: PinnedTree) -> None:
+        self._style = style
+        self._upstreams = _Surroundings(style)
+        self._checkers = Checkers(style)
+
+    def task(self, job: RestyleJob, own: _Surroundings) -> _Task:
+        """Upstream's versions are restyled among upstream's files, so once for all branches."""
+        reformatted = self._style.store.item(self._style.oid, job.path)
+        if reformatted and job.item in (reformatted, job.upstreams):
+            return _Task(job, self._upstreams)
+        return _Task(job, own)
+
+    def _on_upstreams_version(self, task: _Task) -> _Task:
+        return self.task(task.job.on_upstreams_version, task.surroundings)
+
+    def run(self, wanted: Iterable[_Task]) -> None:
+        tasks = [task for task in wanted if not task.is_done]
+        if not tasks:
+            return
+        tasks += [self._on_upstreams_version(task) for task in tasks if task.job.unsafe_rules]
+        tasks = list(dict.fromkeys(tasks))
+        files = [PlacedFile(around.tree, job.path, job.item) for job, around in tasks]
+        with open_copies(self._style, files) as (sandbox, locations):
+            broken = blockers(self._style.ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
+            # The pipeline drops the pragmas of all its files or of none.
+            groups: dict[bool, dict[str, _Task]] = defaultdict(dict)
+            for location, task in zip(locations, tasks, strict=True):
+                if location in broken:
+                    task.surroundings.results[task.job] = None
+                else:
+                    groups[task.job.recipe.drops_pragmas][location] = task
+            for drop_pragmas, group in groups.items():
+                self._reformat(sandbox, group, drop_pragmas)
+
+    def _reformat(self, sandbox: Sandbox, tasks: Mapping[str, _Task], drop_pragmas: bool) -> None:
+        jobs = {location: task.job for location, task in tasks.items()}
+
         def is_asked_for(finding: Finding) -> bool:
             return jobs[finding.path].recipe.asks_to_fix(finding)
 
@@ -142,27 +187,36 @@ class BatchRestyler:
                 return True
             if finding.code == LONG_LINE and job.recipe.paid:  # did a fix make it too long?
                 line = (sandbox.read(finding.path) or b"").splitlines()[finding.row - 1]
-                return line not in self.style.store.read(job.item.oid)
+                return line not in self._style.store.read(job.item.oid)
             return keeps_the_tree(finding) or is_asked_for(finding)
 
-        self._fix_unsafely(sandbox, jobs)
+        def harms(location: str, before: str, after: str) -> Iterator[Harm]:
+            for guard in tasks[location].surroundings.readers:
+                yield from guard(path_at(location), before, after)
+
+        def objections_to(location: str, before: str, after: str) -> Iterator[Objection]:
+            return tasks[location].surroundings.imports.objections(path_at(location), before, after)
+
+        self._fix_unsafely(sandbox, tasks)
         policy = Policy(
             fixes=fixes,
-            shorten=partial(shorten_in, sandbox, self.style.ruff),
+            shorten=partial(shorten_in, sandbox, self._style.ruff),
             deletes_imports=is_asked_for,
             sorts=lambda location: jobs[location].recipe.sorts,
             sorts_in_doubt=lambda location: jobs[location].recipe.sorts_in_doubt,
             formats=lambda location: jobs[location].recipe.formats,
             drop_pragmas=drop_pragmas,
-            readers=self._readers,
+            readers=[harms],
+            sort_guard=objections_to,
+            checkers=self._checkers,
         )
         unguarded = [location for location, job in jobs.items() if job.recipe.sorts_regardless]
-        objections = self._sort_regardless(sandbox, unguarded)
-        reformatted = reformat(sandbox, self.style.ruff, jobs, policy)
+        objections = self._sort_regardless(sandbox, unguarded, objections_to)
+        reformatted = reformat(sandbox, self._style.ruff, jobs, policy)
         objections |= reformatted.overruled
         findings = by_file(reformatted.findings)
-        for location, job in jobs.items():
-            self.results[job] = RestyleResult(
+        for location, (job, surroundings) in tasks.items():
+            surroundings.results[job] = RestyleResult(
                 text=sandbox.read(location) or b"",
                 findings=findings[location],
                 history=reformatted.histories.get(location),
@@ -171,111 +225,23 @@ class BatchRestyler:
                 objections=objections.get(location, ()),
             )
 
-    def _fix_unsafely(self, sandbox: Sandbox, jobs: Mapping[str, RestyleJob]) -> None:
-        locations = {job: location for location, job in jobs.items()}
+    def _fix_unsafely(self, sandbox: Sandbox, tasks: Mapping[str, _Task]) -> None:
+        locations = {task: location for location, task in tasks.items()}
         by_rule: dict[str, dict[str, str]] = defaultdict(dict)
-        for job, location in locations.items():
-            if upstreams := locations.get(job.on_upstreams_version):
-                for rule in job.unsafe_rules:
+        for task, location in locations.items():
+            if upstreams := locations.get(self._on_upstreams_version(task)):
+                for rule in task.job.unsafe_rules:
                     by_rule[rule][location] = upstreams
         for rule in sorted(by_rule):
-            fix_as_upstream(sandbox, self.style.ruff, rule, by_rule[rule])
+            fix_as_upstream(sandbox, self._style.ruff, rule, by_rule[rule])
 
     def _sort_regardless(
-        self, sandbox: Sandbox, locations: Collection[str]
+        self, sandbox: Sandbox, locations: Collection[str], guard: SortGuard
     ) -> dict[str, set[Objection]]:
         """Returns what the import guard has against each sort."""
         texts = {location: sandbox.text(location) for location in locations}
-        self.style.ruff.fix(sandbox.root, locations, f"--select={SORT_RULE}")
-        guard = ImportGuard(self.style)
+        self._style.ruff.fix(sandbox.root, locations, f"--select={SORT_RULE}")
         objections = {}
         for location, before in texts.items():
-            after = sandbox.text(location)
-            objections[location] = set(guard.objections(_path_at(location), before, after))
+            objections[location] = set(guard(location, before, sandbox.text(location)))
         return objections
-
-
-def _for_copies(guard: Guard) -> Guard:
-    return lambda location, before, after: guard(_path_at(location), before, after)
-
-
-def _path_at(location: str) -> str:
-    """Without the copy's number and its top folder."""
-    return "/".join(location.split("/")[2:])
-
-
-class _TreeCopies(Tree):
-    """As many copies of `style` as it takes for each job to have a location of its own."""
-
-    def __init__(self, style: PinnedTree, jobs: Collection[RestyleJob]) -> None:
-        self.name = "_"
-        self.jobs: dict[str, RestyleJob] = {}  # by location
-        self._style = style
-        self._top_folder = root_name(style)
-        job_paths = {job.path for job in jobs}
-        self._paths_of_one = style.paths | job_paths
-        copies_used: Counter[str] = Counter()
-        for job in jobs:
-            # A file cannot share a copy with a directory that took its name.
-            name_in_use = job.path
-            for directory in ancestors(job.path):
-                if directory in job_paths:
-                    name_in_use = directory
-            self.jobs[f"{copies_used[name_in_use]}/{self._top_folder}/{job.path}"] = job
-            copies_used[name_in_use] += 1
-        self._roots = [f"{n}/{self._top_folder}/" for n in range(max(copies_used.values()))]
-
-    def load_into(self, sandbox: Sandbox) -> None:
-        """Each copy gets its context as a tree by itself, since that is how ruff must see it."""
-        for root in self._roots:
-            contents = {}
-            for location, job in self.jobs.items():
-                if location.startswith(root):
-                    contents[job.path] = self._style.store.read(job.item.oid)
-            copy = Sandbox(os.path.join(sandbox.root, root), Overlay(self._style, contents))
-            copy.load_with_context(contents)
-        sandbox.load(self.jobs)
-
-    @property
-    def paths(self) -> Collection[str]:
-        """The next three methods answer, as a list of every copy's files could be very long."""
-        return self
-
-    def __contains__(self, location: object) -> bool:
-        return self._is_in_a_copy(str(location)) and _path_at(str(location)) in self._paths_of_one
-
-    def __iter__(self) -> Iterator[str]:
-        for root in self._roots:
-            for path in self._paths_of_one:
-                yield root + path
-
-    def __len__(self) -> int:
-        return len(self._roots) * len(self._paths_of_one)
-
-    def read(self, location: str) -> bytes | None:
-        if location in self.jobs:
-            return self._style.store.read(self.jobs[location].item.oid)
-        if self._is_in_a_copy(location):
-            return self._style.read(_path_at(location))
-        if os.path.isabs(location):
-            return self._style.read(location)
-        # What `extend` reaches through `..` lies beside each copy.
-        _, _, beside = location.partition("/")
-        if self._is_extended(f"../{beside}"):
-            return self._style.read(f"../{beside}")
-        return None
-
-    def is_executable(self, location: str) -> bool:
-        return location in self.jobs and self.jobs[location].item.is_executable
-
-    def _is_in_a_copy(self, location: str) -> bool:
-        _, _, below_number = location.partition("/")
-        folder, _, _ = below_number.partition("/")
-        return folder == self._top_folder
-
-    def _is_extended(self, path: str) -> bool:
-        for job in self.jobs.values():
-            config = self._style.configs.governing(job.path)
-            if config and any(link.path == path for link in config.chain):
-                return True
-        return False

@@ -90,7 +90,7 @@ def reformats_ahead(store: Store, tip: str, other: str, touched: Collection[str]
 
 def _own_reformats(store: Store, tip: str, other: str, touched: Collection[str]) -> list[Reformat]:
     own_commits = []
-    for commit in history.first_parents(store.repo, tip, other):
+    for commit in history.first_parents(store, tip, other):
         # A merge that brought the other side in holds its reformat, but not as this side's own.
         if not commit.is_merge or not _is_ancestor(store.repo, commit.parents[1], other):
             own_commits.append(commit)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ruffshift.config import arguments, globs, prek_edit, yaml_edit
@@ -308,3 +308,9 @@ def _hooks_in(data: Any) -> list[Hook]:
 def _independent_copy(data: Any) -> Any:
     """Through JSON, so that values which share an anchor become separate."""
     return json.loads(json.dumps(data, default=str))
+
+
+@lru_cache(maxsize=16)
+def read_only(path: str, text: str) -> HookFile:
+    """One that is shared, since YAML is slow to parse."""
+    return HookFile(path, text)

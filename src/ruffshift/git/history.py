@@ -39,12 +39,12 @@ class Commit(NamedTuple):
         return paths[::step]
 
 
-def _log(repo: Repo, *selection: str) -> list[Commit]:
+def _log(repo: Repo, *selection: str, stdin: bytes = b"") -> list[Commit]:
     """Newest first. A merge is compared with its first parent."""
     shape = ("-z", "--format=%H %T %P%x00%B", "--raw", "--no-abbrev", "--diff-merges=first-parent")
     # Each of these has a setting that would change the output.
     plain = ("--no-renames", "--no-show-signature", "--no-color", "--no-follow", "--encoding=UTF-8")
-    fields = split_paths(repo.run("log", *shape, *plain, *selection))
+    fields = split_paths(repo.run("log", *shape, *plain, *selection, stdin=stdin))
     commits: list[Commit] = []
     # The fields come in pairs: a commit's hashes and its message, or a file's details and its path.
     for details, text in zip(fields[::2], fields[1::2], strict=True):
@@ -61,9 +61,18 @@ def _log(repo: Repo, *selection: str) -> list[Commit]:
     return commits
 
 
-def first_parents(repo: Repo, tip: str, since: str) -> list[Commit]:
-    """The line that leads to `tip`, less what `since` has. Oldest first."""
-    return _log(repo, "--reverse", "--first-parent", tip, f"^{since}", "--")
+def first_parents(store: "Store", tip: str, since: str) -> list[Commit]:
+    """The line that leads to `tip`, less what `since` has. Oldest first.
+
+    Each commit is read once, however many branches ask.
+    """
+    oids = store.run("rev-list", "--reverse", "--first-parent", tip, f"^{since}", "--")
+    line = oids.decode().split()
+    known: dict[str, Commit] = store.remembered(first_parents, dict)
+    if new := "\n".join(oid for oid in line if oid not in known):
+        for commit in _log(store.repo, "--no-walk", "--stdin", "--", stdin=f"{new}\n".encode()):
+            known[commit.oid] = commit
+    return [known[oid] for oid in line]
 
 
 def merged_in(repo: Repo, merge: Commit, upstream: str) -> list[Commit]:

@@ -3,10 +3,10 @@
 import os
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 from ruffshift.git import renames
 from ruffshift.git.repo import Repo, split_paths
@@ -15,6 +15,8 @@ from ruffshift.paths import write_under
 
 _DIRECTORY = "40000"
 _SHA1_LENGTH = 40
+
+_Answer = TypeVar("_Answer")
 
 
 class Item(NamedTuple):
@@ -40,6 +42,9 @@ class Item(NamedTuple):
         return self.mode == "100755"
 
 
+Differences = Mapping[str, tuple[Item | None, Item | None]]
+
+
 def blob_id(content: bytes, like: str) -> str:
     """The name that git gives `content`, in a repository whose names look `like` that."""
     import hashlib
@@ -59,8 +64,7 @@ class Store:
         self.env = env
         self._processes: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         self._trees: dict[str, dict[str, Item]] = {}
-        self._listings: dict[str, list[str]] = {}
-        self._renames: dict[tuple[str, str], dict[str, str]] = {}
+        self._answers: dict[Hashable, Any] = {}
 
     @classmethod
     @contextmanager
@@ -81,6 +85,13 @@ class Store:
     def signs_commits(self) -> bool:
         """`git commit-tree` does not read this setting by itself."""
         return self.repo.is_on("commit.gpgSign")
+
+    def remembered(self, question: Hashable, work_out: Callable[[], _Answer]) -> _Answer:
+        """For what depends only on objects, which never change. Callers share the answer."""
+        if question not in self._answers:
+            self._answers[question] = work_out()
+        answer: _Answer = self._answers[question]
+        return answer
 
     def run(self, *arguments: str) -> bytes:
         return self.repo.run(*arguments, env=self.env)
@@ -123,15 +134,21 @@ class Store:
             return self.read(item.oid)
         return None
 
-    def listing(self, tree: str) -> list[str]:
-        if tree not in self._listings:
-            self._listings[tree] = split_paths(self.run("ls-tree", "-r", "-z", "--name-only", tree))
-        return self._listings[tree]
+    def listing(self, tree: str) -> frozenset[str]:
+        """Git lists only the first tree. The others are mostly the same."""
+        first, paths = self.remembered("listing", lambda: (tree, self._list(tree)))
+        differences = self.differences(first, tree)
+        present = [path for path, (_, item) in differences.items() if item]
+        return paths.difference(differences).union(present)
 
-    def differences(
-        self, old: str | None, new: str | None
-    ) -> dict[str, tuple[Item | None, Item | None]]:
+    def _list(self, tree: str) -> frozenset[str]:
+        return frozenset(split_paths(self.run("ls-tree", "-r", "-z", "--name-only", tree)))
+
+    def differences(self, old: str | None, new: str | None) -> Differences:
         """Each path that differs between two trees, to what it is in each."""
+        return self.remembered(("differences", old, new), lambda: self._compare(old, new))
+
+    def _compare(self, old: str | None, new: str | None) -> Differences:
         before, after = self._entries(old), self._entries(new)
         found = {}
         for name in sorted({name for name, _ in before.items() ^ after.items()}):
@@ -144,14 +161,15 @@ class Store:
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         """Old path to new path."""
-        if (old, new) not in self._renames:
-            pairs = self.differences(old, new).values()
-            adds = any(was is None for was, _ in pairs)
-            deletes = any(now is None for _, now in pairs)
-            self._renames[old, new] = {}
-            if adds and deletes:
-                self._renames[old, new] = renames.between(self.repo, self.env, old, new)
-        return self._renames[old, new]
+        return self.remembered(("renames", old, new), lambda: self._find_renames(old, new))
+
+    def _find_renames(self, old: str, new: str) -> dict[str, str]:
+        pairs = self.differences(old, new).values()
+        adds = any(was is None for was, _ in pairs)
+        deletes = any(now is None for _, now in pairs)
+        if adds and deletes:
+            return renames.between(self.repo, self.env, old, new)
+        return {}
 
     def edited(self, tree: str, changes: Mapping[str, Item | None]) -> str:
         """`tree` with these paths set. None deletes."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import text_of
@@ -29,26 +30,17 @@ class TextReaders:
         self._tree = tree
         self._timeouts = 0
 
-    def _text(self, path: str) -> str:
-        if self._tree.is_link(path):  # it may lead nowhere, or to a file that is read by itself
-            return ""
-        return text_of(self._tree.read, path)
-
     @cached_property
     def _patterns(self) -> dict[Callable[[str], bool], list[Pattern]]:
         """By the test for the paths that they read, which many of them share."""
         tree = self._tree
-        paths = dict.fromkeys(sorted(tree.paths))
-        found: list[Pattern] = []
-        for path in paths:
-            for is_of_kind, patterns in _KINDS:
-                if is_of_kind(path):
-                    found += patterns(path, self._text(path))
-            if path in HOOK_FILES:
+        paths = set(tree.paths)
+        found = list(chain(*tree.scan(_patterns_in).values()))
+        for path in HOOK_FILES:
+            if path in paths:
                 found += hooks.patterns(tree, path, text_of(tree.read, path))
-            if includes.is_page(path):
-                for include in includes.find(path, self._text(path)):
-                    found += includes.patterns(include, paths)
+        for include in chain(*tree.scan(_includes_in).values()):
+            found += includes.patterns(include, paths)
         grouped = defaultdict(list)
         for pattern in found:
             grouped[pattern.reads].append(pattern)
@@ -62,9 +54,8 @@ class TextReaders:
     def _hunks(self) -> dict[str, list[patches.Hunk]]:
         """By the name of the file that each is for."""
         found = defaultdict(list)
-        for path in sorted(filter(patches.is_patch, self._tree.paths)):
-            for hunk in patches.hunks(path, self._text(path)):
-                found[name_of(hunk.target)].append(hunk)
+        for hunk in chain(*self._tree.scan(_hunks_in).values()):
+            found[name_of(hunk.target)].append(hunk)
         return found
 
     def harms(self, path: str, before: str, after: str) -> Iterator[Harm]:
@@ -110,3 +101,29 @@ class TextReaders:
                 pattern.reader,
             )
         return Harm(None, f"a pattern of {pattern.reader} takes too long to check on it")
+
+
+def _text(tree: Tree, path: str) -> str:
+    if tree.is_link(path):  # it may lead nowhere, or to a file that is read by itself
+        return ""
+    return text_of(tree.read, path)
+
+
+def _patterns_in(tree: Tree, path: str) -> list[Pattern]:
+    found: list[Pattern] = []
+    for is_of_kind, patterns in _KINDS:
+        if is_of_kind(path):
+            found += patterns(path, _text(tree, path))
+    return found
+
+
+def _includes_in(tree: Tree, path: str) -> list[includes.Include]:
+    if not includes.is_page(path):
+        return []
+    return list(includes.find(path, _text(tree, path)))
+
+
+def _hunks_in(tree: Tree, path: str) -> list[patches.Hunk]:
+    if not patches.is_patch(path):
+        return []
+    return list(patches.hunks(path, _text(tree, path)))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from ruffshift.config.precommit import Hook, HookFile
+from ruffshift.config.precommit import Hook, read_only
 from ruffshift.config.reading import text_of
 from ruffshift.model import UserError
 from ruffshift.paths import join
@@ -54,7 +54,7 @@ def _hooks(tree: Tree, path: str, text: str) -> Iterator[tuple[Hook, Callable[[s
     if "local" not in text and "pygrep" not in text:
         return
     with suppress(UserError):  # pre-commit could not read it either
-        hook_file = HookFile(path, text)
+        hook_file = read_only(path, text)
         for hook in hook_file.hooks:
             yield hook, cache(hook_file.file_filter(hook, tree.tags, ["python"]))
 

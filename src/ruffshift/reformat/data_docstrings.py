@@ -62,7 +62,7 @@ class DataDocstrings:
         """The paths for each name of a module."""
         found = defaultdict(list)
         for path in sorted(self._tree.paths):
-            if path.endswith(".py") and not self._tree.is_link(path):
+            if _is_module(self._tree, path):
                 found[_module_name(path)].append(path)
         return found
 
@@ -70,13 +70,8 @@ class DataDocstrings:
     def _shared_reads(self) -> dict[str, list[tuple[str, Read]]]:
         """By the name that it goes by, each read that can reach into another file, and its file."""
         found = defaultdict(list)
-        for path in chain(*self._modules.values()):
-            content = self._tree.read(path) or b""
-            if b"__doc__" not in content and b"getdoc(" not in content:
-                continue
-            for read in reads_in(text_of(self._tree.read, path)):
-                if not read.is_shared:
-                    continue
+        for path, reads in self._tree.scan(_shared_reads_in).items():
+            for read in reads:
                 found[read.name].append((path, read))
                 if read.whose == Whose.SUBCLASS:
                     for name in self._descendants(read.name):
@@ -86,10 +81,9 @@ class DataDocstrings:
     @cached_property
     def _subclasses(self) -> dict[str, set[str]]:
         found = defaultdict(set)
-        for path in chain(*self._modules.values()):
-            for name, bases in _BASES.findall(text_of(self._tree.read, path)):
-                for base in re.findall(r"\w+", bases):
-                    found[base].add(name)
+        for name, bases in chain(*self._tree.scan(_classes_in).values()):
+            for base in re.findall(r"\w+", bases):
+                found[base].add(name)
         return found
 
     def _descendants(self, base: str) -> set[str]:
@@ -150,6 +144,26 @@ class DataDocstrings:
                 if view(old.value) != view(new.value):
                     yield Harm(old.offset, f"{name} reads this docstring")
                     break
+
+
+def _is_module(tree: Tree, path: str) -> bool:
+    return path.endswith(".py") and not tree.is_link(path)
+
+
+def _shared_reads_in(tree: Tree, path: str) -> list[Read]:
+    if not _is_module(tree, path):
+        return []
+    content = tree.read(path) or b""
+    if b"__doc__" not in content and b"getdoc(" not in content:
+        return []
+    return [read for read in reads_in(text_of(tree.read, path)) if read.is_shared]
+
+
+def _classes_in(tree: Tree, path: str) -> list[tuple[str, str]]:
+    """The name and the bases of each."""
+    if not _is_module(tree, path):
+        return []
+    return _BASES.findall(text_of(tree.read, path))
 
 
 def _headers(text: str) -> str:

@@ -1,7 +1,7 @@
 """Deciding whether a sort or a fix could change what a file's imports do."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -30,6 +30,10 @@ class Objection(NamedTuple):
     reason: str
     is_doubt: bool = False  # no harm is in sight, but none can be ruled out
     modules: tuple[str, ...] = ()  # the two that would trade places
+
+
+SortGuard = Callable[[str, str, str], Iterator[Objection]]
+"""Given a path, and its text before and after a sort."""
 
 
 class ImportGuard:

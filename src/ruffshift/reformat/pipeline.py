@@ -102,6 +102,8 @@ class _Reformatter:
             self._formats,
             guards,
             self._leave_alone,
+            policy.sort_guard,
+            policy.checkers,
         )
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.fixer = Fixer(sandbox, ruff, policy, self.settler)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from ruffshift.config.ruff_config import selects
 from ruffshift.model import Finding
+from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.harm import Guard
+from ruffshift.reformat.import_guard import SortGuard
 
 # Their safe fixes touch only white space, comments and spelling. The proof holds them to that.
 _KEEP_THE_TREE = (
@@ -43,4 +45,6 @@ class Policy:
     drop_pragmas: bool = False
     shorten: Rewriter | None = None
     readers: Sequence[Guard] | None = None  # in place of `reader_guards` for the sandbox
+    sort_guard: SortGuard | None = None  # likewise, in place of its `ImportGuard`
+    checkers: Checkers | None = None  # and of its `Checkers`
     left_alone: Mapping[str, str] = field(default_factory=dict)  # only checked; to the reason

@@ -12,7 +12,7 @@ from ruffshift.reformat import fences
 from ruffshift.reformat.alignment import AlignedStatement
 from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.harm import Guard, Harm, KeptLayout
-from ruffshift.reformat.import_guard import ImportGuard, Objection
+from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
 from ruffshift.source.notebook import as_script, is_notebook, with_script
@@ -52,6 +52,8 @@ class Settler:
         formats: Callable[[str], bool],
         guards: Sequence[Guard],
         leave_alone: Callable[[str, str], None],
+        sort_guard: SortGuard | None = None,
+        checkers: Checkers | None = None,
     ) -> None:
         self._sandbox = sandbox
         self._ruff = ruff
@@ -60,8 +62,8 @@ class Settler:
         self._formats = formats
         self._guards = guards
         self._leave_alone = leave_alone
-        self._guard = ImportGuard(sandbox.original)
-        self.checkers = Checkers(sandbox)
+        self._sort_guard = sort_guard or ImportGuard(sandbox.original).objections
+        self.checkers = checkers or Checkers(sandbox)
         self.unsorted: dict[str, str] = {}  # to the reason
         self.overruled: dict[str, set[Objection]] = defaultdict(set)
         self.moved: Counter[str] = Counter()
@@ -173,7 +175,7 @@ class Settler:
         self._ruff.fix(self._sandbox.root, paths, f"--select={SORT_RULE}")
         for path in paths:
             files[path].needs_sort = False
-            for objection in self._guard.objections(path, before[path], self._sandbox.text(path)):
+            for objection in self._sort_guard(path, before[path], self._sandbox.text(path)):
                 if not (objection.is_doubt and self._sorts_in_doubt(path)):
                     self.unsorted[path] = objection.reason
                     self._sandbox.write(path, before[path])

@@ -4,10 +4,10 @@ import io
 import os
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
@@ -16,6 +16,8 @@ from ruffshift.paths import PYTHON_SUFFIXES, is_outside, join, name_of, parent
 if TYPE_CHECKING:
     from ruffshift.git.store import Store
     from ruffshift.ruff import Ruff
+
+_Found = TypeVar("_Found")
 
 
 class Tree(ABC):
@@ -37,6 +39,11 @@ class Tree(ABC):
     def is_link(self, path: str) -> bool:
         """Whether it is a symbolic link on disk, which no command writes through."""
         return False
+
+    def scan(self, find: Callable[["Tree", str], list[_Found]]) -> dict[str, list[_Found]]:
+        """By path, in order, what `find` finds in each file. It must read no other file."""
+        found = {path: find(self, path) for path in sorted(self.paths)}
+        return {path: things for path, things in found.items() if things}
 
     @cached_property
     def configs(self) -> RuffConfigs:
@@ -177,7 +184,15 @@ class GitTree(Tree):
 
     @cached_property
     def paths(self) -> frozenset[str]:
-        return frozenset(self.store.listing(self.oid))
+        return self.store.listing(self.oid)
+
+    def scan(self, find: Callable[[Tree, str], list[_Found]]) -> dict[str, list[_Found]]:
+        """Only the first tree of a store is read in full. The others are mostly the same."""
+        first, in_first = self.store.remembered(find, lambda: (self.oid, Tree.scan(self, find)))
+        found = dict(in_first)
+        for path, (_, item) in self.store.differences(first, self.oid).items():
+            found[path] = find(self, path) if item else []
+        return {path: found[path] for path in sorted(found) if found[path]}
 
     def read(self, path: str) -> bytes | None:
         item = self.store.item(self.oid, path)

@@ -1,0 +1,69 @@
+"""Working on many branches by turns, so that one run of ruff can serve them all.
+
+Each branch has a thread, only to keep its place while it waits. No two ever run at once.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import ContextVar
+from threading import Semaphore, Thread
+from typing import Any, TypeVar
+
+from ruffshift.model import UserError
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def by_turns(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """Each task runs until it calls `share` or ends. Then the shared work is done, and so on."""
+    turns = [_Turn(task, item) for item in items]
+    while unfinished := [turn for turn in turns if not turn.result.done()]:
+        batches: dict[Callable[[Any], None], list[Any]] = defaultdict(list)
+        for turn in unfinished:
+            turn.go_on(batches)
+        for work, pieces in batches.items():
+            with suppress(UserError, OSError):  # then each task tries alone, and only one fails
+                work(pieces)
+    return [turn.result.result() for turn in turns]
+
+
+def share(work: Callable[[Sequence[_Item]], None], pieces: Sequence[_Item]) -> None:
+    """Within `by_turns`, have `work` tried on these pieces together with those of the other tasks.
+
+    Whatever is not done afterwards is for the caller to do.
+    """
+    if turn := _current.get():
+        turn.batches[work] += pieces
+        turn.wait()
+
+
+class _Turn:
+    def __init__(self, task: Callable[[_Item], Any], item: _Item) -> None:
+        self.result: Future[Any] = Future()
+        self._may_run = Semaphore(0)
+        self._has_stopped = Semaphore(0)
+        Thread(target=self._run, args=(task, item), daemon=True).start()
+
+    def go_on(self, batches: dict[Callable[[Any], None], list[Any]]) -> None:
+        self.batches = batches
+        self._may_run.release()
+        self._has_stopped.acquire()
+
+    def wait(self) -> None:
+        self._has_stopped.release()
+        self._may_run.acquire()
+
+    def _run(self, task: Callable[[_Item], Any], item: _Item) -> None:
+        self._may_run.acquire()
+        _current.set(self)
+        try:
+            self.result.set_result(task(item))
+        except BaseException as error:
+            self.result.set_exception(error)
+        self._has_stopped.release()
+
+
+_current: ContextVar[_Turn | None] = ContextVar("turn", default=None)
