@@ -70,9 +70,8 @@ def find_reformats(
     for commit, sample, _ in _possible_reformats(store, unmarked, touched, names):
         later = commits[commits.index(commit) + 1 :]
         question = (_reproduce, commit.oid, *sample, commits[-1].oid)
-        if reformat := store.remembered(
-            question, partial(_reproduce, store, commit, sample, later)
-        ):
+        reformat = store.remembered(question, partial(_reproduce, store, commit, sample, later))
+        if reformat:
             found[commit.oid] = reformat
     for commit in unmarked:
         payoff = counted_payoff(store, commit, names)

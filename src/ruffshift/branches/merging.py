@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from ruffshift.branches.carry import carry
+from ruffshift.branches.carry import CarriedBranch, carry
 from ruffshift.branches.review import (
     BranchReview,
     describe_conflicts,
@@ -23,23 +23,33 @@ class PlannedMerge(NamedTuple):
     review: BranchReview
 
 
+class CarriedMerge(NamedTuple):
+    merged: Merged  # ours is the branch, and theirs is upstream
+    carried: CarriedBranch
+    sides: Sides  # its head is the side that was carried
+
+
 def plan_merge(store: Store, sides: Sides, progress: Progress = no_progress) -> PlannedMerge:
-    """The side that lacks the reformat is carried across it. If both have one, upstream's wins."""
     with explaining_invalid_toml(sides):
-        base = _base_tree(store, sides)
-        ours, theirs = store.tree_of(sides.head), store.tree_of(sides.upstream)
-        own, incoming = Series(store, [base, ours]), Series(store, [base, theirs])
-        if reformats_ahead(store, sides.head, sides.upstream, incoming.touched_paths()):
-            carried = carry(incoming, sides.upstream, sides.head, progress)
-            merged = merge_trees(store, carried.series.base, ours, carried.series.tip)
-            sides = sides.swapped()
-        else:
-            carried = carry(own, sides.head, sides.upstream, progress, as_merge=True)
-            merged = merge_trees(store, carried.series.base, carried.series.tip, theirs)
+        merged, carried, carried_sides = carry_and_merge(store, sides, progress)
         final_tree = merged.tree if merged.is_clean else None
-        review = review_branch(carried, sides, final_tree, progress)
+        review = review_branch(carried, carried_sides, final_tree, progress)
     conflicts = describe_conflicts(merged.conflicts, OURS, "upstream")
     return PlannedMerge(merged, review._replace(conflicts=conflicts))
+
+
+def carry_and_merge(store: Store, sides: Sides, progress: Progress = no_progress) -> CarriedMerge:
+    """The side that lacks the reformat is carried across it. If both have one, upstream's wins."""
+    base = _base_tree(store, sides)
+    ours, theirs = store.tree_of(sides.head), store.tree_of(sides.upstream)
+    own, incoming = Series(store, [base, ours]), Series(store, [base, theirs])
+    if reformats_ahead(store, sides.head, sides.upstream, incoming.touched_paths()):
+        carried = carry(incoming, sides.upstream, sides.head, progress)
+        merged = merge_trees(store, carried.series.base, ours, carried.series.tip)
+        return CarriedMerge(merged, carried, sides.swapped())
+    carried = carry(own, sides.head, sides.upstream, progress, as_merge=True)
+    merged = merge_trees(store, carried.series.base, carried.series.tip, theirs)
+    return CarriedMerge(merged, carried, sides)
 
 
 def commit_merge(store: Store, sides: Sides, tree: str) -> str:

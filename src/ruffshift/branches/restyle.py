@@ -127,11 +127,11 @@ def _versions_in_scope(
             elif with_new_files:
                 new_file_tags[version.origin] = GitTree(store, tree).tags(version.path)
     new_files = set(style.given_to_ruff_hook("format", new_file_tags))
-    in_scope |= new_files - _excluded_by_branch(series, new_files)
+    in_scope |= new_files - excluded_by_branch(series, new_files)
     return [version for version in distinct if version.origin in in_scope]
 
 
-def _excluded_by_branch(series: Series, paths: Collection[str]) -> set[str]:
+def excluded_by_branch(series: Series, paths: Collection[str]) -> set[str]:
     """Those that the branch itself excluded from formatting, as it would vendored code."""
     if not paths:
         return set()

@@ -143,6 +143,7 @@ class _Runner:
 
     def __init__(self, style: PinnedTree) -> None:
         self._style = style
+        self._ruff = style.ruff
         self._upstreams = _Surroundings(style)
         self._checkers = Checkers(style)
 
@@ -164,7 +165,7 @@ class _Runner:
         tasks = list(dict.fromkeys(tasks))
         files = [PlacedFile(around.tree, job.path, job.item) for job, around in tasks]
         with open_copies(self._style, files) as (sandbox, locations):
-            broken = blockers(self._style.ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
+            broken = blockers(self._ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
             # The pipeline drops the pragmas of all its files or of none.
             groups: dict[bool, dict[str, _Task]] = defaultdict(dict)
             for location, task in zip(locations, tasks, strict=True):
@@ -200,7 +201,7 @@ class _Runner:
         self._fix_unsafely(sandbox, tasks)
         policy = Policy(
             fixes=fixes,
-            shorten=partial(shorten_in, sandbox, self._style.ruff),
+            shorten=partial(shorten_in, sandbox, self._ruff),
             deletes_imports=is_asked_for,
             sorts=lambda location: jobs[location].recipe.sorts,
             sorts_in_doubt=lambda location: jobs[location].recipe.sorts_in_doubt,
@@ -212,7 +213,7 @@ class _Runner:
         )
         unguarded = [location for location, job in jobs.items() if job.recipe.sorts_regardless]
         objections = self._sort_regardless(sandbox, unguarded, objections_to)
-        reformatted = reformat(sandbox, self._style.ruff, jobs, policy)
+        reformatted = reformat(sandbox, self._ruff, jobs, policy)
         objections |= reformatted.overruled
         findings = by_file(reformatted.findings)
         for location, (job, surroundings) in tasks.items():
@@ -233,14 +234,14 @@ class _Runner:
                 for rule in task.job.unsafe_rules:
                     by_rule[rule][location] = upstreams
         for rule in sorted(by_rule):
-            fix_as_upstream(sandbox, self._style.ruff, rule, by_rule[rule])
+            fix_as_upstream(sandbox, self._ruff, rule, by_rule[rule])
 
     def _sort_regardless(
         self, sandbox: Sandbox, locations: Collection[str], guard: SortGuard
     ) -> dict[str, set[Objection]]:
         """Returns what the import guard has against each sort."""
         texts = {location: sandbox.text(location) for location in locations}
-        self._style.ruff.fix(sandbox.root, locations, f"--select={SORT_RULE}")
+        self._ruff.fix(sandbox.root, locations, f"--select={SORT_RULE}")
         objections = {}
         for location, before in texts.items():
             objections[location] = set(guard(location, before, sandbox.text(location)))

@@ -70,7 +70,7 @@ def review_branch(
         conflicts = _conflicts(carried.series, upstream_tree)
         return BranchReview(reformats, len(restyled), has_conflict=True, conflicts=conflicts)
     branch = PinnedTree(store, final_tree)
-    _require_valid_configs(branch, upstream_tree)
+    require_valid_configs(branch, upstream_tree)
     progress("Checking the branch's own code")
     violations = _violations(branch, upstream_tree, carried.unsorted)
     kept = _kept(carried, upstream_tree, final_tree)
@@ -111,7 +111,7 @@ def explaining_invalid_toml(sides: Sides) -> Iterator[None]:
         ) from None
 
 
-def _require_valid_configs(branch: PinnedTree, upstream: str) -> None:
+def require_valid_configs(branch: PinnedTree, upstream: str) -> None:
     for path, (upstreams, _) in branch.store.differences(upstream, branch.oid).items():
         if upstreams and is_config(path) and path.endswith(".toml"):  # a new one was not merged
             toml.parse(read_text(branch.read, path) or "", path)

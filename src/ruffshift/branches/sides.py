@@ -79,6 +79,9 @@ def reformats_ahead(store: Store, tip: str, other: str, touched: Collection[str]
 
     There are none if `other` has as much of its own. `touched` are the files that matter.
     """
+    # The usual case first, since its answer is the same for every branch.
+    if not all(reformat.is_payoff for reformat in _own_reformats(store, other, tip, ())):
+        return []
     own = _own_reformats(store, tip, other, touched)
     if not own:
         return []
@@ -89,19 +92,16 @@ def reformats_ahead(store: Store, tip: str, other: str, touched: Collection[str]
 
 
 def _own_reformats(store: Store, tip: str, other: str, touched: Collection[str]) -> list[Reformat]:
+    unshared = history.not_in(store, tip, other)
     own_commits = []
     for commit in history.first_parents(store, tip, other):
         # A merge that brought the other side in holds its reformat, but not as this side's own.
-        if not commit.is_merge or not _is_ancestor(store.repo, commit.parents[1], other):
+        if not commit.is_merge or commit.parents[1] in unshared:
             own_commits.append(commit)
     found = find_reformats(store, own_commits, touched)
     reformats = [found[commit.oid] for commit in own_commits if commit.oid in found]
     # To run ruff on a few files is not to move to its style.
     return [each for each in reformats if each.commit.parents and each.style.uses_ruff]
-
-
-def _is_ancestor(repo: Repo, commit: str, other: str) -> bool:
-    return history.merge_bases(repo, commit, other) == [commit]
 
 
 def default_upstream(repo: Repo, operation: str) -> str:

@@ -75,6 +75,11 @@ def first_parents(store: "Store", tip: str, since: str) -> list[Commit]:
     return [known[oid] for oid in line]
 
 
+def not_in(store: "Store", tip: str, other: str) -> set[str]:
+    """Every commit in the history of `tip` that `other` lacks."""
+    return set(store.run("rev-list", tip, f"^{other}", "--").decode().split())
+
+
 def merged_in(repo: Repo, merge: Commit, upstream: str) -> list[Commit]:
     """The plain commits that a merge brought in, less upstream's. Oldest first."""
     outside = (f"^{merge.parents[0]}", f"^{upstream}")
