@@ -136,6 +136,9 @@ def migrate(
         str | None, Option(metavar="URL[@REV]", help="Add ruffshift's hook, from this git URL.")
     ] = None,
     signoff: Annotated[bool, Option("--signoff", help="Add Signed-off-by to the commits.")] = False,
+    mend: Annotated[
+        bool, Option("--mend", help="Replace no tool; reformat and park what ruff rejects.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Switch to ruff, reformat, park what is left, and commit.
@@ -164,6 +167,7 @@ def migrate(
         bisect=bisect,
         hook_repo=hook_repo,
         signoff=signoff,
+        mend=mend,
     )
     with progress_bar(8) as progress:
         result = command.migrate(options, progress, announce)
@@ -287,6 +291,7 @@ def ternaries(
 def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
     """Rebase this branch across the reformat.
 
+    On the migration's own branch, it makes the migration again on UPSTREAM.
     UPSTREAM is by default the remote's default branch.
     """
     from ruffshift.commands.rebase import rebase
@@ -332,10 +337,16 @@ def cherry_pick(
 
 
 def _cross(command: Callable[..., Any], upstream: str | None, dry_run: bool) -> None:
-    from ruffshift.report.branches import show
+    from ruffshift.branches.review import BranchResult
+    from ruffshift.report import branches
 
     with progress_bar(5) as progress:
         result = command(upstream, dry_run, progress)
     with handlers.reporting():
-        show(result, Screen())
+        if isinstance(result, BranchResult):
+            branches.show(result, Screen())
+        else:
+            from ruffshift.report import refresh
+
+            refresh.show(result, Screen())
     raise typer.Exit(result.exit_code)

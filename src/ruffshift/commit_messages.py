@@ -1,5 +1,6 @@
 """Commit messages, written for the reviewer of a diff too large to read."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -13,6 +14,8 @@ DROPPED_PRAGMAS = "--drop-pragmas"
 PAYOFF_TRAILER = "Paid-off"
 UNSAFE_FIXES = "--unsafe-fixes"
 BLAME_COMMENT = "# Reformat with ruff"
+# How every ruffshift has begun a migration's message and pull request. Git reads it too.
+TAKES_OVER = re.compile("^ *Ruff [0-9.]+ takes over from ", re.M)
 _MAX_FILES_NAMED = 200
 
 
@@ -36,6 +39,21 @@ def config(
             "reformat that follows, are parked in per-file-ignores. `ruffshift status` shows them."
         )
     return _message(config_subject(only), *paragraphs)
+
+
+def mend(parked: Mapping[str, int]) -> str:
+    body = "Code was merged that ruff's config did not allow for. No rule or style changes."
+    if total := sum(parked.values()):
+        body += f" Parks {count(total, 'violation')} of {listed(sorted(parked), most=5)}."
+    return _message("Cover the code that came in since the move to ruff", body)
+
+
+def hand_edits() -> str:
+    return _message(
+        "Adjust the move to ruff by hand",
+        "These edits had been amended into the migration's commits. They stand apart so that "
+        "those can be made again on a newer base.",
+    )
 
 
 def reformat(result: Reformatted, proof: Proof, version: str, dropped_pragmas: bool) -> str:

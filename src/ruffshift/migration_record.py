@@ -98,6 +98,10 @@ def step_of(message: str) -> str | None:
     return found[1] if found else None
 
 
+def is_squash(message: str) -> bool:
+    return len(_STEP.findall(message)) > 1
+
+
 def stamped(
     message: str, step: str, tree: str, record: Record | None, last: Sequence[str] = ()
 ) -> str:

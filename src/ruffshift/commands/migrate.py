@@ -14,17 +14,19 @@ from ruffshift.callers.hooks import own_hook
 from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.callers.packages import ruff_pins
 from ruffshift.commands.bisect import run_verified
+from ruffshift.commands.mend import Mended, find_faults, mend, was_migrated
 from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import effort, park
 from ruffshift.debt.effort import FailedFixes
 from ruffshift.debt.entries import HELD
-from ruffshift.debt.recount import rule_totals
+from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import discover
+from ruffshift.legacy.invocation import Calls
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.migration_record import Record
@@ -34,7 +36,7 @@ from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
 from ruffshift.plan.existing_ruff import OldFixes
-from ruffshift.plan.files import load_files, take_inventory, with_syntax_checked
+from ruffshift.plan.files import FileInventory, load_files, take_inventory, with_syntax_checked
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.left_alone import exclude_from_formatter
 from ruffshift.plan.write import WrittenConfig, finish_config, write_config
@@ -96,12 +98,13 @@ class NothingToDo:
     options: MigrateOptions
     reason: str
     blame_repaired: Mapping[str, str]  # dead hashes, to the live ones
+    rejected: Sequence[str] = ()  # by ruff; `--mend` would see to them
     exit_code: int = 0
     verification: None = None
     changed_code: Collection[str] = ()
 
 
-Outcome = Migrated | NothingToDo
+Outcome = Migrated | Mended | NothingToDo
 
 
 def migrate(
@@ -134,7 +137,7 @@ def _attempt(
             verification = tx.write(check)
             if verification and verification.broke:
                 return replace(result, verification=verification, commits={})
-            if not (check and check.is_trial):
+            if isinstance(result, Migrated) and not (check and check.is_trial):
                 tx.save_note(effort.NOTE, result.tried_note)
             return replace(result, verification=verification)
 
@@ -175,11 +178,14 @@ def work_out(
         # Ruff parses the user's own files, read-only, while they are copied to the sandbox.
         parsing = background.submit(with_syntax_checked, files, repo.root, ruff)
         load_files(sandbox, files)
-        uses = discover(tree, calls, files.paths, ruff)
-        plan = decide(repo, tree, parsing.result(), calls, uses, options, ruff)
+        plan: Plan | NoPlan = NoPlan("ruff finds nothing to mend")
+        if not options.mend:
+            uses = discover(tree, calls, files.paths, ruff)
+            plan = decide(repo, tree, parsing.result(), calls, uses, options, ruff)
         repaired = _repair_blame(draft, sandbox)
         if isinstance(plan, NoPlan):
-            return NothingToDo(options, plan.reason, repaired)
+            nothing = NothingToDo(options, plan.reason, repaired)
+            return _mend_if_red(draft, sandbox, files, calls, nothing, progress, held, left_alone)
 
         written = write_config(sandbox, plan)
         gitignored.keep_checked(repo, sandbox, plan.tools.replaced, written.to_check)
@@ -242,6 +248,31 @@ def work_out(
             patch=patch,
             verification=None,
         )
+
+
+def _mend_if_red(
+    draft: Draft,
+    sandbox: Sandbox,
+    files: FileInventory,
+    calls: Calls,
+    nothing: NothingToDo,
+    progress: Progress,
+    held: Sequence[str],
+    left_alone: Mapping[str, str],
+) -> Mended | NothingToDo:
+    """A repository that came to ruff by itself may be red for reasons of its own."""
+    options = nothing.options
+    may_mend = options.mend or was_migrated(draft, sandbox.original)
+    if not (may_mend or Debt(sandbox.original).counts):
+        return nothing
+    progress("Checking")
+    pinned = _obtain_ruff(sandbox, replace(options, ruff_version=None))
+    faults = find_faults(sandbox, files, calls, pinned)
+    if not faults.paths:
+        return nothing
+    if not may_mend:
+        return replace(nothing, rejected=faults.paths)
+    return mend(draft, sandbox, faults, options, progress, held, left_alone)
 
 
 def _record(

@@ -42,7 +42,7 @@ def park(
 
     Ruff has just said all that it will about the `settled` files, unless they get an entry.
     """
-    _require_checkable(findings)
+    require_checkable(findings)
     found = tally(findings)
     counts = kept | found
     for _ in range(_MAX_ROUNDS):
@@ -51,7 +51,7 @@ def park(
         # A fresh run, over what a user's would find. It also sees the configs themselves.
         walked = [path for path in ruff.files(sandbox.root) if path not in settled or path in found]
         left = ruff.check(sandbox.root, walked)
-        _require_checkable(left)
+        require_checkable(left)
         if not left:
             return {path: rules for path, rules in counts.items() if rules}
         for path, rules in tally(left).items():
@@ -66,7 +66,7 @@ def park(
     raise UserError(cause, _FIX_OR_EXCLUDE, f"{first.path}:{first.row}")
 
 
-def _require_checkable(findings: Sequence[Finding]) -> None:
+def require_checkable(findings: Sequence[Finding]) -> None:
     for path, blocker in sorted(blockers(findings).items()):
         cause = f"ruff cannot check it: {blocker.message}"
         raise UserError(cause, _FIX_OR_EXCLUDE, f"{path}:{blocker.row}")

@@ -91,11 +91,11 @@ def _headers(store: Store, commit: str) -> dict[str, str]:
     return headers
 
 
-def temporary(store: Store, tree: str, parent: str | None = None) -> str:
+def temporary(store: Store, tree: str, parent: str | None = None, message: str = "Base\n") -> str:
     """A commit that only gives a tree a place in history. It ends up on no branch."""
     signature = "ruffshift <ruffshift> 1 +0000"
     rows = [f"tree {tree}"]
     if parent:
         rows.append(f"parent {parent}")
-    rows += [f"author {signature}", f"committer {signature}", "", "Base", ""]
-    return store.write("\n".join(rows).encode(), "commit")
+    rows += [f"author {signature}", f"committer {signature}", "", message]
+    return store.write(os.fsencode("\n".join(rows)), "commit")

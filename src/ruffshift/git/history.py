@@ -94,6 +94,11 @@ def up_to_mention(repo: Repo, text: str, path: str, most: int, head: str) -> lis
     return _log(repo, f"-{most}", "--first-parent", found[0].oid, "--")
 
 
+def any_message_matches(repo: Repo, head: str, pattern: str) -> bool:
+    """`pattern` is a POSIX extended expression."""
+    return bool(repo.output_or_none("rev-list", "-1", "-E", f"--grep={pattern}", head, "--"))
+
+
 def cherry_picked(store: "Store", head: str, upstream: str) -> set[str]:
     """The commits of `head` whose patch upstream has too."""
     options = ("--cherry-mark", "--right-only", "--no-merges")

@@ -73,7 +73,7 @@ class Store:
         env = {}
         if throwaway:
             env = repo.objects_apart(scratch)
-        store = cls(repo, scratch, env)
+        store = cls(repo._replace(env={**repo.env, **env}), scratch, env)
         try:
             yield store
         finally:

@@ -38,6 +38,7 @@ class MigrateOptions:
     bisect: bool = False
     hook_repo: str | None = None
     signoff: bool = False
+    mend: bool = False  # replace no tool, and only make ruff pass
     # What an earlier run of this migration chose, where the repository did not say.
     earlier_ruff: str | None = None
     earlier_quotes: Mapping[str, str] = field(default_factory=dict)  # by directory

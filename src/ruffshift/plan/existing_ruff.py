@@ -67,10 +67,10 @@ class ExistingRuff:
         if path.endswith(".md"):
             return False
         if self.checks:
-            return self.is_given(path, self.checks) and self._reaches(path, "lint")
+            return self.is_given(path, self.checks) and self.reaches(path, "lint")
         if not (self._calls.allows(path) and self._is_run_otherwise(path)):
             return False
-        return not self._tree.tags(path).isdisjoint(RUFF_FILE_TYPES) and self._reaches(path, "lint")
+        return not self._tree.tags(path).isdisjoint(RUFF_FILE_TYPES) and self.reaches(path, "lint")
 
     def _is_run_otherwise(self, path: str) -> bool:
         """With no hook: by a command, or else by hand or in an editor."""
@@ -84,9 +84,9 @@ class ExistingRuff:
         return is_installed and not (self._calls.other_linters or self._calls.of("flake8"))
 
     def formats(self, path: str) -> bool:
-        return self.is_given(path, self.formatters) and self._reaches(path, "format")
+        return self.is_given(path, self.formatters) and self.reaches(path, "format")
 
-    def _reaches(self, path: str, step: str) -> bool:
+    def reaches(self, path: str, step: str) -> bool:
         if self.configs.is_excluded_by_default(path, self._default_excludes):
             return False
         config = self.configs.governing(path)

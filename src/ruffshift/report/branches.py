@@ -9,19 +9,28 @@ from ruffshift.wording import count, listed
 
 def show(result: BranchResult, screen: Screen) -> None:
     sides = result.sides
-    upstream_note = ""
-    if sides.is_default_upstream:
-        upstream_note = " (the remote's default branch)"
     if sides.is_up_to_date:
-        upstream = f"{sides.upstream_name}{upstream_note}"
+        upstream = f"{sides.upstream_name}{_upstream_note(result)}"
         screen.line(f"{sides.branch_name} already has all of {upstream}, as last fetched.")
         return
+    show_title(result, screen)
+    show_reformats(result.review, result.operation, screen)
+    show_outcome(result, screen)
+
+
+def _upstream_note(result: BranchResult) -> str:
+    return " (the remote's default branch)" if result.sides.is_default_upstream else ""
+
+
+def show_title(result: BranchResult, screen: Screen) -> None:
     dry_run_note = ""
     if result.dry_run:
         dry_run_note = " · dry run, nothing written"
-    screen.line((_title(result), "bold"), upstream_note, dry_run_note)
+    screen.line((_title(result), "bold"), _upstream_note(result), dry_run_note)
     screen.line()
-    show_reformats(result.review, result.operation, screen)
+
+
+def show_outcome(result: BranchResult, screen: Screen) -> None:
     _show_commits("Dropped", result.dropped, "already upstream", screen)
     _show_commits("Now empty", result.only_layout, "only the layout changed", screen)
     if result.review.has_conflict:

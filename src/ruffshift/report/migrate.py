@@ -10,13 +10,14 @@ from typing import TextIO
 
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers.hooks.own_hook import OwnHook
-from ruffshift.commands.migrate import Migrated, NothingToDo
+from ruffshift.commands.mend import Mended
+from ruffshift.commands.migrate import Migrated, NothingToDo, Outcome
 from ruffshift.config import yaml_edit
 from ruffshift.legacy.settings import Setting, inexact_by_reason
 from ruffshift.model import Todo
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.reformat.pipeline import Reformatted
-from ruffshift.report import migrate_summary, proof, pull_request, verify
+from ruffshift.report import mend, migrate_summary, proof, pull_request, verify
 from ruffshift.report.screen import Screen
 from ruffshift.source.directives import CHECKER, COVERAGE, NOQA
 from ruffshift.wording import count, listed, tallied
@@ -25,9 +26,10 @@ _KINDS = {NOQA: "noqa", CHECKER: "checker", COVERAGE: "coverage"}
 _SAVED_REPORT = "ruffshift-report.txt"
 _SCREEN_HEIGHT = 23  # the prompt takes the last line
 BRANCH_COMMAND = "ruffshift rebase"
+MEND_COMMAND = "ruffshift migrate --mend"
 
 
-def publish(result: Migrated | NothingToDo, stream: TextIO) -> None:
+def publish(result: Outcome, stream: TextIO) -> None:
     """A migration runs once, so what a terminal has no room for is saved."""
     screen = Screen(stream, the_rest="see the details")
     if isinstance(result, NothingToDo):
@@ -41,19 +43,28 @@ def publish(result: Migrated | NothingToDo, stream: TextIO) -> None:
         screen.line("To look into it, use --no-commit without --verify.")
         screen.section("This may be why", [todo for todo in result.todos if todo.urgent])
         return
+    if isinstance(result, Mended):
+        mend.show(result, screen)
+        return
     open_command = None
     details = "pipe the output to see them, as in `| less`"
     if result.was_applied:
         if text_path := pull_request.save(result):
             open_command = pull_request.command(result, text_path)
-        path = os.path.join(result.git_dir, _SAVED_REPORT)
-        with suppress(OSError), open(path, "w", encoding="utf-8", errors="replace") as file:
-            _show_in_full(result, open_command, Screen(file))
-            details = pull_request.short_path(path)
+        details = save_in_full(result, open_command) or details
     if screen.shows_everything:
         _show_in_full(result, open_command, screen)
     else:
         _show_on_one_screen(result, open_command, details, screen)
+
+
+def save_in_full(result: Migrated, open_command: str | None) -> str | None:
+    """Returns where, unless it could not be written."""
+    path = os.path.join(result.git_dir, _SAVED_REPORT)
+    with suppress(OSError), open(path, "w", encoding="utf-8", errors="replace") as file:
+        _show_in_full(result, open_command, Screen(file))
+        return pull_request.short_path(path)
+    return None
 
 
 def _show_on_one_screen(
@@ -62,13 +73,13 @@ def _show_on_one_screen(
     """What needs a person comes first, and gets the lines that the summary leaves."""
     show_the_rest = partial(_show_summary, result, open_command, details)
     screen.hanging("", migrate_summary.title(result), most_lines=1)
-    if todos := _todos(result):
+    if todos := for_a_person(result):
         screen.heading("Left for you")
         screen.todos(todos, lines=_SCREEN_HEIGHT - 3 - screen.height_of(show_the_rest))
     show_the_rest(screen)
 
 
-def _todos(result: Migrated) -> list[Todo]:
+def for_a_person(result: Migrated) -> list[Todo]:
     urgent = [todo for todo in result.todos if todo.urgent]
     others = [todo for todo in result.todos if not todo.urgent]
     return [*urgent, *proof.exceptions(result.proof), *others]
@@ -92,7 +103,7 @@ def _needs_own_hook(result: Migrated) -> bool:
 def _show_in_full(result: Migrated, open_command: str | None, screen: Screen) -> None:
     done = result.reformatted
     screen.line(migrate_summary.title(result))
-    screen.section("Left for you", _todos(result))
+    screen.section("Left for you", for_a_person(result))
     screen.line()
     tools = [f"{name} {version or ''}".strip() for name, version in result.plan.replaced.items()]
     pragmas = {"translated": done.pragmas_translated, "removed": done.pragmas_removed}
@@ -119,7 +130,11 @@ def _show_nothing(result: NothingToDo, screen: Screen) -> None:
     for dead, alive in result.blame_repaired.items():
         verb = "is now" if result.options.writes else "would become"
         screen.line(f"{BLAME_FILE}: {dead[:7]} is not in this history, and {verb} {alive[:7]}.")
-    if not result.blame_repaired:
+    if result.rejected:
+        files = listed(result.rejected, most=3)
+        screen.hanging("", f"There is no old tool to replace, but ruff rejects {files}.")
+        screen.command("Next", MEND_COMMAND, "reformats, and parks what is left")
+    elif not result.blame_repaired:
         screen.line(f"Nothing to do: {result.reason}.")
 
 

@@ -4,15 +4,16 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from ruffshift.commands.migrate import Migrated, NothingToDo
+from ruffshift.commands.mend import Mended
+from ruffshift.commands.migrate import Migrated, NothingToDo, Outcome
 from ruffshift.legacy.settings import Setting
 from ruffshift.plan.check_changes import CheckChanges
-from ruffshift.report import proof, pull_request
-from ruffshift.report.migrate import BRANCH_COMMAND
+from ruffshift.report import mend, proof, pull_request
+from ruffshift.report.migrate import BRANCH_COMMAND, MEND_COMMAND
 from ruffshift.report.screen import print_json
 
 
-def publish(result: Migrated | NothingToDo) -> None:
+def publish(result: Outcome) -> None:
     data = _as_data(result)
     if isinstance(result, Migrated):
         data["pull_request"] = None
@@ -21,13 +22,17 @@ def publish(result: Migrated | NothingToDo) -> None:
     print_json(data)
 
 
-def _as_data(result: Migrated | NothingToDo) -> dict[str, Any]:
+def _as_data(result: Outcome) -> dict[str, Any]:
     if isinstance(result, NothingToDo):
         return {
             "outcome": "nothing to do",
             "reason": result.reason,
             "blame_repaired": dict(result.blame_repaired),
+            "rejected": result.rejected,
+            "next": MEND_COMMAND if result.rejected else None,
         }
+    if isinstance(result, Mended):
+        return mend.as_data(result)
     plan = result.plan
     done = result.reformatted
     if result.exit_code:
