@@ -90,7 +90,7 @@ def _unmarked_step(so_far: OwnMigration, commit: Commit, following: Sequence[Com
 
 def is_stale(store: Store, sides: Sides) -> bool:
     """Whether git itself brought upstream in, or gave the reformat a new hash."""
-    commits = history.first_parents(store.repo, sides.head, sides.upstream)
+    commits = history.first_parents(store, sides.head, sides.upstream)
     for migration in find(commits):
         record = migration.record
         if record is None or is_squash(migration.commits[0].message):
@@ -108,7 +108,7 @@ def is_stale(store: Store, sides: Sides) -> bool:
 
 def count_upstreams(store: Store, first: OwnMigration, upstream: str) -> int:
     """How many runs of `migrate` upstream has got since the branch's first was made."""
-    commits = history.first_parents(store.repo, upstream, first.commits[0].parents[0])
+    commits = history.first_parents(store, upstream, first.commits[0].parents[0])
     merged = [commit for commit in commits if commit.is_merge and BLAME_FILE in commit.paths]
     for merge in merged:
         commits += history.merged_in(store.repo, merge, first.commits[0].parents[0])
@@ -126,7 +126,7 @@ def find_squash(
     """Upstream's commit that has all of the migration's pull request, review fixes included."""
     store, trees = branch.series
     ends = {migration.end for migration in migrations}
-    for commit in reversed(history.first_parents(store.repo, upstream, branch.base)):
+    for commit in reversed(history.first_parents(store, upstream, branch.base)):
         if not (BLAME_FILE in commit.paths or TAKES_OVER.search(commit.message)):
             continue
         for held in range(len(branch.commits), migrations[0].end - 1, -1):

@@ -104,7 +104,7 @@ class NewBranch:
 
     def add_green(self, tip: str) -> None:
         """Add the commits that lead from the tip to this one, in which ruff finds nothing."""
-        made = history.first_parents(self.store.repo, tip, self.tip)
+        made = history.first_parents(self.store, tip, self.tip)
         self._count += len(made)
         if self._stop:
             self._picks += [Pick(commit.oid, commit.subject) for commit in made]

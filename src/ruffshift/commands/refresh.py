@@ -191,7 +191,7 @@ class _Refresh:
         base = (record.base and store.repo.resolve(record.base)) or parent
         _, tip = redo.run_over(store, base, record, None, self._new.progress)
         steps = {}
-        for commit in history.first_parents(store.repo, tip, base):
+        for commit in history.first_parents(store, tip, base):
             steps[step_of(commit.message) or ""] = commit
         change = TreeChange(store.tree_of(base), store.tree_of(tip))
         return _AsMade(
