@@ -115,6 +115,13 @@ def test_each_tool_keeps_its_own_files(project):
     assert project.parked() == {"pkg/a.py": {"D100": 1, "F401": 1}}
 
 
+def test_more_rules_go_where_the_linter_went(project):
+    files = dict.fromkeys(["pkg/a.py", "tests/b.py"], "print(1)\n")
+    project.commit({"lint.sh": "yapf -ir .\nflake8 pkg\n"} | files)
+    assert by_reason(migrated(project, extend_select="T20").added) == {"you asked for them": "T20"}
+    assert project.parked() == {"pkg/a.py": {"T201": 1}}
+
+
 def test_a_command_that_only_warns_keeps_its_rules_to_itself(project):
     script = "flake8 . --select=E9,F63,F7,F82\nflake8 . --exit-zero --max-complexity=3\n"
     migrated(project.commit({"lint.sh": script, "src/a.py": UNUSED + "\n\n" + COMPLEX}))

@@ -111,7 +111,7 @@ def _linters(
     sorters = [linter for linter in special if SORT_RULE in linter.rules]
 
     # Rules that no old tool asked for go where the general linters went, else where any tool did.
-    reach = union(general or [formatting, *zone.uses, *plan.tools.kept], zone)
+    reach = union(list(general) or [formatting, *zone.uses, *plan.tools.kept], zone)
 
     def linter_for(rules: frozenset[str]) -> Linter:
         if sorters:  # what isort skipped stays skipped
