@@ -148,3 +148,9 @@ def test_per_file_ignores_stay_last():
 )
 def test_a_removed_table_takes_its_own_comments(before, after):
     assert toml_edit.delete(before, "f", ("tool", "black")) == after
+
+
+def test_a_comment_that_repeats_a_number_follows_it():
+    text = "a = 80\n# Up to 80.\nwidth = 80  # not 800, see issues/80\n"
+    edited = toml_edit.set_value(text, "f", ("width",), 88)
+    assert edited == "a = 80\n# Up to 88.\nwidth = 88  # not 800, see issues/80\n"

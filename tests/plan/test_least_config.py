@@ -152,3 +152,10 @@ def test_a_comment_that_explains_nothing_stays_behind(project):
     style = "[style]\n# The column limit.\ncolumn_limit = 90\n# Layout:\nindent_width = 2\n"
     project.commit(hooks("yapf") | {".style.yapf": style, "m.py": ""}).migrate()
     assert "#" not in project.read("pyproject.toml")
+
+
+def test_a_nested_config_that_ruff_formats_under_stays_as_it_is(project):
+    formatter = hook("ruff-format", "files: ^tools/", rev=f"v{NEWEST}")
+    nested = {"tools/ruff.toml": 'lint.select = ["F"]\n', "tools/m.py": ""}
+    project.commit(hooks(hook("yapf", "exclude: ^tools/"), formatter) | nested | SINGLE).migrate()
+    assert project.read("tools/ruff.toml") == nested["tools/ruff.toml"]

@@ -33,7 +33,7 @@ def set_value(text: str, path: str, key: Key, value: Any, comment: str = "") -> 
     text = _open_inline_tables(text, path, key[:-1])
     own = _find(text, key)
     if own:
-        edited = splice(text, own.value_start, own.value_end, _layout(key, value))
+        edited = _with_value(text, own, _layout(key, value))
     else:
         line = f"{toml.render_key(key[-1:])} = {_layout(key, value)}"
         if "\n" in line and comment:
@@ -42,6 +42,19 @@ def set_value(text: str, path: str, key: Key, value: Any, comment: str = "") -> 
     return _checked(
         text, edited, path, lambda data: _table(data, key[:-1]).update({key[-1]: value})
     )
+
+
+def _with_value(text: str, entry: TomlEntry, new: str) -> str:
+    """A comment above or beside a number often repeats it, and must stay true."""
+    old = text[entry.value_start : entry.value_end]
+    if not (old.isdigit() and new.isdigit()):
+        return splice(text, entry.value_start, entry.value_end, new)
+    start = line_start(text, entry.start)
+    above = line_start(text, max(start - 1, 0))
+    if text[above:start].lstrip().startswith("#"):
+        start = above
+    number = re.compile(rf"(?<![\w./-]){old}(?!\w|[./-]\w)")
+    return text[:start] + number.sub(new, text[start : entry.end]) + text[entry.end :]
 
 
 def append(

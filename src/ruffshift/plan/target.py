@@ -33,6 +33,11 @@ def write_target(
     files: Collection[str],
 ) -> None:
     """With no word on it, ruff would take a recent Python, and rewrite code for that."""
+    existing = plan.existing
+    is_settled = before and before.path == editor.path and existing.pin == plan.ruff.version
+    is_settled = is_settled and not any(use.equivalent.python for use in zone.uses)
+    if is_settled and files and existing.formatted.issuperset(files):
+        return  # this ruff has these files already, under the target that the team left it
     needs = {path: version for path, version in plan.files.needs_python.items() if path in files}
     current = as_ruff_reads(tree, editor.config, plan.ruff)
     target = None
