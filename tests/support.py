@@ -13,7 +13,9 @@ from pathlib import Path
 from ruffshift import ruff
 from ruffshift.config.precommit import RUFF_URL
 from ruffshift.debt.recount import Debt
+from ruffshift.main import QUICK_COMMANDS
 from ruffshift.workspace.tree import Checkout
+from tests import forked
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -22,6 +24,7 @@ NEWEST = ruff.installed().version
 OLDEST = ruff.OLDEST
 TOOLS_ON_PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
+_NO_CACHES = {"PYTHONDONTWRITEBYTECODE": "1", "RUFF_NO_CACHE": "true"}
 _URLS = {
     "yapf": "https://github.com/google/yapf",
     "isort": "https://github.com/PyCQA/isort",
@@ -48,6 +51,11 @@ def hooks(*entries, top=""):
 
 
 YAPF_AND_ISORT = hooks("yapf", "isort")
+
+
+def _expecting(code, done):
+    assert code in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
+    return done
 
 
 class Project:
@@ -92,20 +100,20 @@ class Project:
         done = subprocess.run(
             [str(word) for word in command],
             cwd=self.path / cwd,
-            env=os.environ
-            | {"PYTHONDONTWRITEBYTECODE": "1", "RUFF_NO_CACHE": "true"}
-            | (env or {}),
+            env=os.environ | _NO_CACHES | (env or {}),
             capture_output=True,
             encoding="utf-8",
         )
-        assert expect in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
-        return done
+        return _expecting(expect, done)
 
     def git(self, *arguments, **options):
         return self.run("git", *arguments, **options).stdout.strip()
 
-    def ruffshift(self, *arguments, **options):
-        return self.run(*RUFFSHIFT, *arguments, **options)
+    def ruffshift(self, *arguments, expect=0, env=None, cwd=""):
+        words = [str(word) for word in arguments]
+        if env or not words or words[0] in QUICK_COMMANDS:
+            return self.run(*RUFFSHIFT, *words, expect=expect, env=env, cwd=cwd)
+        return _expecting(expect, forked.run(words, self.path / cwd, os.environ | _NO_CACHES))
 
     def json(self, *arguments, **options):
         return json.loads(self.ruffshift(*arguments, "--json", **options).stdout)
