@@ -14,7 +14,7 @@ from tests.branches.story import (
     ruffshift,
     subjects,
 )
-from tests.support import OLDEST
+from tests.support import OLDEST, Project
 
 BLAME = ".git-blame-ignore-revs"
 THREE = ["Switch to ruff", "Reformat with ruff", "Hide the reformat from git blame"]
@@ -50,7 +50,7 @@ def message(shop, revision):
 def assert_fresh(shop):
     assert_settled(shop)
     shop.assert_green()
-    reformats = shop.git("log", "--format=%H", "--grep=^Reformatted-with", "topic").split()
+    reformats = shop.git("log", "--format=%H", "--grep=Reformatted-with", "topic").split()
     listed = [line for line in shop.read(BLAME).splitlines() if line and line[0] != "#"]
     assert sorted(listed) == sorted(reformats)
     assert "already has all" in cross(shop, "rebase")
@@ -204,6 +204,23 @@ def test_a_branch_on_the_pull_request_drops_it_once_that_is_squashed(shop, title
     assert [line[-7:] for line in changed_lines(shop)] == ["third')", "'mine')"]
 
 
+def test_a_stage_that_was_squashed_goes_and_the_next_is_made_again(shop):
+    on(shop, "main").commit({"tests/check.py": CART, "tools/run.py": CART})
+    on(shop, "topic").git("merge", "-q", "main")
+    open_pull_request(shop, "--only", "tests").git("branch", "first")
+    open_pull_request(shop, "--only", "tools")
+    squashed = shop.git("log", "--reverse", "--format=%B", "first..")
+    shop.git("reset", "-q", "--soft", "first")
+    shop.commit(message=squashed)
+    move_main(shop, {"tools/late.py": OLD_STYLE}).git("merge", "--squash", "first")
+    shop.git("commit", "-q", "--no-edit")
+    cross(shop, "rebase")
+    assert subjects(shop) == ["Switch to ruff in tests and tools", *THREE[1:]]
+    assert "blame" not in message(shop, "HEAD~2")
+    assert shop.git("diff", "--name-only", "main", "--", "*.py") == "tools/late.py\ntools/run.py"
+    assert_fresh(shop)
+
+
 def test_main_migrated_by_itself_in_another_style(shop):
     open_pull_request(shop)
     amend(shop, 0, {"README.md": "# Amended\n"})
@@ -244,7 +261,12 @@ def test_a_record_is_only_data(shop):
         record(f"Ruffshift-options: {json.dumps(data)}")
         assert "Ruffshift-options line" in shop.refusal("rebase", "main")
     record('Ruffshift-options: {"hook": "https://example.com/other@v1"}')
-    ruffshift(shop, "rebase", "main", "--dry-run")
+    assert "Hand edits" not in ruffshift(shop, "rebase", "main", "--dry-run")
+    outside = shop.path.parent / "outside"
+    Project.create(outside).write({"ruff.toml": "", "a.py": ""})
+    record(f"Ruffshift-options: {json.dumps({'held': [f'{outside}/a.py', '../outside/a.py']})}")
+    assert "Hand edits" not in ruffshift(shop, "rebase", "main", "--dry-run")
+    assert (outside / "ruff.toml").read_text() == ""
     assert not shop.exists("ran")
 
     record("")

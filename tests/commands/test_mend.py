@@ -10,8 +10,9 @@ NONE_CHECK = "A = print == None\n"
 
 @pytest.fixture
 def migrated(project):
-    project.commit({**FILES, "shop/none.py": NONE_CHECK})
-    ruffshift(project, "migrate")
+    configs = {".flake8": "[flake8]\nselect = E7,F\n", ".isort.cfg": "[settings]\nprofile=black\n"}
+    project.commit({**FILES, **configs, "shop/none.py": NONE_CHECK})
+    ruffshift(project, "migrate", "--line-length", "88")
     return project
 
 
@@ -43,10 +44,10 @@ def test_a_branch_crosses_the_mend(migrated):
 
 def test_a_caller_that_came_back_is_replaced_and_changes_no_setting(migrated):
     settings = migrated.settings()
-    makefile = b"lint:\n\tisort --check shop\n\tflake8 shop\n"
+    makefile = b"lint:\n\tyapf -dr shop\n\tisort --check shop\n\tflake8 shop\n"
     migrated.commit({"Makefile": makefile, "shop/late.py": OLD_STYLE, "other/late.py": OLD_STYLE})
     migrated.migrate()
-    assert "flake8" not in migrated.read("Makefile")
+    assert migrated.read("Makefile") == "lint:\n\truff format --diff shop\n\truff check shop\n"
     now = migrated.settings()
     del now["lint"]["per-file-ignores"], settings["lint"]["per-file-ignores"]
     assert now == settings

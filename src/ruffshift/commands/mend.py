@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ruffshift import commit_messages
-from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.debt import park
 from ruffshift.debt.recount import Debt, rule_totals
-from ruffshift.git import history
 from ruffshift.legacy.invocation import Calls
 from ruffshift.migration_record import Record
 from ruffshift.model import Finding, Progress, Todo
@@ -29,7 +27,6 @@ from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.draft import Draft
 from ruffshift.workspace.sandbox import Sandbox
-from ruffshift.workspace.tree import Tree
 from ruffshift.workspace.verify import Verification
 
 _STYLE_ARGUMENTS = ("config", "isolated", "line_length", "preview", "target_version")
@@ -66,13 +63,6 @@ class Faults(NamedTuple):
     paths: list[str]
     formatted: Collection[str]  # every file that is the formatter's
     unchecked: list[Finding]
-
-
-def was_migrated(draft: Draft, tree: Tree) -> bool:
-    """By ruffshift. A squash can lose the messages, and a shallow clone the commits."""
-    if commit_messages.BLAME_COMMENT.encode() in (tree.read(BLAME_FILE) or b"").splitlines():
-        return True
-    return history.any_message_matches(draft.repo, draft.head, commit_messages.TAKES_OVER.pattern)
 
 
 def find_faults(sandbox: Sandbox, files: FileInventory, calls: Calls, ruff: Ruff) -> Faults:

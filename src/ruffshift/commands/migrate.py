@@ -14,7 +14,7 @@ from ruffshift.callers.hooks import own_hook
 from ruffshift.callers.hooks.own_hook import OwnHook
 from ruffshift.callers.packages import ruff_pins
 from ruffshift.commands.bisect import run_verified
-from ruffshift.commands.mend import Mended, find_faults, mend, was_migrated
+from ruffshift.commands.mend import Mended, find_faults, mend
 from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.ruff_config import NAMES
@@ -25,13 +25,13 @@ from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
-from ruffshift.legacy.discover import discover
+from ruffshift.legacy.discover import ToolUse, discover
 from ruffshift.legacy.invocation import Calls
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.migration_record import Record
 from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
-from ruffshift.plan import gitignored
+from ruffshift.plan import earlier_runs, gitignored
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
@@ -180,7 +180,8 @@ def work_out(
         load_files(sandbox, files)
         plan: Plan | NoPlan = NoPlan("ruff finds nothing to mend")
         if not options.mend:
-            uses = discover(tree, calls, files.paths, ruff)
+            uses: Sequence[ToolUse] = discover(tree, calls, files.paths, ruff)
+            uses = earlier_runs.without_defaults_of_returned(draft, tree, uses)
             plan = decide(repo, tree, parsing.result(), calls, uses, options, ruff)
         repaired = _repair_blame(draft, sandbox)
         if isinstance(plan, NoPlan):
@@ -262,7 +263,7 @@ def _mend_if_red(
 ) -> Mended | NothingToDo:
     """A repository that came to ruff by itself may be red for reasons of its own."""
     options = nothing.options
-    may_mend = options.mend or was_migrated(draft, sandbox.original)
+    may_mend = options.mend or earlier_runs.was_migrated(draft, sandbox.original)
     if not (may_mend or Debt(sandbox.original).counts):
         return nothing
     progress("Checking")

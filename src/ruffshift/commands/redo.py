@@ -1,6 +1,6 @@
 """Making a recorded migration again, over another commit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from ruffshift import migration_record
@@ -35,14 +35,15 @@ def run_over(
         earlier_quotes=record.quotes,
     )
     tips = []
+    held = [path for path in record.held if store.item(store.tree_of(base), path)]
 
     def run(left_alone: Mapping[str, str]) -> Outcome:
         with draft_over(store, base, make_commit or partial(commits.temporary, store)) as draft:
-            outcome = work_out(draft, draft.sandbox, options, progress, record.held, left_alone)
+            outcome = work_out(draft, draft.sandbox, options, progress, held, left_alone)
             tips.append(draft.tip)
             return outcome
 
-    return until_proven(run, record.held), tips[-1]
+    return until_proven(run, held), tips[-1]
 
 
 def trusted(store: Store, migration: OwnMigration, record: Record) -> Record:
@@ -62,10 +63,8 @@ def following_files(store: Store, record: Record, old_base: str, new_base: str) 
     """With the files that `--bisect` left alone under the names that they have now."""
     if not record.held:
         return record
-    tree = store.tree_of(new_base)
-    renames = store.renames(store.tree_of(old_base), tree)
-    paths = [renames.get(path, path) for path in record.held]
-    return record._replace(held=[path for path in paths if store.item(tree, path)])
+    renames = store.renames(store.tree_of(old_base), store.tree_of(new_base))
+    return record._replace(held=[renames.get(path, path) for path in record.held])
 
 
 def commit_like(
@@ -85,6 +84,9 @@ def commit_like(
     old = migration.steps.get(step, migration.commits[0])
     prose, trailers, _ = migration_record.split(message)
     old_prose, _, authors_trailers = migration_record.split(old.message)
+    if migration_record.is_squash(old.message):
+        others = [message for name, message in as_made.items() if name != step]
+        old_prose = _without_paragraphs_of(others, old_prose)
     if step in migration.steps and step in as_made:
         base = migration_record.split(as_made[step]).prose
         texts = [
@@ -97,3 +99,11 @@ def commit_like(
     author, _ = commits.author_and_message(store, old.oid)
     encoded = message.encode(errors="replace")
     return commits.create(store, tree, [parent], encoded, author, may_sign=may_sign)
+
+
+def _without_paragraphs_of(messages: Sequence[str], prose: str) -> str:
+    left_out: set[tuple[str, ...]] = set()
+    for message in messages:
+        left_out.update(tuple(paragraph.split()) for paragraph in message.split("\n\n"))
+    paragraphs = [paragraph.strip("\n") for paragraph in prose.split("\n\n")]
+    return "\n\n".join(each for each in paragraphs if each and tuple(each.split()) not in left_out)

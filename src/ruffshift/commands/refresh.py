@@ -120,7 +120,9 @@ class _Refresh:
         listed = self._listed_reformat(migration)
         reformat = (outcome and outcome.commits.get(REFORMAT)) or listed
         if reformat:
-            self._hashes |= {old: reformat for old in (listed, made.reformat) if old}
+            amended = migration.steps.get(REFORMAT)  # whose hash a repair may have listed since
+            for old in filter(None, [listed, made.reformat, amended and amended.oid]):
+                self._hashes[old] = reformat
         self._add_hand_edits(migration, made.tree)
 
     def _unrecorded(self, migration: OwnMigration, upstream_ran_it: bool) -> UserError:
@@ -222,19 +224,24 @@ class _Refresh:
                 change = TreeChange(store.tree_of(commit.parents[0]), commit.tree)
                 own.append(commit)
                 trees.append(apply_by_force(store, change, trees[-1]))
-        if not migration.is_as_made:
-            amended = self._with_new_hashes(migration.commits[-1].tree)
-            if paths := store.differences(trees[-1], amended):
-                self._hand_edited.update(paths)
-                own.append(self._commit_for_hand_edits(migration, amended))
-                trees.append(amended)
         self._add(own, trees)
+
+        amended = self._with_new_hashes(migration.commits[-1].tree)
+        if amended == trees[-1]:
+            return
+        tip = self._new.tip
+        self._add([self._commit_for_hand_edits(migration, amended)], [trees[-1], amended])
+        if self._new.tip == tip:  # upstream has them, and the user knows no such commit
+            self._new.dropped.pop()
+        else:
+            self._hand_edited.update(store.differences(trees[-1], amended))
 
     def _commit_for_hand_edits(self, migration: OwnMigration, tree: str) -> Commit:
         first = migration.commits[0]
         message = commit_messages.hand_edits()
-        oid = first.oid
-        if not self._new.dry_run:
+        if self._new.dry_run:
+            oid = commits.temporary(self._store, tree)
+        else:
             unmarked = migration._replace(steps={})
             oid = redo.commit_like(self._store, unmarked, {}, False, tree, first.oid, message)
         return first._replace(oid=oid, message=message)

@@ -94,9 +94,10 @@ def up_to_mention(repo: Repo, text: str, path: str, most: int, head: str) -> lis
     return _log(repo, f"-{most}", "--first-parent", found[0].oid, "--")
 
 
-def any_message_matches(repo: Repo, head: str, pattern: str) -> bool:
-    """`pattern` is a POSIX extended expression."""
-    return bool(repo.output_or_none("rev-list", "-1", "-E", f"--grep={pattern}", head, "--"))
+def messages_matching(repo: Repo, head: str, patterns: Collection[str]) -> list[str]:
+    """Newest first. The patterns are POSIX extended expressions, and one match is enough."""
+    selection = ("-E", *(f"--grep={pattern}" for pattern in patterns), head, "--")
+    return split_paths(repo.run("log", "-z", "--format=%B", "--no-show-signature", *selection))
 
 
 def cherry_picked(store: "Store", head: str, upstream: str) -> set[str]:

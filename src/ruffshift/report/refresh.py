@@ -17,7 +17,8 @@ def show(result: Refreshed, screen: Screen) -> None:
     upstream = branch.sides.upstream_name
     branches.show_title(branch, screen)
     if result.upstream_has_it:
-        screen.row("Migration", f"{upstream} has moved to ruff, so the branch's own is left out")
+        left_out = "what it has done already" if result.redone else "the branch's own migration"
+        screen.row("Migration", f"{upstream} has moved to ruff too, so {left_out} is left out")
     todos: list[Todo] = []
     last = None
     for outcome in result.redone:
