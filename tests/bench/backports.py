@@ -20,6 +20,7 @@ from ruffshift.git.merging import merge_trees
 from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from ruffshift.model import no_progress
+from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.reformat import ast_compare
 from tests.bench import repositories
 
@@ -27,14 +28,20 @@ FAILURES = ("needless conflict", "another program")
 
 
 def in_new_style(store, originals, stable, main):
-    """Each commit as it would have been written after the migration, by the original's hash."""
+    """Each commit as it would have been written after the migration, by the original's hash.
+
+    One that edits lines which the migration took out, such as an old tool's hook, has no entry.
+    """
     trees = [store.tree_of(stable), *(commit.tree for commit in originals)]
     changes = carry(Series(store, trees), stable, main, no_progress).series.changes
     rewritten = {}
     for original, change in zip(originals, changes, strict=True):
-        tree = apply_by_force(store, change, store.tree_of(main))
+        onto = store.tree_of(main)
+        tree = apply_by_force(store, change, onto)
         commit = commits.copy(store, original.oid, tree, main, may_sign=False)
-        rewritten[original.oid] = Wanted(commit, original.subject, main)
+        conflicts = merge_trees(store, change.before, onto, change.after).conflicts
+        if all(path.endswith(PYTHON_SUFFIXES) for path in conflicts):
+            rewritten[original.oid] = Wanted(commit, original.subject, main)
         main = commit
     return rewritten
 
@@ -54,9 +61,11 @@ def outcome(store, expected, merged):
     return ("the same program" if differing else "the same bytes"), []
 
 
-def changed_lines(store, before, after):
-    rows = store.run("diff", "--numstat", before, after, "--", ".").decode().splitlines()
-    return sum(int(number) for row in rows for number in row.split()[:2] if number.isdigit())
+def removed_lines(store, before, after):
+    rows = store.run("diff", "-U0", "--no-renames", before, after, "--").splitlines()
+    return Counter(
+        row for row in rows if row[:1] == b"-" and row[:4] != b"--- " and row[1:].strip()
+    )
 
 
 def backport_all(checkout, folder, count, patches):
@@ -74,7 +83,10 @@ def backport_all(checkout, folder, count, patches):
             plain = merge_trees(store, store.tree_of(original.parents[0]), onto, original.tree)
             if not original.python_edits or not plain.is_clean or plain.tree == onto:
                 continue
-            wanted = rewritten[original.oid]
+            wanted = rewritten.get(original.oid)
+            if wanted is None:
+                tally["left out, as they edit what the migration removed"] += 1
+                continue
             [pick] = carry_picks(store, stable, [wanted], no_progress)
             verdict, paths = outcome(store, plain.tree, pick.merged)
             tally.update(["commits", verdict])
@@ -82,11 +94,13 @@ def backport_all(checkout, folder, count, patches):
                 store, store.tree_of(wanted.parent), onto, store.tree_of(wanted.commit)
             )
             tally["git alone conflicts"] += not by_git.is_clean
-            tally["lines changed"] += changed_lines(store, onto, pick.merged.tree)
-            tally["lines changed without a reformat"] += changed_lines(store, onto, plain.tree)
+            meant_to_go = removed_lines(store, onto, plain.tree)
+            others = removed_lines(store, onto, pick.merged.tree) - meant_to_go
+            tally["lines that the commits change"] += meant_to_go.total()
+            tally["other lines changed"] += others.total()
             if paths:
                 print(f"  {original.oid[:10]} {verdict}: {', '.join(paths)}", flush=True)
-            if patches:
+            if patches and (paths or others):
                 difference = store.run("diff", plain.tree, pick.merged.tree)
                 (patches / f"{checkout.name}-{original.oid[:10]}.patch").write_bytes(difference)
     return tally
@@ -96,7 +110,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkouts", nargs="+", type=Path)
     parser.add_argument("--commits", type=int, default=80, help="how far back the branch leaves")
-    parser.add_argument("--patches", type=Path, help="a folder for how each differs from git's")
+    parser.add_argument("--patches", type=Path, help="a folder for those that change other lines")
     options = parser.parse_args()
     failures = 0
     for checkout in options.checkouts:

@@ -28,6 +28,8 @@ CASES = {
     ),
     "a first item": (CALL, ('("a"', '(0, "a"'), ("('a'", "(0,\n      'a'")),
     "a last item": (CALL, ("c)", 'c, k="v")'), ("c)", "c,\n      k='v')")),
+    "a keyword": (CALL, ("c)", "k=c)"), ("c)", "k=c)")),
+    "no keyword": ("f(a,\n  k=b)\n", ("k=", ""), ("k=", "")),
     "no first item": (CALL, ('"a", ', ""), ("'a',\n      ", "")),
     "no last item": (CALL, (", c)", ")"), (",\n      c)", ")")),
     "a row of a table": (TABLE, ("2,\n", '2,\n    "c": 3,\n'), ("2,\n", "2,\n  'c': 3,\n")),
@@ -75,6 +77,11 @@ CASES = {
         ("from a import c\nimport os\nfrom a import b", "import os\nfrom a import b, d"),
     ),
     "a noqa on an import": (IMPORTS, ("import os", "import os  # noqa"), ("os\n", "os  # noqa\n")),
+    "a section between": (
+        "import sys\nimport os\n\nfrom . import a\n",
+        ("sys\n", "sys\n\nimport numpy\n"),
+        ("os\n", "os\n\nimport numpy\n"),
+    ),
     "a new section": (
         "import sys\nimport os\nx = 1\n",
         ("sys\n", "sys\n\nimport numpy\n"),

@@ -27,6 +27,7 @@ class _ImportEdit:
         self.texts: dict[int, str] = {}  # of the old parts that are settled
         self.above: dict[int, list[Unit]] = defaultdict(list)  # new parts, by the old one's index
         self.below: dict[int, list[Unit]] = defaultdict(list)
+        self.blank_lines: dict[int, str] = {}  # between the new parts above one, and itself
         self.place_of: dict[Imported | str, int] = {}  # of each name and comment, in `old`
         for index, part in enumerate(self.old):
             self.place_of |= dict.fromkeys(_contents(part), index)
@@ -50,6 +51,8 @@ class _ImportEdit:
             place = self._edit(part)
             if place is not None:
                 self.above[place] += waiting
+                if waiting:
+                    self.blank_lines[place] = part.blank_lines
                 waiting = []
                 last_place = place
             elif last_place is None or waiting or part.blank_lines or part.is_comment:
@@ -130,9 +133,10 @@ class _ImportEdit:
         for index, part in enumerate(self.old):
             if index:
                 blank_lines = max(blank_lines, part.blank_lines, key=len)
-            above = [self._as_it_is(each) for each in self.above[index]]
-            texts = [*above, self._text_at(index)]
-            for text in filter(None, texts):
+            for number, each in enumerate(self.above[index]):
+                lines.append((each.blank_lines if number else blank_lines) + self._as_it_is(each))
+                blank_lines = self.blank_lines[index]
+            if text := self._text_at(index):
                 lines.append(blank_lines + text)
                 blank_lines = ""
             lines += [each.blank_lines + self._as_it_is(each) for each in self.below[index]]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from ruffshift.branches.old_layout.matching import Gap, gaps, in_any_spelling, match
 from ruffshift.branches.old_layout.strings import edited_string, with_quote
-from ruffshift.branches.old_layout.tokens import Piece, Token, render, tokens_of
+from ruffshift.branches.old_layout.tokens import CLOSING, OPENING, Piece, Token, render, tokens_of
 from ruffshift.reformat import ast_compare
 from ruffshift.rewrite.statements import frame_for
 from ruffshift.rewrite.width import LineWidth
@@ -81,13 +81,29 @@ class _LineEdit:
             return
         for place in places.values():
             if place is not None:
-                self.kept.pop(place, None)
+                self._remove(place)
         in_order = [self.in_old[index] for index in removed if index in self.in_old]
         at = in_order[0] if in_order else self._place_after(removed.start - 1)
         new_pieces = [self._new_piece(self.later[index]) for index in added]
-        if new_pieces and in_order and self.old[at].starts_row:
-            new_pieces[0].old = self.old[at]._replace(has_trailing_comma=False)
         self.added[at] += new_pieces
+        if not new_pieces or at == len(self.old) or not self.old[at].starts_row:
+            return
+        # The line break goes before what replaces the first token of an item, or now leads it.
+        last = new_pieces[-1].text
+        leads = self.old[at - 1].text in (",", *OPENING) and last != "," and last[0] != "#"
+        if in_order or (leads and self.old[at].text not in CLOSING):
+            new_pieces[0].old = self.old[at]._replace(text="", has_trailing_comma=False)
+            if piece := self.kept.get(at):
+                piece.is_led = True
+
+    def _remove(self, place: int) -> None:
+        """Its line break passes to the token that follows."""
+        removed, following = self.kept.pop(place, None), self.kept.get(place + 1)
+        if not removed or not removed.old or not following or not following.old:
+            return
+        is_code = not removed.old.is_comment and following.text not in (",", *CLOSING)
+        if is_code and removed.old.starts_row and not following.old.starts_row:
+            following.old = following.old._replace(space=removed.old.space)
 
     def _is_swap(self, index: int, later_index: int) -> bool:
         before, after = self.formatted[index], self.later[later_index]

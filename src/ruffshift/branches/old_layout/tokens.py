@@ -14,6 +14,7 @@ _TOKEN = re.compile(r'[rbfutRBFUT]{0,2}"+|#+|\w+|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=!
 class Token(NamedTuple):
     text: str
     space: str  # all that lies before it, but for a trailing comma
+    offset: int
     row: int
     column: int
     row_indent: int
@@ -53,7 +54,7 @@ def tokens_of(line: str) -> list[Token]:
             del tokens[last_code]
         if not text.startswith("#"):
             last_code = len(tokens)
-        tokens.append(Token(text, space, row, column, row_indent, has_comma))
+        tokens.append(Token(text, space, start, row, column, row_indent, has_comma))
         end = found.end()
     return tokens
 
@@ -66,6 +67,7 @@ class Piece:
     old: Token | None  # or the one whose place it takes
     later: Token | None
     follows_same: bool = False  # the token before it is the one that it had in the old line
+    is_led: bool = False  # a new token has taken over its line break
     is_edited: bool = False
     row: int = 0  # in the result
 
@@ -124,28 +126,28 @@ def _model(piece: Piece, prefers_old: bool) -> Token:
     return token
 
 
-def _contents_of_brackets(tokens: list[Token]) -> dict[Token, list[Token]]:
-    """What is directly inside each opening bracket."""
-    contents: dict[Token, list[Token]] = {}
-    open_now: list[Token] = []
+def _contents_of_brackets(tokens: list[Token]) -> dict[int, list[Token]]:
+    """What is directly inside each opening bracket, by its offset."""
+    contents: dict[int, list[Token]] = {}
+    open_now: list[int] = []
     for token in tokens:
         if token.text in CLOSING and open_now:
             open_now.pop()
         elif open_now:
             contents[open_now[-1]].append(token)
         if token.text in OPENING:
-            open_now.append(token)
-            contents[token] = []
+            open_now.append(token.offset)
+            contents[token.offset] = []
     return contents
 
 
 def _opened(
-    piece: Piece, contents: dict[Token, list[Token]], column: int, row_indent: int
+    piece: Piece, contents: dict[int, list[Token]], column: int, row_indent: int
 ) -> _Bracket:
     """`column` is the one after the bracket."""
-    if piece.old is None or piece.old not in contents:
+    if piece.old is None or piece.old.text != piece.text:
         return _Bracket(is_old=False, shift=row_indent - _model(piece, False).row_indent)
-    inside = [token for token in contents[piece.old] if not token.is_comment]
+    inside = [token for token in contents[piece.old.offset] if not token.is_comment]
     items = inside[:1] + [token for before, token in pairwise(inside) if before.text == ","]
     on_own_row = [item for item in items if item.starts_row]
     shift = column - 1 - piece.old.column
@@ -165,7 +167,7 @@ def _space_before(piece: Piece, before: Piece, bracket: _Bracket) -> str:
     space = _shifted(model.space, bracket.shift)
     if not bracket.is_old or piece.follows_same:
         return space
-    starts_row_as_before = piece.old is not None and model.starts_row
+    starts_row_as_before = piece.old is not None and model.starts_row and not piece.is_led
     if before.text.startswith("#") or (model.is_comment and model.starts_row):
         return space if starts_row_as_before else bracket.item_space
     if model.is_comment or (piece.text in CLOSING and before.text not in OPENING):
