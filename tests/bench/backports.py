@@ -2,7 +2,7 @@
 
 Run it as `python -m tests.bench.backports CHECKOUT...`. A release branch leaves each checkout some
 commits before its tip. Main migrates at that point, and gets those commits in the new style. Each
-is then picked onto the release branch by itself.
+is then picked onto the release branch, which keeps nine in ten, so that the two drift apart.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 from ruffshift.branches.carry import carry
 from ruffshift.branches.picking import Wanted, carry_picks
 from ruffshift.branches.replay import apply_by_force
-from ruffshift.branches.series import Series
+from ruffshift.branches.series import Series, TreeChange, with_paths_from
 from ruffshift.git import commits, history
 from ruffshift.git.merging import merge_trees
 from ruffshift.git.repo import Repo
@@ -28,22 +28,21 @@ FAILURES = ("needless conflict", "another program")
 
 
 def in_new_style(store, originals, stable, main):
-    """Each commit as it would have been written after the migration, by the original's hash.
+    """Each commit as it would have been written after the migration.
 
-    One that edits lines which the migration took out, such as an old tool's hook, has no entry.
+    With it come the files other than Python in which it edits what the migration took out, such as
+    an old tool's hook. That part of it could not have been written.
     """
     trees = [store.tree_of(stable), *(commit.tree for commit in originals)]
     changes = carry(Series(store, trees), stable, main, no_progress).series.changes
-    rewritten = {}
     for original, change in zip(originals, changes, strict=True):
         onto = store.tree_of(main)
-        tree = apply_by_force(store, change, onto)
-        commit = commits.copy(store, original.oid, tree, main, may_sign=False)
         conflicts = merge_trees(store, change.before, onto, change.after).conflicts
-        if all(path.endswith(PYTHON_SUFFIXES) for path in conflicts):
-            rewritten[original.oid] = Wanted(commit, original.subject, main)
+        gone = [path for path in conflicts if not path.endswith(PYTHON_SUFFIXES)]
+        tree = with_paths_from(store, apply_by_force(store, change, onto), onto, gone)
+        commit = commits.copy(store, original.oid, tree, main, may_sign=False)
+        yield original, Wanted(commit, original.subject, main), gone
         main = commit
-    return rewritten
 
 
 def outcome(store, expected, merged):
@@ -68,6 +67,15 @@ def removed_lines(store, before, after):
     )
 
 
+def other_lines(store, plain, backport):
+    """Those that both release branches have, and only the backport changes."""
+    shared = set()
+    for path in store.differences(*plain):
+        shared.update((store.content(plain.before, path) or b"").splitlines())
+    others = removed_lines(store, *backport) - removed_lines(store, *plain)
+    return sum(number for row, number in others.items() if row[1:] in shared)
+
+
 def backport_all(checkout, folder, count, patches):
     project = repositories.cloned(folder / "clone", checkout)
     repo = Repo.find(project.path)
@@ -77,32 +85,35 @@ def backport_all(checkout, folder, count, patches):
     project.ruffshift("migrate")
     tally = Counter()
     with Store.open(repo, str(folder)) as store:
-        rewritten = in_new_style(store, originals, stable, repo.head())
-        onto = store.tree_of(stable)
-        for original in originals:
-            plain = merge_trees(store, store.tree_of(original.parents[0]), onto, original.tree)
-            if not original.python_edits or not plain.is_clean or plain.tree == onto:
+        plain_stable = store.tree_of(stable)
+        for original, wanted, gone in in_new_style(store, originals, stable, repo.head()):
+            base = store.tree_of(original.parents[0])
+            tree = with_paths_from(store, original.tree, base, gone)
+            plain = merge_trees(store, base, plain_stable, tree)
+            if not plain.is_clean or plain.tree == plain_stable:
                 continue
-            wanted = rewritten.get(original.oid)
-            if wanted is None:
-                tally["left out, as they edit what the migration removed"] += 1
-                continue
+
+            onto = store.tree_of(stable)
             [pick] = carry_picks(store, stable, [wanted], no_progress)
             verdict, paths = outcome(store, plain.tree, pick.merged)
-            tally.update(["commits", verdict])
-            by_git = merge_trees(
-                store, store.tree_of(wanted.parent), onto, store.tree_of(wanted.commit)
-            )
-            tally["git alone conflicts"] += not by_git.is_clean
-            meant_to_go = removed_lines(store, onto, plain.tree)
-            others = removed_lines(store, onto, pick.merged.tree) - meant_to_go
-            tally["lines that the commits change"] += meant_to_go.total()
-            tally["other lines changed"] += others.total()
+            change = TreeChange(plain_stable, plain.tree)
+            others = other_lines(store, change, TreeChange(onto, pick.merged.tree))
+            if original.python_edits or paths:
+                before, after = store.tree_of(wanted.parent), store.tree_of(wanted.commit)
+                tally.update(["commits", verdict])
+                tally["git alone conflicts"] += not merge_trees(store, before, onto, after).is_clean
+                tally["lines that the commits change"] += removed_lines(store, *change).total()
+                tally["other lines changed"] += others
+                tally["less their edits to what the migration removed"] += bool(gone)
             if paths:
                 print(f"  {original.oid[:10]} {verdict}: {', '.join(paths)}", flush=True)
             if patches and (paths or others):
-                difference = store.run("diff", plain.tree, pick.merged.tree)
-                (patches / f"{checkout.name}-{original.oid[:10]}.patch").write_bytes(difference)
+                both = store.run("diff", *change) + store.run("diff", onto, pick.merged.tree)
+                (patches / f"{checkout.name}-{original.oid[:10]}.patch").write_bytes(both)
+
+            if not paths and (not original.python_edits or tally["commits"] % 10):
+                plain_stable = plain.tree
+                stable = commits.copy(store, original.oid, pick.merged.tree, stable, may_sign=False)
     return tally
 
 

@@ -41,6 +41,11 @@ CASES = {
         ('    g("a")', '    if h:\n        g("a")'),
         ("  g(", "  if h:\n    g("),
     ),
+    "lines that read the same at two depths": (
+        "def f():\n  if a:\n    g()\n  g()\n  h()\n",
+        ("    g()\n    h()", "    h()"),
+        ("\n  g()", ""),
+    ),
     "tabs": ("if a:\n\tb( 1 )\n", ("b(1)\n", "b(1)\n    c()\n"), ("1 )\n", "1 )\n\tc()\n")),
     "a backslash": ("x = a + \\\n    b\n", ("+ b", "- c"), ("+ \\\n    b", "- \\\n    c")),
     "needless brackets": ("if (a):\n    pass\n", ("if a", "if b"), ("(a)", "(b)")),
@@ -65,6 +70,7 @@ CASES = {
         ("a,", "z,"),
         ("f(a", "f(z"),
     ),
+    "a noqa on another row": ("f('a',\n  b)  # noqa\n", ('"a"', '"z"'), ("'a'", "'z'")),
     "a noqa that goes": ("f(a,\n  b)  # noqa\n", ("  # noqa", ""), ("  # noqa", "")),
     "an import": (IMPORTS, ("import sys", "import re\nimport sys"), ("os\n", "os\nimport re\n")),
     "no import": (IMPORTS, ("import os\n", ""), ("import os\n", "")),
@@ -140,16 +146,17 @@ def test_the_result_is_the_later_code(before, after, newline):
 
 
 def test_a_marker_of_the_reformat_stays_out():
-    old = "def f():\n    t = [1,  2]\n    g( 'a' )\n"
+    old = "def f():\n    t = [1,  2]\n    g( 'a' )\n    h('a')  # type: ignore\n"
     formatted = dedent("""\
         def f():
             # fmt: off
             t = [1,  2]
             # fmt: on
             g("a")
+            h('a')  # type: ignore  # fmt: skip
         """)
-    later = formatted.replace("2]", "3]").replace('"a"', '"b"')
+    later = formatted.replace("2]", "3]").replace('"a"', '"b"').replace("h(", "i(")
 
     result = in_old_style(old.encode(), formatted.encode(), later.encode())
 
-    assert result == b"def f():\n    t = [1,  3]\n    g( 'b' )\n"
+    assert result == b"def f():\n    t = [1,  3]\n    g( 'b' )\n    i('a')  # type: ignore\n"

@@ -11,6 +11,7 @@ from ruffshift.branches.old_layout.matching import Gap, gaps, match, match_rest
 from ruffshift.branches.old_layout.units import Unit, units_of
 from ruffshift.rewrite.statements import indentable_lines
 from ruffshift.rewrite.width import LineWidth
+from ruffshift.source.fmt_regions import SKIP
 from ruffshift.text import BOM, newline_of
 
 _ALIKE = 0.5  # the share of their words that two lines have in common, if one was the other
@@ -69,9 +70,11 @@ def _units(text: str) -> list[Unit]:
 class _FileEdit:
     def __init__(self, old: list[Unit], formatted: list[Unit], later: list[Unit]) -> None:
         self.formatted, self.later = formatted, later
-        self.in_later = _pair(formatted, later)  # this and `in_old` go by the index in `formatted`
+        unchanged = match([unit.text for unit in formatted], [unit.text for unit in later])
+        self.in_later = _pair(formatted, later, unchanged)  # by the index in `formatted`
         self.old = self._with_split_lines(old)
-        self.in_old = _pair(formatted, self.old)
+        # The same text proves nothing here: with another size of indent, it is at another depth.
+        self.in_old = _pair(formatted, self.old, {})
         self.indents = {"": ""}  # the formatter's, to the old one
         for index, place in self.in_old.items():
             if not formatted[index].is_comment:
@@ -135,6 +138,8 @@ class _FileEdit:
             blank_lines = later.blank_lines
         if later.indent == formatted.indent and not later.is_comment:
             self.indents[later.indent] = old.indent  # a file can have several sizes of indent
+        if SKIP in formatted.text and not re.search("fmt:|yapf:", old.text):
+            formatted, later = _without_skip(formatted), _without_skip(later)
         text: str | None = old.text
         if later.text == formatted.text:
             pass
@@ -154,12 +159,13 @@ class _FileEdit:
 
     def _old_indent(self, indent: str) -> str:
         """A depth that the file lacks goes on in the file's own steps."""
-        if indent in self.indents:
-            return self.indents[indent]
         step = min(filter(None, self.indents), key=len, default="")
-        if step and indent.endswith(step):
-            return self._old_indent(indent.removesuffix(step)) + self.indents[step]
-        return indent
+        if not step or not indent.endswith(step):
+            return self.indents.get(indent, indent)
+        outer = self._old_indent(indent.removesuffix(step))
+        if len(self.indents.get(indent, "")) > len(outer):
+            return self.indents[indent]
+        return outer + self.indents[step]
 
     def _as_it_is(self, text: str, indent: str) -> str:
         return _reindented(text, indent, self._old_indent(indent))
@@ -174,14 +180,17 @@ def _reindented(text: str, indent: str, new_indent: str) -> str:
     return "".join(rows)
 
 
+def _without_skip(unit: Unit) -> Unit:
+    return unit._replace(text=unit.text.replace(f"  {SKIP}", ""))
+
+
 def _code_count(units: list[Unit]) -> int:
     return sum(not unit.is_comment for unit in units)
 
 
-def _pair(left: list[Unit], right: list[Unit]) -> Mapping[int, int]:
-    """The same lines, then the same but for layout, then those that are alike."""
-    pairs = match([unit.text for unit in left], [unit.text for unit in right])
-    pairs = match_rest(pairs, [unit.key for unit in left], [unit.key for unit in right])
+def _pair(left: list[Unit], right: list[Unit], known: Mapping[int, int]) -> Mapping[int, int]:
+    """Between the known pairs, the lines that are the same but for layout, then those alike."""
+    pairs = match_rest(known, [unit.key for unit in left], [unit.key for unit in right])
     for gap in list(gaps(pairs, len(left), len(right))):
         pairs |= _pair_alike(left, right, gap)
     return pairs

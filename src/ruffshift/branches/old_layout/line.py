@@ -1,6 +1,7 @@
 """An edit to one logical line, made in its old layout."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 
 from ruffshift.branches.old_layout.matching import Gap, gaps, in_any_spelling, match
 from ruffshift.branches.old_layout.strings import edited_string, with_quote
@@ -34,6 +35,7 @@ class _LineEdit:
         self.formatted = formatted
         self.later = later
         self.in_old = match(_keys(formatted), _keys(old))  # by the index in `formatted`
+        self.places = _paired_comments(formatted, old, self.in_old) | self.in_old
         self.is_docstring = len(formatted) == 1
         self.kept: dict[int, Piece] = {}  # by the index in `old`
         self.added: dict[int, list[Piece]] = defaultdict(list)  # by the old index that follows
@@ -45,12 +47,12 @@ class _LineEdit:
     def pieces(self) -> list[Piece] | None:
         same = match([each.text for each in self.formatted], [each.text for each in self.later])
         for index, later_index in same.items():
-            if (place := self._place_of(index)) is not None:
-                self.kept[place].later = self.later[later_index]
+            if index in self.places:
+                self.kept[self.places[index]].later = self.later[later_index]
         for gap in gaps(same, len(self.formatted), len(self.later)):
             for index in gap.left:
                 # Only brackets are the formatter's own. Any other token must be found to go.
-                if self._place_of(index) is None and self.formatted[index].text not in "()":
+                if index not in self.places and self.formatted[index].text not in "()":
                     return None
             self._edit(gap)
 
@@ -62,26 +64,15 @@ class _LineEdit:
                 pieces.append(piece)
         return pieces
 
-    def _place_of(self, index: int) -> int | None:
-        """A comment is found even where the formatter moved it."""
-        token = self.formatted[index]
-        if index in self.in_old or not token.is_comment:
-            return self.in_old.get(index)
-        for place, old in enumerate(self.old):
-            if old.is_comment and in_any_spelling(old.text) == in_any_spelling(token.text):
-                return place
-        return None
-
     def _edit(self, gap: Gap) -> None:
         removed, added = gap
-        places = {index: self._place_of(index) for index in removed}
         if len(removed) == len(added) and all(map(self._is_swap, removed, added)):
             for index, later_index in zip(removed, added, strict=True):
-                self._swap(self.formatted[index], self.later[later_index], places[index])
+                self._swap(self.formatted[index], self.later[later_index], self.places[index])
             return
-        for place in places.values():
-            if place is not None:
-                self._remove(place)
+        for index in removed:
+            if index in self.places:
+                self._remove(self.places[index])
         in_order = [self.in_old[index] for index in removed if index in self.in_old]
         at = in_order[0] if in_order else self._place_after(removed.start - 1)
         new_pieces = [self._new_piece(self.later[index]) for index in added]
@@ -107,10 +98,9 @@ class _LineEdit:
 
     def _is_swap(self, index: int, later_index: int) -> bool:
         before, after = self.formatted[index], self.later[later_index]
-        return self._place_of(index) is not None and _kind(before) == _kind(after)
+        return index in self.places and _kind(before) == _kind(after)
 
-    def _swap(self, before: Token, after: Token, place: int | None) -> None:
-        assert place is not None
+    def _swap(self, before: Token, after: Token, place: int) -> None:
         old = self.old[place]
         text = after.text
         if after.is_string:
@@ -131,6 +121,18 @@ class _LineEdit:
 
 def _keys(tokens: list[Token]) -> list[str]:
     return [in_any_spelling(token.text) for token in tokens]
+
+
+def _paired_comments(
+    formatted: list[Token], old: list[Token], in_old: Mapping[int, int]
+) -> dict[int, int]:
+    """Those that the reformat moved or respelled."""
+    taken = set(in_old.values())
+    lefts = [n for n, token in enumerate(formatted) if token.is_comment and n not in in_old]
+    rights = [n for n, token in enumerate(old) if token.is_comment and n not in taken]
+    if len(lefts) != len(rights):
+        return {}
+    return dict(zip(lefts, rights, strict=True))
 
 
 def _kind(token: Token) -> str:
@@ -180,7 +182,8 @@ def _directives_hold(pieces: list[Piece], later: list[Token]) -> bool:
         if comment and comment.is_edited:
             covered = row
         else:
-            covered = [piece for piece in row if piece.is_edited]
+            # Other words in a plain string need no suppression.
+            covered = [piece for piece in row if piece.is_edited and piece.text[0] not in "'\""]
         if any(comment is None or piece.row != comment.row for piece in covered):
             return False
     return True
