@@ -336,6 +336,39 @@ def cherry_pick(
     raise typer.Exit(result.exit_code)
 
 
+@app.command(
+    epilog=_examples(
+        "branches", "branches 'refs/pull/*/head' --json", "branches 'fix/*' --onto main --update"
+    )
+)
+def branches(
+    patterns: Annotated[list[str] | None, Argument(metavar="[PATTERN]...", hidden=True)] = None,
+    onto: Annotated[
+        str | None, Option(metavar="REF", help="By default, the remote's default branch.")
+    ] = None,
+    update: Annotated[
+        bool, Option("--update", help="Merge into each local branch that can be carried.")
+    ] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Show which branches can cross the reformat, with no checkout.
+
+    With no PATTERN, it covers every local and remote-tracking branch.
+    """
+    from ruffshift.commands.branches import branches
+    from ruffshift.report import survey as report
+
+    with progress_bar(2) as progress:
+        result = branches(patterns or (), onto, update, dry_run, progress)
+    with handlers.reporting():
+        if as_json:
+            print_json(report.as_data(result))
+        else:
+            report.show(result, Screen())
+    raise typer.Exit(result.exit_code)
+
+
 def _cross(command: Callable[..., Any], upstream: str | None, dry_run: bool) -> None:
     from ruffshift.branches.review import BranchResult
     from ruffshift.report import branches

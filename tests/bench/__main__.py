@@ -9,7 +9,7 @@ from tests.bench import repositories
 from tests.bench.cases import Cases
 from tests.support import compile_package
 
-GROUPS = ("migrate", "check", "ternaries", "debt", "branches")
+GROUPS = ("migrate", "check", "ternaries", "debt", "branches", "survey")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
@@ -38,6 +38,8 @@ def show(work, ours, baseline, theirs):
     figures = (
         f"{ours.seconds:7.3f} s {ours.megabytes:5.0f} MB {ours.seconds / theirs.seconds:6.2f}×"
     )
+    if theirs.cpu_seconds:
+        figures += f" ({ours.cpu_seconds / theirs.cpu_seconds:5.2f}× in CPU)"
     print(f"{work:26} {figures} {baseline} ({theirs.seconds:.3f} s)", flush=True)
 
 

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from ruffshift.workspace.tree import Checkout
-from tests.bench.timing import compare, cost_of
+from tests.bench.repositories import open_branches
+from tests.bench.timing import Cost, compare, cost_of
 from tests.support import PreCommit
 
 PROGRAMS = Path(sys.executable).parent
@@ -31,6 +32,7 @@ class Cases:
         changed = project.git("diff", "--name-only", self.config, self.new, "--", "*.py").split(
             "\n"
         )
+        self.changed = changed
         others = [path for path in changed if path not in parked]
         self.spread = others[:: max(len(others) // 30, 1)]
         self.five = [*parked[len(parked) // 2 :][:1], *self.spread[:4]]
@@ -138,3 +140,17 @@ class Cases:
         )
         for how, cost in zip(("rebase", "merge"), ours, strict=True):
             yield f"{how}, 10 commits", cost, "checking out each and running ruff", theirs
+
+    def survey(self, number=50):
+        """`merge` needs each branch checked out, and that is not timed."""
+        names = open_branches(self.project, self.old, self.new, self.changed, number)
+        merge = [RUFFSHIFT, "merge", "trunk", "--dry-run"]
+
+        def one_by_one():
+            costs = [self.at(name, [merge])() for name in names]
+            seconds, megabytes, cpu_seconds = zip(*costs, strict=True)
+            return Cost(sum(seconds), max(megabytes), sum(cpu_seconds))
+
+        at_once = self.at("trunk", [[RUFFSHIFT, "branches", "open/*", "--onto", "trunk"]])
+        ours, theirs = compare(self.runs, at_once, one_by_one)
+        yield f"branches, {number} of them", ours, "merge --dry-run on each", theirs

@@ -78,18 +78,21 @@ def multiplied(path, original, times):
 def open_branches(project, old, new, paths, number):
     """Branches `open/N` from the commit `old`, of three files each, and `trunk` to merge into them.
 
-    Most append a function, which git merges without ruff. Every third also edits the file's code.
+    Each appends a function. Every third also edits the code above, and every fourth adds a module.
     """
     rng = random.Random(0)
     project.git("checkout", "-qf", "-B", "trunk", new)
     for index in range(5):
-        _edit(project, rng.sample(paths, 3), lambda text, n=index: f"# Note {n}.\n{text}")
+        _edit(project, rng.choices(paths, k=3), lambda text, n=index: f"# Note {n}.\n{text}")
     project.git("checkout", "-q", "--detach", old)
     names = [f"open/{index}" for index in range(number)]
     for index, name in enumerate(names):
         added = f"\n\ndef added_{index}(first,\n        second):\n    return 'x'\n"
         project.git("checkout", "-q", "-B", name, old)
-        chosen = rng.sample(paths, 3)
+        chosen = rng.choices(paths, k=3)
+        if index % 4 == 0:
+            new_module = f"{chosen[0].removesuffix('.py')}_{index}.py"
+            project.write({new_module: project.read(chosen[0]).encode()}).git("add", new_module)
         _edit(project, chosen, lambda text, added=added: text + added)
         if index % 3 == 0:
             _edit(project, chosen, lambda text, n=index: _with_another_name(text, n))

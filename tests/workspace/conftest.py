@@ -38,6 +38,11 @@ def before_a_backport(project, conflicts):
     return on(project, "topic")
 
 
+def with_open_branches(project):
+    behind_the_reformat(project, False).git("branch", "second")
+    return on(project, "main")
+
+
 WRITERS = {
     "migrate": (lambda p: p.commit(OLD_STYLE), ["migrate"], 0),
     "ignore": (lambda p: p.commit(ON_RUFF), ["ignore"], 0),
@@ -47,6 +52,7 @@ WRITERS = {
     "ternaries": (lambda p: p.commit({"pkg/a.py": TERNARY, "b.py": TERNARY}), ["ternaries"], 1),
     "rebase": (lambda p: behind_the_reformat(p, False), ["rebase", "main"], 0),
     "merge": (lambda p: behind_the_reformat(p, False), ["merge", "main"], 0),
+    "branches --update": (with_open_branches, ["branches", "--update"], 0),
     "cherry-pick": (lambda p: before_a_backport(p, False), ["cherry-pick", "main~2..main"], 0),
     "pick, stopped": (lambda p: before_a_backport(p, True), ["cherry-pick", "main~2..main"], 1),
     "rebase, stopped": (lambda p: behind_the_reformat(p, True), ["rebase", "main"], 1),

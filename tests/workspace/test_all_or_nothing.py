@@ -77,7 +77,9 @@ def test_the_disk_fills_at_any_step_of_any_command(each_step):
         assert outcome.is_kept == (outcome.error is None), where
 
 
-@pytest.mark.parametrize("writer", ["migrate", "ternaries", "merge, stopped"], indirect=True)
+@pytest.mark.parametrize(
+    "writer", ["migrate", "ternaries", "merge, stopped", "branches --update"], indirect=True
+)
 def test_the_guardian_dies_at_any_step(each_step):
     for outcome, now, expected, where in each_step("power cut"):
         assert now == expected, where

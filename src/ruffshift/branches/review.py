@@ -73,7 +73,7 @@ def review_branch(
     require_valid_configs(branch, upstream_tree)
     progress("Checking the branch's own code")
     violations = _violations(branch, upstream_tree, carried.unsorted)
-    kept = _kept(carried, upstream_tree, final_tree)
+    kept = kept_files(carried, upstream_tree, final_tree)
     return BranchReview(reformats, len(restyled), violations=violations, kept=kept)
 
 
@@ -83,7 +83,7 @@ def summarise(reformat: Reformat) -> ReformatSummary:
     return ReformatSummary(commit.oid, commit.subject, style.ruff.version, style.version, paid)
 
 
-def _kept(carried: CarriedBranch, upstream: str, final_tree: str) -> list[Todo]:
+def kept_files(carried: CarriedBranch, upstream: str, final_tree: str) -> list[Todo]:
     """Upstream has answered for the files that it parked itself."""
     store = carried.series.store
     if not carried.unsorted and not carried.left_alone:
@@ -125,7 +125,9 @@ def _conflicts(series: Series, upstream: str) -> list[Todo]:
     return describe_conflicts(found, THEIRS, "upstream")
 
 
-def describe_conflicts(conflicts: Mapping[str, Stages], yours: int, other: str) -> list[Todo]:
+def describe_conflicts(
+    conflicts: Mapping[str, Stages], yours: int, other: str, you: str = "you"
+) -> list[Todo]:
     """`yours` is the stage of the user's branch, and `other` is what to call the other side."""
     todos = []
     for path, stages in sorted(conflicts.items()):
@@ -134,9 +136,9 @@ def describe_conflicts(conflicts: Mapping[str, Stages], yours: int, other: str) 
         elif BASE not in stages or len(stages) == 1:
             text = "the sides put it in different places"
         elif yours in stages:
-            text = f"you changed it, and {other} deleted it"
+            text = f"{you} changed it, and {other} deleted it"
         else:
-            text = f"{other} changed it, and you deleted it"
+            text = f"{other} changed it, and {you} deleted it"
         todos.append(Todo(path, None, text, urgent=True))
     return todos
 

@@ -11,8 +11,6 @@ from contextvars import ContextVar
 from threading import Semaphore, Thread
 from typing import Any, TypeVar
 
-from ruffshift.model import UserError
-
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -25,7 +23,7 @@ def by_turns(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_
         for turn in unfinished:
             turn.go_on(batches)
         for work, pieces in batches.items():
-            with suppress(UserError, OSError):  # then each task tries alone, and only one fails
+            with suppress(Exception):  # then each task tries alone, and only one fails
                 work(pieces)
     return [turn.result.result() for turn in turns]
 

@@ -86,6 +86,19 @@ class Store:
         """`git commit-tree` does not read this setting by itself."""
         return self.repo.is_on("commit.gpgSign")
 
+    def keep_to_what_is_here(self) -> None:
+        """For strangers' commits. Call it first: git then fetches nothing, and runs no filter.
+
+        With `merge.renormalize`, the attributes in the merged trees would choose the filters.
+        """
+        settings = os.environ.get("GIT_CONFIG_PARAMETERS", "")
+        self.env = {
+            **self.env,
+            "GIT_NO_LAZY_FETCH": "1",
+            "GIT_ALLOW_PROTOCOL": "none",  # for a git that is too old to know the above
+            "GIT_CONFIG_PARAMETERS": f"{settings} 'merge.renormalize=false'".lstrip(),
+        }
+
     def remembered(self, question: Hashable, work_out: Callable[[], _Answer]) -> _Answer:
         """For what depends only on objects, which never change. Callers share the answer."""
         if question not in self._answers:
@@ -249,6 +262,8 @@ class Store:
             process.stdin.flush()
         if answer := process.stdout.readline().decode().strip():
             return answer, process.stdout
+        with suppress(OSError):
+            self._processes.pop(command).communicate()  # the next request gets a new one
         raise UserError(
             f"git {command[0]} stopped", "Correct what it names, and run the command again."
         )

@@ -36,6 +36,7 @@ class GitUpdate(NamedTuple):
     index_commands: Sequence[GitCommand]
     ref_command: GitCommand
     new_head: str | None
+    head_name: str = "HEAD"  # where only other branches move, one of them stands for all
 
 
 class Journal:
@@ -48,6 +49,7 @@ class Journal:
         self._new_directories: list[str] = []
         self._head: str | None = None
         self._new_head: str | None = None
+        self._head_name = "HEAD"
         self._index: str | None = None
         self.saved_in: str | None = None  # where versions that lost their place were put
 
@@ -66,8 +68,10 @@ class Journal:
             self._head = self._repo.resolve("HEAD")
         if update:
             self._index = self._repo.git_path("index")
-            self._new_head = update.new_head
+            self._new_head, self._head_name = update.new_head, update.head_name
         plan = [self._files, self._new_directories, self._head, self._new_head, self._index]
+        if self._head_name != "HEAD":
+            plan.append(self._head_name)
         disk.write_file(f"{self._plan_path}.part", json.dumps(plan).encode(), must_reach_disk=True)
         os.replace(f"{self._plan_path}.part", self._plan_path)
 
@@ -124,8 +128,9 @@ class Journal:
         disk.copy_owner(os.path.dirname(target), target)
 
     def keep(self, update: GitUpdate | None) -> None:
-        if update:
+        if update and update.index_commands:
             self._swap_index(update.index_commands)
+        if update:
             self._repo.run_command(update.ref_command)
         if self._new_head is None:
             os.replace(self._plan_path, self._kept_path)
@@ -156,7 +161,7 @@ class Journal:
     def is_final(self) -> bool:
         if os.path.exists(self._kept_path):
             return True
-        return self._new_head is not None and self._repo.resolve("HEAD") == self._new_head
+        return self._new_head is not None and self._repo.resolve(self._head_name) == self._new_head
 
     def undo(self, set_edits_aside: bool) -> None:
         """A file that was edited since it was written stays, unless someone can be told."""
@@ -254,7 +259,9 @@ class Journal:
             return False
         with open(plans[0], encoding="utf-8") as file:
             plan = json.load(file)
-        self._files, self._new_directories, self._head, self._new_head, self._index = plan
+        self._files, self._new_directories, self._head, self._new_head, self._index = plan[:5]
+        if plan[5:]:
+            self._head_name = plan[5]
         is_final = self.is_final()
         if not is_final:
             self.undo(set_edits_aside=False)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from subprocess import Popen
@@ -11,7 +11,8 @@ from threading import Thread
 
 from ruffshift.git import commits
 from ruffshift.git.operations import NewState
-from ruffshift.git.repo import IndexEntry, Repo
+from ruffshift.git.refs import Move
+from ruffshift.git.repo import GitCommand, IndexEntry, Repo
 from ruffshift.git.scratch_index import ScratchIndex
 from ruffshift.git.store import Store
 from ruffshift.model import RunState, UserError
@@ -28,7 +29,7 @@ from ruffshift.workspace.verify import Check, Verification, run_check
 
 @contextmanager
 def transaction(repo: Repo, command: str, dry_run: bool = False) -> Iterator["Transaction"]:
-    """The last step inside it is one of its three writes. Until then, the user sees no change."""
+    """The last step inside it is one of its writes. Until then, the user sees no change."""
     with ExitStack() as cleanup:
         tx = Transaction(repo, command, dry_run, cleanup)
         tx.recover()
@@ -197,6 +198,14 @@ class Transaction:
         self._clear_meanwhile(new_root)
         self.repo.require_no_operation()
         self._write(changes, switch.git_update(self.head, state, self._reason, left_out))
+
+    def write_refs(self, moves: Sequence[Move]) -> None:
+        """Move branches that no work tree has. If one has moved meanwhile, none moves."""
+        if not moves:
+            return
+        script = "".join(f"update {ref} {new} {old}\n" for ref, old, new in moves)
+        command = GitCommand(("update-ref", "-m", self._reason, "--stdin"), os.fsencode(script))
+        self._write({}, GitUpdate((), command, moves[0].new, moves[0].ref))
 
     def _clear_meanwhile(self, directory: str) -> None:
         """Deleting a large tree takes about as long as the write."""

@@ -1,0 +1,145 @@
+"""How each of many branches stands against upstream, worked out in git's store alone."""
+
+import os
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from ruffshift.branches import turns
+from ruffshift.branches.merging import carry_and_merge
+from ruffshift.branches.pinned_tree import PinnedTree
+from ruffshift.branches.review import (
+    describe_conflicts,
+    explaining_invalid_toml,
+    kept_files,
+    require_valid_configs,
+)
+from ruffshift.branches.sides import Sides
+from ruffshift.branches.style_check import StyleCheck, StyleFailures
+from ruffshift.branches.trust import NotUpstreamsError, only_upstreams_ruff
+from ruffshift.git import history
+from ruffshift.git.merging import OURS, Merged, merge_commits
+from ruffshift.git.store import Store
+from ruffshift.model import Progress, Todo, UserError
+
+_BRANCHES_AT_ONCE = 64  # bounds the threads and the size of a sandbox
+_OWN_RUFF = (
+    "carrying it would run a ruff version or config of its own. "
+    "If you trust it, check it out and run `ruffshift merge`."
+)
+
+
+class State(StrEnum):
+    """What needs a person comes first."""
+
+    CONFLICT = "conflict"
+    UNCHECKED = "unchecked"
+    UNFORMATTED = "unformatted"  # git merges it, it fails, and carrying it changes nothing
+    CARRY = "carry"
+    FINE = "fine"
+    MERGED = "merged"
+    UNRELATED = "unrelated"
+
+
+class Verdict(NamedTuple):
+    state: State
+    git_conflicts: Sequence[str] | None = None  # None if git merges it cleanly, or was not asked
+    failures: StyleFailures = StyleFailures()  # after git's clean merge
+    conflicts: Sequence[Todo] = ()  # the true ones
+    kept: Sequence[Todo] = ()  # the files that carrying does not sort, or does not restyle
+    tree: str | None = None  # of the merge that carries it
+    error: str | None = None
+
+
+class Survey:
+    def __init__(self, store: Store, upstream_name: str, upstream: str) -> None:
+        self._store = store
+        self._upstream_name = upstream_name
+        self._upstream = upstream
+        self._upstream_tree = store.tree_of(upstream)
+        self._style = StyleCheck(PinnedTree(store, self._upstream_tree))
+
+    def verdicts(self, commits: Collection[str], progress: Progress) -> dict[str, Verdict]:
+        heads = list(dict.fromkeys(commits))
+        verdicts: dict[str, Verdict] = {}
+        for start in range(0, len(heads), _BRANCHES_AT_ONCE):
+            progress(f"Checking branches: {start:,} of {len(heads):,} done")
+            group = heads[start : start + _BRANCHES_AT_ONCE]
+            verdicts |= zip(group, turns.by_turns(self._verdict_or_error, group), strict=True)
+        return verdicts
+
+    def _verdict_or_error(self, head: str) -> Verdict:
+        try:
+            return self._verdict(head)
+        except NotUpstreamsError:
+            message = _OWN_RUFF
+        except UserError as error:
+            message = str(error)
+        except Exception as error:  # one odd branch must not hide the others
+            if os.environ.get("RUFFSHIFT_TRACEBACK"):
+                raise
+            message = f"{type(error).__name__}: {error}"
+        return Verdict(State.UNCHECKED, error=message)
+
+    def _verdict(self, head: str) -> Verdict:
+        store = self._store
+        bases = history.merge_bases(store.repo, head, self._upstream)
+        if not bases:
+            if history.is_shallow(store.repo):
+                raise UserError("this clone lacks its start.", "Run `git fetch --unshallow`.")
+            return Verdict(State.UNRELATED)
+        sides = Sides("", head, self._upstream_name, self._upstream, bases)
+        if sides.can_fast_forward:
+            return Verdict(State.MERGED)
+        _require_plain_paths(store.differences(store.tree_of(bases[0]), store.tree_of(head)))
+        with explaining_invalid_toml(sides), only_upstreams_ruff(store, sides):
+            by_git = merge_commits(store, head, self._upstream)
+            if not by_git.is_clean:
+                return self._carried(sides, by_git, Verdict(State.CARRY, sorted(by_git.conflicts)))
+            if by_git.tree == self._upstream_tree:
+                return Verdict(State.MERGED)
+            require_valid_configs(PinnedTree(store, by_git.tree), self._upstream_tree)
+            failures = self._style.failures(by_git.tree)
+            if not any(failures):
+                return Verdict(State.FINE)
+            return self._carried(sides, by_git, Verdict(State.CARRY, failures=failures))
+
+    def _carried(self, sides: Sides, by_git: Merged, verdict: Verdict) -> Verdict:
+        """`verdict` says why git's merge will not do."""
+        if sides.is_up_to_date:
+            return self._beyond_carrying(verdict.failures)
+        merged, carried, carried_sides = carry_and_merge(self._store, sides)
+        if not merged.is_clean:
+            return verdict._replace(state=State.CONFLICT, conflicts=self._conflicts(merged))
+        if merged.tree == self._upstream_tree:  # it was squashed or picked
+            return Verdict(State.MERGED)
+        if merged.tree == by_git.tree:
+            return self._beyond_carrying(verdict.failures)
+        other_tree = self._store.tree_of(carried_sides.upstream)
+        require_valid_configs(PinnedTree(self._store, merged.tree), other_tree)
+        return verdict._replace(tree=merged.tree, kept=kept_files(carried, other_tree, merged.tree))
+
+    def _beyond_carrying(self, failures: StyleFailures) -> Verdict:
+        if failures.unformatted and not self._style.is_formatter_in_use:
+            failures = failures._replace(unformatted=())
+        if any(failures):
+            return Verdict(State.UNFORMATTED, failures=failures)
+        return Verdict(State.FINE)
+
+    def _conflicts(self, merged: Merged) -> list[Todo]:
+        """Each with the row of its first marker."""
+        todos = []
+        for todo in describe_conflicts(merged.conflicts, OURS, "upstream", you="the branch"):
+            content = self._store.content(merged.tree, todo.path) or b""
+            above, marker, _ = content.partition(f"< {merged.labels[0]}".encode())
+            if marker:
+                todo = todo._replace(row=above.count(b"\n") + 1)
+            todos.append(todo)
+        return todos
+
+
+def _require_plain_paths(paths: Collection[str]) -> None:
+    """Git fetches such a tree, and refuses it only at checkout. It would lead out of a sandbox."""
+    for path in paths:
+        if not {"", ".", ".."}.isdisjoint(path.replace(os.sep, "/").split("/")):
+            raise UserError("git would not check out this path.", "Do not merge it.", path)
