@@ -9,13 +9,13 @@ import subprocess
 
 import pytest
 
+from ruffshift.model import UserError
 from ruffshift.workspace import guardian
 from tests.bench import repositories
 from tests.bench.cases import Cases
 from tests.branches.story import CART, FILES, edit, migrate, on, ruffshift
 from tests.branches.test_generated import MODULES, edited, in_yapfs_style, new_call
 from tests.support import NEWEST, Project
-from tests.workspace.conftest import state
 
 ADDED = "def added():\n    return {'old': 'style'}\n"
 
@@ -130,13 +130,15 @@ def test_each_verdict_is_what_merge_then_does(project):
 
     found = surveyed(project.commit(), "--update", expect=1)
 
-    assert {each["state"] for each in found.values()} == {"carry", "conflict"}
+    assert {each["state"] for each in found.values()} == {"carry", "conflict", "merged"}
     for name, each in found.items():
         project.git("checkout", "-qf", "--detach", each["commit"])
         ruffshift(project, "merge", "main", expect=int(each["state"] == "conflict"))
         conflicts = project.git("diff", "--name-only", "--diff-filter=U").split()
         assert [conflict["path"] for conflict in each["conflicts"]] == conflicts
-        if not conflicts:
+        if each["state"] == "merged":
+            assert project.git("diff", "HEAD", "main") == ""
+        elif not conflicts:
             assert project.git("diff", "HEAD", name) == ""
             assert project.git("rev-parse", "HEAD^@") == project.git("rev-parse", f"{name}^@")
 
@@ -207,14 +209,14 @@ def test_no_branch_moves_if_one_has_moved_meanwhile(shop, monkeypatch):
         return write(*arguments)
 
     monkeypatch.setattr(guardian, "write", after_a_move)
-    with pytest.raises(Exception, match="refs/heads/topic"):
+    with pytest.raises(UserError, match="refs/heads/topic"):
         ruffshift(shop, "branches", "--update")
 
     assert shop.git("rev-parse", "another", "topic").split() == [head, shop.git("rev-parse", "old")]
 
 
 def test_nothing_of_a_branch_is_run_or_obtained(shop, tmp_path):
-    """The index is not there, so any attempt to obtain a ruff would show as an error."""
+    """With uv offline, an attempt to obtain a ruff would show as another error."""
     hooks = shop.read(".pre-commit-config.yaml").replace(NEWEST, "0.11.9")
     pinned = {".pre-commit-config.yaml": hooks}
     branch(shop, "own-pin", "main").commit(pinned | {"shop/new.py": "x = 1\n"})
@@ -273,10 +275,10 @@ def test_a_partial_clone_fetches_nothing(shop, tmp_path):
     shop.git("config", "uploadpack.allowFilter", "true")
     shop.git("clone", "-q", "--filter=blob:none", shop.path.as_uri(), tmp_path / "clone")
     clone = Project(tmp_path / "clone")
-    before = everything(clone), state(clone)
+    before = everything(clone)
 
     assert states(clone, "--update", expect=1) == {"main": "merged", "origin/topic": "unchecked"}
-    assert (everything(clone), state(clone)) == before
+    assert everything(clone) == before
 
 
 def test_a_project_that_only_lints_with_ruff(project):

@@ -111,7 +111,7 @@ def _update(
             sides = Sides(ref.name, ref.commit, onto, onto_commit, bases=[])
             commit = commit_merge(tx.store, sides, tree)
             moves.append(Move(ref.full_name, ref.commit, commit))
-            branch = branch._replace(new_commit=commit, push=refs.push_for(ref, every))
+            branch = branch._replace(new_commit=commit, push=refs.push_for(tx.repo, ref, every))
         updated.append(branch)
     tx.write_refs(moves)
     return updated

@@ -9,10 +9,7 @@ from typing import NamedTuple
 from ruffshift.git.repo import Repo, split_paths
 
 LOCAL, REMOTE = "refs/heads/", "refs/remotes/"
-_FIELDS = (
-    *("objecttype", "symref", "refname", "objectname"),
-    *("upstream", "upstream:remoteref", "upstream:remotename", "push:remotename"),
-)
+_FIELDS = ("objecttype", "symref", "refname", "objectname", "upstream")
 # The files in which git names a branch that it will come back to, and what it is doing meanwhile.
 _HELD_BY = {
     "rebase-merge/head-name": "rebased",
@@ -25,10 +22,7 @@ _HELD_BY = {
 class Ref(NamedTuple):
     full_name: str
     commit: str
-    tracks: str  # the full name of its upstream
-    tracks_on_remote: str  # and what the remote calls that
-    remote: str
-    push_remote: str
+    tracks: str  # the full name of its upstream, if that has a ref here
 
     @property
     def is_local(self) -> bool:
@@ -102,21 +96,28 @@ def in_use(repo: Repo) -> dict[str, str]:
     return uses
 
 
-def push_for(branch: Ref, every: Collection[Ref]) -> Push | None:
+def push_for(repo: Repo, branch: Ref, every: Collection[Ref]) -> Push | None:
     """None if no remote is known to have the branch.
 
     It may track the branch that it started from, and that is no place to push it to.
     """
+
+    def setting(key: str) -> str:
+        return repo.output_or_none("config", key) or ""
+
+    section = f"branch.{branch.name}"
+    tracked_remote, tracked = setting(f"{section}.remote"), setting(f"{section}.merge")
+    push_remote = setting(f"{section}.pushRemote") or setting("remote.pushDefault")
     commits = {ref.full_name: ref.commit for ref in every}
+    is_copy_of_tracked = tracked_remote not in ("", ".") and tracked.startswith(LOCAL)
+    if branch.tracks and commits.get(branch.tracks) != branch.commit:  # a URL has no refs here
+        is_copy_of_tracked = False
     name = branch.name
     if name.startswith(("-", "+")):  # git would read an option, or an order to force
         name = branch.full_name
-    is_copy_of_tracked = branch.remote != "." and branch.tracks_on_remote.startswith(LOCAL)
-    if branch.tracks and commits.get(branch.tracks) != branch.commit:  # a URL has no refs here
-        is_copy_of_tracked = False
-    for remote in (branch.push_remote, "origin"):
+    for remote in (push_remote, tracked_remote, "origin"):
         if f"{REMOTE}{remote}/{branch.name}" in commits:
             return Push(remote, name)
-        if remote == branch.remote and is_copy_of_tracked:
-            return Push(remote, f"{name}:{branch.tracks_on_remote}")
+        if remote == tracked_remote and is_copy_of_tracked:
+            return Push(remote, f"{name}:{tracked}")
     return None
