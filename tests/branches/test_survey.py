@@ -130,17 +130,23 @@ def test_each_verdict_is_what_merge_then_does(project):
 
     found = surveyed(project.commit(), "--update", expect=1)
 
-    assert {each["state"] for each in found.values()} == {"carry", "conflict", "merged"}
+    assert {each["state"] for each in found.values()} == {"carry", "conflict"}
     for name, each in found.items():
         project.git("checkout", "-qf", "--detach", each["commit"])
         ruffshift(project, "merge", "main", expect=int(each["state"] == "conflict"))
         conflicts = project.git("diff", "--name-only", "--diff-filter=U").split()
         assert [conflict["path"] for conflict in each["conflicts"]] == conflicts
-        if each["state"] == "merged":
-            assert project.git("diff", "HEAD", "main") == ""
-        elif not conflicts:
+        if not conflicts:
             assert project.git("diff", "HEAD", name) == ""
             assert project.git("rev-parse", "HEAD^@") == project.git("rev-parse", f"{name}^@")
+
+
+def test_a_clean_merge_that_loses_the_change_is_not_fine(project):
+    imports = "import json\nimport io\nimport re\n"
+    project.commit(FILES | {"uses.py": imports})
+    migrate(edit(on(project, "topic"), "import json\n", "", "uses.py"))
+
+    assert "git merges to another result\n  topic  in uses.py" in ruffshift(project, "branches")
 
 
 def test_patterns_and_the_default_of_onto(shop, tmp_path):

@@ -45,6 +45,7 @@ class Verdict(NamedTuple):
     state: State
     git_conflicts: Sequence[str] | None = None  # None if git merges it cleanly, or was not asked
     failures: StyleFailures = StyleFailures()  # after git's clean merge
+    differs: Sequence[str] = ()  # the files where that is not what carrying gives
     conflicts: Sequence[Todo] = ()  # the true ones
     kept: Sequence[Todo] = ()  # the files that carrying does not sort, or does not restyle
     tree: str | None = None  # of the merge that carries it
@@ -96,27 +97,31 @@ class Survey:
             by_git = merge_commits(store, head, self._upstream)
             if not by_git.is_clean:
                 return self._carried(sides, by_git, Verdict(State.CARRY, sorted(by_git.conflicts)))
-            if by_git.tree == self._upstream_tree:
-                return Verdict(State.MERGED)
             require_valid_configs(PinnedTree(store, by_git.tree), self._upstream_tree)
             failures = self._style.failures(by_git.tree)
-            if not any(failures):
+            if sides.is_up_to_date:
+                return self._beyond_carrying(failures)
+            try:
+                return self._carried(sides, by_git, Verdict(State.CARRY, failures=failures))
+            except NotUpstreamsError:
+                if any(failures):
+                    raise
                 return Verdict(State.FINE)
-            return self._carried(sides, by_git, Verdict(State.CARRY, failures=failures))
 
     def _carried(self, sides: Sides, by_git: Merged, verdict: Verdict) -> Verdict:
-        """`verdict` says why git's merge will not do."""
-        if sides.is_up_to_date:
-            return self._beyond_carrying(verdict.failures)
-        merged, carried, carried_sides = carry_and_merge(self._store, sides)
+        """Even a clean merge can be wrong: git undoes the deletion of an import that was moved."""
+        store = self._store
+        merged, carried, carried_sides = carry_and_merge(store, sides)
         if not merged.is_clean:
             return verdict._replace(state=State.CONFLICT, conflicts=self._conflicts(merged))
         if merged.tree == self._upstream_tree:  # it was squashed or picked
             return Verdict(State.MERGED)
-        if merged.tree == by_git.tree:
+        if merged.tree == by_git.tree and by_git.is_clean:
             return self._beyond_carrying(verdict.failures)
-        other_tree = self._store.tree_of(carried_sides.upstream)
-        require_valid_configs(PinnedTree(self._store, merged.tree), other_tree)
+        if by_git.is_clean:
+            verdict = verdict._replace(differs=list(store.differences(by_git.tree, merged.tree)))
+        other_tree = store.tree_of(carried_sides.upstream)
+        require_valid_configs(PinnedTree(store, merged.tree), other_tree)
         return verdict._replace(tree=merged.tree, kept=kept_files(carried, other_tree, merged.tree))
 
     def _beyond_carrying(self, failures: StyleFailures) -> Verdict:

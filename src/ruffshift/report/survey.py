@@ -35,10 +35,7 @@ def show(result: BranchesResult, screen: Screen) -> None:
     unformatted = "Run ruff on {}: git merges cleanly, and carrying does not help"
     _show_group(unformatted, by_state[State.UNFORMATTED], _failures, screen, "yellow")
     carried = by_state[State.CARRY]
-    conflicting = [branch for branch in carried if branch.verdict.git_conflicts is not None]
-    failing = [branch for branch in carried if branch.verdict.git_conflicts is None]
-    _show_group("Can carry {} where git conflicts", conflicting, _git_conflicts, screen)
-    _show_group("Can carry {} that git merges and ruff then rejects", failing, _failures, screen)
+    _show_carried(carried, screen)
     if any(by_state[state] for state in _NOTHING_TO_DO):
         screen.heading("Nothing to do")
     for state, label in _NOTHING_TO_DO.items():
@@ -72,6 +69,20 @@ def _show_conflicts(branches: Sequence[Branch], screen: Screen) -> None:
             screen.line("    in a directory that was moved")
 
 
+def _show_carried(branches: Sequence[Branch], screen: Screen) -> None:
+    conflicting, failing, differing = [], [], []
+    for branch in branches:
+        if branch.verdict.git_conflicts is not None:
+            conflicting.append(branch)
+        elif any(branch.verdict.failures):
+            failing.append(branch)
+        else:
+            differing.append(branch)
+    _show_group("Can carry {} that git merges to another result", differing, _differs, screen)
+    _show_group("Can carry {} that git merges and ruff then rejects", failing, _failures, screen)
+    _show_group("Can carry {} where git conflicts", conflicting, _git_conflicts, screen)
+
+
 def _show_group(
     title: str,
     branches: Sequence[Branch],
@@ -96,6 +107,10 @@ def _error(verdict: Verdict) -> str:
 
 def _git_conflicts(verdict: Verdict) -> str:
     return f"in {_files(verdict.git_conflicts or ['a directory'])}"
+
+
+def _differs(verdict: Verdict) -> str:
+    return f"in {_files(verdict.differs)}"
 
 
 def _failures(verdict: Verdict) -> str:
@@ -191,6 +206,7 @@ def _branch_data(branch: Branch) -> dict[str, object]:
         "git_conflicts": verdict.git_conflicts,
         "unformatted": verdict.failures.unformatted,
         "unsorted": verdict.failures.unsorted,
+        "differs": verdict.differs,
         "conflicts": [_todo_data(todo) for todo in verdict.conflicts],
         "kept": [_todo_data(todo) for todo in verdict.kept],
         "error": verdict.error,
