@@ -13,7 +13,7 @@ from tests.branches.story import FILES, cross, migrate, on, ruffshift
 from tests.support import Project
 
 SEED = int(os.environ.get("RUFFSHIFT_TEST_SEED", "1"))
-HISTORIES = 40
+HISTORIES = 30
 LONG = "is a word that stands in a line of text which is far too long for the page"
 # Each `@` becomes a word of its own, by which an edit finds its place in any style.
 STATEMENTS = [
@@ -39,8 +39,11 @@ class History:
         self.base = f"import json\n\n\ndef run(value):\n    out = []\n{body}    return out\n"
         self.words = re.findall(r"w\d+", self.base)
         own = ["change", "change", "delete", "insert", OWN_UNSAFE, OWN_IMPORT_USE]
-        self.own = [self.edit(chance.choice(own)) for _ in range(2)]
-        kinds = ["change", "change", "delete", "insert", "move", "nothing"]
+        own = chance.choices(own, k=2)
+        self.own = [self.edit(kind) for kind in own]
+        kinds = ["change", "change", "delete", "insert", "nothing"]
+        if "delete" not in own:  # git can take half of a move for the same deletion, and undo it
+            kinds.append("move")
         self.upstream = {stage: self.edit(chance.choice(kinds)) for stage in STAGES}
 
     def fill(self, statement):
@@ -70,17 +73,25 @@ class History:
         return apply
 
     def merged_by_git(self, project, folder):
-        """None if it conflicts."""
-        ours = theirs = self.base
+        """None if a merge or a rebase conflicts."""
+
+        def merge(*texts):
+            names = [folder / name for name in ("ours", "base", "theirs")]
+            for name, text in zip(names, texts, strict=True):
+                name.write_text(text)
+            done = project.run("git", "merge-file", "-p", *names, expect=None)
+            return None if done.returncode else done.stdout
+
+        upstream = self.base
         for edit in self.upstream.values():
-            ours = edit(ours)
-        for edit in self.own:
-            theirs = edit(theirs)
-        for name, text in {"ours": ours, "base": self.base, "theirs": theirs}.items():
-            (folder / name).write_text(text)
-        names = (folder / name for name in ("ours", "base", "theirs"))
-        done = project.run("git", "merge-file", "-p", *names, expect=None)
-        return None if done.returncode else done.stdout
+            upstream = edit(upstream)
+        first = self.own[0](self.base)
+        second = self.own[1](first)
+        merged = merge(upstream, self.base, second)
+        rebased = merged and merge(upstream, self.base, first)
+        if rebased and merge(rebased, first, second) == merged:
+            return merged
+        return None
 
 
 def rows_of(word, text):
@@ -125,11 +136,11 @@ def generated(tmp_path_factory):
     return project, expected
 
 
-def test_what_git_would_have_merged_is_merged_to_the_same_program(generated, tmp_path):
+def test_what_git_would_have_merged_is_merged_to_the_same_program(generated, command, tmp_path):
     original, expected = generated
     project = Project(shutil.copytree(original.path, tmp_path / "shop"))
 
-    cross(project, "merge")
+    cross(project, command)
 
     for path, text in expected.items():
         assert behaviour(project.read(path)) == behaviour(text), path

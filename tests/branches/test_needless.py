@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.branches.replay import TextConflict
-from ruffshift.branches.same_imports import same_imports
+from ruffshift.branches.same_edit import same_edit
 from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from tests.branches.story import changed_lines, cross, edit, migrate, on, ruffshift
@@ -84,11 +84,11 @@ def test_a_file_that_does_not_parse_gets_upstreams_later_edits(shop):
 
 
 @pytest.fixture(scope="module")
-def merge_imports(tmp_path_factory):
+def merge_edits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("imports")
     project = Project.create(folder / "project")
     with Store.open(Repo(str(project.path), str(project.path / ".git")), str(folder)) as store:
-        yield lambda *texts: same_imports(TextConflict(store, "", "a.py", *map(str.encode, texts)))
+        yield lambda *texts: same_edit(TextConflict(store, "", "a.py", *map(str.encode, texts)))
 
 
 @pytest.mark.parametrize(
@@ -101,18 +101,26 @@ def merge_imports(tmp_path_factory):
         ("import a\n", "import a\nimport b\n", "import a\nif a:\n    import b\n"),
         ("import a\n", "import a\nimport b as c\n", "import a\nimport b\nimport c\n"),
         ("import a\n", "import a\nimport b\n", "import a\nimport b\nx = (\n"),
+        ("x = 1\n", "x = (2,)\n", "x = (2)\n"),
+        ("x = 1\n", "x = 'a b'\n", "x = 'a  b'\n"),
+        ("x = 1\n", "x = 2  # US\n", "x = 2  # us\n"),
+        ("if x:\n    y\n", "if x:\n    y\n    z\n", "if x:\n    y\nz\n"),
     ],
 )
-def test_other_edits_to_imports_stay_conflicts(merge_imports, base, upstream, branch):
-    assert merge_imports(base, upstream, branch) is None
+def test_other_edits_stay_conflicts(merge_edits, base, upstream, branch):
+    assert merge_edits(base, upstream, branch) is None
+
+
+def test_the_same_edit_in_another_layout_keeps_upstreams(merge_edits):
+    assert merge_edits("f(1)\n", "f(\n    2,\n)\n\n", "f(2)\n") == b"f(\n    2,\n)\n\n"
 
 
 NAMES = st.sets(st.sampled_from("abcde"), min_size=1)
 
 
 @given(NAMES, NAMES, NAMES, st.sampled_from(["import {}\n", "from m import {}\r\n"]))
-def test_merged_imports_are_what_both_sides_want(merge_imports, base, upstream, branch, line):
+def test_merged_imports_are_what_both_sides_want(merge_edits, base, upstream, branch, line):
     texts = ["".join(map(line.format, sorted(names))) for names in (base, upstream, branch)]
-    if (merged := merge_imports(*texts)) is not None:
+    if (merged := merge_edits(*texts)) is not None:
         wanted = (upstream & branch) | ((upstream | branch) - base)
         assert {row[-1] for row in merged.decode().splitlines()} == wanted

@@ -14,7 +14,7 @@ from ruffshift.branches.pinned_tree import is_config
 from ruffshift.branches.protect import protect
 from ruffshift.branches.replay import advance, apply_by_force, keep_both_settings, overrule_layout
 from ruffshift.branches.restyle import Restyling, restyle
-from ruffshift.branches.same_imports import same_imports
+from ruffshift.branches.same_edit import same_edit
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.git import commits, history
 from ruffshift.git.history import Commit
@@ -121,7 +121,7 @@ def carry(
 
     progress("Merging")
     upstream_tree = onto or store.tree_of(upstream)
-    series = advance(series, upstream_tree, [same_imports] if crossed else [], as_merge)
+    series = advance(series, upstream_tree, [same_edit] if crossed else [], as_merge)
     series = merge_in_old_style(series, upstream_tree, [each.restyling for each in crossed])
     carried = CarriedBranch(parked.follow_files(series), crossed)
     return carried._replace(series=protect(carried.series, carried.unsorted, carried.left_alone))

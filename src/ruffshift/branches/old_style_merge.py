@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from ruffshift.branches.old_layout.file import in_old_style
 from ruffshift.branches.replay import advance, overrule_layout
 from ruffshift.branches.restyle import Restyling, restyle
-from ruffshift.branches.same_imports import same_imports
+from ruffshift.branches.same_edit import same_edit
 from ruffshift.branches.series import Series, with_paths_from
 from ruffshift.branches.similarity import parses
 from ruffshift.git.merging import Hunk, count_conflicts, join_hunks, merge_texts
@@ -55,7 +55,7 @@ def _retry(
     retried = advance(Series(store, trees), store.rewritten(old.base, old_style_texts))
     for restyling in restylings:
         retried = restyle(retried, restyling.reformat, with_new_files=False).after
-    retried = advance(retried, upstream, [overrule_layout, same_imports])
+    retried = advance(retried, upstream, [overrule_layout, same_edit])
 
     still_conflicting = store.differences(retried.base, upstream)
     improved: set[str] = set()

@@ -1,13 +1,17 @@
-"""Merging an import that both sides add."""
+"""Merging an edit that both sides made, in another layout or among other new imports."""
 
+import re
 from typing import NamedTuple
 
 from ruffshift.branches.replay import TextConflict
-from ruffshift.branches.similarity import parses
+from ruffshift.branches.similarity import parses, same_code
+from ruffshift.git.merging import Hunk
 from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
 from ruffshift.source.imports import Imported
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
+
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 class _Version(NamedTuple):
@@ -15,8 +19,8 @@ class _Version(NamedTuple):
     rest: list[str]  # the other lines, and the comments of the imports
 
 
-def same_imports(conflict: TextConflict) -> bytes | None:
-    """In each conflict, the side wins that has made the other's edit of the imports, and more."""
+def same_edit(conflict: TextConflict) -> bytes | None:
+    """In each conflict, the side wins whose edit holds all of the other's."""
     if not conflict.path.endswith(PYTHON_SUFFIXES) or not is_plain_python(conflict.path):
         return None
     hunks = conflict.hunks()
@@ -25,8 +29,12 @@ def same_imports(conflict: TextConflict) -> bytes | None:
         hunk = hunks[number]
         # A conflict can lie within the brackets of one import, so it is read in its place.
         above, below = b"".join(parts[:number]), b"".join(parts[number + 1 :])
-        ours, base, theirs = (_read(above + lines + below) for lines in hunk)
-        if _is_part_of(ours, theirs, base):
+        whole = Hunk(*(above + lines + below for lines in hunk))
+        ours, base, theirs = map(_read, whole)
+        has_same_words = _WORD.findall(hunk.ours) == _WORD.findall(hunk.theirs)
+        if has_same_words and same_code(whole.ours, whole.theirs):
+            parts[number] = hunk.ours
+        elif _is_part_of(ours, theirs, base):
             parts[number] = hunk.theirs
         elif _is_part_of(theirs, ours, base):
             parts[number] = hunk.ours
