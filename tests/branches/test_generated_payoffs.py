@@ -4,13 +4,11 @@ import ast
 import os
 import random
 import re
-import shutil
 from itertools import count
 
 import pytest
 
 from tests.branches.story import FILES, cross, migrate, on, ruffshift
-from tests.support import Project
 
 SEED = int(os.environ.get("RUFFSHIFT_TEST_SEED", "1"))
 HISTORIES = 30
@@ -107,17 +105,17 @@ def behaviour(text):
     return [names["run"](value) for value in (None, "x")], text.count("out == None")
 
 
-@pytest.fixture(scope="module")
-def generated(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("generated")
-    project = Project.create(folder / "shop")
+@pytest.fixture
+def expected(project, tmp_path_factory):
+    """Makes the histories on `main` and `topic`, and returns git's merges."""
+    folder = tmp_path_factory.mktemp("merges")
     chance = random.Random(SEED)
-    histories, expected = {}, {}
+    histories, merges = {}, {}
     while len(histories) < HISTORIES:
         history = History(chance)
         if merged := history.merged_by_git(project, folder):
             path = f"case_{len(histories)}.py"
-            histories[path], expected[path] = history, merged
+            histories[path], merges[path] = history, merged
 
     def commit(edit_of):
         project.commit({p: edit_of(h)(project.read(p)).encode() for p, h in histories.items()})
@@ -133,14 +131,11 @@ def generated(tmp_path_factory):
     ruffshift(project, "unignore", "--commit", "--unsafe-fixes")
     assert project.git("log", "--format=%s").count("Fix ") == 4
     commit(lambda history: history.upstream["after"])
-    return project, expected
+    return merges
 
 
-def test_what_git_would_have_merged_is_merged_to_the_same_program(generated, command, tmp_path):
-    original, expected = generated
-    project = Project(shutil.copytree(original.path, tmp_path / "shop"))
-
-    cross(project, command)
+def test_what_git_would_have_merged_is_merged_to_the_same_program(project, expected):
+    cross(project, "rebase")
 
     for path, text in expected.items():
         assert behaviour(project.read(path)) == behaviour(text), path

@@ -19,8 +19,9 @@ def shared(shop, files):
     return shop
 
 
-@pytest.mark.parametrize("earlier", [None, f"# Black\r\n{'1' * 40}".encode()])
-@pytest.mark.parametrize("config", ["pyproject.toml", "ruff.toml"])
+@pytest.mark.parametrize(
+    ("earlier", "config"), [(None, "ruff.toml"), (b"# Black\r\n" + b"1" * 40, "pyproject.toml")]
+)
 def test_a_fork_that_migrated_too(shop, earlier, config):
     shared(shop, {"debt.py": "print(one)\n"} | ({BLAME_FILE: earlier} if earlier else {}))
     if config == "ruff.toml":

@@ -180,3 +180,25 @@ def test_a_ruff_upgrade(shop, command):
     assert shop.read("sizes.py").strip() == shop.git("show", "main:sizes.py").replace(
         "long", "mine"
     )
+
+
+def test_sorts_comments_and_line_ends(shop):
+    modules = "import zeta\nimport alpha\n\nprint(zeta, alpha)\n"
+    flags = (
+        "\ufeffa = 'é' == None\r\n\r\n\r\ndef f(b):\r\n    unused = 1\r\n    return b == None\r\n"
+    )
+    files = {"zeta.py": "print(1)\n", "alpha.py": "print(2)\n", "modules.py": modules}
+    on(shop, "main").commit(files | {"flags.py": flags.encode()})
+    on(shop, "topic").git("merge", "-q", "main")
+    edit(shop, "import zeta\n", "import zeta  # mine\n", "modules.py")
+    edit(edit(shop, "é", "ü", "flags.py"), "= 1\r", "= 2\r", "flags.py")
+    edit(shop, "b == None", "b == None  # type: ignore", "flags.py")
+    assert set(migrate(shop).parked()) == {"modules.py", "flags.py"}
+    ruffshift(shop, "unignore", "--commit", "--unsafe-fixes")
+
+    assert "flags.py:5  F841" in cross(shop, "rebase")
+
+    assert shop.read("modules.py").startswith("import alpha\nimport zeta  # mine\n")
+    lines = shop.read("flags.py").removeprefix("\ufeff").split("\r\n")
+    assert lines[0] == 'a = "ü" is None'
+    assert lines[4:6] == ["    unused = 2", "    return b is None  # type: ignore"]
