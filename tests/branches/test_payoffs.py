@@ -71,6 +71,7 @@ def retell(project, told):
         messages = [re.sub("Paid-off.*", "", message) for message in messages]
     else:
         commits = commits[-1:]
+        messages.append("Paid-off: E711 --unsafe-fixes --no-such-option")
         messages = ["Tidy up" if told == "not at all" else "Tidy\n\n* " + "\n* ".join(messages)]
     for commit, message in zip(commits, messages, strict=True):
         project.git("read-tree", "-u", "--reset", commit)
@@ -140,6 +141,14 @@ def test_a_payoff_in_other_files_is_an_ordinary_commit(paid):
     assert "a plain rebase" in cross(edit(paid, '"first"', '"mine"'), "rebase")
 
 
+def test_a_subject_alone_makes_no_payoff_before_ruff(shop):
+    edit(shop, "'first'", "'mine'")
+    on(shop, "main").write({"pyproject.toml": ""}).ruff("format", "shop")
+    shop.commit(message="Fix E501 in 2 files")
+
+    assert "Paid off" not in ruffshift(on(shop, "topic"), "merge", "main", expect=1)
+
+
 def test_a_file_that_does_not_parse_keeps_upstreams_fixes(paid):
     paid.git("reset", "-q", "--hard", "migrated")
 
@@ -184,9 +193,7 @@ def test_a_ruff_upgrade(shop, command):
 
 def test_sorts_comments_and_line_ends(shop):
     modules = "import zeta\nimport alpha\n\nprint(zeta, alpha)\n"
-    flags = (
-        "\ufeffa = 'é' == None\r\n\r\n\r\ndef f(b):\r\n    unused = 1\r\n    return b == None\r\n"
-    )
+    flags = "\ufeffa = str('é') == None\r\n\r\n\r\ndef f(b):\r\n    unused = 1\r\n    return b == None\r\n"
     files = {"zeta.py": "print(1)\n", "alpha.py": "print(2)\n", "modules.py": modules}
     on(shop, "main").commit(files | {"flags.py": flags.encode()})
     on(shop, "topic").git("merge", "-q", "main")
@@ -200,5 +207,5 @@ def test_sorts_comments_and_line_ends(shop):
 
     assert shop.read("modules.py").startswith("import alpha\nimport zeta  # mine\n")
     lines = shop.read("flags.py").removeprefix("\ufeff").split("\r\n")
-    assert lines[0] == 'a = "ü" is None'
+    assert lines[0] == 'a = str("ü") is None'
     assert lines[4:6] == ["    unused = 2", "    return b is None  # type: ignore"]

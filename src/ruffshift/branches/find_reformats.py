@@ -53,13 +53,13 @@ def find_reformats(
     found = {}
     unmarked = []
     for commit in commits:
-        payoff = stated_payoff(commit)
+        payoff = stated_payoff(store, commit)
         if trailers := _TRAILER.findall(commit.message):
             version, options = trailers[-1]
             style = PinnedTree(store, commit.tree, version)
             recipe = (payoff or Recipe())._replace(drops_pragmas=DROPPED_PRAGMAS in options)
             found[commit.oid] = Reformat(commit, style, recipe)
-        elif payoff and _changes_config(commit):
+        elif payoff and commit.parents:
             found[commit.oid] = _as_payoff(store, commit, payoff)
         elif commit.parents:
             unmarked.append(commit)

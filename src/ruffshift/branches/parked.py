@@ -1,6 +1,6 @@
 """Keeping parked entries right while a branch renames files, deletes them and pays debt off."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.series import Series
@@ -23,14 +23,16 @@ def copy_to_new_names(store: Store, tree: str, old_names: Mapping[str, str]) -> 
     return _with_counts(store, tree, debt, debt.counts | under_new_names(debt, old_names))
 
 
-def without_rules(store: Store, tree: str, paid: Set[str]) -> str:
-    """`tree`, with ruff free to report the rules of a payoff, and the long lines that it makes."""
-    if not paid:
-        return tree
+def without_rules(store: Store, tree: str, paid: Set[str], paths: Iterable[str]) -> str:
+    """`tree`, with ruff free to report the rules of a payoff, and the long lines that it makes.
+
+    Only `paths` keep their other entries, since each step would read all of a long list again.
+    """
     debt = Debt(GitTree(store, tree))
     counts = {}
     if UNUSED_NOQA not in paid:  # its fix would strip the comments for each rule that is parked
-        for path, rules in debt.counts.items():
+        for path in paths:
+            rules = debt.counts.get(path, {})
             counts[path] = {rule: rules[rule] for rule in rules.keys() - paid - {LONG_LINE}}
     return _with_counts(store, tree, debt, counts)
 

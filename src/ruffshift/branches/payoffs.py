@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.restyle_batch import Recipe
 from ruffshift.commit_messages import PAYOFF_TRAILER, UNSAFE_FIXES
 from ruffshift.config.ruff_config import NAMES
@@ -18,9 +19,11 @@ _TRAILER = re.compile(rf"^[^\w\n]*{PAYOFF_TRAILER}: ([A-Z]+\d+)\b(.*)", re.M)
 _SUBJECT = re.compile(r"^[^\w\n]*Fix ([A-Z]+\d+) in [\d,]+ files?\b", re.M)
 
 
-def stated_payoff(commit: Commit) -> Recipe | None:
+def stated_payoff(store: Store, commit: Commit) -> Recipe | None:
     """What its message says. A subject alone leaves open whether the fixes were safe."""
     rules = set(_SUBJECT.findall(commit.message))
+    if rules and not _changes_ruffs_config(store, commit):  # a person's, perhaps for flake8
+        rules.clear()
     unsafe = set(rules)
     trailers = _TRAILER.findall(commit.message)
     for rule, _ in trailers:
@@ -32,10 +35,18 @@ def stated_payoff(commit: Commit) -> Recipe | None:
     return Recipe(paid=frozenset(rules), paid_unsafely=frozenset(unsafe))
 
 
+def _changes_ruffs_config(store: Store, commit: Commit) -> bool:
+    return bool(_configs_of(commit)) and PinnedTree(store, commit.tree).uses_ruff
+
+
+def _configs_of(commit: Commit) -> list[str]:
+    return [path for path in commit.paths if name_of(path) in NAMES]
+
+
 def counted_payoff(store: Store, commit: Commit, names: Collection[str]) -> Recipe | None:
     """The rules whose parked count it lowered, in the files of those names that it edited."""
-    configs = [path for path in commit.paths if name_of(path) in NAMES]
-    edited = [path for path in commit.python_edits if name_of(path) in names]
+    configs = _configs_of(commit)
+    edited = [path for path in commit.paths if name_of(path) in names and path not in configs]
     if not configs or not edited:
         return None
     try:

@@ -172,9 +172,12 @@ def _excluded_from_formatting(tree: PinnedTree, paths: Collection[str]) -> set[s
 
 def _without_paid_rules(reformat: Reformat) -> PinnedTree:
     style, paid = reformat.style, reformat.recipe.paid
+    if not paid:
+        return style
+    paths = reformat.commit.paths if reformat.is_payoff else style.paths
     tree = style.store.remembered(
-        (_without_paid_rules, style.oid, paid),
-        lambda: parked.without_rules(style.store, style.oid, paid),
+        (_without_paid_rules, reformat.commit.oid, style.oid, paid),
+        lambda: parked.without_rules(style.store, style.oid, paid, paths),
     )
     return style.derived(tree)
 

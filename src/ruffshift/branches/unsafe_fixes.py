@@ -8,7 +8,7 @@ from ruffshift.debt.ratchet import new_findings
 from ruffshift.model import Finding, by_file
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source
-from ruffshift.text import apply_edits
+from ruffshift.text import BOM, apply_edits
 from ruffshift.workspace.sandbox import Sandbox
 
 _WORD = re.compile(r"\w+")
@@ -52,6 +52,8 @@ def _by_fixed_code(source: Source, findings: Sequence[Finding]) -> list[Finding]
 
     An import's message names it already, and its fix spans the other names of its statement.
     """
+    if source.text.startswith(BOM):  # ruff's columns do not count it
+        source = Source(source.text.removeprefix(BOM))
     import_rows: set[int] = set()
     for statement, _ in source.imports:
         import_rows.update(range(source.row(statement.start), source.row(statement.end) + 1))
