@@ -53,6 +53,13 @@ def test_a_caller_that_came_back_is_replaced_and_changes_no_setting(migrated):
     assert now == settings
 
 
+def test_an_old_config_that_had_to_stay_does_not_stop_the_mend(project):
+    project.commit({**FILES, "formate.toml": 'yapf_style = ".style.yapf"\n'})
+    ruffshift(project, "migrate")
+    assert project.exists(".style.yapf")
+    assert project.commit({"shop/late.py": OLD_STYLE}).migrate()["outcome"] == "mended"
+
+
 def test_a_repository_that_was_always_on_ruff_is_mended_only_when_asked(project):
     config = "[tool.ruff.lint]\nselect = ['E711']\n"
     project.commit({**RUFF_HOOKS, "pyproject.toml": config, "late.py": OLD_STYLE})

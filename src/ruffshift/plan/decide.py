@@ -110,7 +110,9 @@ def decide(
     done_before = stages.done_so_far(root_config)
     ruff_formats = bool(calls.of(RUFF_FORMAT)) and done_before is None
     tools = decide_fates(uses, options.keep, ruff_formats, calls.runs_ruff and not done_before)
-    if not tools.has_work:
+    # A formatter's config can outlast a migration, for something else that reads it.
+    is_only_leftover = ruff_formats and not tools.replaced_files
+    if not tools.has_work or is_only_leftover:
         if options.keep and tools.kept:
             return NoPlan(f"you keep {listed(tool_names(tools.kept))}")
         if root_config or calls.runs_ruff:
