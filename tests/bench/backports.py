@@ -20,7 +20,6 @@ from ruffshift.git.merging import merge_trees
 from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from ruffshift.model import no_progress
-from ruffshift.paths import PYTHON_SUFFIXES
 from ruffshift.reformat import ast_compare
 from tests.bench import repositories
 
@@ -30,15 +29,14 @@ FAILURES = ("needless conflict", "another program")
 def in_new_style(store, originals, stable, main):
     """Each commit as it would have been written after the migration.
 
-    With it come the files other than Python in which it edits what the migration took out, such as
-    an old tool's hook. That part of it could not have been written.
+    With it come the files in which it conflicts with the migration, as by editing an old tool's
+    hook. That part of it could not have been written.
     """
     trees = [store.tree_of(stable), *(commit.tree for commit in originals)]
     changes = carry(Series(store, trees), stable, main, no_progress).series.changes
     for original, change in zip(originals, changes, strict=True):
         onto = store.tree_of(main)
-        conflicts = merge_trees(store, change.before, onto, change.after).conflicts
-        gone = [path for path in conflicts if not path.endswith(PYTHON_SUFFIXES)]
+        gone = list(merge_trees(store, change.before, onto, change.after).conflicts)
         tree = with_paths_from(store, apply_by_force(store, change, onto), onto, gone)
         commit = commits.copy(store, original.oid, tree, main, may_sign=False)
         yield original, Wanted(commit, original.subject, main), gone
@@ -48,16 +46,15 @@ def in_new_style(store, originals, stable, main):
 def outcome(store, expected, merged):
     if not merged.is_clean:
         return "needless conflict", list(merged.conflicts)
-    differing = list(store.differences(expected, merged.tree))
     wrong = []
-    for path in differing:
+    for path in store.differences(expected, merged.tree):
         texts = [store.content(tree, path) or b"" for tree in (expected, merged.tree)]
         texts = [text.decode(errors="replace") for text in texts]
         if ast_compare.compare(path, *texts) != ast_compare.SAME:
             wrong.append(path)
     if wrong:
         return "another program", wrong
-    return ("the same program" if differing else "the same bytes"), []
+    return "the same program", []
 
 
 def removed_lines(store, before, after):
@@ -80,11 +77,12 @@ def backport_all(checkout, folder, count, patches):
     project = repositories.cloned(folder / "clone", checkout)
     repo = Repo.find(project.path)
     stable = repo.resolve(f"HEAD~{count}")
-    originals = history.first_parents(repo, repo.head(), stable)
+    tip = repo.head()
     project.git("reset", "-q", "--hard", stable)
     project.ruffshift("migrate")
     tally = Counter()
     with Store.open(repo, str(folder)) as store:
+        originals = history.first_parents(store, tip, stable)
         plain_stable = store.tree_of(stable)
         for original, wanted, gone in in_new_style(store, originals, stable, repo.head()):
             base = store.tree_of(original.parents[0])
@@ -104,7 +102,8 @@ def backport_all(checkout, folder, count, patches):
                 tally["git alone conflicts"] += not merge_trees(store, before, onto, after).is_clean
                 tally["lines that the commits change"] += removed_lines(store, *change).total()
                 tally["other lines changed"] += others
-                tally["less their edits to what the migration removed"] += bool(gone)
+            if gone:
+                print(f"  {original.oid[:10]} without its edits to {', '.join(gone)}", flush=True)
             if paths:
                 print(f"  {original.oid[:10]} {verdict}: {', '.join(paths)}", flush=True)
             if patches and (paths or others):
