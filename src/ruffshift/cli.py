@@ -312,7 +312,7 @@ def merge(upstream: Upstream = None, dry_run: DryRun = False) -> None:
 
 @app.command(epilog=_examples("cherry-pick 1a2b3c4", "cherry-pick v2.1..main --dry-run"))
 def cherry_pick(
-    commits: Annotated[list[str], Argument(metavar="COMMIT...", hidden=True)],
+    commits: Annotated[list[str], Argument(metavar="COMMIT", hidden=True)],
     mainline: Annotated[
         int | None,
         Option(

@@ -43,6 +43,17 @@ def test_a_backport_changes_only_its_words_and_is_recorded_as_git_records_it(sho
     assert ours == shop.git(*log)
 
 
+def test_a_range_that_spans_the_migration(shop):
+    edit(migrate(edit(on(shop, "main"), "'first'", "'before'")), '"third"', '"after"')
+    assert "of the migration itself" in on(shop, "topic").refusal("cherry-pick", "main~2")
+
+    assert "3 commits of the migration" in pick(shop, "..main")
+
+    expected = CART.replace("'first'", "'before'").replace("'third'", "'after'")
+    assert shop.read("shop/cart.py") == expected
+    assert shop.git("diff", "--name-only", "topic~2") == "shop/cart.py"
+
+
 def test_commits_go_to_the_new_style_in_the_order_given(shop):
     edit(edit(edit(shop, "'first'", "'one'"), "'second'", "'two'"), "'one'", "'first'")
     migrate(shop)

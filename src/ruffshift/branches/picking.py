@@ -13,6 +13,7 @@ from ruffshift.git import commits
 from ruffshift.git.merging import Merged, merge_trees
 from ruffshift.git.revisions import named_commits
 from ruffshift.git.store import Store
+from ruffshift.migration_record import step_of
 from ruffshift.model import Progress, UserError
 
 
@@ -55,6 +56,21 @@ def find_wanted(store: Store, names: Sequence[str], mainline: int | None) -> lis
     if not wanted:
         raise UserError(f"{' '.join(names)} holds no commit", "Write a range as OLDER..NEWER.")
     return wanted
+
+
+def without_migration(store: Store, wanted: Sequence[Wanted]) -> list[Wanted]:
+    """A range can span the migration, which would reformat the whole branch."""
+    others = []
+    for each in wanted:
+        _, message = commits.author_and_message(store, each.commit)
+        if not step_of(message.decode(errors="replace")):
+            others.append(each)
+    if not others:
+        raise UserError(
+            f'"{wanted[0].subject}" is a commit of the migration itself',
+            "To move this branch to ruff too, run `ruffshift migrate` on it.",
+        )
+    return others
 
 
 def carry_picks(

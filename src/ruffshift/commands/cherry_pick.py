@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ruffshift.branches.carry import CarriedBranch, CrossedReformat
-from ruffshift.branches.picking import CarriedPick, carry_picks, find_wanted
+from ruffshift.branches.picking import CarriedPick, carry_picks, find_wanted, without_migration
 from ruffshift.branches.review import (
     BranchReview,
     ReformatSummary,
@@ -32,6 +32,7 @@ class PickResult(NamedTuple):
     made: Sequence[CarriedPick]
     rest: Sequence[CarriedPick]  # the one that it stopped at, and those to come
     review: BranchReview
+    passed_over: int  # commits of the migration itself
 
     @property
     def exit_code(self) -> int:
@@ -45,7 +46,8 @@ def cherry_pick(
         store = tx.store
         head = ready_head(tx)
         branch_name = history.current_branch(tx.repo) or "HEAD"
-        wanted = find_wanted(store, names, mainline)
+        named = find_wanted(store, names, mainline)
+        wanted = without_migration(store, named)
 
         # To the review, the picks are a branch whose upstream is HEAD.
         sides = Sides(" ".join(names), wanted[-1].commit, branch_name, head, [])
@@ -53,7 +55,8 @@ def cherry_pick(
             picks = carry_picks(store, head, wanted, progress)
             made = list(takewhile(lambda pick: not pick.stops, picks))
             review = _review(store, sides, picks, made, progress)
-        result = PickResult(branch_name, head, dry_run, made, picks[len(made) :], review)
+        rest, passed_over = picks[len(made) :], len(named) - len(wanted)
+        result = PickResult(branch_name, head, dry_run, made, rest, review, passed_over)
 
         if not dry_run:
             progress("Committing")

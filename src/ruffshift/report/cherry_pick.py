@@ -14,6 +14,8 @@ def show(result: PickResult, screen: Screen) -> None:
     show_reformats(result.review, "cherry-pick", screen)
     if any(pick.undone for pick in picks):
         screen.row("Style", f"{result.branch_name} keeps its own, and new code comes as it is")
+    if result.passed_over:
+        screen.row("Left out", f"{count(result.passed_over, 'commit')} of the migration", "yellow")
     if left_out := sorted({path for pick in picks for path in pick.left_out}):
         screen.row("Left out", f"the changes to ruff's settings in {listed(left_out, 3)}", "yellow")
     if result.made:
