@@ -42,6 +42,7 @@ class Command:
     quote: str = ""  # goes around each new word
     separator: str = " "  # goes between two words
     output_is_read: bool = False  # by a program, so that another wording could break it
+    may_fail: bool = False  # as under `|| true`: nothing stops if it does
     is_example: bool = False  # in docs: it is rewritten, and is no sign that the tool is used
     is_program_code: bool = False  # it may be there because the project ships or tests the tool
     is_for_users: bool = False  # the package runs it, so it says nothing of the project's files

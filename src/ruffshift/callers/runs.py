@@ -33,7 +33,13 @@ class ToolRun:
     @property
     def key(self) -> object:
         """Runs that differ only in their paths and their mode have the same."""
-        return self.tool.name, self.command.directory, *sorted(self.settings), str(self.plugins)
+        where = self.command.directory, str(self.plugins)
+        return self.tool.name, self.may_fail, *where, *sorted(self.settings)
+
+    @property
+    def may_fail(self) -> bool:
+        """It matters only for a linter, whose rules the code then need not have kept."""
+        return self.command.may_fail and self.tool.checks_everything
 
     @property
     def asks_about_itself(self) -> bool:
@@ -205,7 +211,7 @@ def _settings_as_words(run: ToolRun, paths: KnownPaths) -> Iterator[str]:
         if value is True:
             yield f"--{name}"
             continue
-        if name in run.tool.config_options or UNKNOWN in value:
+        if name in (*run.tool.config_options, run.tool.appends_config) or UNKNOWN in value:
             resolved = paths.resolve(run.command.directory, value)
             if resolved is not None:
                 value = resolved or "."
@@ -242,4 +248,5 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
         directory=directory,
         key=first.key,
         packages=first.plugins,
+        may_fail=first.may_fail,
     )

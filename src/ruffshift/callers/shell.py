@@ -49,6 +49,7 @@ class Script:
     has_operators: bool = True  # if not, as in tox, `&&` would be an argument
     block: object = None  # with `removal`, for a script that is one line among several
     removal: Span | None = None
+    may_fail: bool = False
     is_example: bool = False
     is_program_code: bool = False
     packages: Sequence[str] | None = None
@@ -187,6 +188,7 @@ class _Reader:
                     directory=command.directory,
                     line_break=None,
                     has_operators=True,
+                    may_fail=command.may_fail,
                     removal=None,
                 )
         return None
@@ -206,6 +208,7 @@ class _Reader:
             removal=removal,
             joiner=self._joiner(node),
             output_is_read=self._syntax.is_output_read(node),
+            may_fail=script.may_fail or self._syntax.is_failure_dropped(node),
             is_example=script.is_example,
             is_program_code=script.is_program_code,
             packages=script.packages,

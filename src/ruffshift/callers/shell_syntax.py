@@ -105,6 +105,16 @@ class ShellSyntax:
             node = parent
         return False
 
+    def is_failure_dropped(self, node: Node) -> bool:
+        """Whether `|| true` follows it, or the chain of `&&` that it is in."""
+        if self._parents[node].type == "redirected_statement":
+            node = self._parents[node]
+        node = self._chains.get(node, node)
+        parent = self._parents[node]
+        if parent.type != "list" or parent.children[0] != node:
+            return False
+        return self.source(parent.children[-1]) in ("true", ":", "exit 0")
+
     def is_unconditional(self, assignment: Node) -> bool:
         parent = self._parents[assignment]
         if parent.type == "declaration_command":

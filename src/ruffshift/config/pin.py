@@ -19,13 +19,16 @@ _MAY_INSTALL = (
     *(".toml", ".txt", ".in", ".cfg", ".ini", ".yml", ".yaml", ".sh", "setup.py", "noxfile.py"),
     *("Pipfile", "Makefile", "justfile", "Dockerfile", *_LOCKS),
 )
+# These are compiled only when a file names ruff, since the hooks must start quickly.
+_LOCKED = r'(?m)(?:^name = "ruff"\r?\nversion = "|"ruff": \{[^{}]*?"version": "==)([\d.]+)"'
 _BEFORE_A_VERSION = (
-    rb"(?:[ ]*(?:={1,3}|@)[ ]*",  # a requirement, conda, uvx
-    rb"""|["']?[ ]*=[ ]*(?:\{[ ]*version[ ]*=[ ]*)?["']=*""",  # Poetry, Pipenv
-    rb'|"\r?\nversion = "',  # a lock file
-    rb"""|-action@.*(?:\n(?![ ]*-).*){0,6}?\n[ ]*version:[ ]*["']?v?)""",
+    r"[ ]*\(?(?=[<>=~!])",  # a requirement, conda
+    r"[ ]*@[ ]*v?",  # uvx
+    r"""["']?[ ]*=[ ]*(?:\{[ ]*version[ ]*=[ ]*)?["']""",  # Poetry, Pipenv
+    r"""-action@.*(?:\n(?![ ]*-).*){0,6}?\n[ ]*version:[ ]*["']?v?""",
 )
-_EXACT = rb"ruff(?<![\w-]ruff)" + b"".join(_BEFORE_A_VERSION) + rb"(\d+\.\d+\.\d+)(?![\w.,])"
+_VERSIONS = r"[<>=~!^]{0,3} ?\d[\d.*]*+(?!\w)(?:, ?[<>=~!]{1,2} ?\d[\d.*]*)*"
+_REQUIRED = rf"(?i)ruff(?<![\w-]ruff)(?:{'|'.join(_BEFORE_A_VERSION)})({_VERSIONS})"
 
 
 def pinned_version(
@@ -64,10 +67,22 @@ def installed_version(read: Reader, paths: Iterable[str]) -> str | None:
         content = read(path) or b""
         if b"ruff" not in content:
             continue
-        if found := re.search(_EXACT, re.sub(rb"#.*", b"", content)):
-            version = found[1].decode()
+        for version in filter(None, map(exact, asked_for(path, content.decode(errors="replace")))):
             return version if ruff.release(version) >= ruff.release(ruff.OLDEST) else None
     return None
+
+
+def asked_for(path: str, text: str) -> list[str]:
+    """Each version of ruff, or range, that a file installs, as that file spells it."""
+    if path.endswith((".lock", *_LOCKS)):
+        return re.findall(_LOCKED, text)
+    return re.findall(_REQUIRED, re.sub(r"(?<!\S)#.*", "", text))
+
+
+def exact(wanted: str) -> str | None:
+    """The version, if no other would do."""
+    found = re.fullmatch(r"=*\s*(\d+\.\d+\.\d+)", wanted)
+    return found[1] if found else None
 
 
 def _required_version(read: Reader) -> str | None:
@@ -77,8 +92,8 @@ def _required_version(read: Reader) -> str | None:
             continue
         with suppress(toml.InvalidError):  # whatever needs the rest of the config reports that
             required = str(RuffConfig(path, text).own("required-version"))
-            if exact := re.fullmatch(r"(?:==)?\s*(\d+\.\d+\.\d+)", required):
-                return exact[1]
+            if version := exact(required):
+                return version
     return None
 
 

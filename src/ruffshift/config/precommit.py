@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import Any
 
-from ruffshift.config import arguments, globs, prek_edit, yaml_edit
+from ruffshift.config import arguments, globs, prek_edit, user_regex, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
 from ruffshift.paths import relative_to, within
@@ -171,8 +171,8 @@ class HookFile:
         levels = [self.data]
         if hook:
             levels.append(hook.settings)
-        includes = [self._matcher(level["files"]) for level in levels if "files" in level]
-        excludes = [self._matcher(level["exclude"]) for level in levels if "exclude" in level]
+        includes = [self._matcher(level, "files") for level in levels if "files" in level]
+        excludes = [self._matcher(level, "exclude") for level in levels if "exclude" in level]
 
         def passes(path: str) -> bool:
             if not within(path, self.directory):
@@ -184,14 +184,10 @@ class HookFile:
 
         return passes
 
-    def _matcher(self, pattern: Any) -> Callable[[str], object]:
-        if isinstance(pattern, dict):
-            return globs.matcher(globs_of(pattern))
-        try:
-            return re.compile(str(pattern)).search
-        except re.error as error:
-            cause = f"{pattern!r} is not a regular expression: {error}"
-            raise UserError(cause, "Correct it, and try again.", self.path) from None
+    def _matcher(self, level: Mapping[str, Any], key: str) -> Callable[[str], bool]:
+        if isinstance(level[key], dict):
+            return globs.matcher(globs_of(level[key]))
+        return user_regex.path_matcher(str(level[key]), key, self.path)
 
     def set(self, place: Place, value: Any) -> None:
         with self._checked_edit(place[:-1]) as holder:

@@ -329,6 +329,16 @@ class _UseFinder:
                     return found
         return []
 
+    def _appended_sections(self) -> list[Section]:
+        if self.invocation is None:
+            return []
+        found = []
+        for name in self.invocation.arguments.values(self.tool.appends_config):
+            path = join("", name)
+            if path in self.tree.paths:
+                found += sections.in_file(self.tree, self.tool, path)
+        return found
+
     def _read_config(self, directory: str | None) -> list[Section]:
         """The sections that count, the weakest first."""
         if directory is None:
@@ -345,9 +355,10 @@ class _UseFinder:
 
     def _use(self, directory: str | None, paths: Sequence[str]) -> ToolUse:
         config = self._config(directory)
+        appended = self._appended_sections()
         present = self._sections_in(directory or "")
-        shadowed = [s for s in present if s not in config and not s.place.shared]
-        settings = self._settings(config, paths, is_named=directory is None)
+        shadowed = [s for s in present if s not in [*config, *appended] and not s.place.shared]
+        settings = self._settings(config, appended, paths, is_named=directory is None)
         equivalent = self.tool.read(settings)
 
         def takes(path: str) -> bool:
@@ -358,7 +369,7 @@ class _UseFinder:
         return ToolUse(
             tool=self.tool,
             invocation=self.invocation,
-            config=config,
+            config=[*config, *appended],
             shadowed=shadowed,
             settings=settings,
             equivalent=equivalent,
@@ -374,13 +385,17 @@ class _UseFinder:
         )
 
     def _settings(
-        self, config: Sequence[Section], paths: Sequence[str], is_named: bool
+        self,
+        config: Sequence[Section],
+        appended: Sequence[Section],
+        paths: Sequence[str],
+        is_named: bool,
     ) -> ToolSettings:
         directory = ""  # a config that is kept in a folder of its own speaks of the root
         if config and all(within(path, parent(config[-1].path)) for path in paths):
             directory = parent(config[-1].path)
         settings = self._no_settings(directory)
-        for section in config:
+        for section in [*config, *appended]:
             settings.update(section.values, section.path)
             settings.comments.update(sections.comments_of(self.tree, section))
         if self.invocation:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from ruffshift.config import globs, ini
+from ruffshift.config import ini
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import RuffConfig, selects
 from ruffshift.legacy import (
@@ -39,12 +38,11 @@ from ruffshift.legacy.tool import (
     Tool,
     always,
     as_globs,
-    escape_braces,
     first_file,
     fnmatcher,
 )
-from ruffshift.model import LONG_LINE, UNUSED_IMPORT
-from ruffshift.paths import join, within
+from ruffshift.model import LONG_LINE
+from ruffshift.paths import join
 
 _FILES = ("setup.cfg", "tox.ini", ".flake8")
 _CORE_PACKAGES = ("pyflakes", "pycodestyle", "mccabe")
@@ -109,7 +107,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         packages=[*flake8_plugins.taken_over(installed, settings.ruff), *_CORE_PACKAGES],
         runs=runs,
     )
-    equivalent = _with_per_file_ignores(settings, plugins, equivalent)
+    equivalent = flake8_ignores.with_per_file_ignores(settings, plugins, equivalent)
     claimed = {*outcomes, *plugins.outcomes}
     unclaimed = [name for name in settings.given if not (FLAKE8.knows(name) or name in claimed)]
     return flake8_narrowing.to_foreign_plugins(settings, plugins, equivalent, unclaimed)
@@ -170,45 +168,6 @@ def _options(
     return options, outcomes
 
 
-def _with_per_file_ignores(
-    settings: ToolSettings, plugins: Plugins, equivalent: RuffEquivalent
-) -> RuffEquivalent:
-    text = "\n".join(settings.words("per_file_ignores", separators="\n"))
-    written: dict[str, set[str]] = {}
-    for word, codes in flake8_ignores.entries(text).items():
-        pattern = join(settings.directory, word) if "/" in word else word
-        if "/" in word and "/" not in pattern:
-            pattern = f"./{pattern}"
-        rules = written.setdefault(pattern, set())
-        for code in codes:
-            rules.update(plugins.rules_under(code))
-        if "B950" in codes and not is_reported(settings, LONG_LINE):
-            rules.add(LONG_LINE)
-        # A code that is selected by a longer prefix stays on.
-        rules -= {r for r in rules if is_reported(settings, plugins.codes[r], codes)}
-    tree = settings.tree
-    paths = [p for p in tree.paths if within(p, settings.directory) and not equivalent.skips(p)]
-    ignores, inexact = flake8_ignores.longest_only(written, equivalent.rules, paths)
-    outcomes = dict(equivalent.outcomes)
-    if inexact:
-        note = f"{', '.join(sorted(inexact))} now also applies where a longer pattern matches"
-        outcomes["per_file_ignores"] = approximated(note, "lint.per-file-ignores")
-
-    pieces = ignores.keys() - map(escape_braces, written)
-    reasons = dict.fromkeys(pieces, "flake8 applied only the longest pattern that matched")
-    if stub_rules := {rule for rule in equivalent.rules if selects("PYI", rule)}:
-        ignores.setdefault("*.py", set()).update(stub_rules)
-        reasons["*.py"] = "flake8-pyi checked only stubs"
-    if settings.flag("doctests") and UNUSED_IMPORT in equivalent.rules:
-        is_ignored = globs.matcher(p for p, rules in ignores.items() if UNUSED_IMPORT in rules)
-        for path in paths:
-            is_open = path.endswith(".py") and not is_ignored(path)
-            if is_open and flake8_ignores.has_doctest_imports(tree.read(path) or b""):
-                ignores.setdefault(globs.exactly(path), set()).add(UNUSED_IMPORT)
-                reasons[globs.exactly(path)] = "its doctests use the imports"
-    return replace(equivalent, per_file_ignores=ignores, ignore_reasons=reasons, outcomes=outcomes)
-
-
 def _outcomes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
     """What is lost if flake8 goes, apart from the options of ruff's plugins."""
     outcomes = {}
@@ -216,6 +175,9 @@ def _outcomes(settings: ToolSettings, plugins: Plugins) -> dict[str, Outcome]:
         outcomes["doctests"] = unnecessary("it was off")
     if settings.words("filename") == ["*.py"]:
         outcomes["filename"] = unnecessary("it is the default")
+    appended = [join("", path) for path in settings.words("append_config")]
+    if not all(path in settings.tree.paths for path in appended):
+        outcomes["append_config"] = lost("that file is not in the repository")
     if settings.packages is not settings.project_packages or "flake8" in settings.packages:
         not_read = unnecessary("no plugin that was installed reads it")
         return outcomes | {name: not_read for name in settings.given if not FLAKE8.knows(name)}
@@ -264,7 +226,7 @@ FLAKE8 = Tool(
         "enable_extensions": carried(None, "those plugins' rules are on"),
         "doctests": approximated("ruff does not check doctests; the imports that they use stay"),
         "filename": lost("ruff checks every Python file"),
-        "append_config": lost("the settings in that file were not read"),
+        "append_config": carried(None, "the settings in that file count too"),
         **each("hang_closing indent_size", unnecessary("the formatter decides the layout")),
         **each(f"{_RUNNING_FLAGS} config jobs format color output_file toml_config", HOW_IT_RUNS),
         "require_plugins": unnecessary("ruff has its rules built in"),
@@ -275,6 +237,7 @@ FLAKE8 = Tool(
     ),
     reads=_reads,
     config_options=("config", "toml_config", "isolated"),
+    appends_config="append_config",
     other_names=("pflake8", "flake8p", "pyproject-flake8"),
     switches=f"{_RUNNING_FLAGS} {_OTHER_FLAGS} {flake8_options.SWITCHES}".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},

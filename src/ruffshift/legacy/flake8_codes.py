@@ -1,25 +1,9 @@
 """How the codes of flake8 and its plugins pair off with ruff's."""
 
+from ruffshift.config.renamed_rules import old_code
 from ruffshift.legacy.settings import NEWEST, Version
 from ruffshift.ruff import release
 
-# Where ruff renamed a plugin's codes: ruff's prefix, and the plugin's.
-_RENAMED = {
-    **dict.fromkeys(["ARG001", "ARG002", "ARG003", "ARG004", "ARG005"], "U100"),
-    "BLE001": "B902",
-    "COM8": "C8",
-    "CPY001": "C801",
-    "DJ0": "DJ",
-    "ERA001": "E800",
-    **{f"FIX00{n + 1}": f"T10{n}" for n in range(4)},
-    "ICN": "IC",
-    "PTH1": "PL1",
-    "PYI0": "Y0",
-    "RET5": "R5",
-    "RSE1": "R1",
-    "SLF001": "SF01",
-    "TID25": "I25",
-}
 # Ruff's own additions to a plugin's family.
 RUFF_ONLY = ("N999", "PIE810", "PTH2", "ICN002", "ICN003")
 # Plugins add these to flake8's default `ignore`.
@@ -102,10 +86,7 @@ def in_flake8(rule: str, version: Version = NEWEST) -> str:
     """`version` is that of the rule's plugin."""
     if rule.startswith("T20") and version < (5,):
         return rule.replace("T20", "T00")
-    for ours, theirs in _RENAMED.items():
-        if rule.startswith(ours):
-            return theirs + rule.removeprefix(ours)
-    return rule
+    return old_code(rule)
 
 
 def not_yet_in(package: str, version: Version) -> set[str]:

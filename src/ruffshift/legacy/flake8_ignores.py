@@ -4,14 +4,79 @@ import ast
 import re
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import translate
 
 from ruffshift.config import globs
-from ruffshift.legacy.tool import escape_braces
-from ruffshift.paths import PYTHON_SUFFIXES, name_of
+from ruffshift.config.ruff_config import selects
+from ruffshift.legacy.comments import Comments
+from ruffshift.legacy.flake8_plugins import Plugins
+from ruffshift.legacy.flake8_selection import is_reported
+from ruffshift.legacy.settings import ToolSettings, approximated
+from ruffshift.legacy.tool import RuffEquivalent, escape_braces
+from ruffshift.model import LONG_LINE, UNUSED_IMPORT
+from ruffshift.paths import PYTHON_SUFFIXES, join, name_of, within
 
 _MOST_PIECES = 3  # that one pattern may become
 _EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.M)
+
+
+def with_per_file_ignores(
+    settings: ToolSettings, plugins: Plugins, equivalent: RuffEquivalent
+) -> RuffEquivalent:
+    tree = settings.tree
+    paths = [p for p in tree.paths if within(p, settings.directory) and not equivalent.skips(p)]
+    written = _as_written(settings, plugins)
+    ignores, inexact = longest_only(written, equivalent.rules, paths)
+    outcomes = dict(equivalent.outcomes)
+    if inexact:
+        note = f"{', '.join(sorted(inexact))} now also applies where a longer pattern matches"
+        outcomes["per_file_ignores"] = approximated(note, "lint.per-file-ignores")
+
+    rules = equivalent.rules
+    for pattern in ("*", "*.py"):  # for every file, which is a plain ignore
+        if pattern in ignores.keys() - inexact and not _has_comment(settings, pattern):
+            code = list(filter(tree.is_python, paths))
+            if len(_matching(pattern, code)) == len(code):
+                rules -= ignores.pop(pattern)
+
+    pieces = ignores.keys() - map(escape_braces, written)
+    reasons = dict.fromkeys(pieces, "flake8 applied only the longest pattern that matched")
+    if stub_rules := {rule for rule in rules if selects("PYI", rule)}:
+        ignores.setdefault("*.py", set()).update(stub_rules)
+        reasons["*.py"] = "flake8-pyi checked only stubs"
+    if settings.flag("doctests") and UNUSED_IMPORT in rules:
+        is_ignored = globs.matcher(p for p, codes in ignores.items() if UNUSED_IMPORT in codes)
+        for path in paths:
+            is_open = path.endswith(".py") and not is_ignored(path)
+            if is_open and has_doctest_imports(tree.read(path) or b""):
+                ignores.setdefault(globs.exactly(path), set()).add(UNUSED_IMPORT)
+                reasons[globs.exactly(path)] = "its doctests use the imports"
+    return replace(
+        equivalent, rules=rules, per_file_ignores=ignores, ignore_reasons=reasons, outcomes=outcomes
+    )
+
+
+def _as_written(settings: ToolSettings, plugins: Plugins) -> dict[str, set[str]]:
+    """Each pattern, from the root, with ruff's rules for its codes."""
+    text = "\n".join(settings.words("per_file_ignores", separators="\n"))
+    written: dict[str, set[str]] = {}
+    for word, codes in entries(text).items():
+        pattern = join(settings.directory, word) if "/" in word else word
+        if "/" in word and "/" not in pattern:
+            pattern = f"./{pattern}"
+        rules = written.setdefault(pattern, set())
+        for code in codes:
+            rules.update(plugins.rules_under(code))
+        if "B950" in codes and not is_reported(settings, LONG_LINE):
+            rules.add(LONG_LINE)
+        # A code that is selected by a longer prefix stays on.
+        rules -= {r for r in rules if is_reported(settings, plugins.codes[r], codes)}
+    return written
+
+
+def _has_comment(settings: ToolSettings, pattern: str) -> bool:
+    return bool(settings.comments.get("per_file_ignores", Comments()).items.get(pattern))
 
 
 def entries(text: str) -> dict[str, list[str]]:

@@ -5,20 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ruffshift.legacy import (
-    flake8_options,
-)
+from ruffshift.legacy import flake8_options
 from ruffshift.legacy.flake8_plugins import Plugins
 from ruffshift.legacy.flake8_selection import is_reported
-from ruffshift.legacy.settings import (
-    ToolSettings,
-    carried,
-    unnecessary,
-)
-from ruffshift.legacy.tool import (
-    Narrowing,
-    RuffEquivalent,
-)
+from ruffshift.legacy.settings import ToolSettings, carried, unnecessary
+from ruffshift.legacy.tool import Narrowing, RuffEquivalent
 
 _LAYOUT_PREFIXES = ["E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5"]
 _CODE_LISTS = ("ignore", "extend_ignore", "per_file_ignores", "enable_extensions")
@@ -77,6 +68,8 @@ def to_foreign_plugins(
 
     stays = carried(None, "it stays in flake8's config")
     outcomes = {**equivalent.outcomes, **dict.fromkeys(unclaimed, stays)}
+    for name in ("select", "extend_select"):  # the codes that ruff lacks stay too
+        outcomes.pop(name, None)
     return replace(
         equivalent,
         narrowing=Narrowing(narrowed, retired, dropped, dead_items),

@@ -37,6 +37,7 @@ class Invocation:
     version: str | None = None
     packages: Sequence[str] | None = None  # installed beside it; None means the project's own
     has_default_arguments: bool = False  # those that the tool's authors publish with its hook
+    may_fail: bool = False  # its caller goes on if it does
     is_opaque: bool = False  # run from a script or among other commands, with unknown arguments
 
     def takes(self, path: str) -> bool:

@@ -1,6 +1,7 @@
 """isort."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -71,6 +72,13 @@ _SECTIONS = {
     "FIRSTPARTY": "first-party",
     "LOCALFOLDER": "local-folder",
 }
+# Ruff goes by the target version, so a module that came or went since 3.7 must stay listed.
+_CAME_OR_WENT = (
+    "aifc annotationlib asynchat asyncore audioop cgi cgitb chunk compression crypt distutils "
+    "graphlib imghdr imp lib2to3 mailcap msilib nis nntplib ossaudiodev pipes profiling smtpd "
+    "sndhdr spwd sunau telnetlib tomllib uu xdrlib zoneinfo"
+)
+_ALWAYS_STANDARD = sys.stdlib_module_names.difference(_CAME_OR_WENT.split())
 # Isort 4 reads every one of its files, and the higher number wins.
 _MERGED = {"pyproject.toml": 1, ".isort.cfg": 2, "setup.cfg": 3, "tox.ini": 4}
 _DEFAULT_SKIPS = ["build", "dist", "_build", "buck-out", "venv", ".venv", "node_modules", ".eggs"]
@@ -244,7 +252,8 @@ def _section_options(settings: ToolSettings) -> dict[str, Any]:
         options[_option("section_order")] = sorted(order, key=lambda name: name != "future")
     if "default_section" in settings.given:
         options[_option("default_section")] = _section(settings.text("default_section"))
-    if standard := settings.words("extra_standard_library", "known_standard_library"):
+    listed = settings.words("extra_standard_library", "known_standard_library")
+    if standard := [name for name in listed if name not in _ALWAYS_STANDARD]:
         options[_option("extra_standard_library")] = standard
     for name in settings.given:
         if name.startswith("import_heading_") and _has_headings(settings):

@@ -43,7 +43,7 @@ _REORDER = Tool(
         "add_import": carried("lint.isort.required-imports"),
         "application_directories": carried("src"),
         "unclassifiable_application_module": carried("lint.isort.known-first-party"),
-        "py*_plus": approximated("obsolete imports are now left to rules UP010 and UP035"),
+        "py*_plus": approximated("ruff removes obsolete imports only under UP010 and UP035"),
         **each("remove_import replace_import", lost("ruff has no such setting")),
     },
     unknown_setting=HOW_IT_RUNS,

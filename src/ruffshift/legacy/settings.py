@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from ruffshift.config import user_regex
 from ruffshift.legacy.comments import Comments
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.model import UserError
@@ -153,21 +154,9 @@ class ToolSettings:
 
     def matcher(self, name: str, how: str = "search") -> Callable[[str], bool]:
         """For a setting that is a regex. `how` is a method of compiled patterns."""
-        import regex  # unlike `re`, it can give up on a match
-
         pattern = str(self.given[name])
-        try:
-            find = getattr(regex.compile(pattern, regex.VERBOSE if "\n" in pattern else 0), how)
-        except regex.error:
-            raise self.invalid(name, "a regular expression") from None
-
-        def matches(text: str) -> bool:
-            try:
-                return bool(find(text, timeout=2))
-            except TimeoutError:
-                raise self.invalid(name, f"quick enough to try on {text}") from None
-
-        return matches
+        flags = re.VERBOSE if "\n" in pattern else 0
+        return user_regex.path_matcher(pattern, name, self.origins[name], how, flags)
 
     def differing_from(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `wanted` that it does not have already."""

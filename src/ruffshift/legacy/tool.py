@@ -116,6 +116,7 @@ class Tool:
     switches: Collection[str] = ()  # arguments that take no value
     aliases: Mapping[str, str] = field(default_factory=dict)  # arguments to setting names
     config_options: tuple[str, ...] = ()  # the arguments that name a config file
+    appends_config: str = ""  # the argument that names one to read after the others
 
     command_line: CommandLine | None = None  # None for one that is only ever a hook
     only_reports: bool = False  # it never changes a file

@@ -176,9 +176,12 @@ def _extend(editor: ConfigEditor, option: str, reasons: Mapping[str, str]) -> No
     by_reason: dict[str, list[str]] = defaultdict(list)
     for pattern, reason in reasons.items():
         by_reason[reason].append(pattern)
-    has_one_reason = len(by_reason) == 1 or by_reason.keys() == {"", _WHY_MARKDOWN}
-    if has_one_reason and editor.config.own(option) is None:
-        editor.set(option, by_reason.pop("", []) + list(*by_reason.values()), "".join(by_reason))
+    is_new = editor.config.own(option) is None
+    if is_new and len(by_reason) == 1:
+        editor.set(option, list(reasons), "".join(by_reason))
+        return
+    if is_new and by_reason.keys() == {"", _WHY_MARKDOWN}:
+        editor.set(option, [*by_reason[""], _MARKDOWN], f"{_MARKDOWN}, as {_WHY_MARKDOWN}")
         return
     editor.extend(option, by_reason.pop("", []))
     for reason, patterns in sorted(by_reason.items(), key=lambda group: len(group[1])):

@@ -10,8 +10,9 @@ LIMITS = {"lint.mccabe.max-complexity": "C901", "lint.pycodestyle.max-doc-length
 
 def only_warns(use: ToolUse) -> bool:
     """Its rules stay on its own command line, or they would fail every other run of ruff."""
-    is_linter = use.tool.checks_everything
-    return bool(is_linter and use.invocation and use.invocation.arguments.has("exit_zero"))
+    if use.invocation is None or not use.tool.checks_everything:
+        return False
+    return use.invocation.may_fail or use.invocation.arguments.has("exit_zero")
 
 
 def merged_options(

@@ -22,6 +22,7 @@ from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import Tree
 
 _WIDTH = "line-length"
+_INDENT = "indent-width"
 _LINT_WIDTH = "lint.pycodestyle.max-line-length"
 _MAX_WIDTH = 320
 _QUOTES = "format.quote-style"
@@ -64,7 +65,16 @@ class OptionWriter:
         width = min(self._choose_width(uses), _MAX_WIDTH)
         if width != self._editor.config.width:
             self._set(_WIDTH, width)
+        for use in with_role(self._zone.governing_uses, Role.FORMAT)[:1]:
+            indent = use.equivalent.options.get(_INDENT)
+            if self._was(_INDENT) is None and indent not in (None, self._is_now(_INDENT)):
+                self._set(_INDENT, indent)
+        self._write_limit(uses, width, ruffs_rules)
 
+    def _write_limit(
+        self, uses: Sequence[ToolUse], width: int, ruffs_rules: Collection[str]
+    ) -> None:
+        """The length past which the linter reports a line."""
         linters = [use for use in uses if LONG_LINE in use.equivalent.rules]
         # A run that does not govern, such as a second one that only warns, may have the rule.
         others = [use for use in with_role(self._zone.uses, Role.LINT) if use not in uses]

@@ -19,7 +19,15 @@ from ruffshift.workspace.tree import Tree
 FORMATTERS_JOB = "the formatter's job"
 _FEW_RULES = 5
 _OBVIOUS = re.compile(r"[EWFI]\d*")
-_PYCODESTYLE = {"E": "pycodestyle errors", "W": "pycodestyle warnings"}
+_DESCRIPTIONS = {
+    "B0": "flake8-bugbear, less its opinionated B9",
+    "E": "pycodestyle errors",
+    "E4": "pycodestyle errors in imports",
+    "E7": "pycodestyle errors in statements",
+    "E9": "files that cannot be read",
+    "N8": "pep8-naming, less ruff's own N999",
+    "W": "pycodestyle warnings",
+}
 # Where both of a pair are selected, ruff turns the first off, and warns on every run.
 _OVERRULED_BY = {"D203": "D211", "D213": "D212"}
 # These report nothing without that option.
@@ -155,13 +163,20 @@ class RuleWriter:
         if all(map(_OBVIOUS.fullmatch, chosen)):
             self._editor.select(chosen)
             return
-        rules = self._ruff.rules()
         for selector in chosen:
-            members = selectors.expand([selector], self._ruff.stable_rules())
-            comment = ", ".join(sorted({rules[code].linter for code in members}))
-            if selector in rules:
-                comment = rules[selector].name
-            self._editor.select([selector], _PYCODESTYLE.get(selector, comment))
+            self._editor.select([selector], self._describe(selector))
+
+    def _describe(self, selector: str) -> str:
+        rules, stable = self._ruff.rules(), self._ruff.stable_rules()
+        if selector in rules:
+            return rules[selector].name
+        if selector in _DESCRIPTIONS:
+            return _DESCRIPTIONS[selector]
+        members = selectors.expand([selector], stable)
+        linters = ", ".join(sorted({rules[code].linter for code in members}))
+        if members == selectors.expand([selectors.family(selector)], stable):
+            return linters
+        return f"the part of {linters} that was on"
 
     def ignore(self, codes: Collection[str], reasons: Mapping[str, str]) -> None:
         by_reason = defaultdict(set)
@@ -204,7 +219,7 @@ class RuleWriter:
                 skipped_by[pattern] += [linter.name for linter in askers]
         reasons = {}
         for pattern, names in skipped_by.items():
-            reasons[pattern] = f"{' and '.join(dict.fromkeys(names))} skipped these"
+            reasons[pattern] = f"{listed(list(dict.fromkeys(names)))} skipped these"
 
         for linter in linters:
             for pattern in linter.per_file_ignores:

@@ -74,9 +74,9 @@ def spell(wanted: Collection[str], unwanted: Collection[str], exact: bool = Fals
     shorter than listing the rest.
     """
     selectors = []
-    for family, group in groupby(sorted(wanted, key=_family_then_code), _family):
-        others = [code for code in unwanted if _family(code) == family and code not in wanted]
-        prefixes, _ = _cheapest(family, list(group), others, exact)
+    for prefix, group in groupby(sorted(wanted, key=_family_then_code), family):
+        others = [code for code in unwanted if family(code) == prefix and code not in wanted]
+        prefixes, _ = _cheapest(prefix, list(group), others, exact)
         selectors += prefixes
     return selectors
 
@@ -124,9 +124,9 @@ def _code_if_alone(prefix: str, codes: Collection[str]) -> str:
     return prefix
 
 
-def _family(code: str) -> str:
+def family(code: str) -> str:
     return re.sub(r"\d+$", "", code)
 
 
 def _family_then_code(code: str) -> tuple[str, str]:
-    return _family(code), code
+    return family(code), code

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ruffshift.callers.changes import RewrittenCallers
-from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.debt import park
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, Setting, approximated, lost
@@ -61,6 +61,9 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
     if not (zones.linted or zones.formatted):
         cause = "ruff's config excludes every file that the old tools had"
         raise UserError(cause, "Correct its `exclude`.", root_path)
+    if sandbox.configs.for_directory("") is None:
+        # With no config at all, ruff would read the one in each person's home.
+        ConfigEditor(sandbox, plan.ruff, root_path).set("line-length", DEFAULT_WIDTH)
 
     is_last_stage = plan.stages_done is None
     adjusted = kept_tools.adjust_staying(sandbox, plan.tools, is_last_stage)
@@ -210,7 +213,8 @@ class _ZoneWriter:
         unformatted = zone_scope.formatting.files - formatted
         if overruled := sorted(path for path in unformatted if not within_any(path, earlier)):
             outcome = lost("your ruff config excludes them, so nothing formats them now")
-            self._note(editor, "exclude", listed(overruled, most=3), outcome)
+            name, value = "formatting of excluded files", listed(overruled, most=3)
+            self.notes.append(Setting("ruff", name, value, editor.path, outcome))
 
         enabled: frozenset[str] = frozenset()
         if zone_scope.linting.files or (zone_scope.linters and not zone.directory):
@@ -284,6 +288,3 @@ class _ZoneWriter:
         editor.extend("format.exclude", patterns, stages.MARK, tidy=False)
         self.formatted |= formatted - waiting
         self.formatted_later |= waiting - kept.files
-
-    def _note(self, editor: ConfigEditor, name: str, value: str, outcome: Outcome) -> None:
-        self.notes.append(Setting("ruff", name, value, editor.path, outcome))

@@ -1,6 +1,5 @@
 """A pattern that a repository applies to its own source, and whether a change disturbs it."""
 
-import math
 import re
 import time
 from collections import Counter
@@ -10,6 +9,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ruffshift.config import user_regex
 from ruffshift.readers.rows import RowMap, words_of
 from ruffshift.source.source import lone_cr_as_lf
 from ruffshift.text import BOM, line_end, line_start
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     import regex
 
 _SECONDS = 1.0  # that a pattern may take, and as many more for each megabyte that it reads
-_MAX_REPEATS = 100_000  # the engine writes each counted repeat out in full
 _NOT_PLAIN = re.compile(r"\\.|\[\^?\]?(?:[^]\\]|\\.)*+\]|\{[\d,]*+\}", re.S)
 _HIDES_PLAIN_TEXT = re.compile(r"\||\(\?[a-zV#-]|\\[xuUNpP\d]|\[:")
 
@@ -72,15 +71,11 @@ class Pattern:
 
     @cached_property
     def _compiled(self) -> "regex.Pattern[str] | None":
-        import regex  # unlike `re`, it can give up on a match
-
-        on_groups = map(int, re.findall(r"\)\{0*([1-9]\d{0,11})", self.expression))
-        on_others = map(int, re.findall(r"(?<!\))\{0*([1-9]\d{0,11})", self.expression))
-        if math.prod(on_groups) * sum(on_others, 1) > _MAX_REPEATS:
-            raise TooSlowError(self)
         try:
-            return regex.compile(self.expression, regex.MULTILINE)
-        except (regex.error, RecursionError, ValueError):
+            return user_regex.compiled(self.expression, re.MULTILINE)
+        except TimeoutError:
+            raise TooSlowError(self) from None
+        except ValueError:
             return None
 
     def find(self, text: str) -> list[Found]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from ruffshift.config.renamed_rules import OLD_PREFIXES, old_code
 from ruffshift.model import Finding
 from ruffshift.reformat.checkers import Checkers
 from ruffshift.source.directives import CODE, NOQA, Directive, join_comment, split_comment
@@ -37,6 +38,8 @@ def may_have_bad_noqa(text: str) -> bool:
         singles += text.count("'''", position, match.start())
         position = match.start()
         if doubles % 2 or singles % 2 or not _AS_RUFF_READS.match(text, position):
+            return True
+        if any(code.startswith(OLD_PREFIXES) for code in re.findall(CODE, match["codes"] or "")):
             return True
     return "# flake8=" in text
 
@@ -75,7 +78,7 @@ def respell(
             # A flake8 that stays for its plugins needs the comment as it is.
             if not checkers.has_flake8:
                 edits += _respell_families(families, codes)
-        elif edit := _respell(source, comment, codes, known_codes):
+        elif edit := _respell(source, comment, codes, known_codes, checkers):
             edits.append(edit)
     text = apply_edits(text, edits)
     added = list(_copy_out_of_strings(Source(text), findings))
@@ -90,17 +93,27 @@ def _codes_by_line(source: Source, findings: Sequence[Finding]) -> dict[Span, li
 
 
 def _respell(
-    source: Source, comment: Span, reported: list[str], known_codes: Collection[str]
+    source: Source,
+    comment: Span,
+    reported: list[str],
+    known_codes: Collection[str],
+    checkers: Checkers,
 ) -> Edit | None:
     match = _AS_FLAKE8_READS.search(source.text, *comment)
-    if not match or _AS_RUFF_READS.match(source.text, match.start(), comment.end):
+    if not match:
+        return None
+    listed = re.findall(CODE, match["codes"] or "")
+    renamed = [code for code in reported if code not in listed and old_code(code) in listed]
+    if not renamed and _AS_RUFF_READS.match(source.text, match.start(), comment.end):
         return None
     rest = source.text[match.end() : comment.end]
     if not source.has_code(source.line(comment.start)) or rest[:1].isalpha():
         return None
     codes = []
     if match["codes"]:
-        codes = _whole_codes(match["codes"], reported)
+        codes = _whole_codes(match["codes"], reported) + renamed
+        if renamed and not checkers.has_flake8:
+            codes = [code for code in codes if code not in map(old_code, renamed)]
         if not codes or not match["codes"].isupper():  # it named no real code, and hid nothing
             return None
     elif numbers := _BARE_NUMBERS.match(rest):

@@ -49,15 +49,23 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
             if step["with"]["python-version"]:
                 pythons = _pythons(file, step["with"]["python-version"], variables)
             if step["uses"]:
-                commands += actions.commands(file, step)
-                continue
-            own = variables.new_child(file.variables(step["env"].entries))
-            is_for_some = "matrix." in step["if"].value and len(pythons) > 1
-            runs = _run_commands(file, root, job, step, own)
-            commands += old_pythons.refused(runs, [] if is_for_some else pythons)
+                runs = list(actions.commands(file, step))
+            else:
+                own = variables.new_child(file.variables(step["env"].entries))
+                is_for_some = "matrix." in step["if"].value and len(pythons) > 1
+                runs = list(_run_commands(file, root, job, step, own))
+                runs = list(old_pythons.refused(runs, [] if is_for_some else pythons))
+            if _may_fail(step) or _may_fail(job):
+                runs = [replace(command, may_fail=True) for command in runs]
+            commands += runs
         commands = with_image(matrix.keeping_names(text, job, commands), image)
         found += [replace(command, job=name) for command in commands]
     return found
+
+
+def _may_fail(node: Node) -> bool:
+    """A step with an id may have a later one that looks at its outcome."""
+    return node["continue-on-error"].value.lower() == "true" and not node["id"]
 
 
 def _expressions_as_variables(fragment: Fragment) -> Fragment:

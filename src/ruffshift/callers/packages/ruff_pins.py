@@ -13,21 +13,11 @@ from ruffshift.callers.kinds.docs import DOCS
 from ruffshift.callers.names import names_in
 from ruffshift.callers.ownership import is_someone_elses
 from ruffshift.callers.packages import requirement_files
+from ruffshift.config.pin import asked_for, exact
 from ruffshift.config.reading import text_of
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.ruff import Ruff, installed, release
 from ruffshift.workspace.tree import Tree
-
-_LOCKED = re.compile(
-    r'^name = "ruff"\r?\nversion = "([\d.]+)"|"ruff": \{[^{}]*?"version": "==([\d.]+)"', re.M
-)
-# As pip, Poetry, Pipenv, conda and uvx spell it.
-_REQUIRED = re.compile(
-    r"""(?<![\w-])ruff["']?[ (]?(?:= ?(?:\{ ?version ?= ?)?["']|@v?|(?=[<>=~!]))"""
-    r"([<>=~!^]{0,2} ?\d[\d.*]*(?:, ?[<>=~!]{1,2} ?\d[\d.*]*)*)",
-    re.I,
-)
-_COMMENT = re.compile(r"(?<!\S)#.*")
 
 
 class RuffPin(NamedTuple):
@@ -40,9 +30,9 @@ class RuffPin(NamedTuple):
 def find(tree: Tree) -> RuffPin | None:
     """None if it gets the newest. `tree` must not change."""
     for path, wanted in _requirements(tree):
+        if version := exact(wanted):
+            return RuffPin(version, path, is_exact=True)
         newest = installed().version
-        if re.fullmatch(r"=*\s*\d+\.\d+\.\d+", wanted):
-            return RuffPin(wanted.lstrip("= "), path, is_exact=True)
         version = _newest_allowed(wanted, newest)
         if version not in (None, newest):
             return RuffPin(str(version), path, is_exact=False)
@@ -62,9 +52,9 @@ def _requirements(tree: Tree) -> Iterator[tuple[str, str]]:
     """Each with its file. A lock file comes first, since it says what is really installed."""
     locks = [path for path in tree.paths if path.endswith(".lock")]
     for path in sorted(locks, key=_depth):
-        found = _LOCKED.search(text_of(tree.read, path))
+        found = asked_for(path, text_of(tree.read, path))
         if found and not is_someone_elses(tree, path):
-            yield path, found[1] or found[2]
+            yield path, found[0]
     paths = [listed.path for listed in requirement_files.every_list(tree)]
     for file in files.caller_files(tree):
         is_program = file.path.endswith(".py") and not file.path.endswith(
@@ -76,7 +66,7 @@ def _requirements(tree: Tree) -> Iterator[tuple[str, str]]:
         if "ruff" not in names_in(tree, path):
             continue
         text = text_of(tree.read, path)
-        for wanted in _REQUIRED.findall(_COMMENT.sub("", text)):
+        for wanted in asked_for(path, text):
             yield path, wanted
         for step in actions.ruff_steps(text):
             yield path, step["with"]["version"].value.removeprefix("v")
