@@ -118,7 +118,9 @@ class Store:
 
     def write(self, content: bytes, kind: str = "blob") -> str:
         path = write_under(self.scratch, "object", content)
-        return self._ask(path, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")[0]
+        oid, _ = self._ask(path, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")
+        os.remove(path)  # to write over a file makes some file systems wait for the disk
+        return oid
 
     def find_tree(self, revision: str) -> str | None:
         header, output = self._ask(f"{revision}^{{tree}}", "cat-file", "--batch")
