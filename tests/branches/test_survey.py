@@ -255,6 +255,11 @@ def test_nothing_of_a_branch_is_run_or_obtained(shop, tmp_path):
 def test_a_broken_branch_does_not_stop_the_rest(shop):
     branch(shop, "bad-toml", "main").commit({"pyproject.toml": "[project\n"})
     branch(shop, "lost").commit({"shop/lost.py": "lost = 'object'\n"})
+    os.mkfifo(shop.path.parent / "pipe")
+    branch(shop, "endless", "main").commit({"shop/ruff.toml": 'extend = "../../pipe"\n'})
+    shop.commit({"shop/new.py": ADDED})
+    slow = {".pre-commit-config.yaml": f"exclude: (a|aa)+$\n{FILES['.pre-commit-config.yaml']}"}
+    branch(shop, "slow").commit(slow | {f"{'a' * 90}.py": ADDED})
     branch(shop, "odd-name").commit({"shop/\x1b[2J.py": ADDED})
     blob = on(shop, "main").git("rev-parse", "lost:shop/lost.py")
     os.remove(shop.path / ".git/objects" / blob[:2] / blob[2:])
@@ -271,6 +276,8 @@ def test_a_broken_branch_does_not_stop_the_rest(shop):
     found = surveyed(shop, expect=1)
 
     assert "pyproject.toml" in found["bad-toml"]["error"]
+    assert "does not exist" in found["endless"]["error"]
+    assert "not quick enough" in found["slow"]["error"]
     assert blob in found["lost"]["error"]
     assert "../out.py" in found["bad-path"]["error"]
     assert found["topic"]["state"] == found["odd-name"]["state"] == "carry"

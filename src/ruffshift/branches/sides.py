@@ -92,9 +92,12 @@ def reformats_ahead(store: Store, tip: str, other: str, touched: Collection[str]
 
 
 def _own_reformats(store: Store, tip: str, other: str, touched: Collection[str]) -> list[Reformat]:
-    unshared = history.not_in(store, tip, other)
+    line = history.first_parents(store, tip, other)
+    unshared = set()
+    if any(commit.is_merge for commit in line):
+        unshared = history.not_in(store, tip, other)
     own_commits = []
-    for commit in history.first_parents(store, tip, other):
+    for commit in line:
         # A merge that brought the other side in holds its reformat, but not as this side's own.
         if not commit.is_merge or commit.parents[1] in unshared:
             own_commits.append(commit)

@@ -27,10 +27,7 @@ def only_upstreams_ruff(store: Store, sides: Sides) -> Iterator[None]:
 
 
 def _require_upstreams(store: Store, sides: Sides, tree: PinnedTree) -> None:
-    question = (_require_upstreams, sides.upstream, sides.head)
-    line = store.remembered(
-        question, lambda: history.first_parents(store, sides.upstream, sides.head)
-    )
+    line = history.first_parents(store, sides.upstream, sides.head)
     for commit in line:
         if commit.tree == tree.oid and (tree.stated_version or "") in commit.message:
             return

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
-from threading import Semaphore, Thread
+from threading import Event, Semaphore, Thread
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
@@ -42,16 +42,20 @@ class _Turn:
     def __init__(self, task: Callable[[_Item], Any], item: _Item) -> None:
         self.result: Future[Any] = Future()
         self._may_run = Semaphore(0)
-        self._has_stopped = Semaphore(0)
+        self._has_stopped = Event()
         Thread(target=self._run, args=(task, item), daemon=True).start()
 
     def go_on(self, batches: dict[Callable[[Any], None], list[Any]]) -> None:
         self.batches = batches
+        self._has_stopped.clear()
         self._may_run.release()
-        self._has_stopped.acquire()
+        try:
+            self._has_stopped.wait()
+        finally:
+            self._has_stopped.wait()  # after Ctrl-C, the store must not close under the task
 
     def wait(self) -> None:
-        self._has_stopped.release()
+        self._has_stopped.set()
         self._may_run.acquire()
 
     def _run(self, task: Callable[[_Item], Any], item: _Item) -> None:
@@ -61,7 +65,7 @@ class _Turn:
             self.result.set_result(task(item))
         except BaseException as error:
             self.result.set_exception(error)
-        self._has_stopped.release()
+        self._has_stopped.set()
 
 
 _current: ContextVar[_Turn | None] = ContextVar("turn", default=None)

@@ -98,4 +98,5 @@ def temporary(store: Store, tree: str, parent: str | None = None, message: str =
     if parent:
         rows.append(f"parent {parent}")
     rows += [f"author {signature}", f"committer {signature}", "", message]
-    return store.write(os.fsencode("\n".join(rows)), "commit")
+    content = os.fsencode("\n".join(rows))
+    return store.remembered((temporary, content), lambda: store.write(content, "commit"))

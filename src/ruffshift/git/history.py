@@ -66,8 +66,7 @@ def first_parents(store: "Store", tip: str, since: str) -> list[Commit]:
 
     Each commit is read once, however many branches ask.
     """
-    oids = store.run("rev-list", "--reverse", "--first-parent", tip, f"^{since}", "--")
-    line = oids.decode().split()
+    line = _rev_list(store, "--reverse", "--first-parent", tip, f"^{since}")
     known: dict[str, Commit] = store.remembered(first_parents, dict)
     if new := "\n".join(oid for oid in line if oid not in known):
         for commit in _log(store.repo, "--no-walk", "--stdin", "--", stdin=f"{new}\n".encode()):
@@ -77,7 +76,12 @@ def first_parents(store: "Store", tip: str, since: str) -> list[Commit]:
 
 def not_in(store: "Store", tip: str, other: str) -> set[str]:
     """Every commit in the history of `tip` that `other` lacks."""
-    return set(store.run("rev-list", tip, f"^{other}", "--").decode().split())
+    return set(_rev_list(store, tip, f"^{other}"))
+
+
+def _rev_list(store: "Store", *selection: str) -> list[str]:
+    command = ("rev-list", *selection, "--")
+    return store.remembered(command, lambda: store.run(*command).decode().split())
 
 
 def merged_in(repo: Repo, merge: Commit, upstream: str) -> list[Commit]:

@@ -199,6 +199,8 @@ class GitTree(Tree):
         if item and item.is_link:  # a config can be one
             path = join(parent(path), os.fsdecode(self.store.read(item.oid)))
         if is_outside(path):
+            if not os.path.isfile(os.path.join(self.store.repo.root, path)):
+                return None  # a device or a pipe may never end
             return disk_reader(self.store.repo.root)(path)
         return self.store.content(self.oid, path)
 
