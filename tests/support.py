@@ -14,13 +14,14 @@ from ruffshift import ruff
 from ruffshift.config.precommit import RUFF_URL
 from ruffshift.debt.recount import Debt
 from ruffshift.main import QUICK_COMMANDS
+from ruffshift.obtain import installed, obtain
 from ruffshift.workspace.tree import Checkout
 from tests import forked
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 RUFFSHIFT = [sys.executable, "-P", "-m", "ruffshift"]
-NEWEST = ruff.installed().version
+NEWEST = installed().version
 OLDEST = ruff.OLDEST
 TOOLS_ON_PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
@@ -180,7 +181,7 @@ class PreCommit:
         self.redirects = {}
         stub = Project.create(self.directory / "ruff-pre-commit")
         for version in (OLDEST, NEWEST):
-            stub.commit({".pre-commit-hooks.yaml": _ruff_manifest(ruff.obtain(version))})
+            stub.commit({".pre-commit-hooks.yaml": _ruff_manifest(obtain(version))})
             stub.git("tag", f"v{version}")
         self.redirects[RUFF_URL] = stub.path
 

@@ -19,6 +19,7 @@ LAYERS = [
     ["reformat", "readers"],
     ["rewrite"],
     ["workspace"],
+    ["obtain"],
     ["config"],
     ["source"],
     ["git", "ruff"],

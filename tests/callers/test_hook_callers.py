@@ -10,9 +10,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ruffshift import ruff
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.old_ruff import mended_words
+from ruffshift.obtain import installed
 from tests.support import NEWEST, OLDEST, fates, hook, hooks
 
 NAME = ".pre-commit-config.yaml"
@@ -36,7 +36,7 @@ def urgent(report):
 
 @pytest.fixture
 def ruff_on_path(monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(ruff.installed().binary).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", str(Path(installed().binary).parent), prepend=os.pathsep)
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")

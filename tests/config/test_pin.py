@@ -1,7 +1,7 @@
 import pytest
 
 from ruffshift.config.pin import installed_version, pinned_version
-from ruffshift.ruff import installed
+from ruffshift.obtain import installed
 from tests.support import OLDEST
 
 

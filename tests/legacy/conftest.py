@@ -1,7 +1,8 @@
 import pytest
 
-from ruffshift import callers, ruff
+from ruffshift import callers
 from ruffshift.legacy.discover import discover
+from ruffshift.obtain import installed
 from ruffshift.workspace.tree import Checkout
 
 
@@ -13,7 +14,7 @@ def uses(project):
         files = {"m.py": ""} | files
         tree = Checkout(str(project.write(files).path), files)
         code = [name for name in files if name.endswith(".py")]
-        found = discover(tree, callers.find(tree), code, ruff.installed())
+        found = discover(tree, callers.find(tree), code, installed())
         return [use for use in found if use.tool.name == tool]
 
     return read

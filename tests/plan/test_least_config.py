@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift.ruff import obtain
+from ruffshift.obtain import obtain
 from ruffshift.source.quotes import mostly_single
 from tests.support import NEWEST, OLDEST, Project, fates, hook, hooks
 

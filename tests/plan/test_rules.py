@@ -5,9 +5,10 @@ import shlex
 import pytest
 import yaml
 
-from ruffshift import callers, ruff
+from ruffshift import callers
 from ruffshift.callers.packages import ruff_pins
 from ruffshift.commands.migrate import migrate
+from ruffshift.obtain import installed
 from ruffshift.plan.decide import MigrateOptions
 from ruffshift.workspace.tree import Checkout
 from tests.support import NEWEST, OLDEST, hook, hooks
@@ -183,7 +184,7 @@ def test_the_version_is_found_wherever_it_is_pinned(project, files, version):
 def test_ruffs_own_defaults_all_stay(project, files):
     checks = migrated(project.commit(files | {"fmt.sh": "yapf -ir .\n", "a.py": "x = 1\n"}))
     assert (checks.added, checks.lost) == ((), ())
-    assert enabled(project) == ruff.installed().isolated_rules()
+    assert enabled(project) == installed().isolated_rules()
 
 
 def test_a_config_with_no_lint_settings_is_no_sign_that_ruff_linted(project):

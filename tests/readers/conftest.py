@@ -1,6 +1,6 @@
 import pytest
 
-from ruffshift import ruff
+from ruffshift.obtain import installed
 from ruffshift.workspace.tree import Checkout
 
 
@@ -16,4 +16,4 @@ def tree_of(project):
 @pytest.fixture(scope="session")
 def formatted(tmp_path_factory):
     root = str(tmp_path_factory.mktemp("format"))
-    return lambda text: ruff.installed().format_text(root, "any.py", text)
+    return lambda text: installed().format_text(root, "any.py", text)

@@ -1,6 +1,6 @@
 import pytest
 
-from ruffshift import ruff
+from ruffshift.obtain import obtain
 from ruffshift.reformat.pipeline import reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import prove
@@ -12,7 +12,7 @@ from tests.support import NEWEST, OLDEST
 @pytest.fixture(scope="session", params=[OLDEST, NEWEST])
 def pipeline(request):
     """Takes a file's text through the pipeline, and checks what must hold for any result."""
-    binary = ruff.obtain(request.param)
+    binary = obtain(request.param)
 
     def run(text, select=("E", "F", "I", "N", "B"), width=60, beside=(), path="m.py", **policy):
         config = f"line-length = {width}\ntarget-version = 'py311'\nlint.select = {list(select)}\n"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruffshift import ruff
+from ruffshift.obtain import obtain
 from ruffshift.reformat import fences, yapf_pragmas
 from ruffshift.reformat.harm import Harm, KeptLayout
 from ruffshift.reformat.settle import Settler
@@ -87,7 +87,7 @@ def settled(request):
             return path not in left
 
         sandbox.load(files)
-        binary = ruff.obtain(request.param)
+        binary = obtain(request.param)
         settler = Settler(sandbox, binary, never, never, formats, [still_matches], leave_alone)
         settler.settle(texts)
         return {path: sandbox.text(path) for path in texts}, left, settler.kept_layout

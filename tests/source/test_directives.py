@@ -1,6 +1,6 @@
 import pytest
 
-from ruffshift import ruff
+from ruffshift.obtain import obtain
 from ruffshift.source import directives
 from tests.support import NEWEST, OLDEST
 
@@ -31,7 +31,7 @@ def test_what_e501_does_not_count_is_what_every_ruff_leaves_out(tmp_path):
     rows = set()
     for version in (OLDEST, NEWEST):
         options = ("--isolated", "--select=E501", "--ignore-noqa")
-        findings = ruff.obtain(version).check_text(str(tmp_path), "m.py", text, *options)
+        findings = obtain(version).check_text(str(tmp_path), "m.py", text, *options)
         rows.update(finding.row for finding in findings)
     for row, comment in enumerate(comments, 1):
         assert directives.counts_toward_length(comment) == (row in rows), comment

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ruffshift import ruff
+from ruffshift.obtain import obtain
 from ruffshift.source.source import Source
 from tests.support import NEWEST, OLDEST
 
@@ -48,7 +48,7 @@ def test_the_honoured_regions_are_what_ruff_leaves_alone(version, tmp_path):
     texts = {f"{number}.py": with_comments(chance) for number in range(600)}
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
-    ruff.obtain(version).format(str(tmp_path), texts, "--isolated")
+    obtain(version).format(str(tmp_path), texts, "--isolated")
     for name, text in texts.items():
         formatted = (tmp_path / name).read_text()
         regions = [region for region in Source(text).unformatted_regions if region.is_honoured]

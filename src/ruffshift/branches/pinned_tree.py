@@ -10,8 +10,9 @@ from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.git.store import Store
+from ruffshift.obtain import obtain
 from ruffshift.paths import name_of
-from ruffshift.ruff import OLDEST, Ruff, obtain, release
+from ruffshift.ruff import OLDEST, Ruff, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import GitTree

@@ -10,6 +10,7 @@ from ruffshift.debt import park, renames
 from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.repo import Repo
 from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
+from ruffshift.obtain import obtain
 from ruffshift.plan import selectors
 from ruffshift.plan.files import FileInventory, load_files, take_inventory
 from ruffshift.plan.left_alone import exclude_from_formatter
@@ -19,7 +20,7 @@ from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.pipeline import prove_or_put_back, reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
-from ruffshift.ruff import Ruff, obtain
+from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import transaction
 

@@ -31,6 +31,7 @@ from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.migration_record import Record
 from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.obtain import obtain
 from ruffshift.plan import earlier_runs, gitignored
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
@@ -46,7 +47,7 @@ from ruffshift.readers.widen import widen
 from ruffshift.reformat.pipeline import Reformatted, reformat
 from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import Proof, UnprovenError, prove
-from ruffshift.ruff import OLDEST, Ruff, obtain, release
+from ruffshift.ruff import OLDEST, Ruff, release
 from ruffshift.workspace.draft import Draft
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import Transaction, transaction

@@ -11,9 +11,10 @@ from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT, Calls, Invocation
 from ruffshift.model import Finding, Todo, UserError
+from ruffshift.obtain import installed, obtain
 from ruffshift.paths import join, parent
 from ruffshift.plan import selectors
-from ruffshift.ruff import Ruff, installed, obtain, release
+from ruffshift.ruff import Ruff, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import DiskTree, Tree
 

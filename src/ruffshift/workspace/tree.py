@@ -59,7 +59,7 @@ class Tree(ABC):
         return self.paths
 
     def pinned_ruff(self) -> "Ruff":
-        from ruffshift.ruff import obtain
+        from ruffshift.obtain import obtain
 
         return obtain(self.pin())
 

@@ -16,7 +16,8 @@ from ruffshift.callers.packages import requirement_files
 from ruffshift.config.pin import asked_for, exact
 from ruffshift.config.reading import text_of
 from ruffshift.legacy.settings import Setting, approximated
-from ruffshift.ruff import Ruff, installed, release
+from ruffshift.obtain import installed
+from ruffshift.ruff import Ruff, release
 from ruffshift.workspace.tree import Tree
 
 
