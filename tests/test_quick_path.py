@@ -1,4 +1,4 @@
-"""The hooks and `status` skip typer, and must read a command line just as typer does."""
+"""Some commands skip typer, and must read a command line just as typer does."""
 
 import pytest
 import typer
@@ -23,6 +23,8 @@ def test_both_know_the_same_options(name):
     [
         "status",
         "status --json",
+        "rebase",
+        "merge --dry-run upstream/main",
         "check",
         "check a.py --base main b.py --output-format=github",
         "check --base=a=b --base --odd",
@@ -39,9 +41,10 @@ def test_both_hand_over_the_same_values(line, monkeypatch):
         return 0
 
     arguments = line.split()
-    monkeypatch.setattr(handlers, arguments[0], record)
+    handler = "cross" if arguments[0] in ("rebase", "merge") else arguments[0]
+    monkeypatch.setattr(handlers, handler, record)
     monkeypatch.setattr(main.gc, "disable", lambda: None)
-    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(handlers, "stop_cleanly_if_killed", lambda: None)
     assert main.parse_quickly(arguments)
     main._run(arguments)
     cli.run(arguments)
@@ -50,7 +53,15 @@ def test_both_hand_over_the_same_values(line, monkeypatch):
 
 @pytest.mark.parametrize(
     "line",
-    ["status x", "check --help", "check --base", "ternaries --style=x", "ternaries --diff=1"],
+    [
+        "status x",
+        "rebase a b",
+        "merge -",
+        "check --help",
+        "check --base",
+        "ternaries --style=x",
+        "ternaries --diff=1",
+    ],
 )
 def test_anything_else_is_left_to_typer(line):
     assert main.parse_quickly(line.split()) is None

@@ -1,10 +1,8 @@
 """Options in, exit code out. Each command imports what it needs, to keep start-up short."""
 
-import signal
 import sys
-from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -60,8 +58,7 @@ Upstream = Annotated[
 
 
 def run(arguments: list[str]) -> int:
-    # So that a polite kill, like Ctrl-C, clears the scratch space away.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handlers.stop_cleanly_if_killed()
     try:
         app(arguments, prog_name="ruffshift")
     except SystemExit as stop:
@@ -294,9 +291,7 @@ def rebase(upstream: Upstream = None, dry_run: DryRun = False) -> None:
     On the migration's own branch, it makes the migration again on UPSTREAM.
     UPSTREAM is by default the remote's default branch.
     """
-    from ruffshift.commands.rebase import rebase
-
-    _cross(rebase, upstream, dry_run)
+    raise typer.Exit(handlers.cross("rebase", upstream, dry_run))
 
 
 @app.command(epilog=_examples("merge", "merge upstream/main --dry-run"))
@@ -305,9 +300,7 @@ def merge(upstream: Upstream = None, dry_run: DryRun = False) -> None:
 
     UPSTREAM is by default the remote's default branch.
     """
-    from ruffshift.commands.merge import merge
-
-    _cross(merge, upstream, dry_run)
+    raise typer.Exit(handlers.cross("merge", upstream, dry_run))
 
 
 @app.command(epilog=_examples("cherry-pick 1a2b3c4", "cherry-pick v2.1..main --dry-run"))
@@ -342,7 +335,7 @@ def cherry_pick(
     )
 )
 def branches(
-    patterns: Annotated[list[str] | None, Argument(metavar="[PATTERN]...", hidden=True)] = None,
+    patterns: Annotated[list[str] | None, Argument(metavar="PATTERN", hidden=True)] = None,
     onto: Annotated[
         str | None, Option(metavar="REF", help="By default, the remote's default branch.")
     ] = None,
@@ -366,20 +359,4 @@ def branches(
             print_json(report.as_data(result))
         else:
             report.show(result, Screen())
-    raise typer.Exit(result.exit_code)
-
-
-def _cross(command: Callable[..., Any], upstream: str | None, dry_run: bool) -> None:
-    from ruffshift.branches.review import BranchResult
-    from ruffshift.report import branches
-
-    with progress_bar(5) as progress:
-        result = command(upstream, dry_run, progress)
-    with handlers.reporting():
-        if isinstance(result, BranchResult):
-            branches.show(result, Screen())
-        else:
-            from ruffshift.report import refresh
-
-            refresh.show(result, Screen())
     raise typer.Exit(result.exit_code)

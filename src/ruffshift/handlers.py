@@ -40,6 +40,29 @@ def status(as_json: bool) -> int:
     return 0
 
 
+def cross(operation: str, upstream: str | None, dry_run: bool) -> int:
+    """`rebase` or `merge`."""
+    from ruffshift.commands.merge import merge
+    from ruffshift.commands.rebase import rebase
+    from ruffshift.report import branches as report
+    from ruffshift.report.screen import Screen, progress_bar
+
+    stop_cleanly_if_killed()
+    command = rebase if operation == "rebase" else merge
+    with progress_bar(5) as progress:
+        result = command(upstream, dry_run, progress)
+    with reporting():
+        report.show(result, Screen())
+    return result.exit_code
+
+
+def stop_cleanly_if_killed() -> None:
+    """So that a polite kill, like Ctrl-C, clears the scratch space away."""
+    import signal
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
 def _emit(output: str, messages: str) -> None:
     with reporting():
         sys.stdout.buffer.write(output.encode(errors="surrogateescape"))

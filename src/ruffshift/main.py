@@ -1,4 +1,4 @@
-"""The entry point, the quick path of the two hooks and `status`, and the one error handler."""
+"""The entry point, the quick path that some commands take, and the one error handler."""
 
 import gc
 import io
@@ -27,9 +27,11 @@ class QuickOption(NamedTuple):
     choices: Sequence[str] = ()
 
 
-# Typer takes longer to import than these take to run. A test holds this to `cli.py`.
+# To import typer would be much of the time that these take. A test holds this to `cli.py`.
 QUICK_COMMANDS = {
     "check": {"--base": QuickOption(True), "--output-format": QuickOption(True, OUTPUT_FORMATS)},
+    "merge": {"--dry-run": QuickOption(False)},
+    "rebase": {"--dry-run": QuickOption(False)},
     "status": {"--json": QuickOption(False)},
     "ternaries": {
         "--style": QuickOption(True, STYLES),
@@ -37,6 +39,7 @@ QUICK_COMMANDS = {
         "--diff": QuickOption(False),
     },
 }
+_MOST_ARGUMENTS = {"merge": 1, "rebase": 1, "status": 0}
 
 
 def main() -> None:
@@ -55,8 +58,11 @@ def _run(arguments: list[str]) -> int:
         from ruffshift.cli import run
 
         return run(arguments)
-    gc.disable()  # the run is too short for it to free anything worth its time
     options, paths = parsed
+    if arguments[0] in ("merge", "rebase"):
+        upstream = paths[0] if paths else None
+        return handlers.cross(arguments[0], upstream, "--dry-run" in options)
+    gc.disable()  # the run is too short for it to free anything worth its time
     if arguments[0] == "status":
         return handlers.status("--json" in options)
     if arguments[0] == "check":
@@ -75,7 +81,7 @@ def parse_quickly(arguments: list[str]) -> tuple[dict[str, str], list[str]] | No
     paths = []
     words = iter(arguments[1:])
     for word in words:
-        if not word.startswith("-") and arguments[0] != "status":
+        if not word.startswith("-"):
             paths.append(word)
             continue
         name, equals, value = word.partition("=")
@@ -89,6 +95,8 @@ def parse_quickly(arguments: list[str]) -> tuple[dict[str, str], list[str]] | No
         if option.choices and value not in option.choices:
             return None
         options[name] = value
+    if len(paths) > _MOST_ARGUMENTS.get(arguments[0], len(paths)):
+        return None
     return options, paths
 
 

@@ -48,11 +48,27 @@ def merge_trees(store: Store, base: str, ours: str, theirs: str) -> Merged:
         return Merged(theirs, {}, is_clean=True)
     if theirs in (base, ours):
         return Merged(ours, {}, is_clean=True)
+    edits = _separate_edits(store, base, ours, theirs)
+    if edits is not None:  # spares a process for most commits of a branch
+        return Merged(store.edited(ours, edits), {}, is_clean=True)
     # Before git 2.40, the only way to name the base is to make it the parent of both sides.
     base_commit = commits.temporary(store, base)
     our_commit = commits.temporary(store, ours, base_commit)
     their_commit = commits.temporary(store, theirs, base_commit)
     return merge_commits(store, our_commit, their_commit)
+
+
+def _separate_edits(store: Store, base: str, ours: str, theirs: str) -> dict[str, Item] | None:
+    """Their files, if all they did is edit some that we left as they were.
+
+    A file that they add or delete is for git to merge, since it may be part of a rename.
+    """
+    edits = {}
+    for path, (was, now) in store.differences(base, theirs).items():
+        if was is None or now is None or store.item(ours, path) != was:
+            return None
+        edits[path] = now
+    return edits
 
 
 def merge_commits(store: Store, ours: str, theirs: str) -> Merged:

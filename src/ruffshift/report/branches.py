@@ -1,13 +1,22 @@
 """What `rebase` and `merge` did."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ruffshift.branches.review import BranchResult, BranchReview, ReformatSummary
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count, listed
 
+if TYPE_CHECKING:
+    from ruffshift.commands.refresh import Refreshed
 
-def show(result: BranchResult, screen: Screen) -> None:
+
+def show(result: "BranchResult | Refreshed", screen: Screen) -> None:
+    if not isinstance(result, BranchResult):
+        from ruffshift.report import refresh  # it loads all of `migrate`
+
+        refresh.show(result, screen)
+        return
     sides = result.sides
     if sides.is_up_to_date:
         upstream = f"{sides.upstream_name}{_upstream_note(result)}"
