@@ -1,18 +1,16 @@
 """Running the rewrites on text, with the real ruff."""
 
-from functools import cache
 from pathlib import Path
 
-from ruffshift import ruff
 from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
+from ruffshift.obtain import installed
 from ruffshift.rewrite.long_lines.shorten import shorten
 from ruffshift.rewrite.ternaries.fit import fit_files
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-installed = cache(ruff.installed)
 
 
 class Project:
