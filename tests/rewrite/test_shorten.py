@@ -1,4 +1,5 @@
 import ast
+import subprocess
 
 import pytest
 
@@ -63,7 +64,7 @@ def test_a_moved_comment_goes_above_a_variables_documentation(project):
 
 def test_only_the_given_rows_change(project):
     line = f"# {WORDS.strip()}.\n"
-    result = shorten(installed(), project.root, None, "a.py", line * 2, [2])
+    result = project.shorten(line * 2, [2])
     assert result.text.startswith(line)
     assert result.text.count("\n") == 3
 
@@ -115,3 +116,40 @@ def test_what_a_tool_reads_is_not_disturbed(project, text):
 def test_no_selected_rule_is_broken_instead(tmp_path, settings, text):
     assert Project(tmp_path).shorten(text).text != text
     assert Project(tmp_path, settings).shorten(text).text == text
+
+
+WORD = "one.long.word." * 8
+URL = f"https://example.com/{'parcels/' * 12}"
+CANNOT_FIT = [
+    f'x = {{\n    "key": "{WORD}",\n}}\n',
+    f'f(\n    "The name of the parcel is {WORD} today",\n)\n',
+    f'f(\n    "{WORD}",  # the name of the parcel\n)\n',
+    f"# The rates are listed at {URL} and change each year.\n",
+    f"x = {{\n    {'k' * 85}: a,\n}}\n",
+]
+
+
+def test_a_line_that_would_only_be_excused_stays(project):
+    text = "".join(CANNOT_FIT)
+    assert len(project.check(text, "--select=E501")) == len(CANNOT_FIT)
+    assert project.shorten(text).text == text
+
+
+def test_a_value_that_cannot_fit_costs_its_neighbours_nothing(project, monkeypatch):
+    stubborn = [f'    "a": "{WORD}",\n', f'    "b": "{WORDS}",  # nosec\n']
+    rows = [f'    "key{number}": "{WORDS}",\n' for number in range(60)]
+    file = project.long_file("".join(["x = {\n", *rows[:30], *stubborn, *rows[30:], "}\n"]))
+    starts = []
+    run = subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: starts.append(a) or run(*a, **k))
+    results = shorten(installed(), project.root, [file] * 3)
+    assert len(starts) == 2  # one to format, and one to check
+    for result in results:
+        assert [row for row in result.text.splitlines(True) if len(row) > 89] == stubborn
+
+
+def test_an_edit_that_only_the_formatter_finds_useless_is_dropped(project):
+    stubborn = f"    {'k' * 85}: a,\n"
+    rows = f'    "key": "{WORDS}",\n' * 2
+    text = project.shorten(f"x = {{\n{rows}{stubborn}{rows}}}\n").text
+    assert [row for row in text.splitlines(True) if len(row) > 89] == [stubborn]

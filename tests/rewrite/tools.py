@@ -5,7 +5,7 @@ from pathlib import Path
 from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfigs
 from ruffshift.obtain import installed
-from ruffshift.rewrite.long_lines.shorten import shorten
+from ruffshift.rewrite.long_lines.shorten import LongFile, shorten
 from ruffshift.rewrite.ternaries.fit import fit_files
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source
@@ -26,9 +26,12 @@ class Project:
     def fit(self, text, style="auto"):
         return self.fit_all([text], style)[0]
 
-    def shorten(self, text):
-        rows = [finding.row for finding in self.check(text, "--select=E501")]
-        return shorten(installed(), self.root, self.config, "a.py", text, rows)
+    def long_file(self, text, rows=None):
+        rows = rows or [finding.row for finding in self.check(text, "--select=E501")]
+        return LongFile("a.py", text, rows, LineWidth.of(self.config))
+
+    def shorten(self, text, rows=None):
+        return shorten(installed(), self.root, [self.long_file(text, rows)])[0]
 
     def check(self, text, *options):
         return installed().check_text(self.root, "a.py", text.encode(), *options)

@@ -11,6 +11,7 @@ from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.pipeline import prove_or_put_back, reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
+from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
 from ruffshift.source.generated import says_generated
 from ruffshift.workspace.sandbox import Sandbox
@@ -172,12 +173,15 @@ class Paydown:
 
 
 def shorten_in(
-    sandbox: Sandbox, ruff: Ruff, path: str, text: str, rows: Collection[int]
-) -> tuple[str, bool]:
-    from ruffshift.rewrite.long_lines.shorten import shorten
+    sandbox: Sandbox, ruff: Ruff, rows: Mapping[str, Collection[int]]
+) -> Sequence[tuple[str, bool]]:
+    from ruffshift.rewrite.long_lines.shorten import LongFile, shorten
 
-    done = shorten(ruff, sandbox.root, sandbox.configs.governing(path), path, text, rows)
-    return done.text, done.same_tree
+    files = []
+    for path in rows:
+        width = LineWidth.of(sandbox.configs.governing(path))
+        files.append(LongFile(path, sandbox.text(path), rows[path], width))
+    return shorten(ruff, sandbox.root, files)
 
 
 def _total(counts: Counts, rule: str) -> int:

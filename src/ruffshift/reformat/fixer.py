@@ -1,10 +1,8 @@
 """Applying ruff's fixes and the long-line rewrites, and undoing those that do harm."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from ruffshift.model import LONG_LINE, SORT_RULE, UNUSED_IMPORT, UNUSED_NOQA, Finding
 from ruffshift.paths import is_plain_python
@@ -124,11 +122,11 @@ class Fixer:
             for finding in found:
                 if finding.code == LONG_LINE and self.policy.fixes(finding):
                     rows[path].append(finding.row)
-        texts = [self.sandbox.text(path) for path in rows]
-        with ThreadPoolExecutor(os.cpu_count()) as pool:  # it mostly waits for ruff
-            results = list(pool.map(shorten, rows, texts, rows.values()))
+        if not rows:
+            return set()
         touched = set()
-        for path, before, (after, same_tree) in zip(rows, texts, results, strict=True):
+        for path, (after, same_tree) in zip(rows, shorten(rows), strict=True):
+            before = self.sandbox.text(path)
             if after != before and not self.settler.harms(path, before, after):
                 self.fixes[path].append(Fix(LONG_LINE, before, after, not same_tree))
                 self.sandbox.write(path, after)

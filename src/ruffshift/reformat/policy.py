@@ -15,8 +15,8 @@ _KEEP_THE_TREE = (
     *("ISC001", "Q", "RUF100", "RUF101", "UP009", "UP025", "UP034", "UP039", "W2", "W3", "W605"),
 )
 
-Rewriter = Callable[[str, str, Collection[int]], tuple[str, bool]]
-"""Given a path, its text and its over-long rows: the new text, and whether the tree is the same."""
+Rewriter = Callable[[Mapping[str, Collection[int]]], Sequence[tuple[str, bool]]]
+"""Given the over-long rows by path: each file's new text, and whether its tree is the same."""
 
 
 def keeps_the_tree(finding: Finding) -> bool:

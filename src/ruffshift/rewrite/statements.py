@@ -124,7 +124,10 @@ def directive_above(source: Source, statement: Span) -> str | None:
 def require_directives_kept(before: str, after: str) -> None:
     """Refuse unless each directive still shares a row with all the words that it did."""
     new_rows = _rows_with_directive(after)
+    unchanged = {(row.code, row.comment) for row in new_rows}
     for old in _rows_with_directive(before):
+        if (old.code, old.comment) in unchanged:
+            continue
         if not any(_covers_as_much(new, old) for new in new_rows):
             raise displaced_error(old.comment.strip())
 
@@ -134,6 +137,8 @@ def displaced_error(comment: str) -> UnsafeError:
 
 
 def _rows_with_directive(code: str) -> list[PhysicalLine]:
+    if "#" not in code:
+        return []
     return [row for row in physical_lines(Source(code)) if is_directive(row.comment)]
 
 

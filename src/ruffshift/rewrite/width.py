@@ -82,16 +82,23 @@ class LineWidth(NamedTuple):
         """The rows whose code is too wide, whatever E501 or a comment has to say."""
         return [row for row in physical_lines(source, span) if not self.fits(row.code)]
 
+    def too_wide(self, source: Source, span: Span | None = None) -> list[PhysicalLine]:
+        """The rows that are too wide as E501 measures them, even those that it excuses."""
+        return [
+            row for row in physical_lines(source, span) if not self.fits(_measured(source, row))
+        ]
+
     def reported(self, source: Source, span: Span | None = None) -> list[PhysicalLine]:
         """The rows that E501 reports, or would but for a `noqa`."""
-        found = []
-        for row in physical_lines(source, span):
-            measured = source.text[row.start : row.end]
-            if not counts_toward_length(row.comment):
-                measured = row.code
-            if not self.passes(measured):
-                found.append(row)
-        return found
+        return [
+            row for row in self.too_wide(source, span) if not self.passes(_measured(source, row))
+        ]
+
+
+def _measured(source: Source, row: PhysicalLine) -> str:
+    if row.comment and not counts_toward_length(row.comment):
+        return row.code
+    return source.text[row.start : row.end]
 
 
 def _size(config: RuffConfig, option: str, default: int) -> int:

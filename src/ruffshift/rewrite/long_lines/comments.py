@@ -111,8 +111,8 @@ def _is_prose(comment: str) -> bool:
 
 
 def _wrapped(indent: str, comment: str, width: LineWidth) -> list[str] | None:
-    """The lines of a comment, or None if E501 would report one or a tool would heed one."""
-    if width.passes(indent + comment):
+    """The lines of a comment, or None if one would be too wide or a tool would heed one."""
+    if width.fits(indent + comment):
         return [indent + comment]
     if not _is_prose(comment):
         return None
@@ -123,6 +123,6 @@ def _wrapped(indent: str, comment: str, width: LineWidth) -> list[str] | None:
             lines[-1] += gap + word
         else:
             lines.append(indent + mark + " " * len(bullet) + word)
-    if any(is_directive(line) or not width.passes(line) for line in lines):
+    if any(is_directive(line) or not width.fits(line) for line in lines):
         return None
     return lines

@@ -1,12 +1,12 @@
 """Making the lines that E501 reports fit."""
 
 import re
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from itertools import takewhile
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.model import LONG_LINE
 from ruffshift.rewrite import ask_ruff
 from ruffshift.rewrite.ask_ruff import Task, formatted
 from ruffshift.rewrite.long_lines import comments
@@ -36,6 +36,16 @@ from ruffshift.source.source import Source, Span
 from ruffshift.text import BOM, Edit, apply_edits
 
 _LEADING_COMMENTS = re.compile(r"(?:\s*#.*\n)+")
+_FILES_AT_ONCE = 500  # bounds the memory that their syntax trees take
+
+
+class LongFile(NamedTuple):
+    """A file in the formatter's style, and the rows to shorten, which count from 1."""
+
+    path: str
+    text: str
+    rows: Collection[int]
+    width: LineWidth
 
 
 class Shortened(NamedTuple):
@@ -49,14 +59,38 @@ class _Replacement(NamedTuple):
     same_tree: bool = True
 
 
-def shorten(
-    ruff: Ruff, root: str, config: RuffConfig | None, path: str, text: str, rows: Collection[int]
-) -> Shortened:
-    """Shorten the 1-based `rows` of a formatted file. What cannot be done safely stays as it is."""
-    width = LineWidth.of(config)
-    source = Source(text.removeprefix(BOM))
+def shorten(ruff: Ruff, root: str, files: Sequence[LongFile]) -> list[Shortened]:
+    """What cannot be made to fit safely stays as it is."""
+    shortened = []
+    for file, source, replacements in _replacements(ruff, root, files):
+        rewritten: dict[Span, str] = {}
+        for replacement in replacements:
+            rewritten |= _with_docs_in_place(source, replacement)
+        new = replaced(source, rewritten)
+        if file.text.startswith(BOM):
+            new = BOM + new
+        shortened.append(Shortened(new, all(each.same_tree for each in replacements)))
+    return shortened
+
+
+def _replacements(
+    ruff: Ruff, root: str, files: Sequence[LongFile]
+) -> Iterator[tuple[LongFile, Source, list[_Replacement]]]:
+    """Each run of ruff serves many files."""
+    for first in range(0, len(files), _FILES_AT_ONCE):
+        batch = files[first : first + _FILES_AT_ONCE]
+        sources = [Source(file.text.removeprefix(BOM)) for file in batch]
+        tasks = list(map(_tasks_for, batch, sources))
+        results = iter(ask_ruff.run(ruff, root, list(chain(*tasks))))
+        for file, source, own_tasks in zip(batch, sources, tasks, strict=True):
+            own = islice(results, len(own_tasks))
+            yield file, source, [each for each in own if _stays_covered(source, each)]
+
+
+def _tasks_for(file: LongFile, source: Source) -> list[Task[_Replacement]]:
+    width = file.width
     names = NameIndex(source)
-    offsets = [source.offset(row) for row in sorted(rows)]
+    offsets = [source.offset(row) for row in sorted(file.rows)]
     tasks = []
     rewraps = []
     # A wrap there would break a block of settings, or push a coding line out of its place.
@@ -65,20 +99,12 @@ def shorten(
         if source.is_hands_off(span) or source.row(span.start) in fixed_rows:
             continue
         if source.has_code(span):
-            tasks.append(_shorten_statement(names, span, width, is_stub=path.endswith(".pyi")))
+            tasks.append(_shorten_statement(names, span, width, is_stub=file.path.endswith(".pyi")))
         elif edit := comments.rewrapped(source, line_at(source, span.start), width):
             rewraps.append(edit)
     for start, end, comment in _without_overlaps(rewraps):
         tasks.append(_replace_comment(source, Span(start, end), comment, width))
-
-    results = [each for each in ask_ruff.run(ruff, root, tasks) if _stays_covered(source, each)]
-    rewritten: dict[Span, str] = {}
-    for result in results:
-        rewritten |= _with_docs_in_place(source, result)
-    new = replaced(source, rewritten)
-    if text.startswith(BOM):
-        new = BOM + new
-    return Shortened(new, all(result.same_tree for result in results))
+    return tasks
 
 
 def _stays_covered(source: Source, result: _Replacement) -> bool:
@@ -121,30 +147,41 @@ def _replace_comment(source: Source, span: Span, new: str, width: LineWidth) -> 
 def _shorten_statement(
     names: NameIndex, span: Span, width: LineWidth, is_stub: bool
 ) -> Task[_Replacement]:
-    code = yield from _with_comments_and_values_fitted(names.source, span, width)
-    if is_stub or not _too_long(code, width):
-        return _Replacement(span, code)
-    fitter = StatementFitter(width, Surroundings(names, span), "auto")
-    fitted = yield from fitter.fit_in_place(code, only_reported=True)
-    is_same = fitted.code == code or same_tree(code, fitted.code, width)
-    return _Replacement(fitted.span, fitted.code, is_same)
+    """Should the moved comments be refused, the code alone gets a try."""
+    original = code_of(names.source, span)
+    moved = _with_comments_fitted(names.source, span, width)
+    for start in dict.fromkeys([moved, original]):
+        try:
+            code = yield from _with_values_fitted(start, width, is_formatted=start == original)
+            if code != original:
+                yield from ask_ruff.require_no_new_violation(original, code, width)
+        except UnsafeError:
+            continue
+        if not is_stub and _too_long(code, width):
+            fitter = StatementFitter(width, Surroundings(names, span), "auto")
+            fitted = yield from fitter.fit_in_place(code, only_reported=True)
+            if fitted.code != code and _all_new_rows_fit(original, fitted.code, width):
+                return _Replacement(fitted.span, fitted.code, same_tree(code, fitted.code, width))
+        if _all_new_rows_fit(original, code, width):
+            return _Replacement(span, code)
+    return _Replacement(span, original)
 
 
 def _too_long(code: str, width: LineWidth) -> list[PhysicalLine]:
+    if not width.may_overflow(code):
+        return []
     return [row for row in width.reported(Source(code)) if not row.has_length_noqa]
 
 
-def _with_comments_and_values_fitted(source: Source, span: Span, width: LineWidth) -> Task[str]:
-    """Should the moved comments be refused, the values alone get a try."""
-    original = code_of(source, span)
-    moved = _with_comments_fitted(source, span, width)
-    for start in dict.fromkeys([moved, original]):
-        with suppress(UnsafeError):
-            new = yield from _with_values_fitted(start, width, is_formatted=start == original)
-            if new != original:
-                yield from ask_ruff.require_no_new_violation(original, new, width)
-            return new
-    return original
+def _all_new_rows_fit(old: str, new: str, width: LineWidth) -> bool:
+    """E501 excuses a row of one word, or one that ends in a URL. To write such a row is no fix."""
+    if new == old or not width.may_overflow(new):
+        return True
+    return _wide_rows(new, width) <= _wide_rows(old, width)
+
+
+def _wide_rows(code: str, width: LineWidth) -> Counter[str]:
+    return Counter(code[row.start : row.end].strip(" \t,") for row in width.too_wide(Source(code)))
 
 
 def _with_comments_fitted(file: Source, span: Span, width: LineWidth) -> str:
@@ -180,28 +217,60 @@ def _is_import_below_import(source: Source, span: Span) -> bool:
 
 
 def _with_values_fitted(code: str, width: LineWidth, is_formatted: bool) -> Task[str]:
-    too_long = _too_long(code, width)
     edits = []
-    if too_long:
-        values = LongValues(Source(code), width)
-        edits = _without_overlaps(filter(None, map(values.edit_for, too_long)))
+    if too_long := _too_long(code, width):
+        source = Source(code)
+        offered = LongValues(source, too_long, width).edits()
+        edits = _without_overlaps(edit for edit in offered if _keeps_directives(source, edit))
     if edits:
-        with suppress(UnsafeError):
-            new = yield from _formatted_safely(code, edits, width)
-            if len(_too_long(new, width)) <= len(too_long) - len(edits):
-                return new
-
-    # Not every edit helped, so find those that do.
-    helpful = []
-    if len(edits) > 1:
-        for edit in edits:
-            with suppress(UnsafeError):
-                new = yield from _formatted_safely(code, [edit], width)
-                if len(_too_long(new, width)) < len(too_long):
-                    helpful.append(edit)
-    if is_formatted and not helpful:
+        if new := (yield from _fitted_by(code, edits, width)):
+            return new
+        edits = yield from _helpful_among(code, edits, width)
+    if is_formatted and not edits:
         return code
-    return (yield from _formatted_safely(code, helpful, width))
+    return (yield from _formatted_safely(code, edits, width))
+
+
+def _keeps_directives(source: Source, edit: Edit) -> bool:
+    """Judged on the edit's own rows, so that it does not spoil the try of all the others."""
+    start, end, new = edit
+    last_row = line_at(source, end)
+    comment = directives.without_code(last_row.comment, LONG_LINE)
+    if not directives.is_directive(comment):
+        return True
+    head = source.text[line_at(source, start).start : start]
+    tail = f"{source.text[end : last_row.start + len(last_row.code)]}  {comment}"
+    try:
+        require_directives_kept(head + source.text[start:end] + tail, head + new + tail)
+    except UnsafeError:
+        return False
+    return True
+
+
+def _fitted_by(code: str, edits: list[Edit], width: LineWidth) -> Task[str | None]:
+    """The statement with these edits, provided that each makes a row fit."""
+    try:
+        new = yield from _formatted_safely(code, edits, width)
+    except UnsafeError:
+        return None
+    cleared = len(_too_long(code, width)) - len(_too_long(new, width))
+    if cleared >= len(edits) and _all_new_rows_fit(code, new, width):
+        return new
+    return None
+
+
+def _helpful_among(code: str, edits: list[Edit], width: LineWidth) -> Task[list[Edit]]:
+    """Not all of these edits help, so find those that do by halving."""
+    if len(edits) == 1:
+        return []
+    helpful = []
+    middle = len(edits) // 2
+    for half in (edits[:middle], edits[middle:]):
+        if (yield from _fitted_by(code, half, width)):
+            helpful += half
+        else:
+            helpful += yield from _helpful_among(code, half, width)
+    return helpful
 
 
 def _formatted_safely(code: str, edits: list[Edit], width: LineWidth) -> Task[str]:

@@ -9,6 +9,7 @@ from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.source import Source
 
 _LITERAL = re.compile(r"""([a-zA-Z]*)(["'])(?!\2\2)(.*)\2""")
+_CLOSING_BRACE = re.compile(r"\}")
 _LINE_BREAK = r"\n"
 _ESCAPE = r"\\N\{[^{}]*\}|\\[^{}]"
 # A field for `str.format` is only text to Python, but it reads as one thing.
@@ -53,6 +54,7 @@ def split(texts: list[str], indent: str, tail: str, width: LineWidth) -> list[st
     """The literals to write, one a line at `indent`, with `tail` after the last.
 
     What spills over runs on into the next literal, as in a paragraph, unless it ends a line.
+    A literal with a word that fits no line stays whole.
     """
     literals = _read_all(texts)
     if literals is None:
@@ -65,6 +67,11 @@ def split(texts: list[str], indent: str, tail: str, width: LineWidth) -> list[st
             lines.append(text)
             continue
         filled = _filled(literal.holding(spilled + literal.atoms), indent, end, width)
+        if filled is None:
+            if spilled:
+                lines.append(str(literal.holding(spilled)))
+            filled = []
+            lines.append(text)
         spilled = []
         if len(filled) > 1 and following and _runs_on(filled[-1], following):
             spilled = filled.pop().atoms
@@ -126,38 +133,37 @@ def _template_atoms(body: str, is_raw: bool) -> Iterator[StringAtom]:
 
 
 def _field_end(body: str, start: int) -> int:
-    # A `#` in a format specification is no comment.
-    masked = Source(body[start:].replace("#", " ")).masked
-    depth = 0
-    for index, char in enumerate(masked, start):
-        if char == "{":
-            depth += 1
-        elif char == "}":
-            depth -= 1
-        if depth == 0:
-            return index + 1
+    """Only the text up to a brace is read, since the string may be long."""
+    for brace in _CLOSING_BRACE.finditer(body, start):
+        # A `#` in a format specification is no comment.
+        masked = Source(body[start : brace.end()].replace("#", " ")).masked
+        if masked.count("{") == masked.count("}"):
+            return brace.end()
     return len(body)
 
 
 def _filled(
     literal: StringLiteral, indent: str, tail: str, width: LineWidth
-) -> list[StringLiteral]:
-    """One literal as several, each with as many words as fit its line."""
+) -> list[StringLiteral] | None:
+    """One literal as several, each with as many words as fit its line. None if a word fits none."""
 
     def fits(atoms: list[StringAtom], end: str = "") -> bool:
         return width.fits(f"{indent}{literal.holding(atoms)}{end}")
 
-    lines = []
-    rest = literal.atoms
-    while not fits(rest, tail):
-        breaks = _breaks(rest)
+    lines: list[StringLiteral] = []
+    start = 0
+    while True:
+        ahead = literal.atoms[start : start + width.limit]
+        if start + len(ahead) == len(literal.atoms) and fits(ahead, tail):
+            return [*lines, literal.holding(ahead)]
+        breaks = _breaks(ahead)
+        while breaks and not fits(ahead[: breaks[-1]]):
+            breaks.pop()
         if not breaks:
-            break
-        fitting = [at for at in breaks if at <= width.limit and fits(rest[:at])]
-        at = _best_break(rest, fitting or breaks[:1])
-        lines.append(literal.holding(rest[:at]))
-        rest = rest[at:]
-    return [*lines, literal.holding(rest)]
+            return None
+        at = _best_break(ahead, breaks)
+        lines.append(literal.holding(ahead[:at]))
+        start += at
 
 
 def _best_break(atoms: list[StringAtom], breaks: list[int]) -> int:

@@ -2,18 +2,21 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.rewrite.long_lines import strings
 from ruffshift.rewrite.statements import frame_for, parse
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of
 from ruffshift.source.source import Source, Span
-from ruffshift.source.statements import open_brackets
 from ruffshift.text import Edit
 
 _NOT_VALUES = ("annotation", "returns", "pattern")
 _MASKED_LITERAL = re.compile(r'\w*"+')
+_COLON = re.compile(r"[\s)]*:")
+_CLOSING_BRACKET = re.compile(r"\s*\)")
+_UNBREAKABLE = re.compile(r'[\w."]+')  # in masked code
 
 
 class _LocatedValue(NamedTuple):
@@ -23,13 +26,14 @@ class _LocatedValue(NamedTuple):
 
 
 class LongValues:
-    """The values in one statement."""
+    """The values on some rows of one statement."""
 
-    def __init__(self, source: Source, width: LineWidth) -> None:
+    def __init__(self, source: Source, rows: Sequence[PhysicalLine], width: LineWidth) -> None:
         self._source = source
+        self._rows = rows
         self._width = width
         self._lines = source.text.split("\n")
-        self._values: list[_LocatedValue] = []
+        self._values: dict[int, list[_LocatedValue]] = defaultdict(list)  # by row, outer ones first
         frame = frame_for(source.text, width)
         tree = parse(frame.module)
         if tree is None:
@@ -37,35 +41,64 @@ class LongValues:
         for node, parent in _expressions(tree):
             first_row = node.lineno - len(frame.head)
             last_row = (node.end_lineno or node.lineno) - len(frame.head)
-            if first_row >= 1 and last_row <= len(self._lines):
-                start = self._offset(first_row, node.col_offset)
-                end = self._offset(last_row, node.end_col_offset or 0)
-                self._values.append(_LocatedValue(node, parent, Span(start, end)))
+            if first_row < 1 or last_row > len(self._lines):
+                continue
+            start = self._offset(first_row, node.col_offset)
+            end = self._offset(last_row, node.end_col_offset or 0)
+            value = _LocatedValue(node, parent, Span(start, end))
+            for row in range(first_row, last_row + 1):
+                self._values[row].append(value)
+        self._splits: dict[Span, Edit | None] = {}
 
     def _offset(self, row: int, bytes_in: int) -> int:
         before = self._lines[row - 1].encode()[:bytes_in].decode()
         return self._source.offset(row) + len(before)
 
-    def edit_for(self, row: PhysicalLine) -> Edit | None:
-        """The change that is likely to make a row fit. The formatter has the last word."""
-        on_row = [x for x in self._values if x.span.start < row.end and row.start < x.span.end]
+    def edits(self) -> list[Edit]:
+        """The changes that are likely to make the rows fit. The formatter has the last word."""
+        return list(dict.fromkeys(filter(None, map(self._edit_for, self._rows))))
+
+    def _edit_for(self, row: PhysicalLine) -> Edit | None:
+        on_row = self._values[self._source.row(row.start)]
         texts = [value for value in on_row if _is_string(value.node)]
         texts.sort(key=lambda text: text.span.end - text.span.start, reverse=True)
-        for text in texts:
-            if edit := self._split(text.span, text.parent):
+        for _, parent, span in texts:
+            if span not in self._splits:  # one string can take many rows
+                self._splits[span] = self._split(span, parent)
+            if edit := self._splits[span]:
                 return edit
         for node, parent, span in on_row:
             follows_code = self._source.text[row.start : span.start].strip()
-            if follows_code and _takes_brackets(node, parent):
-                return _bracketed(span, self._source[span])
+            if follows_code and self._takes_brackets(node, parent, span):
+                return self._in_brackets(row, span)
         return None
+
+    def _in_brackets(self, row: PhysicalLine, span: Span) -> Edit | None:
+        """None if even a line of its own is too short for some part of the value."""
+        source = self._source
+        indent = indent_of(row.code)
+        indent += self._width.step(indent)
+        for part in _UNBREAKABLE.finditer(source.masked, span.start, min(span.end, row.end)):
+            if not self._width.fits(indent + source.text[part.start() : part.end()]):
+                return None
+        return _bracketed(span, source[span])
+
+    def _takes_brackets(self, node: ast.expr, parent: ast.AST, span: Span) -> bool:
+        """The places where the formatter neither adds brackets nor removes them."""
+        if isinstance(parent, ast.Dict):
+            return not self._is_key(parent, span)
+        if isinstance(parent, ast.comprehension):
+            return node is parent.iter
+        if isinstance(parent, ast.DictComp):
+            return node is parent.value
+        return isinstance(parent, ast.keyword | ast.Lambda | ast.arguments)
+
+    def _is_key(self, parent: ast.AST, span: Span) -> bool:
+        return isinstance(parent, ast.Dict) and bool(_COLON.match(self._source.masked, span.end))
 
     def _split(self, span: Span, parent: ast.AST) -> Edit | None:
         source = self._source
-        before = source.masked[: span.start]
-        after = source.masked[span.end :]
-        is_key = isinstance(parent, ast.Dict) and after.lstrip().startswith(":")
-        if is_key or isinstance(parent, ast.Expr) or source.comments_in(span):
+        if self._is_key(parent, span) or isinstance(parent, ast.Expr) or source.comments_in(span):
             return None
         found = _MASKED_LITERAL.finditer(source.masked, *span)
         literals = [source.text[match.start() : match.end()] for match in found]
@@ -73,12 +106,14 @@ class LongValues:
         line = source.line(span.start)
         indent = indent_of(source[line])
         starts_line = line.start + len(indent) == span.start
-        has_brackets = before.rstrip().endswith("(") and after.lstrip().startswith(")")
+        is_in_brackets = line.start > source.statements[0].start
+        is_closed = _CLOSING_BRACKET.match(source.masked, span.end)
+        has_brackets = is_closed and _last_sign_before(source.masked, span.start) == "("
         # In a collection, adjacent literals without brackets look like a missing comma (ISC004).
         may_go_bare = has_brackets or isinstance(parent, ast.Call | ast.BinOp) or len(literals) > 1
-        in_place = may_go_bare and starts_line and open_brackets(before) > 0
+        in_place = may_go_bare and starts_line and is_in_brackets
         if in_place:
-            tail = after.partition("\n")[0].rstrip()
+            tail = source.masked[span.end : source.line(span.end).end].rstrip()
         else:
             tail = ""
             indent += self._width.step(indent)
@@ -117,12 +152,7 @@ def _is_string(node: ast.AST) -> bool:
     return isinstance(node, ast.JoinedStr)
 
 
-def _takes_brackets(node: ast.expr, parent: ast.AST) -> bool:
-    """The places where the formatter neither adds brackets nor removes them."""
-    if isinstance(parent, ast.Dict):
-        return node in parent.values
-    if isinstance(parent, ast.comprehension):
-        return node is parent.iter
-    if isinstance(parent, ast.DictComp):
-        return node is parent.value
-    return isinstance(parent, ast.keyword | ast.Lambda | ast.arguments)
+def _last_sign_before(masked: str, offset: int) -> str:
+    while offset and masked[offset - 1].isspace():
+        offset -= 1
+    return masked[offset - 1 : offset]
