@@ -8,6 +8,7 @@ from ruffshift.debt.recount import Debt, clamp_to_found
 from ruffshift.debt.sorts import rate_sorts
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
 from ruffshift.readers.renumber import renumber
+from ruffshift.reformat.docstring_wrap import DocstringWrapper
 from ruffshift.reformat.pipeline import prove_or_put_back, reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
@@ -42,6 +43,7 @@ class Paydown:
         self._ruff = ruff
         self._debt = debt
         self._unsafe = unsafe
+        self._wrapper = DocstringWrapper(sandbox.original)
         self._unparked_configs = debt.render_changed_configs({})
         self._written_configs = set(self._unparked_configs)
         self._changed: set[str] = set()
@@ -99,7 +101,9 @@ class Paydown:
         before: Counts = {}
         for path in paths:
             before |= tally(self.findings[path])
-        result = reformat(self._sandbox, self._ruff, paths, self._policy(rule, paths, before))
+        policy = self._policy(rule, paths, before)
+        wrappers = dict.fromkeys(paths, self._wrapper) if self._unsafe else {}
+        result = reformat(self._sandbox, self._ruff, paths, policy, wrappers=wrappers)
         for path, reason in result.unsorted.items():
             self.reasons[path, SORT_RULE] = reason
         after = tally(result.findings)

@@ -42,11 +42,13 @@ def compare_all(pairs: list[FilePair]) -> list[str]:
     return [compare(path, before.decode(), after) for path, before, after in pairs]
 
 
-def compare(path: str, before: str, after: str) -> str:
+def compare(path: str, before: str, after: str, *, rewrapped: bool = False) -> str:
+    """If `rewrapped`, a docstring's lines may break anywhere between the words of a paragraph."""
     old, new = _pieces(path, before), _pieces(path, after)
     if len(old) != len(new):
         return DIFFERENT
-    return min(map(_compare_code, old, new), key=_WORST_FIRST.index, default=SAME)
+    verdicts = [_compare_code(a, b, rewrapped=rewrapped) for a, b in zip(old, new, strict=True)]
+    return min(verdicts, key=_WORST_FIRST.index, default=SAME)
 
 
 def _pieces(path: str, text: str) -> list[str]:
@@ -70,7 +72,7 @@ def _without_prompts(block: str) -> str:
     return "\n".join(lines)
 
 
-def _compare_code(before: str, after: str) -> str:
+def _compare_code(before: str, after: str, *, rewrapped: bool = False) -> str:
     if before == after:
         return SAME
     before, after = before.removeprefix(BOM), after.removeprefix(BOM)
@@ -91,7 +93,7 @@ def _compare_code(before: str, after: str) -> str:
         return UNREADABLE
     if new is None:
         return DIFFERENT
-    return _Comparison(before, after).verdict(old, new)
+    return _Comparison(before, after, rewrapped).verdict(old, new)
 
 
 def _parse(text: str) -> ast.Module | None:
@@ -110,7 +112,8 @@ def _declared_encoding(text: str) -> str:
 
 
 class _Comparison:
-    def __init__(self, before: str, after: str) -> None:
+    def __init__(self, before: str, after: str, rewrapped: bool) -> None:
+        self._rewrapped = rewrapped
         self._old_lines = before.encode().splitlines()
         self._new_lines = after.encode().splitlines()
         self._pending: list[tuple[Any, Any]] = []  # not recursion: a long sum is a deep tree
@@ -160,7 +163,7 @@ class _Comparison:
                 continue
             elif _docstring(a) is None or _docstring(b) is None:
                 self._pending.append((a, b))
-            elif _docstring(a) != _docstring(b):
+            elif _docstring(a, self._rewrapped) != _docstring(b, self._rewrapped):
                 self._docstrings_differ = True
         return True
 
@@ -196,12 +199,15 @@ def _with_import_runs(suite: list[Any]) -> list[Any]:
     return items
 
 
-def _docstring(node: ast.stmt) -> list[str] | None:
+def _docstring(node: ast.stmt, as_paragraphs: bool = False) -> list[str] | None:
     if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Constant):
         return None
     if not isinstance(node.value.value, str):
         return None
-    return [line.strip() for line in node.value.value.strip().splitlines()]
+    text = node.value.value.strip()
+    if as_paragraphs:
+        return [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text)]
+    return [line.strip() for line in text.splitlines()]
 
 
 def _deleted(targets: list[ast.expr]) -> list[ast.expr]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
 
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
+_ASSIGNMENT = re.compile(r"(?!(?:else|try|except|finally)\b)(?:type +)?[\w.]+ *(?::|=(?!=))")
 _ONLY_STRINGS = re.compile(r'(?:[(\s\\]*+[ruRU]?"++)++[\s)]*')
 # Apart, since a regex that starts with plain text is far quicker.
 _HEADERS = (r"def (\w+)", r"class (\w+(?:\([^()]*)?)", r"@([\w.]+)")
@@ -30,6 +31,24 @@ _LIBRARIES = (
     ("docopt", re.compile(r"docopt\(\s*(?:\)|(?!doc\b)\w+=)"), re.compile(r"\A\Z")),
 )
 _LIBRARY_SIGNS = re.compile(r" [pt]_|\bCmd\b")  # in headers
+# Libraries that show a docstring, line breaks and all, as help or in a schema. The formatter does
+# these no harm. Each has a sign of it in a file, and the headers that it shows.
+_SHOWN_BY = (
+    (r"@", r"(?m)^@(?:[\w.]*[._])?(?:command|group|callback|subcommand|tool)\b"),
+    (r"@", r"(?m)^@[\w.]+\.(?:get|post|put|patch|delete|head|options|route|api_route)\("),
+    (r"@", r"(?m)^@(?:(?:click|typer|nox)\.|api_view\b)"),
+    (r"\b(?:import|from) invoke\b", r"(?m)^@(?:invoke\.)?task\b"),
+    (r"\b(?:import|from) (?:fire|argh|defopt|plac|cyclopts|clize|tyro)\b|typer\.run\(", r"\S"),
+    (r"\.(?:command|callback)\([^()]*\)\(|\.add_api_route\(", r"(?m)^(?:async )?def "),
+    (r"\b(?:import|from) pydantic", r"(?m)^class "),
+    (r"(?m)^down_revision\b", r"\A\Z"),
+)
+# The classes that derive from these are shown too: pydantic, Django REST framework and graphene.
+_SHOWN_BASES = (
+    *("BaseModel", "BaseSettings", "RootModel", "SQLModel"),
+    *("APIView", "GenericAPIView", "ViewSet", "GenericViewSet", "ModelViewSet"),
+    *("ObjectType", "InputObjectType", "DjangoObjectType", "Mutation"),
+)
 
 
 class Docstring(NamedTuple):
@@ -37,6 +56,7 @@ class Docstring(NamedTuple):
     header: str  # with its decorators
     offset: int
     literal: str
+    is_of_an_attribute: bool = False
 
     @property
     def value(self) -> str:
@@ -119,7 +139,7 @@ class DataDocstrings:
         if not reads and not libraries:
             return {}
         found: dict[int, list[_Reader]] = defaultdict(list)
-        for docstring in _docstrings(text):
+        for docstring in docstrings_in(Source(text)):
             readers = found[docstring.offset]
             for name, header in libraries:
                 if header.search(docstring.header):
@@ -128,6 +148,25 @@ class DataDocstrings:
                 if read.reaches(module, docstring.names, docstring.header, reader == path):
                     readers.append(_Reader(reader, read.view))
         return found
+
+    @cached_property
+    def _shown_classes(self) -> set[str]:
+        return set(_SHOWN_BASES).union(*map(self._descendants, _SHOWN_BASES))
+
+    def only_for_people(
+        self, path: str, text: str, docstrings: Iterable[Docstring]
+    ) -> Iterator[Docstring]:
+        """Those in `text` that no code reads, and that no library shows."""
+        readers = self._readers(path, text)
+        shown = [header for sign, header in _SHOWN_BY if re.search(sign, text)]
+        for docstring in docstrings:
+            if readers.get(docstring.offset):
+                continue
+            if any(re.search(header, docstring.header) for header in shown):
+                continue
+            derived = _BASES.search(docstring.header)
+            if not derived or self._shown_classes.isdisjoint(re.findall(r"\w+", derived[2])):
+                yield docstring
 
     def harms(self, path: str, before: str, after: str) -> Iterator[Harm]:
         if not is_plain_python(path):
@@ -183,9 +222,9 @@ def _module_name(path: str) -> str:
 
 def _changed(before: str, after: str) -> Iterator[tuple[Docstring, Docstring]]:
     new: dict[Sequence[str], list[Docstring]] = {}
-    for docstring in reversed(_docstrings(after)):
+    for docstring in reversed(docstrings_in(Source(after))):
         new.setdefault(docstring.names, []).append(docstring)
-    for old in _docstrings(before):
+    for old in docstrings_in(Source(before)):
         partner = old._replace(literal='""')
         if new.get(old.names):
             partner = new[old.names].pop()
@@ -193,24 +232,29 @@ def _changed(before: str, after: str) -> Iterator[tuple[Docstring, Docstring]]:
             yield old, partner
 
 
-def _docstrings(text: str) -> list[Docstring]:
-    source = Source(text)
+def docstrings_in(source: Source, with_attributes: bool = False) -> list[Docstring]:
+    """The string after an assignment has the names and the header of the definition it is in."""
+    text = source.text
     found = []
-    around: list[tuple[int, str]] = []  # the indent and the name of each open definition
+    around: list[tuple[int, str, str]] = []  # each open definition's indent, name and header
+    follows_assignment = False
     header: str | None = ""  # set while a docstring may follow
     decorators = ""
     for statement in source.statements:
         start, end = statement.start, statement.end
         while around and around[-1][0] >= statement.indent:
             around.pop()
-        if header is not None and _ONLY_STRINGS.fullmatch(source.masked, start, end):
-            names = tuple(name for _, name in around)
-            found.append(Docstring(names, header, start, text[start:end]))
+        may_be_one = header is not None or follows_assignment
+        if may_be_one and _ONLY_STRINGS.fullmatch(source.masked, start, end):
+            names = tuple(name for _, name, _ in around)
+            own_header = around[-1][2] if around else ""
+            found.append(Docstring(names, own_header, start, text[start:end], header is None))
+        follows_assignment = with_attributes and bool(_ASSIGNMENT.match(source.masked, start))
         header = None
         if text[start] == "@":
             decorators += f"{source.masked[start:end]}\n"
         elif definition := _DEFINITION.match(source.masked, start):
-            around.append((statement.indent, definition[2]))
             header = decorators + source.masked[start:end]
+            around.append((statement.indent, definition[2], header))
             decorators = ""
     return found

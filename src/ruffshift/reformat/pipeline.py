@@ -1,11 +1,13 @@
 """The steps that every command takes to change Python files, in a sandbox."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ruffshift.model import (
+    LONG_LINE,
     SORT_RULE,
     Finding,
     Progress,
@@ -21,13 +23,16 @@ from ruffshift.reformat.fixer import Fixer
 from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import Objection
 from ruffshift.reformat.policy import Policy
-from ruffshift.reformat.proof import History, Proof, UnprovenError, prove
+from ruffshift.reformat.proof import Fix, History, Proof, UnprovenError, prove
 from ruffshift.reformat.settle import Settler
 from ruffshift.rewrite.statements import frame_for
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from ruffshift.reformat.docstring_wrap import DocstringWrapper
 
 _FILES_AT_ONCE = 2500  # bounds the memory that a huge repository takes
 _MAX_FIX_ROUNDS = 6  # past it two steps are undoing each other, and what is left is parked
@@ -54,9 +59,13 @@ def reformat(
     paths: Collection[str],
     policy: Policy,
     progress: Progress = no_progress,
+    wrappers: Mapping[str, "DocstringWrapper"] | None = None,
 ) -> Reformatted:
-    """Change `paths`, which are loaded and are UTF-8 that parses. `proof.prove` comes after."""
-    return _Reformatter(sandbox, ruff, paths, policy).run(progress)
+    """Change `paths`, which are loaded and are UTF-8 that parses. `proof.prove` comes after.
+
+    A file that has one of the `wrappers` gets the long lines of its docstrings wrapped.
+    """
+    return _Reformatter(sandbox, ruff, paths, policy).run(progress, wrappers or {})
 
 
 def prove_or_put_back(sandbox: Sandbox, result: Reformatted) -> Proof:
@@ -110,7 +119,7 @@ class _Reformatter:
         self.findings: dict[str, list[Finding]] = {}
         self.result = Reformatted(left_alone=dict(policy.left_alone))
 
-    def run(self, progress: Progress) -> Reformatted:
+    def run(self, progress: Progress, wrappers: Mapping[str, "DocstringWrapper"]) -> Reformatted:
         paths = list(self.originals)
         if self.policy.format_every_file:
             progress("Translating pragmas")
@@ -127,7 +136,27 @@ class _Reformatter:
                 break
             self._settle(paths)
             self._check(paths)
+        if paths := [path for path in wrappers if self._wrap_docstrings(path, wrappers[path])]:
+            self._settle(paths)
+            self._check(paths)
         return self._summary()
+
+    def _wrap_docstrings(self, path: str, wrapper: "DocstringWrapper") -> bool:
+        """A step of its own, so that the proof holds it to the same words."""
+        too_long = [finding for finding in self.findings[path] if finding.code == LONG_LINE]
+        rows = [finding.row for finding in too_long if self.policy.fixes(finding)]
+        config = self.sandbox.configs.governing(path)
+        if not rows or config is None or not self._formats(path):
+            return False
+        before = self.sandbox.text(path)
+        rules = self.sandbox.enabled_rules(self.ruff, config)
+        after = wrapper.rewrapped(path, before, rows, config, rules)
+        if after == before or self.settler.harms(path, before, after):
+            return False
+        fix = Fix(LONG_LINE, before, after, may_change_tree=False, rewraps_docstrings=True)
+        self.fixer.fixes[path].append(fix)
+        self.sandbox.write(path, after)
+        return True
 
     def _leave_alone(self, path: str, reason: str) -> None:
         """Put a file back. From here on it is only checked."""

@@ -27,6 +27,7 @@ class Fix(NamedTuple):
     before: str
     after: str
     may_change_tree: bool
+    rewraps_docstrings: bool = False
 
 
 class History(NamedTuple):
@@ -113,7 +114,7 @@ def _explain(path: str, history: History) -> list[str]:
     text = history.original
     for fix in [*history.fixes, Fix("", history.final, history.final, may_change_tree=False)]:
         by_layout = compare(path, text, fix.before)
-        by_fix = compare(path, fix.before, fix.after)
+        by_fix = compare(path, fix.before, fix.after, rewrapped=fix.rewraps_docstrings)
         if UNREADABLE in (by_layout, by_fix):
             raise _UnexplainedError("ruffshift cannot parse it to prove a change safe")
         if by_layout == DOCSTRINGS and history.formats_docstring_code:
@@ -125,7 +126,7 @@ def _explain(path: str, history: History) -> list[str]:
                 raise _unexplained(f"the fix for {fix.rule}")
             rules.append(fix.rule)
         text = fix.after
-    if not rules:
+    if not rules and not any(fix.rewraps_docstrings for fix in history.fixes):
         raise _unexplained("formatting it")
     return list(dict.fromkeys(rules))
 

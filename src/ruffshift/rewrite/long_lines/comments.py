@@ -60,7 +60,7 @@ def _first_line_of_subject(source: Source, row: PhysicalLine) -> Span:
 
 def rewrapped(source: Source, row: PhysicalLine, width: LineWidth) -> Edit | None:
     """Wrap a comment that has its own line. What spills over joins the rest of its sentence."""
-    if is_directive(row.comment) or not _is_prose(row.comment):
+    if is_directive(row.comment) or not is_prose(row.comment):
         return None
     indent = indent_of(source.text[row.start : row.end])
     lines = _wrapped(indent, row.comment, width)
@@ -93,12 +93,12 @@ def _continuation(source: Source, row: PhysicalLine, spilled: str) -> PhysicalLi
         return None
     # A capital may well start a remark of its own.
     runs_on = re.match(r"[a-z`(]", text) or (text[:1].isalnum() and spilled.endswith(","))
-    if not runs_on or not _is_prose(following.comment) or is_directive(following.comment):
+    if not runs_on or not is_prose(following.comment) or is_directive(following.comment):
         return None
     return following
 
 
-def _is_prose(comment: str) -> bool:
+def is_prose(comment: str) -> bool:
     mark, bullet, text = _parts(comment)
     if mark.endswith(" " * 5) and not bullet:  # the body of a block that is commented out
         return False
@@ -114,7 +114,7 @@ def _wrapped(indent: str, comment: str, width: LineWidth) -> list[str] | None:
     """The lines of a comment, or None if one would be too wide or a tool would heed one."""
     if width.fits(indent + comment):
         return [indent + comment]
-    if not _is_prose(comment):
+    if not is_prose(comment):
         return None
     mark, bullet, text = _parts(comment)
     lines = [indent + mark + bullet]

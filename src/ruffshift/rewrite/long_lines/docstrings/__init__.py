@@ -1,0 +1,1 @@
+"""Wrapping the prose in a docstring."""
