@@ -144,8 +144,9 @@ def test_a_later_stage_does_not_report_an_earlier_ones_exclude(project):
     config = '[tool.yapf]\ncolumn_limit = 80\n[tool.ruff.format]\nexclude = ["a/old.py"]\n'
     untidy = dict.fromkeys(["a/m.py", "a/old.py", "b/m.py"], UNTIDY)
     project.commit({"pyproject.toml": config} | untidy)
-    assert fates(project.migrate("--only", "a"), "ruff")["exclude"] == "lost"
-    assert "exclude" not in fates(project.migrate(), "ruff")
+    name = "formatting of excluded files"
+    assert fates(project.migrate("--only", "a"), "ruff")[name] == "lost"
+    assert name not in fates(project.migrate(), "ruff")
 
 
 def test_a_comment_that_explains_nothing_stays_behind(project):

@@ -217,7 +217,7 @@ def test_a_vendored_project_and_a_tests_config_are_not_ours(project, pre_commit)
 def test_files_that_ruffs_own_exclude_takes_from_the_formatter_are_named(project):
     files = {"ruff.toml": 'extend-exclude = ["gen"]\n', "gen/a.py": UNTIDY, "app.py": UNTIDY}
     settings = project.commit(hooks("yapf") | files).migrate()["settings"]
-    assert [(s["value"], s["fate"]) for s in settings if s["name"] == "exclude"] == [
+    assert [(s["value"], s["fate"]) for s in settings if s["tool"] == "ruff"] == [
         ("gen/a.py", "lost")
     ]
 

@@ -126,7 +126,7 @@ def migrated(tmp_path_factory):
     scan = project.run(PYTHON, "-m", "detect_secrets", "scan", "-n", "shop")
     project.commit({".secrets.baseline": scan.stdout})
     project.git("branch", "old")
-    project.report = project.migrate()
+    project.report = project.migrate("--quote-style", "double")
     return project
 
 

@@ -118,7 +118,7 @@ def test_parking_never_makes_ruff_strip_a_noqa(project, pre_commit, version):
     project.migrate("--extend-select", "RUF100", "--ruff-version", version)
     pre_commit.assert_green(project)
     assert project.read("app.py") == code
-    assert project.settings()["lint"]["external"] == ["WPS110"]
+    assert project.settings()["lint"]["external"] == ["WPS"]
     project.ruffshift("check")
     project.ruffshift("unignore", "--rule", "F401", "--unsafe-fixes")
     pre_commit.assert_green(project)

@@ -214,7 +214,7 @@ def test_the_order_is_kept_and_only_an_unsafe_fix_changes_it(project, tmp_path):
     }
     report = project.commit(YAPF_AND_ISORT | files).migrate()
     assert report["unsorted"]["app.py"] == "`agraph` would load before `zmath`"
-    assert project.read("app.py").endswith('x = "a"\r\n')
+    assert project.read("app.py").endswith("x = 'a'\r\n")
     assert project.python("import app", env=env) == "ready"
     assert project.read("sorts.py").split()[1::2] == ["os", "zmath", "pure"]
     assert [path for path, rules in project.parked().items() if "I001" in rules] == [
@@ -283,7 +283,7 @@ def test_a_branch_follows_upstream_whether_it_sorted_or_not(project, command):
     assert "own.py  imports not sorted" in report
     assert "kept.py" not in report
     project.ruff("check", "--select=I")
-    assert all(project.read(path).endswith('print("a", 1)\n') for path in files)
+    assert all(project.read(path).endswith("print('a', 1)\n") for path in files)
 
 
 OWN = ["own_a", "own_b", "own_c", "own_d"]

@@ -231,9 +231,7 @@ def test_a_migration_goes_on_around_what_cannot_be_changed(project):
     assert report["proof"] == {"same": 2, "changed": {}, "not_compared": []}
     assert report["not_reformatted"] == {"nested.py": "formatting it would change its syntax tree"}
     assert project.read("nested.py") == files["nested.py"]
-    assert (
-        project.read("template.py") == "n = 1\nkept  = t'{n+1}'  # fmt: skip\ntidied = t\"{n}\"\n"
-    )
+    assert project.read("template.py") == "n = 1\nkept  = t'{n+1}'  # fmt: skip\ntidied = t'{n}'\n"
 
 
 def test_reformatted_code_in_a_docstring_is_named(project):

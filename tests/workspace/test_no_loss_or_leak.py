@@ -120,7 +120,7 @@ def encrypted(project):
 def test_a_commit_holds_what_a_filter_with_a_relative_path_gives(encrypted):
     encrypted.git("branch", "topic")
     encrypted.migrate()
-    assert encrypted.git("show", "HEAD:pkg/a.py") == 'k = "uhagre2"'
+    assert encrypted.git("show", "HEAD:pkg/a.py") == "k = 'uhagre2'"
     assert SECRET.encode() not in every_object(encrypted)
     assert encrypted.git("status", "--porcelain") == ""
 
