@@ -268,7 +268,7 @@ def test_root_leaves_the_owner_and_the_mode_as_they_were(project, writer, tmp_pa
     arguments, exit_code = writer
     for path in [project.path, *project.path.rglob("*")]:
         os.chown(path, 1234, 5678)
-    kept_modes = [path for path in project.path.rglob("*.py") if arguments[-1] != "main"]
+    kept_modes = list(project.path.rglob("*.py"))
     for path in kept_modes:
         path.chmod(0o640)
     project.ruffshift(*arguments, expect=exit_code, env={"SUDO_UID": "1234"})

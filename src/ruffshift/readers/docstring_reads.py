@@ -10,7 +10,7 @@ from functools import lru_cache
 from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
-from ruffshift.readers.syntax import last_name, parse
+from ruffshift.source.syntax import last_name, parse
 
 View = Callable[[str], object]
 """What a reader makes of a docstring's value."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ruffshift.paths import ancestors, join
 from ruffshift.readers.pattern import Pattern
 from ruffshift.readers.rows import RowMap
-from ruffshift.readers.syntax import parse
+from ruffshift.source.syntax import parse
 from ruffshift.text import Edit, line_end
 
 _DIRECTIVE = re.compile(r"(?:\.\. +(?:literal)?include::|\{(?:literal)?include\}) +(\S+)")

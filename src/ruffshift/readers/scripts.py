@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ruffshift.paths import name_of, parent
 from ruffshift.readers.pattern import Needs, Pattern
-from ruffshift.readers.syntax import last_name, parse
+from ruffshift.source.syntax import last_name, parse
 
 _FOLDERS = r"\.?(?:scripts?|tools?|ci|bin|build\w*|release|dev|docs?|packaging|meta|github)"
 _SCRIPT = re.compile(rf"(?:^|/)(?:setup|conf|noxfile|tasks|\w*build\w*)\.py$|(?:^|/){_FOLDERS}/")

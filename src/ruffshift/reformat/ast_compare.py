@@ -6,7 +6,6 @@ what an import sorter changes (order and grouping, where each name keeps its bin
 
 import ast
 import re
-import warnings
 from functools import cache
 from textwrap import dedent
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 from ruffshift.source.import_time import imported_by
 from ruffshift.source.imports import rebindings
 from ruffshift.source.notebook import code_cells
+from ruffshift.source.syntax import parse
 from ruffshift.text import BOM
 
 SAME = "same"
@@ -78,7 +78,7 @@ def _compare_code(before: str, after: str, *, rewrapped: bool = False) -> str:
     before, after = before.removeprefix(BOM), after.removeprefix(BOM)
     if _declared_encoding(before) != _declared_encoding(after):
         return DIFFERENT
-    old, new = _parse(before), _parse(after)
+    old, new = parse(before), parse(after)
     if old is None or new is None:
         from ruffshift.rewrite.older_syntax import in_older_syntax  # libcst is slow to import
 
@@ -88,20 +88,12 @@ def _compare_code(before: str, after: str, *, rewrapped: bool = False) -> str:
         if older_after is None:
             return DIFFERENT
         before, after = older_before, older_after
-        old, new = _parse(before), _parse(after)
+        old, new = parse(before), parse(after)
     if old is None:
         return UNREADABLE
     if new is None:
         return DIFFERENT
     return _Comparison(before, after, rewrapped).verdict(old, new)
-
-
-def _parse(text: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _declared_encoding(text: str) -> str:

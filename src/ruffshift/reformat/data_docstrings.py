@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ruffshift.config.reading import text_of
 from ruffshift.paths import is_plain_python, name_of, parent
 from ruffshift.readers.docstring_reads import Read, View, Whose, exact, reads_in
-from ruffshift.readers.syntax import parse
 from ruffshift.reformat.harm import Harm
 from ruffshift.source.source import Source
+from ruffshift.source.syntax import parse
 from ruffshift.workspace.tree import Tree
 
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")

@@ -7,8 +7,6 @@ ends and none after the last. A compound statement counts as far as its colon.
 import ast
 import math
 import re
-import threading
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from keyword import iskeyword
@@ -17,14 +15,10 @@ from typing import NamedTuple
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, physical_lines
 from ruffshift.source.directives import is_directive, may_cover_next_line
 from ruffshift.source.source import Source, Span, lone_cr_as_lf
+from ruffshift.source.syntax import parse
 from ruffshift.text import apply_edits
 
 _OPENERS = {"elif": "if _:", "else": "if _:", "except": "try:", "finally": "try:"}
-_DRAFT = "<ruffshift draft>"
-# An invalid escape in a user's string is not ours to warn about.
-warnings.filterwarnings("ignore", module=_DRAFT)
-# CPython 3.11 keeps one depth counter for all the threads that build a tree.
-_PARSING = threading.Lock()
 
 
 class UnsafeError(Exception):
@@ -95,14 +89,6 @@ def frame_for(code: str, width: LineWidth) -> Frame:
     elif last.lstrip().startswith("@"):
         tail = [f"{indent}def _():", f"{indent} pass"]
     return Frame(head, code, tail, depth)
-
-
-def parse(text: str) -> ast.Module | None:
-    try:
-        with _PARSING:
-            return ast.parse(text, _DRAFT)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def same_tree(before: str, after: str, width: LineWidth) -> bool:

@@ -4,12 +4,12 @@ import ast
 import builtins
 import re
 import sys
-import warnings
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from ruffshift.source.imports import Imported
+from ruffshift.source.syntax import parse_or_raise
 
 ANY_NAME = "*"
 _SEARCH_PATH = "sys.path"  # every module reads it, to be found
@@ -78,8 +78,7 @@ def imported_by(node: ast.Import | ast.ImportFrom) -> list[Imported]:
 def outline(content: bytes) -> Outline:
     reader = _Reader()
     try:
-        with warnings.catch_warnings(action="ignore"):
-            reader.read_module(ast.parse(content))
+        reader.read_module(parse_or_raise(content))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Outline([_SEARCH_PATH, Effect(0)], {}, set())
     rebound = re.findall(r"\w+", b" ".join(_GLOBAL.findall(content)).decode())

@@ -59,6 +59,13 @@ def write_file(
             os.fsync(file.fileno())
 
 
+def keeps_mode(path: str, new: Content) -> bool:
+    """Git knows only the run bit. Unless that changes, a private file must stay private."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return False
+    return new.is_executable in (None, bool(os.stat(path).st_mode & stat.S_IXUSR))
+
+
 def copy_file(source: str, target: str) -> None:
     shutil.copy2(source, target, follow_symlinks=False)
     copy_owner(source, target)

@@ -84,7 +84,7 @@ class Journal:
             os.symlink(os.fsdecode(new.data), staged)
         else:
             disk.write_file(staged, new.data, must_reach_disk, bool(new.is_executable))
-            if new.is_executable is None and os.path.exists(target):
+            if disk.keeps_mode(target, new):
                 shutil.copystat(target, staged)
                 os.utime(staged)
         disk.copy_owner(target, staged)

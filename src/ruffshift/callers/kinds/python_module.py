@@ -1,8 +1,6 @@
 """A Python file as libcst sees it: where each node is, and what each name was given."""
 
-import ast
 import re
-import warnings
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +11,7 @@ import libcst as cst
 from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
 
 from ruffshift.source.source import Source, Span
+from ruffshift.source.syntax import parse_or_raise
 from ruffshift.text import BOM
 
 OPTION_IN_A_STRING = re.compile(r"""f?["'] ?--?[a-zA-Z]""")
@@ -51,8 +50,7 @@ def parse(text: str) -> "PythonModule | None":
 def _nests_too_deeply(code: str) -> bool:
     """Python's own parser says so, where libcst's would crash the process."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(code)
+        parse_or_raise(code)
     except SyntaxError as error:  # otherwise it may only be for a newer Python
         return "too many" in error.msg
     except (RecursionError, MemoryError, ValueError):

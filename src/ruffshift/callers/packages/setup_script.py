@@ -1,13 +1,13 @@
 """The literal lists that a setup.py gives as its requirements. It is read, and never run."""
 
 import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ruffshift.callers.packages.requirement_list import Requirement
 from ruffshift.source.source import Source, Span
-from ruffshift.text import BOM, line_start
+from ruffshift.source.syntax import parse
+from ruffshift.text import line_start
 
 # Each argument of `setup`, to the label of what it holds. That of run time is empty.
 _ARGUMENTS = {"install_requires": "", "extras_require": "", "tests_require": "tests_require"}
@@ -15,10 +15,8 @@ _ARGUMENTS = {"install_requires": "", "extras_require": "", "tests_require": "te
 
 def literal_lists(text: str) -> list[tuple[set[str], list[Requirement]]]:
     """Each with the extras that it is a part of."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(text.removeprefix(BOM))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    module = parse(text)
+    if module is None:
         return []
     definitions: dict[str, list[tuple[ast.expr, str | None]]] = defaultdict(list)
     pending: list[tuple[ast.AST, str]] = []

@@ -8,9 +8,9 @@ from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from ruffshift.model import Finding
-from ruffshift.readers.syntax import parse
 from ruffshift.source.notebook import code_cells
 from ruffshift.source.source import Source
+from ruffshift.source.syntax import parse
 from ruffshift.text import BOM
 
 _Node = TypeVar("_Node", bound=ast.AST)

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from ruffshift.rewrite.statements import directive_above, line_above, parse
+from ruffshift.rewrite.statements import directive_above, line_above
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of, line_at
 from ruffshift.source.directives import is_directive
 from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import open_brackets
+from ruffshift.source.syntax import parse
 from ruffshift.text import Edit
 
 _PARTS = re.compile(r"(#[#:]* *)((?:[-*+]|\d+[.)]|\(\w\)) +)?(.*)")

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ruffshift.rewrite.long_lines import strings
-from ruffshift.rewrite.statements import frame_for, parse
+from ruffshift.rewrite.statements import frame_for
 from ruffshift.rewrite.width import LineWidth, PhysicalLine, indent_of
 from ruffshift.source.source import Source, Span
+from ruffshift.source.syntax import parse
 from ruffshift.text import Edit
 
 _NOT_VALUES = ("annotation", "returns", "pattern")

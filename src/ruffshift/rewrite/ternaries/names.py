@@ -14,8 +14,9 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-from ruffshift.rewrite.statements import UnsafeError, parse
+from ruffshift.rewrite.statements import UnsafeError
 from ruffshift.source.source import Source, Span, lone_cr_as_lf
+from ruffshift.source.syntax import parse
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
