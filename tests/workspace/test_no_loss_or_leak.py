@@ -125,7 +125,7 @@ def test_a_commit_holds_what_a_filter_with_a_relative_path_gives(encrypted):
     assert encrypted.git("status", "--porcelain") == ""
 
     on(encrypted, "topic").commit({"notes.txt": "Notes\n"}).ruffshift("rebase", "main")
-    assert encrypted.read("pkg/a.py") == f'x = "{SECRET}"\n'
+    assert encrypted.read("pkg/a.py") == f"x = '{SECRET}'\n"
     assert encrypted.git("status", "--porcelain") == ""
 
 

@@ -1,4 +1,4 @@
-"""Comparing two versions of a file as syntax trees.
+"""Comparing two versions of a file as syntax trees: those of its changed statements, if possible.
 
 Allowed: what a formatter changes (docstring white space, a `u` prefix, brackets after `del`) and
 what an import sorter changes (order and grouping, where each name keeps its binding).
@@ -10,8 +10,12 @@ from functools import cache
 from textwrap import dedent
 from typing import Any, NamedTuple
 
+from ruffshift.reformat.changed_statements import changed_statements
+from ruffshift.rewrite.statements import frame_for
+from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.import_time import imported_by
 from ruffshift.source.imports import rebindings
+from ruffshift.source.nested_quotes import may_nest_quotes
 from ruffshift.source.notebook import code_cells
 from ruffshift.source.syntax import parse
 from ruffshift.text import BOM
@@ -28,6 +32,7 @@ _IGNORED_FIELDS = ("ctx", "kind", "type_comment", "type_ignores")
 _CODING = re.compile(
     r"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
+_ANY_WIDTH = LineWidth.of(None)
 _FENCE = re.compile(r"^([ \t>]*(?:```|~~~).*)", re.M)
 _PROMPT = re.compile(r"(?:>>>|\.\.\.)(?: |$)")
 
@@ -78,6 +83,31 @@ def _compare_code(before: str, after: str, *, rewrapped: bool = False) -> str:
     before, after = before.removeprefix(BOM), after.removeprefix(BOM)
     if _declared_encoding(before) != _declared_encoding(after):
         return DIFFERENT
+    if have_same_statements(before, after, rewrapped):
+        return SAME
+    return compare_whole(before, after, rewrapped)
+
+
+def have_same_statements(before: str, after: str, rewrapped: bool = False) -> bool:
+    """False means only that the whole texts must be compared to tell."""
+    pairs = changed_statements(before, after)
+    if pairs is None:
+        return False
+    return all(_is_same_statement(old, new, rewrapped) for old, new in pairs)
+
+
+def _is_same_statement(before: str, after: str, rewrapped: bool) -> bool:
+    if may_nest_quotes(after):  # it may not end where it seems to
+        return False
+    if before.startswith("case"):  # which parses only inside a block
+        before, after = f" {before}", f" {after}"
+    old, new = frame_for(before, _ANY_WIDTH), frame_for(after, _ANY_WIDTH)
+    if (old.head, old.tail) != (new.head, new.tail):
+        return False
+    return compare_whole(old.module, new.module, rewrapped) == SAME
+
+
+def compare_whole(before: str, after: str, rewrapped: bool = False) -> str:
     old, new = parse(before), parse(after)
     if old is None or new is None:
         from ruffshift.rewrite.older_syntax import in_older_syntax  # libcst is slow to import

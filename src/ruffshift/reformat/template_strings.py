@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ruffshift.reformat.harm import Harm
+from ruffshift.source.nested_quotes import may_nest_quotes
 from ruffshift.source.notebook import as_script
 from ruffshift.source.source import TEMPLATE_PREFIX, Source
 
-_MAY_HAVE_ONE = re.compile(r"""["'](?:(?<=\b[tT].)|(?<=\b[tT][rR].)|(?<=\b[rR][tT].))""")
+_AFTER_T = r"(?:(?<=\b[tT].)|(?<=\b[tT][rR].)|(?<=\b[rR][tT].))"
+_OPENINGS = [re.compile(quote + _AFTER_T) for quote in "\"'"]  # apart, they are far quicker
 _QUOTE = re.compile(r"""(["'])(?:\1\1)?""")
 _ESCAPE = re.compile(r"\\.")
 _BRACE = re.compile(r"[{}]")
@@ -23,7 +25,7 @@ class _Field(NamedTuple):
 
 def respaced_fields(path: str, before: str, after: str) -> Iterator[Harm]:
     """A t-string hands the program the text of its fields, so respacing one changes its value."""
-    if not _MAY_HAVE_ONE.search(before):
+    if not any(opening.search(before) for opening in _OPENINGS):
         return
     old = _fields_of_t_strings(before)
     lost = Counter(field.text for field in old)
@@ -34,12 +36,16 @@ def respaced_fields(path: str, before: str, after: str) -> Iterator[Harm]:
 
 
 def _fields_of_t_strings(text: str) -> list[_Field]:
-    return [field for field in _fields(text) if _MAY_HAVE_ONE.match(text, field.string_start)]
+    starts = {found.start() for opening in _OPENINGS for found in opening.finditer(text)}
+    return [field for field in _fields(text) if field.string_start in starts]
 
 
 def reused_quotes(path: str, before: str, after: str) -> Iterator[Harm]:
     """For a ruff that does not itself report syntax which is too new for the project."""
-    broken = {_words(field) for field in _fields(as_script(path, after)) if _reuses_quote(field)}
+    after = as_script(path, after)
+    if not may_nest_quotes(after):
+        return
+    broken = {_words(field) for field in _fields(after) if _reuses_quote(field)}
     if not broken:
         return
     old = list(_fields(as_script(path, before)))

@@ -20,14 +20,13 @@ if TYPE_CHECKING:
     from ruffshift.source.fmt_regions import UnformattedRegion
     from ruffshift.source.imports import Import, ImportBlock
 
-_LITERAL = re.compile(
-    r"""\#[^\r\n]*
+# A comment or a string, for the flags S and X.
+LITERAL = r"""\#[^\r\n]*
     |\"\"\"[^"\\]*+(?:(?:\\.|"(?!""))[^"\\]*+)*+\"\"\"
     |'''[^'\\]*+(?:(?:\\.|'(?!''))[^'\\]*+)*+'''
     |"[^"\\\n]*+(?:\\\r?.[^"\\\n]*+)*+"?
-    |'[^'\\\n]*+(?:\\\r?.[^'\\\n]*+)*+'?""",
-    re.S | re.X,
-)
+    |'[^'\\\n]*+(?:\\\r?.[^'\\\n]*+)*+'?"""
+_LITERAL = re.compile(LITERAL, re.S | re.X)
 TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
 _START = attrgetter("start")
