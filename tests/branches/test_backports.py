@@ -195,3 +195,25 @@ def test_a_fork_that_migrated_too(shop):
     assert all(oid in shop.read(".git-blame-ignore-revs") for oid in reformats)
     assert shop.parked() == {"new.py": {"F821": 1}, "own.py": {"F821": 1}}
     shop.assert_green()
+
+
+def test_edits_to_code_that_a_payoff_rewrote(shop):
+    def guarded(call):
+        return f"try:\n    {call}\nexcept OSError:\n    pass\n"
+
+    def suppressed(call):
+        return f"with contextlib.suppress(OSError):\n    {call}\n"
+
+    start, kept = "import os\n\nNAME = 'name'\n\n", guarded("os.remove('kept')")
+    text = start + guarded("os.remove('gone')") + "\nSIZE = 'size'\n\n" + kept
+    shared(shop, {"deleted.py": text, "added.py": start + kept})
+    migrate(shop, "--extend-select=SIM105")
+    ruffshift(shop, "unignore", "--commit", "--unsafe-fixes")
+    edit(shop, suppressed('os.remove("gone")') + "\n", "", "deleted.py", "Delete")
+    new = "\n" + suppressed('os.remove("new")')
+    shop.commit({"added.py": shop.read("added.py") + new})
+
+    pick(shop, "main~2..main")
+
+    assert shop.read("deleted.py") == start + "SIZE = 'size'\n\n" + kept
+    assert shop.read("added.py") == "import contextlib\n" + start + kept + new

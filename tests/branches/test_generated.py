@@ -4,6 +4,7 @@ Each file is a history of its own, so that one migration serves them all.
 """
 
 import random
+import re
 
 import pytest
 
@@ -53,6 +54,10 @@ def in_yapfs_style(imports, calls):
     return "\n".join(lines) + "\n"
 
 
+def statements(text):
+    return set(re.findall(r"import \w+|shop\.[^)]*\)", text))
+
+
 @pytest.fixture
 def histories(project):
     """`stable` has an edit in the old style and `main` one in the new. Returns git's merges."""
@@ -82,13 +87,19 @@ def histories(project):
         ("stable", "cherry-pick", "main"),
         ("main", "cherry-pick", "stable"),
         ("main", "merge", "stable"),
+        ("stable", "merge", "main"),
+        ("stable", "rebase", "main"),
     ],
 )
 def test_what_git_would_have_merged_is_merged(project, histories, branch, command, other):
     ruffshift(on(project, branch), command, other, expect=1)
+    is_backport = (branch, command) == ("stable", "cherry-pick")
 
     conflicts = project.git("diff", "--name-only", "--diff-filter=U").split()
     assert len(histories) > HISTORIES / 2
     assert [path for path in conflicts if path in histories] == []
     for path, meant in histories.items():
         assert ast_compare.compare(path, meant, project.read(path)) == ast_compare.SAME, path
+        if is_backport:
+            untouched = statements(meant) & statements(project.git("show", f"stable:{path}"))
+            assert untouched <= statements(project.read(path)), path

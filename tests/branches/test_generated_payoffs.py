@@ -71,7 +71,7 @@ class History:
         return apply
 
     def merged_by_git(self, project, folder):
-        """None if a merge or a rebase conflicts."""
+        """None if a merge, a rebase or a pick of upstream's commits conflicts."""
 
         def merge(*texts):
             names = [folder / name for name in ("ours", "base", "theirs")]
@@ -80,14 +80,15 @@ class History:
             done = project.run("git", "merge-file", "-p", *names, expect=None)
             return None if done.returncode else done.stdout
 
-        upstream = self.base
-        for edit in self.upstream.values():
-            upstream = edit(upstream)
         first = self.own[0](self.base)
         second = self.own[1](first)
+        upstream, picked = self.base, second
+        for edit in self.upstream.values():
+            picked = picked and merge(picked, upstream, edit(upstream))
+            upstream = edit(upstream)
         merged = merge(upstream, self.base, second)
         rebased = merged and merge(upstream, self.base, first)
-        if rebased and merge(rebased, first, second) == merged:
+        if rebased and merge(rebased, first, second) == merged == picked:
             return merged
         return None
 
@@ -120,22 +121,31 @@ def expected(project, tmp_path_factory):
     def commit(edit_of):
         project.commit({p: edit_of(h)(project.read(p)).encode() for p, h in histories.items()})
 
+    def commit_upstream(stage):
+        commit(lambda history: history.upstream[stage])
+        project.git("tag", stage)
+
     project.commit(FILES | {path: history.base for path, history in histories.items()})
     on(project, "topic")
     commit(lambda history: history.own[0])
     commit(lambda history: history.own[1])
     on(project, "main")
-    commit(lambda history: history.upstream["before"])
+    commit_upstream("before")
     migrate(project)
-    commit(lambda history: history.upstream["between"])
+    commit_upstream("between")
     ruffshift(project, "unignore", "--commit", "--unsafe-fixes")
     assert project.git("log", "--format=%s").count("Fix ") == 4
-    commit(lambda history: history.upstream["after"])
+    commit_upstream("after")
     return merges
 
 
 def test_what_git_would_have_merged_is_merged_to_the_same_program(project, expected):
-    cross(project, "rebase")
+    project.git("branch", "stable", "topic")
 
-    for path, text in expected.items():
-        assert behaviour(project.read(path)) == behaviour(text), path
+    cross(project, "rebase")
+    ruffshift(on(project, "stable"), "cherry-pick", *STAGES)
+
+    for branch in ("topic", "stable"):
+        on(project, branch)
+        for path, text in expected.items():
+            assert behaviour(project.read(path)) == behaviour(text), (branch, path)

@@ -34,6 +34,10 @@ class Reformat(NamedTuple):
     recipe: Recipe  # what it did to most files
     is_payoff: bool = False  # it fixed parked rules, in some files only
 
+    @property
+    def parent_tree(self) -> str:
+        return self.style.store.tree_of(self.commit.parents[0])
+
 
 class _PossibleReformat(NamedTuple):
     commit: Commit

@@ -25,15 +25,16 @@ def same_characters(one: bytes, other: bytes) -> bool:
 
 def same_code(one: bytes, other: bytes) -> bool:
     """Syntax trees leave out the comments, and the characters leave out the structure."""
-    if not same_characters(one, other):
-        return False
+    return same_characters(one, other) and same_tree(one, other)
+
+
+def same_tree(one: bytes, other: bytes) -> bool:
     verdict = ast_compare.compare("", one.decode(errors="replace"), other.decode(errors="replace"))
     return verdict == ast_compare.SAME
 
 
 def parses(text: bytes) -> bool:
-    code = text.decode(errors="replace")
-    return ast_compare.compare("", code, f"{code}\n") == ast_compare.SAME
+    return same_tree(text, text + b"\n")
 
 
 def distance(one: bytes, other: bytes) -> int:

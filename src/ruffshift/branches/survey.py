@@ -22,7 +22,6 @@ from ruffshift.git.merging import OURS, Merged, merge_commits
 from ruffshift.git.store import Store
 from ruffshift.model import Progress, Todo, UserError
 
-_BRANCHES_AT_ONCE = 64  # bounds the threads and the size of a sandbox
 _OWN_RUFF = (
     "carrying it would run a ruff version or config of its own. "
     "If you trust it, check it out and run `ruffshift merge`."
@@ -62,11 +61,11 @@ class Survey:
 
     def verdicts(self, commits: Collection[str], progress: Progress) -> dict[str, Verdict]:
         heads = list(dict.fromkeys(commits))
-        verdicts: dict[str, Verdict] = {}
-        for start in range(0, len(heads), _BRANCHES_AT_ONCE):
-            progress(f"Checking branches: {start:,} of {len(heads):,} done")
-            group = heads[start : start + _BRANCHES_AT_ONCE]
-            verdicts |= zip(group, turns.by_turns(self._verdict_or_error, group), strict=True)
+        verdicts = {}
+        progress("Checking branches")
+        for head, verdict in turns.by_turns(self._verdict_or_error, heads):
+            verdicts[head] = verdict
+            progress(f"Checking branches: {len(verdicts):,} of {len(heads):,} done")
         return verdicts
 
     def _verdict_or_error(self, head: str) -> Verdict:

@@ -1,22 +1,32 @@
-"""Working on many branches by turns, so that one run of ruff can serve them all.
+"""Working on many branches or files by turns, so that one run of ruff can serve them all.
 
-Each branch has a thread, only to keep its place while it waits. No two ever run at once.
+Each has a thread, only to keep its place while it waits. No two ever run at once.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
 from threading import Event, Semaphore, Thread
 from typing import Any, TypeVar
 
+_AT_ONCE = 64  # bounds the threads and the size of a sandbox
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def by_turns(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+def by_turns(
+    task: Callable[[_Item], _Result], items: Sequence[_Item]
+) -> Iterator[tuple[_Item, _Result]]:
     """Each task runs until it calls `share` or ends. Then the shared work is done, and so on."""
+    for start in range(0, len(items), _AT_ONCE):
+        group = items[start : start + _AT_ONCE]
+        yield from zip(group, _run_together(task, group), strict=True)
+
+
+def _run_together(task: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     turns = [_Turn(task, item) for item in items]
     while unfinished := [turn for turn in turns if not turn.result.done()]:
         batches: dict[Callable[[Any], None], list[Any]] = defaultdict(list)

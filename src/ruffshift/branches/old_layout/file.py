@@ -16,6 +16,7 @@ from ruffshift.text import BOM, newline_of
 
 _ALIKE = 0.5  # the share of their words that two lines have in common, if one was the other
 _LOOK_AHEAD = 30  # units
+_CLAUSE = re.compile(r"\s*(?:elif|else|except|finally)\b")
 _ANY_WIDTH = LineWidth.of(None)._replace(limit=sys.maxsize)
 
 
@@ -75,6 +76,7 @@ class _FileEdit:
         self.old = self._with_split_lines(old)
         # The same text proves nothing here: with another size of indent, it is at another depth.
         self.in_old = _pair(formatted, self.old, {})
+        self.only_old = set(range(len(self.old))).difference(self.in_old.values())
         self.indents = {"": ""}  # the formatter's, to the old one
         for index, place in self.in_old.items():
             if not formatted[index].is_comment:
@@ -115,6 +117,7 @@ class _FileEdit:
         for later_index, later in enumerate(self.later):
             known = in_formatted.get(later_index)
             if known is None:
+                at = self._past_rewritten_clauses(at, self._old_indent(later.indent))
                 added[at] += later.blank_lines + self._as_it_is(later.text, later.indent) + "\n"
                 continue
             at = places_after[known]
@@ -131,6 +134,16 @@ class _FileEdit:
         for lefts, rights in gaps(self.in_old, len(self.formatted), len(self.old)):
             places |= dict.fromkeys(lefts, rights.stop)
         return places
+
+    def _past_rewritten_clauses(self, place: int, indent: str) -> int:
+        """A fix can do away with the end of a statement, as when it turns `try` into `with`."""
+        while place in self.only_old:
+            unit = self.old[place]
+            is_clause = unit.indent == indent and _CLAUSE.match(unit.text)
+            if not is_clause and len(unit.indent) <= len(indent):
+                break
+            place += 1
+        return place
 
     def _edited(self, old: Unit, formatted: Unit, later: Unit, width: LineWidth) -> str:
         blank_lines = old.blank_lines
