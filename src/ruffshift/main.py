@@ -39,6 +39,7 @@ QUICK_COMMANDS = {
         "--diff": QuickOption(False),
     },
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # most live to the end, so frequent passes free little
 _MOST_ARGUMENTS = {"merge": 1, "rebase": 1, "status": 0}
 
 
@@ -53,6 +54,7 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     parsed = parse_quickly(arguments)
     if parsed is None:
         from ruffshift.cli import run

@@ -44,7 +44,7 @@ class RowMap:
 
     def _follow_imports(self) -> None:
         """An import that is in each text once is the same one, wherever a sort has put it."""
-        old, new = _rows_by_words(self.old_lines), _rows_by_words(self.new_lines)
+        old, new = _import_rows(self.old_lines), _import_rows(self.new_lines)
         for words, rows in old.items():
             if "import" in words and len(rows) == 1 and len(new[words]) == 1:
                 self._went_to[rows[0]] = [(new[words][0], word) for word in words]
@@ -104,10 +104,11 @@ def _placed_words(lines: Sequence[str]) -> tuple[list[str], list[int]]:
     return words, rows
 
 
-def _rows_by_words(lines: Sequence[str]) -> dict[tuple[str, ...], list[int]]:
+def _import_rows(lines: Sequence[str]) -> dict[tuple[str, ...], list[int]]:
     found = defaultdict(list)
     for row, line in enumerate(lines, 1):
-        found[tuple(words_of(line))].append(row)
+        if "import" in line:
+            found[tuple(words_of(line))].append(row)
     return found
 
 

@@ -49,7 +49,7 @@ def freeze(source: Source, places: Collection[int], widened: Collection[int], wi
     The `widened` ones get no `fmt: skip`, and take in the whole statement that they belong to.
     """
     statements = source.statements
-    wholes = whole_statements(source, range(len(statements)))
+    wholes = whole_statements(source, places)
     regions = []
     skipped = set()
     for place in places:
@@ -119,14 +119,29 @@ def _has_room_for_skip(source: Source, statement: Statement, width: int) -> bool
     return line.end - last_row + len(f"  {SKIP}") <= width
 
 
-def whole_statements(source: Source, suite: range) -> dict[int, range]:
-    """For each statement or header, the smallest whole statement that it is a part of."""
+def whole_statements(source: Source, places: Collection[int] | None = None) -> dict[int, range]:
+    """For each statement or header, the smallest whole statement that it is a part of.
+
+    With `places`, only for the top-level statements that hold one of them, or follow one.
+    """
+    everything = range(len(source.statements))
+    if places is None:
+        return _wholes_in(source, everything)
+    wanted = {source.index_after(place) - step for place in places for step in (0, 1)}
+    found: dict[int, range] = {}
+    for whole in siblings(source.masked, source.statements, everything):
+        if not wanted.isdisjoint(whole):
+            found |= _wholes_in(source, whole)
+    return found
+
+
+def _wholes_in(source: Source, suite: range) -> dict[int, range]:
     found: dict[int, range] = {}
     for whole in siblings(source.masked, source.statements, suite):
         found |= dict.fromkeys(whole, whole)
         for body in suites(source.statements, whole):
             # No comment turns the formatter off for one `case` alone.
-            for index, inner in whole_statements(source, body).items():
+            for index, inner in _wholes_in(source, body).items():
                 if not is_case(source.masked, source.statements[inner.start]):
                     found[index] = inner
     return found

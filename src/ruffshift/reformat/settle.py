@@ -116,10 +116,14 @@ class Settler:
             return
         original = (self._sandbox.original.read(path) or b"").decode(errors="replace")
         source = Source(as_script(path, file.unfenced))
-        rows = RowMap(source.text, original)  # earlier steps may have added comments and fixes
+        rows = None
+        if source.text != original:  # earlier steps have added comments or fixes
+            rows = RowMap(source.text, original)
         for place, reason in sorted(file.kept.items()):
             row = source.row(place)
-            self.kept_layout.append(KeptLayout(path, rows.row(row) or row, reason))
+            if rows:
+                row = rows.row(row) or row
+            self.kept_layout.append(KeptLayout(path, row, reason))
 
     def _undo_harm(self, path: str, file: _Settling, after: str) -> bool:
         """If a guard objects, start the file again with those places kept as they are."""
@@ -129,14 +133,18 @@ class Settler:
         if not harms:
             file.approved = after
         elif is_plain_python(path):
-            self._start_again(path, file, harms)
+            self._start_again(path, file, Source(file.unfenced), harms)
         else:
             self._give_up(path, file, harms[0].reason)
         return bool(harms)
 
-    def _start_again(self, path: str, file: _Settling, harms: Sequence[Harm]) -> None:
-        """Each place gets the narrowest fence, then a wider one. If that fails, the file stays."""
-        source = Source(as_script(path, file.unfenced))
+    def _start_again(
+        self, path: str, file: _Settling, source: Source, harms: Sequence[Harm]
+    ) -> None:
+        """Each place gets the narrowest fence, then a wider one. If that fails, the file stays.
+
+        `source` is the unfenced script.
+        """
         reasons: dict[int, str] = {}
         for offset, reason in harms:
             place = None
@@ -212,13 +220,15 @@ class Settler:
         if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):
             self.unsorted[path] = "a suppression comment would lose its import"
             stuck = [aligned for aligned in stuck if not aligned.old_imports]
-        unfenced = Source(as_script(path, file.unfenced))
+        unfenced = moved.old
+        if file.kept:
+            unfenced = Source(as_script(path, file.unfenced))
         harms = []
         for aligned in stuck:
             for start in _lines_to_freeze(moved, aligned):
                 statement = unfenced.statements[moved.old.index_after(start) - 1]
                 harms.append(Harm(statement.start, _COMMENT_WOULD_MOVE))
-        self._start_again(path, file, harms)
+        self._start_again(path, file, unfenced, harms)
 
     def _findings_without_noqa(self, moved_in: Mapping[str, MovedDirectives]) -> list[Finding]:
         """Ask ruff where each rule that a moved `noqa` could mean is now reported."""

@@ -28,6 +28,8 @@ def respaced_fields(path: str, before: str, after: str) -> Iterator[Harm]:
     if not any(opening.search(before) for opening in _OPENINGS):
         return
     old = _fields_of_t_strings(before)
+    if not old:
+        return
     lost = Counter(field.text for field in old)
     lost.subtract(field.text for field in _fields_of_t_strings(after))
     for field in old:

@@ -62,7 +62,7 @@ class _Translator:
         self.needs_skip = needs_skip
         self.pragmas = list(filter(self._is_pragma, source.comments))
         self.imports = {item.statement for item in source.imports}
-        self.wholes = fences.whole_statements(source, range(len(source.statements)))
+        self.wholes = fences.whole_statements(source)
         self.replacements: dict[Span, str] = {}  # a pragma to the line that takes its place
 
     def _is_pragma(self, comment: Span) -> bool:

@@ -13,6 +13,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.source.directives import Directive, split_comment
+from ruffshift.source.nested_quotes import may_nest_quotes
 from ruffshift.source.statements import Statement, on_same_line, open_brackets, split
 from ruffshift.text import BOM, Edit, newline_of
 
@@ -26,7 +27,8 @@ LITERAL = r"""\#[^\r\n]*
     |'''[^'\\]*+(?:(?:\\.|'(?!''))[^'\\]*+)*+'''
     |"[^"\\\n]*+(?:\\\r?.[^"\\\n]*+)*+"?
     |'[^'\\\n]*+(?:\\\r?.[^'\\\n]*+)*+'?"""
-_LITERAL = re.compile(LITERAL, re.S | re.X)
+_LITERAL = re.compile(f"({LITERAL})", re.S | re.X)
+_MASKS = {"#": " ", '"': '"', "'": '"'}
 TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
 _START = attrgetter("start")
@@ -51,24 +53,27 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.comments: list[Span] = []
-        self.strings: list[Span] = []
         self._with_lf = text = lone_cr_as_lf(text)
         # A form feed is white space that does not count as indentation.
         if text.startswith(BOM):
             text = text.replace(BOM, "\f", 1)
-        parts: list[str] = []
-        position = 0
-        for literal in _literals(text):
-            start, end = literal
-            if text[start] == "#":
-                self.comments.append(literal)
-                parts += (text[position:start], " " * (end - start))
-            else:
-                self.strings.append(literal)
-                parts += (text[position:start], '"' * (end - start))
-            position = end
-        self.masked = "".join(parts) + text[position:]
+        pieces = _code_and_literals(text)
+        pieces[1::2] = [_MASKS[literal[0]] * len(literal) for literal in pieces[1::2]]
+        self._lengths = list(map(len, pieces))
+        self.masked = "".join(pieces)
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        return self._masked_by(" ")
+
+    @cached_property
+    def strings(self) -> list[Span]:
+        return self._masked_by('"')
+
+    def _masked_by(self, mask: str) -> list[Span]:
+        ends = list(accumulate(self._lengths))
+        literals = zip(ends[::2], ends[1::2], strict=False)
+        return [Span(start, end) for start, end in literals if self.masked[start] == mask]
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -251,16 +256,21 @@ def lone_cr_as_lf(text: str) -> str:
     return re.sub(r"\r(?!\n)", "\n", text)
 
 
-def _literals(text: str) -> Iterator[Span]:
+def _code_and_literals(text: str) -> list[str]:
+    """By turns, the code between two literals and a literal. It starts and ends with code."""
+    if "{" not in text or not may_nest_quotes(text):
+        return _LITERAL.split(text)
+    pieces: list[str] = []
     position = 0
-    search = _LITERAL.search
-    while match := search(text, position):
-        start, position = match.span()
+    while match := _LITERAL.search(text, position):
+        start, end = match.span()
         literal = match[0]
-        unbalanced = "{" in literal and literal.count("{") != literal.count("}")
+        unbalanced = literal.count("{") != literal.count("}")
         if unbalanced and literal[0] != "#" and _is_template(text, start):
-            position = _template_end(text, start) or position
-        yield Span(start, position)
+            end = _template_end(text, start) or end
+        pieces += (text[position:start], text[start:end])
+        position = end
+    return [*pieces, text[position:]]
 
 
 def _is_template(text: str, quote: int) -> bool:
