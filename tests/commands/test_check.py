@@ -2,10 +2,16 @@
 
 import os
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
+from ruffshift.callers.hooks.own_hook import OwnHook
+from ruffshift.config.precommit import RUFF_URL, HookFile
+from ruffshift.obtain import obtain
 from tests.support import NEWEST, OLDEST, ROOT, RUFFSHIFT, Project, hook, hooks
+from tests.wheels import WHEEL, write_wheel
 
 TWO = "first = old_one\nsecond = old_two\n"
 
@@ -149,7 +155,8 @@ def test_real_commits_under_the_hook_installed_from_this_repository(project, pre
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, source.path)
     pre_commit.redirects[url] = source.commit().path
-    project.commit(hooks("yapf") | {"a.py": TWO, "b.py": "import plugin\n"})
+    old_python = "default_language_version:\n  python: python3.10\n"
+    project.commit(hooks("yapf", top=old_python) | {"a.py": TWO, "b.py": "import plugin\n"})
     project.ruffshift("migrate", "--hook-repo", url, env=pre_commit.env)
     pre_commit.run(project, "install")
     pre_commit.assert_green(project)
@@ -182,6 +189,9 @@ def test_real_commits_under_the_hook_installed_from_this_repository(project, pre
     commit(expect=1)
     assert project.parked() == {"a.py": {"F821": 1}}
 
+    project.commit()
+    assert_it_follows_autoupdate_with_no_network(project, pre_commit, tmp_path)
+
     project.write(
         hooks(
             f"  - repo: {url}\n    rev: {source.git('rev-parse', 'HEAD')}\n    hooks:\n      - id: ruffshift-ternaries\n"
@@ -190,6 +200,40 @@ def test_real_commits_under_the_hook_installed_from_this_repository(project, pre
     project.write({"t.py": f"x = {'a' * 40} if {'b' * 40} else 0\n"}).git("add", "-A")
     commit(expect=1)
     assert project.read("t.py").startswith("x = (\n")
+
+
+def assert_it_follows_autoupdate_with_no_network(project, pre_commit, tmp_path):
+    """Ruff's hook moves to a version that only its own environment has."""
+    mirror = Project.create(tmp_path / "ruff-hook")
+    manifest = "- {id: ruff, name: ruff, entry: ruff check, language: python, language_version: python3, types: [python]}\n"
+    build = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    backend = f"import shutil\ndef build_wheel(to, *_, **__):\n    shutil.copy({WHEEL!r}, to)\n    return {WHEEL!r}\n"
+    write_wheel(mirror.path, Path(obtain(OLDEST).binary).read_bytes())
+    files = {".pre-commit-hooks.yaml": manifest, "pyproject.toml": build, "backend.py": backend}
+    mirror.commit(files).git("tag", f"v{OLDEST}")
+    config = project.read(".pre-commit-config.yaml").partition(f"  - repo: {RUFF_URL}")[0]
+    project.commit({".pre-commit-config.yaml": config + hook("ruff", rev="v0.1.0")})
+
+    offline = pre_commit.env | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "UV_OFFLINE": "1"}
+    offline |= {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": ""}
+    offline["GIT_CONFIG_KEY_0"] = f"url.{mirror.path}.insteadOf"
+    command = [sys.executable, "-m", "pre_commit"]
+    project.run(*command, "autoupdate", "--freeze", "--repo", RUFF_URL, env=offline)
+    assert f"# frozen: v{OLDEST}" in project.read(".pre-commit-config.yaml")
+    project.commit({"a.py": "first = old_one\nnext = fresh\n"})
+    # Alone, it leaves ruff's hook uninstalled.
+    alone = project.run(*command, "run", "-a", "ruffshift-check", env=offline, expect=1).stdout
+    assert f"could not obtain ruff {OLDEST}" in alone
+    assert "(2 here, 1 parked)" in project.run(*command, "run", "-a", env=offline, expect=1).stdout
+    project.commit({"a.py": "first = old_one\n"})
+
+
+@pytest.mark.parametrize(("default", "kept"), [("python3.12", True), ("python3.9", False)])
+def test_the_hook_keeps_a_default_python_that_is_new_enough(default, kept):
+    top = f"default_language_version: {{python: {default}}}\n"
+    (config,) = hooks("yapf", top=top).items()
+    (added,) = OwnHook("url", "rev").entry(HookFile(*config))["hooks"]
+    assert (added.get("language_version") == "default") == kept
 
 
 PLUGIN = "import readline\n\nFIRST = 1\nSECOND = 2\n"

@@ -7,10 +7,12 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from ruffshift.config.precommit import HookFile
+from ruffshift.config.toml import lookup
 from ruffshift.git.repo import Repo
 from ruffshift.model import UserError
 
 OWN_HOOK_ID = "ruffshift-check"
+_OLDEST_PYTHON_MINOR = 11
 _REMOTE = re.compile(
     r"(?:git\+)?(?:(?P<scheme>https?|ssh|git)://(?:(?P<login>[^/\s]*)@)?"
     r"(?P<host>(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?)/|(?P<user>[\w.-]+)@(?P<scp_host>[\w.-]+):)"
@@ -24,8 +26,18 @@ class OwnHook(NamedTuple):
     url: str
     rev: str
 
-    def entry(self) -> dict[str, Any]:
-        return {"repo": self.url, "rev": self.rev, "hooks": [{"id": OWN_HOOK_ID}]}
+    def entry(self, hook_file: HookFile | None = None) -> dict[str, Any]:
+        hook = {"id": OWN_HOOK_ID}
+        if hook_file and _default_python_will_do(hook_file):
+            # Every contributor has that one, while their pre-commit may run on an older Python.
+            hook["language_version"] = "default"
+        return {"repo": self.url, "rev": self.rev, "hooks": [hook]}
+
+
+def _default_python_will_do(hook_file: HookFile) -> bool:
+    default = lookup(hook_file.data, ("default_language_version", "python"))
+    found = re.fullmatch(r"(?:python)?3\.(\d+)(?:\.\d+)?", str(default))
+    return bool(found and int(found[1]) >= _OLDEST_PYTHON_MINOR)
 
 
 def is_in(hook_files: Sequence[HookFile]) -> bool:

@@ -147,7 +147,7 @@ def _add_own_hook(hook_file: HookFile, changes: CallerChanges) -> None:
         return
     for hook in hook_file.hooks:
         if hook.ruff_step or delegates_style(hook):
-            hook_file.insert(("repos",), hook.repo_index, changes.own_hook.entry())
+            hook_file.insert(("repos",), hook.repo_index, changes.own_hook.entry(hook_file))
             return
 
 
