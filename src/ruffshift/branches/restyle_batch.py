@@ -22,6 +22,7 @@ from ruffshift.model import (
 )
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat.checkers import Checkers
+from ruffshift.reformat.docstring_wrap import DocstringWrapper
 from ruffshift.reformat.harm import Harm
 from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.pipeline import reader_guards, reformat
@@ -126,6 +127,7 @@ class _Surroundings:
         self.tree = tree
         self.readers = reader_guards(tree, tree)
         self.imports = ImportGuard(tree)
+        self.wrapper = DocstringWrapper(tree, path_at)
         self.results: dict[RestyleJob, RestyleResult | None] = {}
 
 
@@ -213,7 +215,9 @@ class _Runner:
         )
         unguarded = [location for location, job in jobs.items() if job.recipe.sorts_regardless]
         objections = self._sort_regardless(sandbox, unguarded, objections_to)
-        reformatted = reformat(sandbox, self._ruff, jobs, policy)
+        unsafely_paid = [location for location, job in jobs.items() if job.recipe.paid_unsafely]
+        wrappers = {location: tasks[location].surroundings.wrapper for location in unsafely_paid}
+        reformatted = reformat(sandbox, self._ruff, jobs, policy, wrappers=wrappers)
         objections |= reformatted.overruled
         findings = by_file(reformatted.findings)
         for location, (job, surroundings) in tasks.items():

@@ -6,8 +6,9 @@ import re
 ENTRY_SECTIONS = {
     *("args", "arguments", "attributes", "keyword args", "keyword arguments", "methods"),
     *("other args", "other arguments", "other parameters", "other params", "parameters", "params"),
-    *("raise", "raises", "receive", "receives", "warns"),
+    *("raise", "raises", "receive", "receives", "warn", "warns"),
 }
+NOT_IN_NAPOLEON = {"other args", "other arguments", "other params", "params"}
 RESULT_SECTIONS = {"return", "returns", "yield", "yields"}
 CODE_SECTIONS = {"example", "examples", "usage"}
 PROSE_SECTIONS = {
@@ -19,7 +20,7 @@ SECTIONS = ENTRY_SECTIONS | RESULT_SECTIONS | CODE_SECTIONS | PROSE_SECTIONS
 
 _BULLET = r"[-*+•]|(?:\d+|#|[a-zA-Z]|[ivx]+|[IVX]+)[.)]|\((?:\d+|#|[a-zA-Z]|[ivx]+|[IVX]+)\)"
 BULLET = re.compile(rf"(?:{_BULLET}) +(?=\S)")
-FIELD = re.compile(r"(?::[^:\s][^:]*+(?<! ):|@\w+(?: [^:]++)?:)(?: +|$)")
+FIELD = re.compile(r"(?::(?![: ])(?:[^:]|:(?![ `]|$))*+(?<! ):|@\w+(?: [^:]++)?:)(?: +|$)")
 ENTRY = re.compile(r"[\\*]*+[\w.]++(?:, ?[\\*]*+[\w.]++)*+ ?(?:\(.*?\))? ?:(?: +|$)")
 # As in "Default: 3", which is a remark of its own.
 LABEL = re.compile(r"[\w.*]++(?: [\w*]++)?(?: ?\(.*?\))?\**:\**(?: |$)")
@@ -32,7 +33,7 @@ ADMONITION = re.compile(
     re.I,
 )
 # A directive, a link target, a heading, a quote, a line block, a tag or an option's help.
-OWN_LINE = re.compile(r"\.\.|__ |\[[^\]]*\]:|[#>|$%@{]|!!!|\?\?\?|:::|</?[a-zA-Z!]|--?\w")
+OWN_LINE = re.compile(r"\.\.|__ |\[[^\]]*\]:|[#>|%@{]|\$ |!!!|\?\?\?|:::|</?[a-zA-Z!]|--?\w")
 _STARTS_BLOCK = re.compile(rf"(?:{_BULLET}|[^\w\s]+)(?: |$)|:(?![\w:.+-]+:`)|```|~~~|\\[\[(]")
 # Code, a role, a link, a formula or a replacement field. A line break in one may show.
 _INLINE = re.compile(

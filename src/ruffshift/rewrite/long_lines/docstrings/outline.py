@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from ruffshift.rewrite.long_lines.comments import is_prose
 from ruffshift.rewrite.long_lines.docstrings import markup
@@ -13,6 +14,10 @@ _SPACING_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*+\\(?:[nrtv]|x0|0|$)")
 _COLUMNS = re.compile(r"\S {3,}\S|\S  [-:=#]| \| .* \| ")
 _SENTENCE = re.compile(r"[A-Z][a-z]*,? [^=]*[.:]")
 _ANNOUNCES_EXAMPLE = re.compile(r"(?i)(?:example|e\.g\.|usage|output|like|such as)[^.]*:$")
+_SENTENCE_GAP = re.compile(r"[.,;!?][)\"'*]*  ")
+_UNFINISHED = re.compile(r" [a-z]+,?$")
+# A field, a bullet or a sentence with a role, where a NumPy section should have a name.
+_NOT_A_NAME = re.compile(rf"{markup.FIELD.pattern}|{markup.BULLET.pattern}|[^:]* :[\w:]+:`")
 _COLON = re.compile(r"(?<!:):(?!:) *")
 
 
@@ -41,6 +46,7 @@ class Line:
     below: "Line | None" = None
     parent: "Line | None" = None  # the nearest line before it that is indented less
     children: list["Line"] = field(default_factory=list)
+    block: list["Line"] = field(default_factory=list)  # the adjacent lines with its indent
     is_unmarked: bool = False  # an item that reStructuredText takes for part of a paragraph
     hang: str | None = None  # the indent of the lines that it may be wrapped onto
 
@@ -58,14 +64,20 @@ def outline(lines: list[Line], width: LineWidth, is_raw: bool, for_sphinx: bool)
             line.masked = mask
         for upper, lower in pairwise(paragraph):
             upper.below, lower.above = lower, upper
+        for _, run in groupby(paragraph, attrgetter("depth")):
+            block = list(run)
+            for line in block:
+                line.block = block
     filled = [line for line in lines if line.text]
     _mark_fences_and_sessions(filled)
     _mark_tables(paragraphs)
+    _mark_quoted_literals(paragraphs)
     _nest(filled)
     _classify(filled)
+    step = _step(filled, width)
     for line in filled:
         if _is_prose(line) and not _has_spacing_escape(line, is_raw):
-            line.hang = _hang(line, width, for_sphinx)
+            line.hang = _hang(line, step, for_sphinx)
 
 
 def _mark_fences_and_sessions(lines: list[Line]) -> None:
@@ -112,6 +124,15 @@ def _mark_tables(paragraphs: list[list[Line]]) -> None:
                 line.kind = Kind.VERBATIM
 
 
+def _mark_quoted_literals(paragraphs: list[list[Line]]) -> None:
+    """After `::`, lines that start with punctuation need no indent to be a literal block."""
+    for (*_, opening), paragraph in pairwise(paragraphs):
+        is_quoted = paragraph[0].depth == opening.depth and not paragraph[0].text[0].isalnum()
+        if is_quoted and opening.text.endswith("::"):
+            for line in paragraph:
+                line.kind = Kind.VERBATIM
+
+
 def _nest(lines: list[Line]) -> None:
     around: list[Line] = []
     for line in lines:
@@ -135,9 +156,11 @@ def _classify(lines: list[Line]) -> None:
         elif line.below and _is_underline(line.below):
             line.kind = line.below.kind = Kind.TITLE
             line.section = line.text.rstrip(":").lower()
+            line.is_unmarked = _is_unmarked(line)
             title = line
         elif title and line.depth == title.depth and _lists_names(title.section):
             line.kind = Kind.HEADER
+            line.is_unmarked = title.is_unmarked or bool(_NOT_A_NAME.match(line.text))
             if markup.OWN_LINE.match(line.text) and not markup.ADMONITION.match(line.text):
                 line.kind = Kind.VERBATIM
         else:
@@ -167,6 +190,8 @@ def _is_in_a_code_block(line: Line) -> bool:
     if parent.kind is Kind.BULLET and line.depth == parent.depth + parent.head:
         return False
     # In Markdown, what is indented after a blank line is code.
+    if first.above is None and parent.kind is Kind.TEXT and line.depth < parent.depth + 4:
+        return not _is_in_a_sentence(line)
     if first.above is None:
         return parent.kind is not Kind.FIELD or parent.text.endswith(":")
     return line.depth > first.depth
@@ -176,7 +201,7 @@ def _classify_by_its_start(line: Line) -> None:
     name = line.text.removesuffix(":").lower()
     if markup.ADMONITION.match(line.text):
         line.kind = Kind.HEADER
-    elif line.text.endswith(":") and name in markup.SECTIONS:
+    elif line.text.endswith(":") and name in markup.SECTIONS and line.children:
         line.kind = Kind.HEADER
         line.section = name
     elif marker := markup.FIELD.match(line.masked):
@@ -203,11 +228,21 @@ def _is_first_result(line: Line) -> bool:
 
 
 def _is_unmarked(line: Line) -> bool:
-    above = line.above
-    if line.kind not in (Kind.BULLET, Kind.FIELD) or above is None:
-        return False
-    if _section_of(line) in markup.ENTRY_SECTIONS:  # napoleon takes it for a parameter
+    above, parent = line.above, line.parent
+    if parent and parent.is_unmarked:
         return True
+    if line.kind is Kind.TEXT:
+        return False
+    if parent and parent.section and line.depth != parent.children[0].depth:
+        return True
+    if line.kind is Kind.HEADER and _lists_names(line.section):
+        is_indented = parent is not None and parent.kind is Kind.TEXT
+        if is_indented or line.section in markup.NOT_IN_NAPOLEON:
+            return True
+    if line.kind is Kind.BULLET and parent and _is_misread_list(line, parent):
+        return True
+    if above is None or line.kind is Kind.ENTRY:
+        return False
     if above.depth == line.depth:
         return above.kind is Kind.TEXT or above.is_unmarked
     if above is not line.parent:
@@ -219,6 +254,13 @@ def _is_unmarked(line: Line) -> bool:
     return above.kind in _ITEMS and above.head < len(above.text)
 
 
+def _is_misread_list(bullet: Line, parent: Line) -> bool:
+    """Napoleon takes these for the name of a parameter, a type or an exception's first line."""
+    if _is_first_result(bullet):
+        return ":" in bullet.text
+    return parent.section in markup.ENTRY_SECTIONS or _section_of(parent) in ("raise", "raises")
+
+
 def _is_prose(line: Line) -> bool:
     if line.kind not in (Kind.TEXT, *_ITEMS) or _COLUMNS.search(line.masked):
         return False
@@ -228,7 +270,15 @@ def _is_prose(line: Line) -> bool:
             return False
     elif _is_in_an_example(line) and not _is_in_a_sentence(line):
         return False
-    return is_prose(f"# {text}")
+    return is_prose("# " + _SENTENCE_GAP.sub(". ", text)) or _continues_a_sentence(line)
+
+
+def _continues_a_sentence(line: Line) -> bool:
+    """Such a line is prose, however many formulas and names it holds."""
+    above = line.above
+    if line.kind is not Kind.TEXT or above is None or above.hang != line.indent:
+        return False
+    return bool(_UNFINISHED.search(above.masked)) and not re.match(r"\S+ ?=", line.masked)
 
 
 def _is_in_an_example(line: Line) -> bool:
@@ -241,12 +291,8 @@ def _is_in_an_example(line: Line) -> bool:
 
 
 def _is_in_a_sentence(line: Line) -> bool:
-    """Whether its paragraph starts and ends as sentences do."""
-    first = last = line
-    while first.above and first.above.depth == line.depth:
-        first = first.above
-    while last.below and last.below.depth == line.depth and last.below.kind is Kind.TEXT:
-        last = last.below
+    """Whether its block starts and ends as sentences do."""
+    first, last = line.block[0], line.block[-1]
     return bool(_SENTENCE.fullmatch(f"{first.masked[first.head :]} {last.masked}"))
 
 
@@ -256,17 +302,20 @@ def _has_spacing_escape(line: Line, is_raw: bool) -> bool:
     return not is_raw and bool(_SPACING_ESCAPE.search(line.text))
 
 
-def _hang(line: Line, width: LineWidth, for_sphinx: bool) -> str | None:
+def _hang(line: Line, step: str, for_sphinx: bool) -> str | None:
+    if line.is_unmarked and for_sphinx:
+        return None
     if line.kind is Kind.TEXT:
-        return _hang_of_text(line, for_sphinx)
+        return _hang_of_text(line, step, for_sphinx)
     below = line.below
     if below and below.kind is Kind.TEXT and below.depth <= line.depth:
         if below.depth == line.depth and not for_sphinx and below.text[0].islower():
             return line.indent  # its author does not indent the rest of an item
-        if below.depth == line.depth and not (line.is_unmarked or line.text.endswith(".")):
+        # With text right under it, a number starts no list in reStructuredText.
+        is_numbered = line.kind is Kind.BULLET and line.text[1] != " "
+        is_complete = line.text.endswith(".") and not (for_sphinx and is_numbered)
+        if below.depth == line.depth and not (line.is_unmarked or is_complete):
             return None
-    if line.is_unmarked and for_sphinx:
-        return None
     if line.kind is Kind.BULLET:
         aligned = line.indent + " " * line.head
         if below is None or below.parent is not line or below.depth == line.depth + line.head:
@@ -275,7 +324,7 @@ def _hang(line: Line, width: LineWidth, for_sphinx: bool) -> str | None:
             return None
         return below.indent if below.kind is Kind.TEXT else aligned
     if not line.children:
-        return _usual_hang(line) or line.indent + width.step(line.indent)
+        return line.indent + step
     # The least indented line sets the margin of all the others.
     margin = line.children[-1]
     if line.text.endswith("::") or margin.depth != line.children[0].depth:
@@ -283,22 +332,24 @@ def _hang(line: Line, width: LineWidth, for_sphinx: bool) -> str | None:
     return margin.indent
 
 
-def _usual_hang(line: Line) -> str | None:
-    """That of the nearest item of its kind before it, if that only indents by a step."""
-    other = line.above
-    while other and other.depth >= line.depth:
-        below = other.below
-        is_alike = other.kind is line.kind and other.depth == line.depth
-        if is_alike and below and below.parent is other and below.depth - other.depth <= 4:
-            return below.indent
-        other = other.above
-    return None
+def _step(lines: list[Line], width: LineWidth) -> str:
+    """How much further its author indents the rest of an entry, unless that is to align it."""
+    for line in lines:
+        below = line.below
+        if line.kind in (Kind.FIELD, Kind.ENTRY) and below and below.parent is line:
+            step = below.indent.removeprefix(line.indent)
+            if len(step) <= 4 and below.kind is Kind.TEXT:
+                return step
+    return width.step("".join(line.indent for line in lines))
 
 
-def _hang_of_text(line: Line, for_sphinx: bool) -> str | None:
+def _hang_of_text(line: Line, step: str, for_sphinx: bool) -> str | None:
     if _section_of(line) in markup.ENTRY_SECTIONS:  # an entry in a form that is not known
         return None
-    below, above = line.below, line.above
+    below, above, parent = line.below, line.above, line.parent
+    # A later line with less of an indent makes this one a quote, or the start of a definition.
+    if for_sphinx and parent and parent.children[-1].depth < line.depth:
+        return None
     if below and below.parent is line:
         is_term = above is None or above.depth != line.depth or above.kind is not Kind.TEXT
         if above is line.parent and above and above.kind in _ITEMS:
@@ -308,7 +359,7 @@ def _hang_of_text(line: Line, for_sphinx: bool) -> str | None:
         if below.kind is Kind.TEXT and not line.text.endswith(":"):
             return None if for_sphinx else below.indent
     if _is_one_of_several_results(line):
-        return None if for_sphinx else line.indent + " " * 4
+        return None if for_sphinx else line.indent + step
     return line.indent
 
 

@@ -12,6 +12,8 @@ from ruffshift.source.source import Source, Span
 _LITERAL = re.compile(r"([rRuU]?(\"\"\"|''') ?)((?:(?!\2)[^\\]|\\.)*+)\2", re.S)
 # Click reads `\b` and `\f` as orders about the layout.
 _CONTROL = re.compile(r"(?<!\\)\\[bf](?![a-z])|[\b\v\f\x1c-\x1e\x85\u2028\u2029]|\r(?!\n)")
+# What follows it starts a line with no indent, which changes the margin of all the others.
+_LINE_BREAK = re.compile(r"(?<!\\)(?:\\\\)*+\\n(?!\r?\n|\Z)")
 
 
 class Style(NamedTuple):
@@ -30,6 +32,8 @@ def wrap(source: Source, span: Span, long_rows: Collection[int], style: Style) -
     parts = _LITERAL.fullmatch(source[span])
     indent = source.text[source.offset(source.row(span.start)) : span.start]
     if parts is None or indent.strip() or _CONTROL.search(parts[3]):
+        return None
+    if "r" not in parts[1].lower() and _LINE_BREAK.search(parts[3]):
         return None
     docstring = _Docstring(indent, parts[1], parts[3], parts[2], style)
     cleared: set[int] = set()
