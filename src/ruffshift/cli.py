@@ -230,16 +230,29 @@ def unignore(
     raise typer.Exit(result.exit_code)
 
 
-@app.command(epilog=_examples("ignore --extend-select B,SIM", "ignore --ruff-version 0.17.8"))
+@app.command(
+    epilog=_examples(
+        "ignore --extend-select B,SIM", "ignore --ruff-version 0.17.8 --commit", "ignore --dry-run"
+    )
+)
 def ignore(
-    extend_select: ExtendSelect = None, ruff_version: RuffVersion = None, dry_run: DryRun = False
+    extend_select: ExtendSelect = None,
+    ruff_version: RuffVersion = None,
+    commit: Annotated[
+        bool, Option("--commit", help="Commit the config, the restyle and its blame entry apart.")
+    ] = False,
+    dry_run: DryRun = False,
 ) -> None:
-    """Adopt more rules or a newer ruff; park what they find."""
+    """Adopt more rules or a newer ruff; park what they find.
+
+    If the pins of ruff differ, as after a bot's update, it moves them all to the newest.
+    """
     from ruffshift.commands import ignore as command
     from ruffshift.report import ignore as report
 
+    options = command.IgnoreOptions(extend_select, ruff_version, commit, dry_run)
     with progress_bar(5) as progress:
-        result = command.ignore(extend_select, ruff_version, dry_run, progress)
+        result = command.ignore(options, progress)
     with handlers.reporting():
         report.show(result, Screen())
 

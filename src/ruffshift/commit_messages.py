@@ -48,6 +48,32 @@ def mend(parked: Mapping[str, int]) -> str:
     return _message("Cover the code that came in since the move to ruff", body)
 
 
+def upgrade(
+    version: str,
+    has_moved: bool,
+    selected: Sequence[str],
+    dropped: Sequence[str],
+    renamed: Sequence[str],
+    parked: Mapping[str, int],
+) -> str:
+    subject = f"Update the config for ruff {version}"
+    sentences = []
+    if has_moved:
+        subject = f"Move to ruff {version}"
+    elif selected:
+        subject = f"Turn on {listed(selected, most=4)} in ruff"
+    if has_moved and selected:
+        sentences.append(f"Turns on {listed(selected)}.")
+    if dropped:
+        sentences.append(f"Drops {listed(dropped)}, which this ruff no longer has.")
+    if renamed:
+        sentences.append(f"Renames {listed(renamed)}.")
+    if total := sum(parked.values()):
+        rules = listed(sorted(parked), most=5)
+        sentences.append(f"Parks {count(total, 'violation')} of {rules} in per-file-ignores.")
+    return _message(subject, " ".join(sentences))
+
+
 def hand_edits() -> str:
     return _message(
         "Adjust the move to ruff by hand",

@@ -37,6 +37,7 @@ from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.model import Todo
+from ruffshift.ruff import Ruff
 from ruffshift.text import Edit, apply_edits, with_emptied_lines
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
@@ -177,7 +178,7 @@ def rewrite_runs(
         text, commands = _read(sandbox, file)
         found = _runs(sandbox.original, commands, paths)
         result = rewrite_file.rewrite_runs(text, commands, found, changes, paths)
-        _apply(sandbox, file.path, result.edits)
+        apply(sandbox, file.path, result.edits)
         rewritten += result.rewritten
         programs = {each.program for each in commands if not each.is_example}
         # Such as pycodestyle, which comes with flake8 and is also a program of its own.
@@ -199,21 +200,26 @@ def rewrite_others(
 ) -> list[TodoInText]:
     left = []
     for file in files:
-        if "ruff" in names_in(sandbox.original, file.path):
-            left += _rewrite(sandbox, file, partial(old_ruff.rewrite, changes=changes))
+        left += mend_ruff_commands(sandbox, file, changes.ruff)
         if changes.stages_done is not None:
             continue
         left += _rewrite(sandbox, file, partial(rewrite_file.rewrite_others, changes=changes))
         for kind in file.kinds:
             if kind.other_edits:
                 text = text_of(sandbox.read, file.path)
-                _apply(sandbox, file.path, kind.other_edits(sandbox, file.path, text, changes))
+                apply(sandbox, file.path, kind.other_edits(sandbox, file.path, text, changes))
         # Last, to see what those edits install.
         left += _rewrite(
             sandbox, file, partial(installs.rewrite, sandbox.original, changes=packages)
         )
         _tidy(sandbox, file)
     return left
+
+
+def mend_ruff_commands(sandbox: Sandbox, file: CallerFile, ruff: Ruff) -> list[TodoInText]:
+    if "ruff" not in names_in(sandbox.original, file.path):
+        return []
+    return _rewrite(sandbox, file, partial(old_ruff.rewrite, ruff=ruff))
 
 
 def _rewrite(
@@ -223,7 +229,7 @@ def _rewrite(
 ) -> list[TodoInText]:
     text, commands = _read(sandbox, file)
     edits, todos = step(text, commands)
-    _apply(sandbox, file.path, edits)
+    apply(sandbox, file.path, edits)
     return [TodoInText(todo, text) for todo in todos]
 
 
@@ -234,7 +240,7 @@ def _tidy(sandbox: Sandbox, file: CallerFile) -> None:
             sandbox.write(file.path, text.encode(errors="surrogateescape"))
 
 
-def _apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
+def apply(sandbox: Sandbox, path: str, edits: Sequence[Edit]) -> None:
     if not edits:
         return
     text = text_of(sandbox.read, path)

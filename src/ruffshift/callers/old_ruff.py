@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.legacy.invocation import ruff_arguments
 from ruffshift.model import Todo, UserError
@@ -65,12 +64,10 @@ def mended_words(words: Sequence[str]) -> list[str]:
     return result
 
 
-def rewrite(
-    text: str, commands: Sequence[Command], changes: CallerChanges
-) -> tuple[list[Edit], list[Todo]]:
+def rewrite(text: str, commands: Sequence[Command], ruff: Ruff) -> tuple[list[Edit], list[Todo]]:
     edits = []
     todos = []
-    version = changes.ruff.version
+    version = ruff.version
     for command, program, words in _ruff_commands(commands):
         row = row_of(text, command.span.start)
         urgent = not command.is_example
@@ -87,7 +84,7 @@ def rewrite(
         pin = _PINNED_PROGRAM.search(text, *program.span)
         if pin and not command.refusal(changed=[program]):
             edits.append((*pin.span(1), version))
-        for refused in _refused_options(words, changes.ruff):
+        for refused in _refused_options(words, ruff):
             todos.append(Todo(command.path, row, f"ruff {version} refuses {refused}", None, urgent))
     return list(dict.fromkeys(edits)), todos
 

@@ -2,27 +2,38 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 
+from ruffshift import commit_messages
+from ruffshift.commands.migration_commits import CodeChange, make_commits
 from ruffshift.config.reading import disk_reader
 from ruffshift.debt import park, renames
 from ruffshift.debt.recount import Debt, rule_totals
+from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.model import Finding, Progress, Todo, UserError, no_progress
-from ruffshift.obtain import obtain
-from ruffshift.plan import selectors
+from ruffshift.plan import earlier_runs, selectors
 from ruffshift.plan.files import FileInventory, load_files, take_inventory
 from ruffshift.plan.left_alone import exclude_from_formatter
-from ruffshift.plan.upgrade import Upgraded, upgrade
+from ruffshift.plan.upgrade import Move, Upgraded, choose_ruff, upgrade
 from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
-from ruffshift.reformat.pipeline import prove_or_put_back, reformat
+from ruffshift.reformat.pipeline import Reformatted, prove_or_put_back, reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import transaction
+
+
+@dataclass(frozen=True)
+class IgnoreOptions:
+    extend_select: str | None = None
+    ruff_version: str | None = None
+    commit: bool = False
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,28 +49,34 @@ class Ignored:
     reformatted: Proof
     unchecked: list[Finding]
     changed_files: list[str]
+    commits: Mapping[str, str]  # by step
 
 
-def ignore(
-    extend_select: str | None,
-    ruff_version: str | None,
-    dry_run: bool,
-    progress: Progress = no_progress,
-) -> Ignored:
+def ignore(options: IgnoreOptions, progress: Progress = no_progress) -> Ignored:
     repo = Repo.find()
-    with transaction(repo, "ignore", dry_run) as tx:
+    commits = options.commit and not options.dry_run
+    with transaction(repo, "ignore", options.dry_run) as tx:
         entries = tx.entries
-        sandbox = tx.open_work_tree({*entries, *repo.files("*.toml")})
+        if options.commit:
+            identity(repo)
+            sandbox = tx.open_committed()
+        else:
+            sandbox = tx.open_work_tree({*entries, *repo.files("*.toml")})
         progress("Obtaining ruff")
-        pin = sandbox.pin(unknown_ok=bool(ruff_version))
-        ruff = obtain(ruff_version or pin)
-        selected = selectors.parse(extend_select, ruff, "--extend-select")
+        move = choose_ruff(sandbox.original, options.ruff_version)
+        ruff = move.ruff
+        selected = selectors.parse(options.extend_select, ruff, "--extend-select")
 
         progress("Updating the config")
         files = take_inventory(sandbox.original, entries)
         load_files(sandbox, files)
         before = Debt(sandbox)
-        upgraded = upgrade(sandbox, files, ruff, pin, selected, moves_pin=bool(ruff_version))
+        was_migrated = bool(repo.resolve("HEAD")) and earlier_runs.was_migrated(
+            tx, sandbox.original
+        )
+        upgraded = upgrade(sandbox, repo, files, move, selected, was_migrated)
+        if commits:  # a caller that is Python code gets its pin first, and its layout later
+            tx.stage(upgraded.pin_files)
 
         progress("Checking")
         paths = _governed(sandbox, files, ruff)
@@ -68,12 +85,11 @@ def ignore(
 
         progress("Formatting in this version's style")
         restyled = [path for path in recount.lowered if path in upgraded.to_restyle]
-        policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
-        reformatted = reformat(sandbox, ruff, restyled, policy)
+        tidies = move.changes_version and not selected
+        reformatted = _restyle(sandbox, ruff, restyled, tidies)
         proof = prove_or_put_back(sandbox, reformatted)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         histories = reformatted.histories
-        renumber(sandbox, {path: history.content for path, history in histories.items()})
         findings = [finding for finding in recount.findings if finding.path not in histories]
         findings += debt.recount(sandbox.root, ruff, {path: {} for path in histories}).findings
 
@@ -82,25 +98,55 @@ def ignore(
         followed = renames.follow(repo, before)
         settled = {*recount.lowered, *followed.deleted}
         kept = {path: rules for path, rules in followed.counts.items() if path not in settled}
-        counts = park.park(sandbox, ruff, findings, kept, set(paths))
-        changes = sandbox.changes()
+        totals = rule_totals(park.park(sandbox, ruff, findings, kept, set(paths)))
+        newly_parked = totals - rule_totals(before.counts)
+        config_files = {*sandbox.changes(but=histories), *upgraded.pin_files}
+        if commits:
+            tx.stage(config_files.difference(histories))
+        renumbered = renumber(sandbox, {path: each.content for path, each in histories.items()})
+        changed_files = sorted(sandbox.changes())
         todos = upgraded.todos + _untracked(repo, sandbox, ruff, entries)
         todos += baselines.to_refresh(sandbox, histories)
+
+        made = {}
+        if commits:
+            message = _message(move, selected, upgraded, newly_parked) if config_files else None
+            proven: Future[Proof] = Future()
+            proven.set_result(proof)
+            code = CodeChange(reformatted, renumbered, proven)
+            made = make_commits(tx, sandbox, message, code, ruff.version)
         tx.write()
 
-    totals = rule_totals(counts)
     return Ignored(
-        dry_run=dry_run,
-        old_version=pin,
+        dry_run=options.dry_run,
+        old_version=move.old_version,
         version=ruff.version,
         selected=selected,
         upgraded=upgraded,
         todos=todos,
-        newly_parked=totals - rule_totals(before.counts),
+        newly_parked=newly_parked,
         total=totals.total(),
         reformatted=proof,
         unchecked=list(recount.unchecked.values()),
-        changed_files=sorted(changes),
+        changed_files=changed_files,
+        commits=made,
+    )
+
+
+def _restyle(sandbox: Sandbox, ruff: Ruff, paths: Collection[str], tidies: bool) -> Reformatted:
+    """With `tidies`, it also sorts and makes the fixes that keep the tree, as `migrate` does."""
+    if tidies:
+        return reformat(sandbox, ruff, paths, Policy())
+    policy = Policy(fixes=lambda finding: False, sorts=lambda path: False)
+    if ruff.format_complaint(sandbox.root, paths) is None:
+        return Reformatted()
+    return reformat(sandbox, ruff, paths, policy)
+
+
+def _message(move: Move, selected: list[str], upgraded: Upgraded, parked: Counter[str]) -> str:
+    renamed = [f"{rule.code} to {rule.successor}" for rule in upgraded.renamed]
+    return commit_messages.upgrade(
+        move.ruff.version, move.changes_version, selected, upgraded.removed, renamed, parked
     )
 
 

@@ -1,6 +1,6 @@
-"""The three commits of a migration: the config, the reformat, and the blame file."""
+"""The three commits of a migration or an upgrade: the config, the reformat, and the blame file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
@@ -42,14 +42,35 @@ def commit_steps(
         return Commits({}, draft.patch())
     if not options.commits:
         return Commits({})
-    commits: dict[str, str] = {}
     signoff = []
     if options.signoff:
         signoff.append(f"Signed-off-by: {identity(draft.repo)}")
 
+    def stamp(message: str, step: str, is_first: bool) -> str:
+        return stamped(message, step, draft.staged_tree(), record if is_first else None, signoff)
+
+    assert record.ruff is not None
+    return Commits(
+        make_commits(draft, sandbox, config_message, code, record.ruff, options.drop_pragmas, stamp)
+    )
+
+
+def make_commits(
+    draft: Draft,
+    sandbox: Sandbox,
+    config_message: str | None,
+    code: CodeChange,
+    version: str,
+    dropped_pragmas: bool = False,
+    stamp: Callable[[str, str, bool], str] | None = None,
+) -> dict[str, str]:
+    """By step. `stamp` adds the trailers by which `rebase` makes a migration again."""
+    commits: dict[str, str] = {}
+
     def commit(step: str, message: str) -> None:
-        in_first = None if commits else record
-        commits[step] = draft.commit(stamped(message, step, draft.staged_tree(), in_first, signoff))
+        if stamp:
+            message = stamp(message, step, not commits)
+        commits[step] = draft.commit(message)
 
     reformatted, renumbered, proof = code
     if not reformatted.histories:
@@ -57,13 +78,10 @@ def commit_steps(
     if config_message:
         commit(CONFIG, config_message)
     if not reformatted.histories:
-        return Commits(commits)
+        return commits
 
     draft.stage([*reformatted.histories, *renumbered])
-    assert record.ruff is not None
-    message = commit_messages.reformat(
-        reformatted, proof.result(), record.ruff, options.drop_pragmas
-    )
+    message = commit_messages.reformat(reformatted, proof.result(), version, dropped_pragmas)
     commit(REFORMAT, message)
 
     listed = read_text(sandbox.read, BLAME_FILE) or ""
@@ -73,4 +91,4 @@ def commit_steps(
     sandbox.write(BLAME_FILE, insert_lines(listed, len(listed), entry))
     draft.stage([BLAME_FILE])
     commit(BLAME, commit_messages.blame())
-    return Commits(commits)
+    return commits

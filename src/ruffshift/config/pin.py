@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from ruffshift import ruff
 from ruffshift.config import toml
@@ -16,19 +17,33 @@ HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _UNKNOWN = "?"
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 _MAY_INSTALL = (
-    *(".toml", ".txt", ".in", ".cfg", ".ini", ".yml", ".yaml", ".sh", "setup.py", "noxfile.py"),
-    *("Pipfile", "Makefile", "justfile", "Dockerfile", *_LOCKS),
+    *(".toml", ".txt", ".in", ".pip", ".cfg", ".ini", ".yml", ".yaml", ".lock", ".env"),
+    *(".sh", ".bash", ".bat", ".cmd", ".ps1", ".mk", ".just", ".tool-versions"),
+    *("setup.py", "noxfile.py", "tasks.py", "package.json", "devcontainer.json"),
 )
+_NAMED_FOR_A_TOOL = ("pipfile", "makefile", "justfile", "dockerfile", "containerfile")
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py", "Pipfile")
 # These are compiled only when a file names ruff, since the hooks must start quickly.
+_NOT_A_PROJECT = r"(?i)test|example|sample|demo|fixture|data|template|vendor|party|extern|docs|\{"
 _LOCKED = r'(?m)(?:^name = "ruff"\r?\nversion = "|"ruff": \{[^{}]*?"version": "==)([\d.]+)"'
 _BEFORE_A_VERSION = (
     r"[ ]*\(?(?=[<>=~!])",  # a requirement, conda
     r"[ ]*@[ ]*v?",  # uvx
     r"""["']?[ ]*=[ ]*(?:\{[ ]*version[ ]*=[ ]*)?["']""",  # Poetry, Pipenv
     r"""-action@.*(?:\n(?![ ]*-).*){0,6}?\n[ ]*version:[ ]*["']?v?""",
+    r"""[_-]?ver(?:sion)?["']?[ ]*(?::-|[:?]?=|:)[ ]*["']?v?""",  # a variable
+    r"(?:(?<=astral-sh/ruff):|(?<=astral\.sh/ruff)/)",  # its image, and its installer
 )
-_VERSIONS = r"[<>=~!^]{0,3} ?\d[\d.*]*+(?!\w)(?:, ?[<>=~!]{1,2} ?\d[\d.*]*)*"
+_IN_TOOL_VERSIONS = r"(?m)^ruff[ \t]+([\d.]+)"
+_NUMBER = r"\d++(?:\.[\d*]++)*+(?!\.?\w)"
+_VERSIONS = rf"[<>=~!^]{{0,3}} ?{_NUMBER}(?:, ?[<>=~!]{{1,2}} ?{_NUMBER})*"
 _REQUIRED = rf"(?i)ruff(?<![\w-]ruff)(?:{'|'.join(_BEFORE_A_VERSION)})({_VERSIONS})"
+
+
+class WrittenPin(NamedTuple):
+    wanted: str  # a version or a range, as the file spells it
+    start: int
+    end: int
 
 
 def pinned_version(
@@ -56,27 +71,65 @@ def pinned_version(
 def installed_version(read: Reader, paths: Iterable[str]) -> str | None:
     """An exact pin in a list of dependencies, a lock file or CI, if ruffshift can drive it.
 
-    Deeper files are passed over, since they are often examples or the input of tests.
+    Deeper down, only a project's own lists count: the rest is often examples or the input of tests.
     """
     candidates = []
-    for path in paths:
+    for path in filter(may_install, paths):
         is_near = path.count("/") <= 1 or path.startswith(".github/")
-        if is_near and path.endswith(_MAY_INSTALL):
-            candidates.append((path.count("/"), path.endswith(_LOCKS), path))
+        if is_near or _is_of_a_subproject(path):
+            candidates.append((path.count("/"), is_lock(path), path))
     for *_, path in sorted(candidates):
         content = read(path) or b""
-        if b"ruff" not in content:
+        is_known = path.endswith(_MAY_INSTALL) or _is_named_for_a_tool(path)
+        if b"ruff" not in content.lower() or not (is_known or content.startswith(b"#!")):
             continue
         for version in filter(None, map(exact, asked_for(path, content.decode(errors="replace")))):
             return version if ruff.release(version) >= ruff.release(ruff.OLDEST) else None
     return None
 
 
+def _is_of_a_subproject(path: str) -> bool:
+    directory, _, name = path.rpartition("/")
+    is_a_list = name in _MANIFESTS or "requirements" in path
+    return is_a_list and not re.search(_NOT_A_PROJECT, directory)
+
+
+def may_install(path: str) -> bool:
+    """Whether a file may be of a kind in which `ruff==X` installs ruff."""
+    has_no_suffix = "." not in path.rpartition("/")[2]
+    return has_no_suffix or path.endswith(_MAY_INSTALL) or _is_named_for_a_tool(path)
+
+
+def _is_named_for_a_tool(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    is_named = name.startswith(_NAMED_FOR_A_TOOL) or name.endswith(_NAMED_FOR_A_TOOL)
+    return is_named and not name.endswith((".py", ".md", ".rst"))
+
+
+def is_lock(path: str) -> bool:
+    return path.endswith((".lock", *_LOCKS))
+
+
 def asked_for(path: str, text: str) -> list[str]:
     """Each version of ruff, or range, that a file installs, as that file spells it."""
-    if path.endswith((".lock", *_LOCKS)):
-        return re.findall(_LOCKED, text)
-    return re.findall(_REQUIRED, re.sub(r"(?<!\S)#.*", "", text))
+    return [pin.wanted for pin in written_pins(path, text)]
+
+
+def written_pins(path: str, text: str) -> list[WrittenPin]:
+    pattern = _LOCKED
+    if not is_lock(path):
+        pattern = _IN_TOOL_VERSIONS if path.endswith(".tool-versions") else _REQUIRED
+        text = re.sub(r"(?<!\S)#.*", lambda comment: " " * len(comment[0]), text)
+    return [WrittenPin(found[1], *found.span(1)) for found in re.finditer(pattern, text)]
+
+
+def hook_revs(text: str) -> list[str]:
+    """The versions that stand close to each of ruff's hooks: a guess that needs no parser."""
+    if "repos" not in text:
+        return []
+    entries = re.split(r"\brepo\W*[:=]", text)
+    entries = [entry for entry in entries if re.search(r"""\bid\W+ruff(?!shift)""", entry)]
+    return re.findall(r"\brev\b.*?(\d+\.\d+\.\d+)", "\n".join(entries))
 
 
 def exact(wanted: str) -> str | None:

@@ -14,6 +14,7 @@ from ruffshift.config import arguments, globs, prek_edit, user_regex, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
 from ruffshift.paths import relative_to, within
+from ruffshift.text import line_end, splice
 
 RUFF_URL = "https://github.com/astral-sh/ruff-pre-commit"
 RUFF_FILE_TYPES = ("python", "pyi", "jupyter")
@@ -40,6 +41,10 @@ class Hook:
     @property
     def is_local(self) -> bool:
         return self.url == "local"
+
+    @property
+    def is_frozen(self) -> bool:
+        return bool(re.fullmatch(r"[\da-f]{7,64}", self.rev))
 
     @cached_property
     def words(self) -> list[str]:
@@ -243,20 +248,48 @@ class HookFile:
             self._load(before)
             self.set(place, words)
 
-    def pin_ruff(self, version: str) -> None:
-        for hook in self.ruff_hooks:
+    def pin_ruff(self, version: str, commits: Mapping[str, str] = {}) -> None:
+        """A frozen rev becomes the hash that `commits` has for its URL, or else the tag."""
+        for index in range(len(self.ruff_hooks)):
+            hook = self.ruff_hooks[index]  # the one before may have shared its rev
             old = self.version(hook)
             if old == version:
                 continue
-            if hook.is_local:
-                if old is not None:
-                    pin = f"ruff=={version}"
-                    pinned = [re.sub(r"^ruff\s*==.*", pin, item) for item in hook.requirements]
-                    self.set((*hook.place, "additional_dependencies"), pinned)
-            elif self.data["repos"][hook.repo_index].get("rev") != f"v{version}":
-                self.set(("repos", hook.repo_index, "rev"), f"v{version}")
-                stale_comment = rf"[ \t]*#\s*(frozen:\s*)?v?{re.escape(str(old))}"
-                self._load(re.sub(rf"(v{re.escape(version)}){stale_comment}", r"\1", self.text))
+            if not hook.is_local:
+                commit = commits.get(hook.url) if hook.is_frozen else None
+                self._set_rev(hook, f"v{version}", commit)
+            elif old is not None:
+                pin = f"ruff=={version}"
+                pinned = [re.sub(r"^ruff\s*==.*", pin, item) for item in hook.requirements]
+                self.set_list(hook, "additional_dependencies", pinned)
+
+    def _set_rev(self, hook: Hook, tag: str, commit: str | None) -> None:
+        """Its quotes stay, and a comment that names the version stays true."""
+        before = self.text
+        rev = commit or tag
+        self.set(("repos", hook.repo_index, "rev"), rev)
+        start = 0
+        for old_line, new_line in zip(before.split("\n"), self.text.split("\n"), strict=False):
+            if old_line != new_line:
+                break
+            start += len(old_line) + 1
+        end = line_end(before, start)
+        written = rf"""(rev["']?\s*[:=]\s*["']?){re.escape(hook.rev)}(["']?,?)"""
+        note = r"(?:([ \t]*#\s*(?:frozen:\s*)?)v?\d+\.\d[\w.]*)?"
+        found = re.compile(written + note).search(before, start, end)
+        if found is None:
+            return
+        new = f"{found[1]}{rev}{found[2]}"
+        rest = before[found.end() : end].strip()
+        if commit:
+            new += f"{found[3] or '  # frozen: '}{tag}"
+        elif found[3] and rest and not rest.startswith("#"):
+            new += f"{found[3]}{tag}"
+        # In a mapping on one line, a comment would swallow what follows.
+        if found[3] or not rest or rest.startswith("#") or not commit:
+            self._load(splice(before, found.start(), found.end(), new))
+        else:
+            self.set(("repos", hook.repo_index, "rev"), tag)
 
     @contextmanager
     def _checked_edit(self, place: Place) -> Iterator[Any]:

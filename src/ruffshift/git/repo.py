@@ -213,6 +213,13 @@ class Repo(NamedTuple):
         done = self.run_unchecked("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})
         return done.stdout.decode().partition("\t")[0] or None
 
+    def remote_tag(self, url: str, tag: str) -> str | None:
+        """Its commit. An annotated tag is listed first, and then the commit that it names."""
+        refs = (f"refs/tags/{tag}", f"refs/tags/{tag}^{{}}")
+        done = self.run_unchecked("ls-remote", "--", url, *refs, env={"GIT_TERMINAL_PROMPT": "0"})
+        hashes = done.stdout.decode().split()[::2]
+        return hashes[-1] if hashes else None
+
     def keeps_refs_in_files(self) -> bool:
         return not os.path.exists(os.path.join(self.git_dir, "reftable"))
 

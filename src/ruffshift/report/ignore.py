@@ -25,18 +25,26 @@ def show(result: Ignored, screen: Screen) -> None:
     screen.line()
     if result.dry_run:
         screen.line(("This was a dry run: nothing was written.", "bold"))
+    elif result.commits:
+        screen.command("Next", "ruffshift status", "shows what to pay off first")
     else:
         remark = "then `ruffshift status` shows what to pay off first"
         screen.command("Next", "git commit -a", remark)
 
 
 def _show_rows(result: Ignored, screen: Screen) -> None:
+    if pins := result.upgraded.pin_files:
+        screen.row("Pins", ", ".join(pins))
     if result.selected:
         screen.row("Selected", ", ".join(result.selected))
     if left_off := listed(sorted(result.upgraded.left_off)):
         screen.row("Left off", f"{left_off}: they fight the formatter", "yellow")
     if removed := listed(result.upgraded.removed):
         screen.row("Dropped", f"{removed}: this ruff no longer has them", "yellow")
+    if renamed := [f"{rule.code} → {rule.successor}" for rule in result.upgraded.renamed]:
+        screen.row("Renamed", ", ".join(renamed))
+    if result.upgraded.keeps_markdown_out:
+        screen.row("Excluded", "*.md: this ruff would format the code in Markdown", "yellow")
     done = result.reformatted
     if done.total:
         files = count(done.total, "file")
@@ -46,6 +54,9 @@ def _show_rows(result: Ignored, screen: Screen) -> None:
         rules = [f"{code} {number:,}" for code, number in result.newly_parked.most_common()]
         more = f"{result.newly_parked.total():,} more ({listed(rules, most=5)})"
     screen.row("Parked", f"{more} · {result.total:,} in all")
-    restyled = {*done.same, *done.changed}
-    configs = [path for path in result.changed_files if path not in restyled]
-    screen.row("Config", ", ".join(configs) or "unchanged")
+    others = {*done.same, *done.changed, *pins}
+    if configs := [path for path in result.changed_files if path not in others]:
+        screen.row("Config", ", ".join(configs))
+    if result.commits:
+        commits = [f"{commit[:7]} {step}" for step, commit in result.commits.items()]
+        screen.row("Committed", " · ".join(commits))

@@ -344,6 +344,28 @@ def remove_stage_filters(hook_file: HookFile) -> None:
         _remove_stage_filter(hook_file, hook, "exclude")
 
 
+def unmark_stage_filters(hook_file: HookFile) -> None:
+    """They stay as ordinary filters."""
+    for hook in hook_file.hooks:
+        for key in ("files", "exclude"):
+            pattern = hook.settings.get(key, "")
+            if _STAGE_MARK not in str(pattern):
+                continue
+            if isinstance(pattern, dict):
+                kept = [glob for glob in globs_of(pattern) if glob != _STAGE_MARK]
+                hook_file.set((*hook.place, key, "glob"), kept)
+            else:
+                hook_file.set((*hook.place, key), pattern.replace(_STAGE_MARK, ""))
+
+
+def ci_skip(hook_file: HookFile) -> list[str]:
+    """The hooks that pre-commit.ci leaves out."""
+    ci = hook_file.data.get("ci")
+    if not isinstance(ci, dict) or not isinstance(ci.get("skip"), list):
+        return []
+    return [str(name) for name in ci["skip"]]
+
+
 def _remove_stage_filter(hook_file: HookFile, hook: Hook, key: str) -> None:
     pattern = hook.settings.get(key, "")
     if _STAGE_MARK not in str(pattern):

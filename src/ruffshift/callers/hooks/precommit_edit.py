@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ruffshift.callers import old_ruff
@@ -16,6 +16,7 @@ from ruffshift.callers.hooks.precommit import (
     FORMAT_CHECK,
     WARN,
     add_stage_filter,
+    ci_skip,
     delegates_style,
     gets_ruff_hooks,
     has_one_job,
@@ -52,7 +53,7 @@ def rewrite(
         remove_stage_filters(hook_file)
         before = hook_file.hooks
         if gets_ruff_hooks(hook_file, hook_file is main_file(hook_files)):
-            own_named = named._replace(skipped=[*named.skipped, _ci_skip(hook_file)])
+            own_named = named._replace(skipped=[*named.skipped, ci_skip(hook_file)])
             dropped += _rewrite_file(hook_file, changes, own_named)
             dropped += _new_fixes(before, hook_file, changes)
             dropped += _merged_jobs(before, hook_file, changes, own_named)
@@ -160,8 +161,11 @@ def _widen_nested(hook_file: HookFile, old: Sequence[Hook]) -> None:
                 hook_file.unset(hook, key, neutral)
 
 
-def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
-    """Returns the arguments that this version no longer has, which are dropped."""
+def pin(hook_file: HookFile, ruff: Ruff, commits: Mapping[str, str] = {}) -> list[Setting]:
+    """Returns the arguments that this version no longer has, which are dropped.
+
+    `commits` has the hash of its tag, by the URL of each repository that is to stay frozen.
+    """
     dropped = []
     for hook in hook_file.ruff_hooks:
         if hook_file.version(hook) not in (None, ruff.version):
@@ -171,7 +175,7 @@ def pin(hook_file: HookFile, ruff: Ruff) -> list[Setting]:
         _name_the_step(hook_file, hook)
         if hook.id == "ruff-check" and hook.id != check_id(ruff) and not hook.is_local:
             hook_file.set((*hook.place, "id"), check_id(ruff))
-    hook_file.pin_ruff(ruff.version)
+    hook_file.pin_ruff(ruff.version, commits)
     return dropped
 
 
@@ -420,15 +424,8 @@ def _steps_for(hook: Hook, changes: CallerChanges) -> list[str]:
     return ["check"]
 
 
-def _ci_skip(hook_file: HookFile) -> list[str]:
-    ci = hook_file.data.get("ci")
-    if not isinstance(ci, dict) or not isinstance(ci.get("skip"), list):
-        return []
-    return [str(name) for name in ci["skip"]]
-
-
 def _rename_in_ci_skip(hook_file: HookFile, ids: HookIds) -> None:
-    old = _ci_skip(hook_file)
+    old = ci_skip(hook_file)
     if not old:
         return
     new = ids.to_skip(old)
