@@ -257,6 +257,18 @@ def ignore(
         report.show(result, Screen())
 
 
+@app.command(epilog=_examples("eject --dry-run", "eject"))
+def eject(dry_run: DryRun = False) -> None:
+    """Remove ruffshift's hooks and marks, and leave plain ruff."""
+    from ruffshift.commands import eject as command
+    from ruffshift.report import eject as report
+
+    with progress_bar(3) as progress:
+        result = command.eject(dry_run, progress)
+    with handlers.reporting():
+        report.show(result, Screen())
+
+
 @app.command(epilog=_examples("check", "check --base origin/main --output-format github"))
 def check(
     files: Annotated[

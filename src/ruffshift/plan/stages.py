@@ -91,6 +91,12 @@ def _without_marked(config: RuffConfig, entry: toml.TomlEntry) -> str:
     return text
 
 
+def unmarked(text: str) -> str:
+    """A config that holds ruff back for good, where it was held back until the next stage."""
+    text = re.sub(rf"(?m)^(.*required-version.*?)[ \t]*# {MARK}", r"\1", text)
+    return re.sub(rf"# {MARK}(: [^\r\n]*)?", "# not moved to ruff yet", text)
+
+
 def hold_back_rules(
     editor: ConfigEditor,
     done: Sequence[str],
