@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 
@@ -79,6 +79,27 @@ def scratch_directory() -> Iterator[str]:
     # It may be cleared after the write, when nothing must fail.
     with tempfile.TemporaryDirectory(prefix="ruffshift-", ignore_cleanup_errors=True) as directory:
         yield os.path.realpath(directory)
+
+
+@contextmanager
+def light_scratch_directory() -> Iterator[str]:
+    """For plain files only. Importing `tempfile` would cost the hook a tenth of its time."""
+    base = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    directory = os.path.join(os.path.realpath(base), f"ruffshift-{os.urandom(8).hex()}")
+    try:
+        os.mkdir(directory, 0o700)
+    except OSError:
+        with scratch_directory() as elsewhere:
+            yield elsewhere
+        return
+    try:
+        yield directory
+    finally:
+        with suppress(OSError):
+            for folder, _, names in os.walk(directory, topdown=False):
+                for name in names:
+                    os.remove(os.path.join(folder, name))
+                os.rmdir(folder)
 
 
 def within_any(path: str, directories: Iterable[str]) -> bool:

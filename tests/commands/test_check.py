@@ -147,6 +147,15 @@ def test_the_quick_path_loads_no_heavy_library(in_debt, command):
     assert loaded.isdisjoint(["typer", "rich", "libcst", "yaml", "tomlkit", "dataclasses"])
 
 
+def test_it_leaves_no_scratch_files_and_needs_no_usable_tmpdir(parked, tmp_path):
+    parked.write({"a.py": TWO.replace("old_two", "fresh")})
+    (tmp_path / "scratch").mkdir()
+    for name in ("scratch", "gone"):
+        done = parked.ruffshift("check", expect=1, env={"TMPDIR": str(tmp_path / name)})
+        assert "`fresh` (new)" in done.stdout
+    assert os.listdir(tmp_path / "scratch") == []
+
+
 def test_real_commits_under_the_hook_installed_from_this_repository(project, pre_commit, tmp_path):
     """The one test in which pre-commit builds an environment, and so needs a package index."""
     url = "https://example.com/ruffshift"

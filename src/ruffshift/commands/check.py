@@ -91,11 +91,12 @@ def check(files: Sequence[str], base: str | None) -> CheckResult:
 def _judge(
     repo: Repo, ruff: Ruff, debt: Debt, followed: Followed, allowed: Counts, bases: Sequence[str]
 ) -> _Verdict:
-    recount = debt.recount(repo.root, ruff, allowed)
-    counts = allowed | recount.lowered
     regressions = []
     with Store.open(repo) as store:
         ratchet = Ratchet(store, ruff, debt, followed, bases)
+        with ratchet.reading_ahead(allowed):
+            recount = debt.recount(repo.root, ruff, allowed)
+        counts = allowed | recount.lowered
         for regression in ratchet.regressions(recount.parked):
             if ratchet.is_sum_of_two_sides(regression):
                 count = regression.found

@@ -1,9 +1,11 @@
 """Finding where a parked rule is broken more often than it may be, or somewhere new."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, pairwise
+from threading import Thread
 from typing import NamedTuple
 
 from ruffshift.config.reading import disk_reader
@@ -31,6 +33,13 @@ class Regression(NamedTuple):
     are_new: bool  # else history could not tell, and these are all of them
 
 
+class _Past(NamedTuple):
+    """Some files at one commit. One that was missing or unreadable there is in neither field."""
+
+    unchanged: set[str]
+    edited: dict[str, tuple[bytes, list[Finding]]]  # to its content and findings there
+
+
 class Ratchet:
     """A violation is old if any of the commits `bases` has it."""
 
@@ -45,6 +54,18 @@ class Ratchet:
         self._old_names = followed.old_names
         self._bases = bases
         self._parked_at = cache(self._read_parked_at)
+        self._read = disk_reader(self._repo.root)
+        self._pasts: dict[str, _Past] = {}
+
+    @contextmanager
+    def reading_ahead(self, paths: Collection[str]) -> Iterator[None]:
+        """Ruff checks the old versions of `paths` while the caller has it check the new ones."""
+        thread = Thread(target=self._read_pasts, args=[paths])
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
 
     def regressions(self, parked: Sequence[Finding]) -> list[Regression]:
         if not parked:
@@ -74,22 +95,38 @@ class Ratchet:
 
     def _new_since(self, base: str, found: Mapping[str, list[Finding]]) -> dict[str, list[Finding]]:
         """For each file that `base` has too, the findings that it lacks there."""
+        past = self._pasts.get(base) or self._read_past(base, found)
+        new: dict[str, list[Finding]] = {path: [] for path in past.unchanged & found.keys()}
+        for path in past.edited.keys() & found.keys():
+            old, had = past.edited[path]
+            new[path] = new_findings(old, had, self._read(path) or b"", found[path])
+        return new
+
+    def _read_pasts(self, paths: Collection[str]) -> None:
+        # If the error is about a file that matters, `_new_since` meets it again.
+        with suppress(UserError, OSError):
+            for base in self._bases:
+                self._pasts[base] = self._read_past(base, paths)
+
+    def _read_past(self, base: str, paths: Collection[str]) -> _Past:
         if base == "HEAD" and self._store.find_tree(base) is None:
-            return {}  # there is no commit yet
-        suspects = set(found)
+            return _Past(set(), {})  # there is no commit yet
+        suspects = set(paths)
         if len(suspects) > _MANY_FILES:
             suspects &= self._repo.maybe_changed_since(base) | self._old_names.keys()
-        new: dict[str, list[Finding]] = {path: [] for path in found}
+        past = _Past(set(paths) - suspects, {})
         if not suspects:
-            return new
+            return past
         tree = GitTree(self._store, self._store.tree_of(base))
-        read = disk_reader(self._repo.root)
         edited = {}
         for path in suspects:
             old = tree.read(path) or tree.read(self._old_names.get(path, path))
-            if not old:
-                del new[path]
-            elif old.splitlines() != (read(path) or b"").splitlines():
+            now = self._read(path)
+            if not old or now is None:
+                continue
+            if old.splitlines() == now.splitlines():
+                past.unchanged.add(path)
+            else:
                 edited[path] = old
         had = by_file(self._debt.findings_if(self._repo.root, self._ruff, edited))
         # What does not parse may have been stored through a filter, such as one that encrypts.
@@ -100,8 +137,8 @@ class Ratchet:
         had.update(by_file(self._debt.findings_if(self._repo.root, self._ruff, filtered)))
         for path, old in (edited | filtered).items():
             if not blockers(had[path]):
-                new[path] = new_findings(old, had[path], read(path) or b"", found[path])
-        return new
+                past.edited[path] = (old, had[path])
+        return past
 
     def _was_raised(self, path: str, code: str) -> bool:
         """Whether `migrate` or `ignore` accepted new violations at some point since the base."""

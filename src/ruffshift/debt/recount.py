@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +12,14 @@ from ruffshift.config.reading import disk_reader, read_text
 from ruffshift.config.ruff_config import IGNORE_TABLES, NAMES, RuffConfig, selects
 from ruffshift.debt.ledger import Ledger
 from ruffshift.model import UNUSED_NOQA, Counts, Finding, UserError, blockers, tally
-from ruffshift.paths import ancestors, join, name_of, relative_to, scratch_directory, write_under
+from ruffshift.paths import (
+    ancestors,
+    join,
+    light_scratch_directory,
+    name_of,
+    relative_to,
+    write_under,
+)
 from ruffshift.ruff import Ruff, unexpanded
 from ruffshift.workspace.tree import Tree
 
@@ -64,7 +72,7 @@ class Debt:
         """Hold `counts` against what ruff finds in their files, which are on disk under `root`."""
         present = [path for path in counts if os.path.lexists(os.path.join(root, path))]
         present = [path for path in present if self.configs.governing(path)]
-        with scratch_directory() as scratch:
+        with light_scratch_directory() as scratch:
             findings = self._check(_UnparkedRuff(ruff, root, scratch, self._ledger), root, present)
         unchecked = blockers(findings)
         findings = [finding for finding in findings if finding.path not in unchecked]
@@ -87,7 +95,7 @@ class Debt:
         """What ruff would find behind the entries, if files under `root` held `contents`."""
         if not contents:
             return []
-        with scratch_directory() as scratch:
+        with light_scratch_directory() as scratch:
             copy = os.path.join(scratch, "tree", os.path.basename(root))
             for directory in {folder for path in contents for folder in ancestors(path)}:
                 init = join(directory, "__init__.py")
@@ -95,7 +103,7 @@ class Debt:
                     write_under(copy, init, b"")
             for path, content in contents.items():
                 mode = os.stat(os.path.join(root, path)).st_mode
-                os.chmod(write_under(copy, path, content), mode)
+                os.chmod(write_under(copy, path, content), mode | stat.S_IWUSR)
             return self._check(_UnparkedRuff(ruff, root, scratch, self._ledger), copy, contents)
 
     def _check(self, ruff: "_UnparkedRuff", root: str, paths: Iterable[str]) -> list[Finding]:
@@ -121,7 +129,7 @@ class Debt:
                 exposed[config].append(path)
         guarded = dict(counts)
         for config in filter(_may_select_ruf100, exposed):
-            with scratch_directory() as scratch:
+            with light_scratch_directory() as scratch:
                 enabled = _UnparkedRuff(ruff, root, scratch, self._ledger).enabled_rules(config)
             if UNUSED_NOQA in enabled:
                 for path in exposed[config]:
