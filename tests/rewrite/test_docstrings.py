@@ -189,6 +189,11 @@ ALMOST = "The parcel goes by freight if it is heavy."
         ),
         (["D213"], LONG, "\nThe parcel goes by freight when it weighs too\nmuch for the van.\n"),
         (["D205"], LONG, LONG),
+        (
+            ["D205"],
+            "The parcel goes by the freight when it is too\nheavy.\n",
+            "The parcel goes by the freight when it is\ntoo heavy.\n",
+        ),
         (["W505"], LONG, "The parcel goes by freight when\nit weighs too much for the van.\n"),
     ],
 )

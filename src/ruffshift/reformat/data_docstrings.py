@@ -40,7 +40,7 @@ _SHOWN_BY = (
     (r"\b(?:import|from) invoke\b", r"(?m)^@(?:invoke\.)?task\b"),
     (r"\b(?:import|from) (?:fire|argh|defopt|plac|cyclopts|clize|tyro)\b|typer\.run\(", r"\S"),
     (r"\.(?:command|callback)\([^()]*\)\(|\.add_api_route\(", r"(?m)^(?:async )?def "),
-    (r"\b(?:import|from) pydantic", r"(?m)^class "),
+    (r"\b(?:import|from) pydantic", r"(?m)^@.*dataclass|^class [^:]*(?:Enum|Model|TypedDict)\b"),
     (r"(?m)^down_revision\b", r"\A\Z"),
 )
 # The classes that derive from these are shown too: pydantic, Django REST framework and graphene.

@@ -26,7 +26,7 @@ ENTRY = re.compile(r"[\\*]*+[\w.]++(?:, ?[\\*]*+[\w.]++)*+ ?(?:\(.*?\))? ?:(?: +
 LABEL = re.compile(r"[\w.*]++(?: [\w*]++)?(?: ?\(.*?\))?\**:\**(?: |$)")
 RULE = re.compile(r"([^\w\s.])\1++$")
 FENCE = re.compile(r"```(?!.*`)|~~~(?!~*$)|~~~$|\$\$(?!.*\$\$)")
-TABLE_BORDER = re.compile(r"\+[-=+]++$|[-=]{2,}+(?: ++[-=]++)++$|[-:| ]*-[-: ]*\|[-:| ]*$|\|.*\|$")
+TABLE_BORDER = re.compile(r"\+[-=+]++$|[-=]{2,}+(?: ++[-=]++)++$|(?=.*\|)(?=.*-)[-:| ]++$|\|.*\|$")
 ADMONITION = re.compile(
     r"\.\. (?:admonition|attention|caution|danger|deprecated|error|hint|important|note|seealso|tip"
     r"|todo|version-?(?:added|changed|removed)|warning) ?::|(?:!!!|\?\?\?\+?) (?!example)\w",

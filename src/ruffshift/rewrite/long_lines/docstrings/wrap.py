@@ -79,8 +79,8 @@ class _Docstring:
         filled = self._fill(line)
         if filled is None:
             return None
-        must_be_one_row = line is self._summary and "D205" in self._style.rules and not line.below
-        if must_be_one_row and len(filled.rows) - filled.rows.count(self._bare_opening) > 1:
+        rows_of_text = len(filled.rows) - filled.rows.count(self._bare_opening)
+        if rows_of_text > 1 and self._must_be_one_row(line):
             return None
         if filled.last is self._lines[-1]:
             filled.rows.append(self._indent + self._quotes)
@@ -91,33 +91,30 @@ class _Docstring:
         return self._indent + self._opening.rstrip()
 
     def _fill(self, line: Line) -> Filled | None:
+        """Text after the opening quotes may also move below them, if that keeps it on one row."""
         width, rules = self._style.width, self._style.rules
         if line is not self._lines[0]:
             return fill(line, line.indent, width)
         is_alone = not any(each.text for each in self._lines[1:])
-        in_place = fill(line, self._indent + self._opening, width)
-        # The formatter would pull the closing quotes back up to a single line.
-        if is_alone and in_place and len(in_place.rows) == 1:
-            in_place = None
         lowered = fill(line, line.indent, width)
-        if lowered is None or "D212" in rules or line.kind is not Kind.TEXT:
-            return in_place or self._with_last_word_lowered(line, is_alone)
-        stays_one_line = len(lowered.rows) == 1
-        if is_alone and stays_one_line and "D200" in rules:
-            return self._with_last_word_lowered(line, is_alone)
-        is_better = is_alone or "D205" in rules
-        if in_place is None or (stays_one_line and is_better) or (is_alone and "D213" in rules):
-            return lowered._replace(rows=[self._bare_opening, *lowered.rows])
-        return in_place
-
-    def _with_last_word_lowered(self, line: Line, is_alone: bool) -> Filled | None:
-        """For a docstring of one line that would fit but for its quotes."""
-        if not is_alone:
-            return None
-        width = self._style.width
+        if lowered and "D212" not in rules and line.kind is Kind.TEXT:
+            if len(lowered.rows) > 1:
+                is_better = is_alone and "D213" in rules
+            elif is_alone:
+                is_better = "D200" not in rules
+            else:
+                is_better = self._must_be_one_row(line)
+            if is_better:
+                return lowered._replace(rows=[self._bare_opening, *lowered.rows])
         margin = self._indent + self._opening
+        if not is_alone:
+            return fill(line, margin, width)
+        # It needs a second row, or the formatter would pull the closing quotes up again.
         narrower = width._replace(limit=min(width.limit, width.columns(margin + line.text) - 1))
-        if "D213" in self._style.rules:
-            return None
         filled = fill(line, margin, narrower)
-        return filled if filled and len(filled.rows) > 1 else None
+        if filled is None or len(filled.rows) == 1 or "D213" in rules:
+            return None
+        return filled
+
+    def _must_be_one_row(self, line: Line) -> bool:
+        return "D205" in self._style.rules and line is self._summary and line.below is None
