@@ -18,13 +18,13 @@ STATEMENTS = [
     "out.append('@')\n",
     "out.extend(['@',\n            '@',\n            '@'])\n",
     "\nout.append('@')\n\n\n",
-    "out.append(('@', value == None))\n",
-    "out.append(('@',\n            value == None,\n            '@'))\n",
+    "out.append(('@', 1 if value == None else 0))\n",
+    "out.append(('@',\n            1 if value == None else 0,\n            '@'))\n",
     f"out.append('@ {LONG}, and so is @')\n",
     f"out += ['@ {LONG[:40]}'] if value else ['@ {LONG[:40]}']\n",
     "if not value in ['@',\n                 '@']:\n    out.append('@')\n",
 ]
-OWN_UNSAFE = "out.append(('@', out == None))\n"
+OWN_UNSAFE = "out.append(('@', 1 if out == None else 0))\n"
 OWN_IMPORT_USE = "out.append(json.dumps('@'))\n"
 STAGES = ("before", "between", "after")
 

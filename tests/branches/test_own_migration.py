@@ -128,7 +128,7 @@ def test_a_style_that_was_amended_in_goes_into_the_reformat(shop):
 
 
 def test_stages_payoffs_and_later_rules(shop):
-    source = "def is_none(value):\n    return value == None or value == 'none'\n"
+    source = "def is_none(value):\n    assert value == None or value == 'none'\n"
     on(shop, "main").commit({"tests/check.py": CART, "shop/none.py": source})
     on(shop, "topic").git("merge", "-q", "main")
     open_pull_request(shop, "--only", "tests")

@@ -34,13 +34,13 @@ DEBT = textwrap.dedent(f"""\
 
 
     def other(value):
-        return value == None
+        return 1 if value == None else 0
 
 
     def both(value):
-        return value == None or value is False
+        assert value == None or value is False
     """)
-OWN = "\n\ndef own(value):\n    return value == None\n"
+OWN = "\n\ndef own(value):\n    assert value == None\n"
 PAID = ("a.py", "b.py", "c.py", "d.py", "gone.py", "moved.py")
 
 
@@ -92,7 +92,7 @@ def test_edits_to_what_the_payoffs_rewrote(paid, command, start, told):
     paid.git("reset", "-q", "--hard", start)
     edit(edit(paid, "lazy", "idle", "a.py"), "none", "mine", "a.py")
     paid.write({"b.py": paid.read("b.py") + OWN + "\n\nprint(json.dumps(1))\n"})
-    edit(paid, "return value == None\n", "return value.array == None\n", "c.py")
+    edit(paid, "1 if value == None", "1 if value.array == None", "c.py")
     edit(paid, "is False", "is True", "d.py")
     paid.git("mv", "moved.py", "here.py")
     paid.commit({"gone.py": None, "new.py": OWN.lstrip()})
@@ -107,9 +107,11 @@ def test_edits_to_what_the_payoffs_rewrote(paid, command, start, told):
     assert paid.read("a.py") == upstreams.replace("lazy", "idle").replace("none", "mine")
     assert paid.read("b.py").startswith("import json\nimport os\n\n")
     assert paid.read("b.py").count("== None") == 1 and OWN in paid.read("b.py")
-    assert changed_lines(paid, "main", "topic", "c.py")[1:] == ["+    return value.array == None"]
+    assert changed_lines(paid, "main", "topic", "c.py")[1:] == [
+        "+    return 1 if value.array == None else 0"
+    ]
     assert changed_lines(paid, "main", "topic", "d.py")[1:] == [
-        "+    return value is None or value is True"
+        "+    assert value is None or value is True"
     ]
     assert paid.read("here.py") == upstreams.replace("a.py", "moved.py")
     assert paid.read("new.py") == OWN.lstrip() and not paid.exists("gone.py")
@@ -133,6 +135,19 @@ def test_an_import_that_only_the_branch_leaves_unused_stays(paid):
     assert "`os` imported but unused" in cross(paid, "merge")
 
     assert paid.read("a.py").startswith("import os\n\n")
+
+
+def test_what_the_branch_makes_risky_is_held_back(paid):
+    paid.git("reset", "-q", "--hard", "migrated")
+    edit(paid, "def story():\n", 'def story():\n    """>>> json.dumps(1)"""\n', "a.py")
+    paid.commit({"user.py": "from b import sys\n\nprint(sys)\n"})
+    edit(paid, "1 if value == None else 0", "query(value == None)", "b.py")
+
+    cross(paid, "rebase")
+
+    assert paid.read("a.py").startswith("import json\nimport os\n\n")
+    assert paid.read("b.py").startswith("import os\nimport sys\n\n")
+    assert paid.read("b.py").count("== None") == 1 and "query(value == None)" in paid.read("b.py")
 
 
 def test_a_payoff_in_other_files_is_an_ordinary_commit(paid):
@@ -193,7 +208,7 @@ def test_a_ruff_upgrade(shop, command):
 
 def test_sorts_comments_and_line_ends(shop):
     modules = "import zeta\nimport alpha\n\nprint(zeta, alpha)\n"
-    flags = "\ufeffa = str('é') == None\r\n\r\n\r\ndef f(b):\r\n    unused = 1\r\n    return b == None\r\n"
+    flags = "\ufeffassert str('é') == None\r\n\r\n\r\ndef f(b):\r\n    unused = 1\r\n    assert b == None\r\n"
     files = {"zeta.py": "print(1)\n", "alpha.py": "print(2)\n", "modules.py": modules}
     on(shop, "main").commit(files | {"flags.py": flags.encode()})
     on(shop, "topic").git("merge", "-q", "main")
@@ -207,5 +222,5 @@ def test_sorts_comments_and_line_ends(shop):
 
     assert shop.read("modules.py").startswith("import alpha\nimport zeta  # mine\n")
     lines = shop.read("flags.py").removeprefix("\ufeff").split("\r\n")
-    assert lines[0] == 'a = str("ü") is None'
-    assert lines[4:6] == ["    unused = 2", "    return b is None  # type: ignore"]
+    assert lines[0] == 'assert str("ü") is None'
+    assert lines[4:6] == ["    unused = 2", "    assert b is None  # type: ignore"]

@@ -26,8 +26,9 @@ from ruffshift.reformat.docstring_wrap import DocstringWrapper
 from ruffshift.reformat.harm import Harm
 from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.pipeline import reader_guards, reformat
-from ruffshift.reformat.policy import Policy, keeps_the_tree
+from ruffshift.reformat.policy import Policy, Risk, keeps_the_tree
 from ruffshift.reformat.proof import History
+from ruffshift.reformat.risks.review import FixRisks
 from ruffshift.workspace.sandbox import Sandbox
 
 _SYNTAX_ONLY = ("--isolated", "--no-force-exclude", f"--select={UNREADABLE}")
@@ -127,6 +128,7 @@ class _Surroundings:
         self.tree = tree
         self.readers = reader_guards(tree, tree)
         self.imports = ImportGuard(tree)
+        self.risks = FixRisks(tree)
         self.wrapper = DocstringWrapper(tree, path_at)
         self.results: dict[RestyleJob, RestyleResult | None] = {}
 
@@ -200,7 +202,11 @@ class _Runner:
         def objections_to(location: str, before: str, after: str) -> Iterator[Objection]:
             return tasks[location].surroundings.imports.objections(path_at(location), before, after)
 
-        self._fix_unsafely(sandbox, tasks)
+        def risk(finding: Finding, content: bytes) -> str | None:
+            risks = tasks[finding.path].surroundings.risks
+            return risks.reason(finding._replace(path=path_at(finding.path)), content)
+
+        self._fix_unsafely(sandbox, tasks, risk)
         policy = Policy(
             fixes=fixes,
             shorten=partial(shorten_in, sandbox, self._ruff),
@@ -210,6 +216,7 @@ class _Runner:
             formats=lambda location: jobs[location].recipe.formats,
             drop_pragmas=drop_pragmas,
             readers=[harms],
+            risk=risk,
             sort_guard=objections_to,
             checkers=self._checkers,
         )
@@ -230,7 +237,7 @@ class _Runner:
                 objections=objections.get(location, ()),
             )
 
-    def _fix_unsafely(self, sandbox: Sandbox, tasks: Mapping[str, _Task]) -> None:
+    def _fix_unsafely(self, sandbox: Sandbox, tasks: Mapping[str, _Task], risk: Risk) -> None:
         locations = {task: location for location, task in tasks.items()}
         by_rule: dict[str, dict[str, str]] = defaultdict(dict)
         for task, location in locations.items():
@@ -238,7 +245,7 @@ class _Runner:
                 for rule in task.job.unsafe_rules:
                     by_rule[rule][location] = upstreams
         for rule in sorted(by_rule):
-            fix_as_upstream(sandbox, self._ruff, rule, by_rule[rule])
+            fix_as_upstream(sandbox, self._ruff, rule, by_rule[rule], risk)
 
     def _sort_regardless(
         self, sandbox: Sandbox, locations: Collection[str], guard: SortGuard

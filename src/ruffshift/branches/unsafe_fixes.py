@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from ruffshift.debt.ratchet import new_findings
 from ruffshift.model import Finding, by_file
+from ruffshift.reformat.policy import Risk
+from ruffshift.reformat.risks.hiding import hide
 from ruffshift.ruff import Ruff
 from ruffshift.source.source import Source
-from ruffshift.text import BOM, apply_edits
+from ruffshift.text import BOM
 from ruffshift.workspace.sandbox import Sandbox
 
 _WORD = re.compile(r"\w+")
@@ -17,14 +19,15 @@ _LITERAL = re.compile(r'\b\d[\w.]*|"+')
 _LAYOUT = re.compile(r"[\s\\]|,(?=\s*[)\]}])")
 
 
-def fix_as_upstream(sandbox: Sandbox, ruff: Ruff, rule: str, upstreams: Mapping[str, str]) -> None:
+def fix_as_upstream(
+    sandbox: Sandbox, ruff: Ruff, rule: str, upstreams: Mapping[str, str], risk: Risk
+) -> None:
     """`upstreams` maps each file to upstream's version of it, which is among the files too."""
     findings = ruff.check(sandbox.root, upstreams)
     found = by_file(finding for finding in findings if finding.code == rule)
     sources = {path: Source(sandbox.text(path)) for path in found}
     for path, source in sources.items():
         found[path] = _by_fixed_code(source, found[path])
-    marker = f"  # noqa: {rule} for one run"
     hidden = {}
     for path, source in sources.items():
         upstream = upstreams[path]
@@ -32,19 +35,16 @@ def fix_as_upstream(sandbox: Sandbox, ruff: Ruff, rule: str, upstreams: Mapping[
             continue
         before, after = sources[upstream].text.encode(), source.text.encode()
         own = new_findings(before, found[upstream], after, found[path])
-        if len(own) == len(found[path]):
+        staying = {*own, *(finding for finding in found[path] if risk(finding, after))}
+        if len(staying) == len(found[path]):
             continue
-        ends = {source.code_end(source.line(source.offset(finding.row))) for finding in own}
-        sandbox.write(path, apply_edits(source.text, [(end, end, marker) for end in ends]))
-        hidden[path] = len(ends)
+        hidden[path] = hide(path, source.text, staying)
+        sandbox.write(path, hidden[path].text)
 
     ruff.fix(sandbox.root, hidden, f"--fixable={rule}", unsafe=True)
-    for path, lines in hidden.items():
-        text = sandbox.text(path)
-        if text.count(marker) == lines:
-            sandbox.write(path, text.replace(marker, ""))
-        else:  # the fix of a larger statement rewrote a line of the branch's
-            sandbox.write(path, sources[path].text)
+    for path in hidden:
+        fixed = hidden[path].reveal(sandbox.text(path))
+        sandbox.write(path, sources[path].text if fixed is None else fixed)
 
 
 def _by_fixed_code(source: Source, findings: Sequence[Finding]) -> list[Finding]:

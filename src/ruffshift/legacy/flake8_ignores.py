@@ -16,9 +16,9 @@ from ruffshift.legacy.settings import ToolSettings, approximated
 from ruffshift.legacy.tool import RuffEquivalent, escape_braces
 from ruffshift.model import LONG_LINE, UNUSED_IMPORT
 from ruffshift.paths import PYTHON_SUFFIXES, join, name_of, within
+from ruffshift.source.doctests import names_in_examples
 
 _MOST_PIECES = 3  # that one pattern may become
-_EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.M)
 
 
 def with_per_file_ignores(
@@ -181,9 +181,7 @@ def has_doctest_imports(content: bytes) -> bool:
             unused.discard(node.id)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             unused.discard(node.value)  # as in `__all__`, or an annotation
-            for example in _EXAMPLE.findall(node.value):
-                if not example.startswith(("import ", "from ")):
-                    in_examples.update(re.findall(r"(?<![\w.])\w+", example))
+            in_examples |= names_in_examples(node.value)
     return not unused.isdisjoint(in_examples)
 
 

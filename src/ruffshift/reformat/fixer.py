@@ -1,24 +1,20 @@
 """Applying ruff's fixes and the long-line rewrites, and undoing those that do harm."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ruffshift.model import LONG_LINE, SORT_RULE, UNUSED_IMPORT, UNUSED_NOQA, Finding
+from ruffshift.model import LONG_LINE, SORT_RULE, UNUSED_NOQA, Finding, by_file
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat import noqa_spelling
 from ruffshift.reformat.import_guard import deletes_import
 from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import Fix
+from ruffshift.reformat.risks.hiding import Hidden, hide
+from ruffshift.reformat.risks.review import FixRisks
 from ruffshift.reformat.settle import Settler
 from ruffshift.ruff import Ruff
 from ruffshift.source import directives
-from ruffshift.source.source import Source
-from ruffshift.text import apply_edits
 from ruffshift.workspace.sandbox import Sandbox
-
-_UP_TO_COMMENT = re.compile(r"[^#\r\n]*")
-_TEMPORARY_NOQA = f"# noqa: {UNUSED_IMPORT} for one run "
 
 Findings = Mapping[str, Sequence[Finding]]  # by file
 
@@ -29,6 +25,7 @@ class Fixer:
         self.ruff = ruff
         self.policy = policy
         self.settler = settler
+        self._risk = policy.risk or FixRisks(sandbox.original).reason
         self.fixes: dict[str, list[Fix]] = defaultdict(list)  # those that were kept, by file
         self.refused: dict[str, set[str]] = defaultdict(set)  # by file, the rules not to fix
 
@@ -42,58 +39,67 @@ class Fixer:
     def _apply_ruffs_fixes(self, all_findings: Findings) -> set[str]:
         """Apply the fixes that the policy allows, one rule at a time so that each can be named."""
         wanted: dict[str, dict[str, Finding]] = defaultdict(dict)  # by rule, then by file
-        touched = set()
+        to_sort = set()
+        in_part = set()  # the files and rules with a finding that must stay
         for path, found in all_findings.items():
+            content = self.sandbox.read(path) or b""
             for finding in found:
-                if finding.code != SORT_RULE and self._may_fix(finding):
-                    wanted[finding.code][path] = finding
-                elif finding.code == SORT_RULE and self.settler.may_sort(path):
-                    touched.add(path)
+                if finding.code == SORT_RULE:
+                    if self.settler.may_sort(path):
+                        to_sort.add(path)
+                elif self._ruff_would_fix(finding):
+                    if self._must_stay(finding, content):
+                        in_part.add((path, finding.code))
+                    else:
+                        wanted[finding.code][path] = finding
+        fixed: set[str] = set()
         for rule, findings in sorted(wanted.items()):
             before = {path: self.sandbox.text(path) for path in findings}
-            if rule == UNUSED_IMPORT:
-                for path in findings:
-                    self._hide_spared_imports(path, all_findings[path])
+            # Ask anew where the fix of another rule has moved the rows, or brought new findings.
+            stale = set()
+            for path in fixed & findings.keys():
+                if (path, rule) in in_part or not keeps_the_tree(findings[path]):
+                    stale.add(path)
+            current = by_file(self.ruff.check(self.sandbox.root, stale))
+            hidden = {}
+            for path in findings:
+                if path in stale:
+                    hidden[path] = self._hide_what_must_stay(path, rule, current[path])
+                elif (path, rule) in in_part:
+                    hidden[path] = self._hide_what_must_stay(path, rule, all_findings[path])
             if rule == UNUSED_NOQA:
                 for path in filter(is_plain_python, findings):
                     self.sandbox.write(path, noqa_spelling.with_tails_apart(before[path]))
             option = f"--fixable={rule}"
             self.ruff.fix(self.sandbox.root, findings, option, unsafe=self.policy.unsafe)
             for path, finding in findings.items():
+                if path in hidden:
+                    after = hidden[path].reveal(self.sandbox.text(path))
+                    self.sandbox.write(path, before[path] if after is None else after)
                 if self._accept_fix(finding, before[path]):
-                    touched.add(path)
-        return touched
+                    fixed.add(path)
+        return to_sort | fixed
 
-    def _may_fix(self, finding: Finding) -> bool:
+    def _ruff_would_fix(self, finding: Finding) -> bool:
         if finding.fix is None or (finding.fix == "unsafe" and not self.policy.unsafe):
             return False
-        return finding.code not in self.refused[finding.path] and self.policy.fixes(finding)
+        return finding.code not in self.refused[finding.path]
 
-    def _hide_spared_imports(self, path: str, findings: Sequence[Finding]) -> None:
-        """Put a `noqa` on the unused imports that the policy keeps, so that ruff leaves them in."""
-        spared = set()
-        for finding in findings:
-            if finding.code == UNUSED_IMPORT and not self.policy.fixes(finding):
-                spared.add(finding.message)
-        if not spared:
-            return
-        source = Source(self.sandbox.text(path))
-        edits = set()
-        # Ask anew, as the fix of another rule may have moved the rows.
-        for finding in self.ruff.check(self.sandbox.root, [path]):
-            if finding.code == UNUSED_IMPORT and finding.message in spared:
-                code = _UP_TO_COMMENT.match(source.text, source.offset(finding.row))
-                assert code is not None
-                edits.add((code.end(), code.end(), _TEMPORARY_NOQA))
-        self.sandbox.write(path, apply_edits(source.text, edits))
+    def _must_stay(self, finding: Finding, content: bytes) -> bool:
+        return not self.policy.fixes(finding) or self._risk(finding, content) is not None
+
+    def _hide_what_must_stay(self, path: str, rule: str, findings: Sequence[Finding]) -> Hidden:
+        content = self.sandbox.read(path) or b""
+        fixable = [each for each in findings if each.code == rule and self._ruff_would_fix(each)]
+        staying = [finding for finding in fixable if self._must_stay(finding, content)]
+        hidden = hide(path, content.decode(), staying)
+        self.sandbox.write(path, hidden.text)
+        return hidden
 
     def _accept_fix(self, finding: Finding, before: str) -> bool:
         """Keep what ruff just did to a file, or put the file back."""
         path, rule = finding.path, finding.code
         after = self.sandbox.text(path)
-        if _TEMPORARY_NOQA in after:
-            after = after.replace(_TEMPORARY_NOQA, "")
-            self.sandbox.write(path, after)
         if before == after or not self._is_allowed(finding, before, after):
             self.refused[path].add(rule)
             self.sandbox.write(path, before)

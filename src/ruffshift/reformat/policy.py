@@ -18,6 +18,9 @@ _KEEP_THE_TREE = (
 Rewriter = Callable[[Mapping[str, Collection[int]]], Sequence[tuple[str, bool]]]
 """Given the over-long rows by path: each file's new text, and whether its tree is the same."""
 
+Risk = Callable[[Finding, bytes], str | None]
+"""Given a finding and the content of its file: why its fix is left for a person, if it is."""
+
 
 def keeps_the_tree(finding: Finding) -> bool:
     return any(selects(selector, finding.code) for selector in _KEEP_THE_TREE)
@@ -45,6 +48,7 @@ class Policy:
     drop_pragmas: bool = False
     shorten: Rewriter | None = None
     readers: Sequence[Guard] | None = None  # in place of `reader_guards` for the sandbox
+    risk: Risk | None = None  # likewise, of its `FixRisks`
     sort_guard: SortGuard | None = None  # likewise, in place of its `ImportGuard`
     checkers: Checkers | None = None  # and of its `Checkers`
     left_alone: Mapping[str, str] = field(default_factory=dict)  # only checked; to the reason

@@ -63,8 +63,12 @@ class Outline(NamedTuple):
     rebound: set[str]  # by a function, so that it matters when they are read
 
 
+def is_standard(module: str) -> bool:
+    return module.partition(".")[0] in _STANDARD
+
+
 def is_quiet_standard(module: str) -> bool:
-    return module.partition(".")[0] in _STANDARD and not _STANDARD_WITH_EFFECTS.match(module)
+    return is_standard(module) and not _STANDARD_WITH_EFFECTS.match(module)
 
 
 def imported_by(node: ast.Import | ast.ImportFrom) -> list[Imported]:

@@ -1,19 +1,23 @@
 """One file's syntax tree, and the place of a finding in it."""
 
 import ast
+import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
 
 from ruffshift.model import Finding
+from ruffshift.source.doctests import names_in_examples
+from ruffshift.source.import_time import imported_by
+from ruffshift.source.imports import imported_packages
 from ruffshift.source.notebook import code_cells
 from ruffshift.source.source import Source
-from ruffshift.source.syntax import parse
+from ruffshift.source.syntax import last_name, parse
 from ruffshift.text import BOM
 
-_Node = TypeVar("_Node", bound=ast.AST)
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class UnparsedError(Exception):
@@ -60,6 +64,66 @@ class Code:
             node = self.parents[node]
             yield node
 
+    def function_of(self, node: ast.AST) -> Function | None:
+        for outer in self.ancestors(node):
+            if isinstance(outer, Function):
+                return outer
+        return None
+
+    def is_docstring(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Constant) and isinstance(self.parents[node], ast.Expr)
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """The top-level names of what it imports."""
+        return imported_packages(self.source.text.encode())
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        return {node.arg for node in self.parents if isinstance(node, ast.arg)}
+
+    @cached_property
+    def strings(self) -> dict[ast.Constant, str]:
+        found = {}
+        for node in self.parents:
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                found[node] = node.value
+        return found
+
+    @cached_property
+    def names_in_doctests(self) -> set[str]:
+        return set().union(*map(names_in_examples, self.strings.values()))
+
+    @cached_property
+    def words_that_are_strings(self) -> set[str]:
+        return {string for string in self.strings.values() if string.isidentifier()}
+
+    @cached_property
+    def names_in_code_strings(self) -> set[str]:
+        """Of the strings that hold more than a word of Python, as those for `timeit` do."""
+        names = set()
+        for node, string in self.strings.items():
+            if self.is_docstring(node) or not re.search(r"\w[(\[]|\w\.\w|__main__", string):
+                continue
+            if module := parse(textwrap.dedent(string)):
+                names |= _borrowed_names(module)
+        return names
+
+    @cached_property
+    def names_in_type_comments(self) -> set[str]:
+        comments = "\n".join(self.source[comment] for comment in self.source.comments)
+        types = re.findall(r"#\s*type:(?!\s*ignore)([^#\n]*)", comments)
+        return set(re.findall(r"(?<![\w.])\w+", " ".join(types)))
+
+    @cached_property
+    def calls(self) -> dict[str, list[ast.Call]]:
+        """By the last name of what is called."""
+        calls = defaultdict(list)
+        for node in self.parents:
+            if isinstance(node, ast.Call):
+                calls[last_name(node.func)].append(node)
+        return dict(calls)
+
     def row(self, finding: Finding) -> int:
         return self._rows_above[(finding.cell or 1) - 1] + finding.row
 
@@ -80,6 +144,21 @@ class Code:
         return []
 
 
+def _borrowed_names(module: ast.Module) -> set[str]:
+    """Those that a piece of code needs from whoever runs it."""
+    used: set[str] = set()
+    own: set[str] = set()
+    for node in ast.walk(module):
+        match node:
+            case ast.Name(name):
+                used.add(name)
+            case ast.ImportFrom("__main__", aliases):
+                used.update(alias.name for alias in aliases)
+            case ast.Import() | ast.ImportFrom():
+                own.update(name.binds for name in imported_by(node))
+    return used - own
+
+
 def _holds(node: ast.AST, place: tuple[int, int]) -> bool:
     at = vars(node)
     if "end_lineno" not in at:
@@ -87,16 +166,3 @@ def _holds(node: ast.AST, place: tuple[int, int]) -> bool:
     return bool(
         (at["lineno"], at["col_offset"]) <= place < (at["end_lineno"], at["end_col_offset"])
     )
-
-
-class Site(NamedTuple):
-    """What a rule's function is given."""
-
-    code: Code
-    finding: Finding
-
-    def nearest(self, *kinds: type[_Node]) -> _Node | None:
-        for node in self.code.nodes_at(self.finding):
-            if isinstance(node, kinds):
-                return node
-        return None

@@ -1,0 +1,137 @@
+"""Comments that tell another linter to accept what a rule of ruff's reports."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ruffshift.reformat.risks.site import Site
+from ruffshift.source.source import Source, Span
+
+_SINGLETON = "singleton-comparison C0121 g-explicit-bool-comparison g-equals-none"
+_UNUSED_VARIABLE = "unused-variable W0612 reportUnusedVariable PyUnusedLocal"
+_NEGATION = "unnecessary-negation unneeded-not C0117 C0113"
+_F_STRING = "consider-using-f-string C0209"
+# What pylint, pyright, PyCharm, CodeQL and the removers of imports call each rule.
+_OTHER_NAMES = {
+    "B006": "dangerous-default-value W0102 PyDefaultArgument",
+    "B007": _UNUSED_VARIABLE,
+    "C408": "use-dict-literal R1735 use-list-literal R1734",
+    "C416": "unnecessary-comprehension R1721",
+    "C419": "use-a-generator R1729",
+    "E711": f"{_SINGLETON} PyComparisonWithNone py/test-equals-none",
+    "E712": f"{_SINGLETON} PySimplifyBooleanCheck",
+    "E713": _NEGATION,
+    "E714": _NEGATION,
+    "E731": "unnecessary-lambda-assignment C3001",
+    "F401": "unused-import W0611 reportUnusedImport PyUnresolvedReferences py/unused-import"
+    " autoflake nopycln unimport",
+    "F541": "f-string-without-interpolation W1309",
+    "F811": "reimported W0404 redefined-outer-name W0621",
+    "F841": f"{_UNUSED_VARIABLE} py/unused-local-variable autoflake",
+    "PIE790": "unnecessary-pass W0107 unnecessary-ellipsis W2301",
+    "PLR0402": "consider-using-from-import",
+    "PLR1711": "useless-return",
+    "PLR1714": "consider-using-in",
+    "PLR1722": "consider-using-sys-exit",
+    "PLW0108": "unnecessary-lambda",
+    "RET502": "inconsistent-return-statements R1710",
+    "RET503": "inconsistent-return-statements R1710",
+    "RET505": "no-else-return R1705",
+    "RET506": "no-else-raise R1720",
+    "RET507": "no-else-continue R1724",
+    "RET508": "no-else-break R1723",
+    "RUF059": _UNUSED_VARIABLE,
+    "SIM101": "consider-merging-isinstance R1701",
+    "SIM103": "simplifiable-if-statement R1703",
+    "SIM118": "consider-iterating-dictionary C0201",
+    "SIM201": _NEGATION,
+    "SIM202": _NEGATION,
+    "SIM210": "simplifiable-if-expression R1719",
+    "SIM300": "misplaced-comparison-constant C0122 C2201",
+    "UP004": "useless-object-inheritance R0205",
+    "UP008": "super-with-arguments R1725",
+    "UP028": "use-yield-from R1737",
+    "UP031": _F_STRING,
+    "UP032": _F_STRING,
+}
+_SUPPRESSION = re.compile(
+    r"\b(?:(?P<tool>pylint):\s*(?P<verb>disable|enable)(?P<next>-next)?(?:-msg)?\s*="
+    r"|(?P<other>pyright(?=:\s*ignore)|noinspection|lgtm|codeql"
+    r"|(?:autoflake|unimport)(?=:\s*skip)|nopycln))[^#]*"
+)
+_WHOLE_FILE = re.compile(r"skip_file|nopycln:\s*file")
+
+
+class _Acceptance(NamedTuple):
+    tool: str
+    words: frozenset[str]
+    start: int
+    end: int
+
+
+def other_names(code: str) -> set[str]:
+    names = set(_OTHER_NAMES.get(code, "").split())
+    if code.startswith("PL"):  # these keep pylint's own codes
+        names.add(code.removeprefix("PL"))
+    return names
+
+
+def by_another_linter(site: Site) -> str | None:
+    names = other_names(site.finding.code)
+    source = site.code.source
+    offset = source.offset(site.code.row(site.finding), site.finding.column)
+    for acceptance in _acceptances(source):
+        if acceptance.start <= offset < acceptance.end and names & acceptance.words:
+            return f"a `{acceptance.tool}` comment accepts it"
+    return None
+
+
+@lru_cache(maxsize=1)
+def _acceptances(source: Source) -> list[_Acceptance]:
+    found: list[_Acceptance] = []
+    for comment in source.comments:
+        for match in _SUPPRESSION.finditer(source[comment]):
+            words = frozenset(re.findall(r"[\w/-]+", match[0]))
+            if match["verb"] != "enable":
+                tool = match["tool"] or match["other"]
+                found.append(_Acceptance(tool, words, *_reach(source, comment, match)))
+            else:
+                found = _enabled_again(found, words, comment.start)
+    return found
+
+
+def _enabled_again(
+    acceptances: list[_Acceptance], words: frozenset[str], offset: int
+) -> list[_Acceptance]:
+    kept = []
+    for acceptance in acceptances:
+        if acceptance.end > offset:
+            kept.append(acceptance._replace(end=offset))
+            acceptance = acceptance._replace(words=acceptance.words - words, start=offset)
+        kept.append(acceptance)
+    return kept
+
+
+def _reach(source: Source, comment: Span, match: re.Match[str]) -> tuple[int, int]:
+    if _WHOLE_FILE.search(match[0]):
+        return 0, len(source.text)
+    statements = source.statements
+    index = source.index_after(comment.start)
+    if line := source.logical_line_of(comment):
+        if statements[index - 1].is_header:
+            return line.start, _end_of_block(source, index, statements[index - 1].indent + 1)
+        return line
+    if index == len(statements):
+        return comment
+    if match["verb"] and not match["next"]:
+        indent = min(comment.start - source.line(comment.start).start, statements[index].indent)
+        return comment.start, _end_of_block(source, index, indent)
+    return comment.start, _end_of_block(source, index + 1, statements[index].indent + 1)
+
+
+def _end_of_block(source: Source, first: int, indent: int) -> int:
+    """Where the first statement from that index on starts that is indented less."""
+    for index in range(first, len(source.statements)):
+        if source.statements[index].indent < indent:
+            return source.statements[index].start
+    return len(source.text)
