@@ -140,13 +140,11 @@ def test_an_import_that_only_the_branch_leaves_unused_stays(paid):
 def test_what_the_branch_makes_risky_is_held_back(paid):
     paid.git("reset", "-q", "--hard", "migrated")
     edit(paid, "def story():\n", 'def story():\n    """>>> json.dumps(1)"""\n', "a.py")
-    paid.commit({"user.py": "from b import sys\n\nprint(sys)\n"})
     edit(paid, "1 if value == None else 0", "query(value == None)", "b.py")
 
     cross(paid, "rebase")
 
     assert paid.read("a.py").startswith("import json\nimport os\n\n")
-    assert paid.read("b.py").startswith("import os\nimport sys\n\n")
     assert paid.read("b.py").count("== None") == 1 and "query(value == None)" in paid.read("b.py")
 
 

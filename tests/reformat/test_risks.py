@@ -12,11 +12,12 @@ from ruffshift.reformat.risks.hiding import hide
 from ruffshift.reformat.risks.review import FixRisks
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Checkout, Overlay
-from tests.support import NEWEST, OLDEST
+from tests.support import NEWEST, OLDEST, hook, hooks
 
 FUTURE = "from __future__ import annotations\n"
 OPTIONAL = f"{FUTURE}from typing import Optional\n"
 DECIMAL = f"{FUTURE}from decimal import Decimal\n"
+WARNS = "import warnings\nwarnings.warn('Old')"
 SHOP = {
     "shop/__init__.py": "",
     "shop/plain.py": "class Cart:\n    pass\n",
@@ -95,6 +96,10 @@ CASES = [
     ("F841", "def f():\n    with raises(E):\n        a = b.c", "meant to raise"),
     ("F841", "def f():\n    with raises(E):\n        a = Thing()", FIXED),
     ("F841", "def f():\n    result = run()\n    stop()", FIXED),
+    ("B028", WARNS, FIXED),
+    ("B028", WARNS, "tox.ini names", {"tox.ini": "filterwarnings = ignore::UserWarning:HERE"}),
+    ("B028", WARNS, "a.py names", {"a.py": "filterwarnings('ignore', module=r'^HERE')"}),
+    ("B028", WARNS, "a.py names", {"a.py": "mark.filterwarnings('ignore::Warning'\n r':HERE')"}),
     ("C413", "reversed(sorted(a, key=len))", "another order"),
     ("C413", "list(sorted(a))", FIXED),
     ("C416", "{a: b for a, b in grid}", "mapping"),
@@ -109,6 +114,8 @@ CASES = [
     ("RUF005", "b = a + [1, 2]", FIXED),
     ("RUF015", "try:\n    list(a)[0]\nexcept IndexError:\n    pass", "StopIteration"),
     ("RUF015", "list(a)[0]", FIXED),
+    ("SIM105", "def __del__(a):\n    try: a.close()\n    except E: pass", "at shutdown"),
+    ("SIM105", "def close(a):\n    try: a.close()\n    except E: pass", FIXED),
     ("SIM112", "import os\nos.environ['home']", "another environment variable"),
     ("SIM118", "import sqlite3\nfor a in row.keys(): pass", "sqlite3"),
     ("SIM118", "def __contains__(self, a):\n    return a in super().keys()", "its iteration"),
@@ -252,8 +259,11 @@ def test_unignore_holds_back_each_risky_fix_alone(project):
 
 
 def test_migrate_holds_them_back_where_the_old_tools_deleted_imports(project):
-    makefile = b"lint:\n\tblack .\n\tautoflake -ir .\n\truff check --fix .\n"
-    project.commit({"Makefile": makefile, "ruff.toml": "lint.select = ['F']", "bugs.py": BUGS})
+    config = hooks(
+        hook("black"), hook("autoflake"), hook("ruff", "args: [--fix]", rev=f"v{NEWEST}")
+    )
+    project.commit(config | {"bugs.py": BUGS})
+    project.commit({"ruff.toml": "lint.select = ['F']"})
     project.ruffshift("migrate")
     assert project.read("bugs.py") == BUGS.replace("getcwd, ", "")
     assert project.parked() == {"bugs.py": {"F401": 3}}

@@ -64,6 +64,21 @@ def would_call_itself(site: Site) -> str | None:
     return None
 
 
+def may_run_at_shutdown(site: Site) -> str | None:
+    function = site.nearest(ast.FunctionDef)
+    if function and function.name == "__del__":
+        return "`__del__` may run at shutdown, when `contextlib` is gone"
+    return None
+
+
+def may_escape_a_filter(site: Site) -> str | None:
+    """With a `stacklevel`, a warning counts as coming from the caller's module."""
+    for part in site.code.path.removesuffix(".py").split("/"):
+        if file := site.others.filtered_packages.get(part):
+            return f"a warning filter in {file} names `{part}`, and may no longer match"
+    return None
+
+
 def may_be_a_mapping(site: Site) -> str | None:
     """`dict(pairs)` copies a mapping, where the comprehension unpacked its keys."""
     match site.nearest(ast.DictComp, ast.ListComp, ast.SetComp):

@@ -1,4 +1,4 @@
-"""Which other files of a repository take a name from a module."""
+"""What the other files of a repository expect of a module."""
 
 import re
 from collections import defaultdict
@@ -17,6 +17,8 @@ _MAY_NAME_CODE = (*PYTHON_SUFFIXES, ".md", ".rst", ".toml", ".cfg", ".ini", ".ya
 _WORDS_ONLY = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "_" else 32 for c in range(256))
 # In a doctest, a page, a notebook, or a string that a subprocess runs.
 _QUOTED_IMPORT = re.compile(r"\bfrom [\w.]+ import (?:\([\w,\s]*\)|[\w, *]+)")
+_BETWEEN_LITERALS = re.compile(r"""["']\s+r?["']""")
+_FILTERED_PACKAGE = re.compile(r"""(?:Warning:|::|\bmodule ?= ?r?["'])[\^.*]*(?=(\w+))""")
 
 
 class OtherFiles:
@@ -47,6 +49,15 @@ class OtherFiles:
 
     def _with_word(self, word: str) -> set[str]:
         return self._by_word.get(word.encode(), set())
+
+    @cached_property
+    def filtered_packages(self) -> dict[str, str]:
+        """Each package that a warning filter names, to the file with that filter."""
+        found: dict[str, str] = {}
+        for path in sorted(self._with_word("filterwarnings") | self._with_word("PYTHONWARNINGS")):
+            text = _BETWEEN_LITERALS.sub("", self._text(path))
+            found |= dict.fromkeys(_FILTERED_PACKAGE.findall(text), path)
+        return found
 
     def user_of(self, path: str, name: str) -> str | None:
         """A file that may get `name` from the module at `path`."""

@@ -15,6 +15,7 @@ from ruffshift.workspace.tree import Tree
 
 _RISKS: dict[str, Callable[[Site], str | None]] = {
     "B006": variables.default_may_be_shared,
+    "B028": expressions.may_escape_a_filter,
     "C413": expressions.would_reorder_ties,
     "C416": expressions.may_be_a_mapping,
     "C419": expressions.would_stop_early,
@@ -29,6 +30,7 @@ _RISKS: dict[str, Callable[[Site], str | None]] = {
     "RUF005": expressions.may_be_an_array,
     "RUF015": expressions.would_raise_another_error,
     "RUF059": variables.may_be_looked_up,
+    "SIM105": expressions.may_run_at_shutdown,
     "SIM118": expressions.may_not_be_a_dict,
     "SIM201": expressions.negates_an_operator_under_test,
     "SIM202": expressions.negates_an_operator_under_test,
