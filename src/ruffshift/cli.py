@@ -375,7 +375,7 @@ def branches(
     With no PATTERN, it covers every local and remote-tracking branch.
     """
     from ruffshift.commands.branches import branches
-    from ruffshift.report import survey as report
+    from ruffshift.report import branches as report
 
     with progress_bar(2) as progress:
         result = branches(patterns or (), onto, update, dry_run, progress)

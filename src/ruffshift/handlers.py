@@ -44,7 +44,7 @@ def cross(operation: str, upstream: str | None, dry_run: bool) -> int:
     """`rebase` or `merge`."""
     from ruffshift.commands.merge import merge
     from ruffshift.commands.rebase import rebase
-    from ruffshift.report import branches as report
+    from ruffshift.report import crossing as report
     from ruffshift.report.screen import Screen, progress_bar
 
     stop_cleanly_if_killed()

@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from ruffshift.branches.carry import carry
-from ruffshift.branches.picking import Wanted, carry_picks
+from ruffshift.branches.picking import carry_picks
 from ruffshift.branches.replay import apply_by_force
 from ruffshift.branches.series import Series, TreeChange, with_paths_from
 from ruffshift.git import commits, history
@@ -39,7 +39,7 @@ def in_new_style(store, originals, stable, main):
         gone = list(merge_trees(store, change.before, onto, change.after).conflicts)
         tree = with_paths_from(store, apply_by_force(store, change, onto), onto, gone)
         commit = commits.copy(store, original.oid, tree, main, may_sign=False)
-        yield original, Wanted(commit, original.subject, main), gone
+        yield original, original._replace(oid=commit, tree=tree, parents=[main]), gone
         main = commit
 
 
@@ -97,7 +97,7 @@ def backport_all(checkout, folder, count, patches):
             change = TreeChange(plain_stable, plain.tree)
             others = other_lines(store, change, TreeChange(onto, pick.merged.tree))
             if original.python_edits or paths:
-                before, after = store.tree_of(wanted.parent), store.tree_of(wanted.commit)
+                before, after = TreeChange.of(store, wanted)
                 tally.update(["commits", verdict])
                 tally["git alone conflicts"] += not merge_trees(store, before, onto, after).is_clean
                 tally["lines that the commits change"] += removed_lines(store, *change).total()

@@ -206,14 +206,17 @@ def test_edits_to_code_that_a_payoff_rewrote(shop):
 
     start, kept = "import os\n\nNAME = 'name'\n\n", guarded("os.remove('kept')")
     text = start + guarded("os.remove('gone')") + "\nSIZE = 'size'\n\n" + kept
-    shared(shop, {"deleted.py": text, "added.py": start + kept})
+    check = "print('word', not 'a' in 'b',\n      'end')\n"
+    shared(shop, {"deleted.py": text, "added.py": start + kept, "word.py": check})
     migrate(shop, "--extend-select=SIM105")
     ruffshift(shop, "unignore", "--commit", "--unsafe-fixes")
     edit(shop, suppressed('os.remove("gone")') + "\n", "", "deleted.py", "Delete")
     new = "\n" + suppressed('os.remove("new")')
     shop.commit({"added.py": shop.read("added.py") + new})
+    edit(shop, "word", "other", "word.py")
 
-    pick(shop, "main~2..main")
+    pick(shop, "main~3..main")
 
+    assert shop.read("word.py") == check.replace("word", "other")
     assert shop.read("deleted.py") == start + "SIZE = 'size'\n\n" + kept
     assert shop.read("added.py") == "import contextlib\n" + start + kept + new

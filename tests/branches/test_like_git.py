@@ -116,3 +116,11 @@ def test_edits_to_imports_that_the_sort_made_neighbours(shop, command):
     cross(shop, command)
 
     assert shop.read("uses.py") == "import abc\nimport io\nimport json\nimport math\n"
+
+
+def test_a_dash_names_the_branch_that_was_checked_out_before(shop):
+    on(migrate(edit(shop, "'first'", "'mine'")), "topic")
+
+    ruffshift(shop, "merge", "-")
+
+    assert shop.git("log", "-1", "--format=%s") == "Merge main into topic"

@@ -308,3 +308,18 @@ def test_the_benchmark_runs(tmp_path):
 
     assert ours.seconds > 0 < theirs.seconds
     assert set(states(cases.project, "open/*", "--onto", "trunk").values()) == {"carry"}
+
+
+def test_a_branch_that_has_not_migrated_is_named_as_such(shop):
+    assert "old has not moved to ruff" in ruffshift(shop, "branches", "topic", "--onto", "old")
+    assert "has not moved" not in ruffshift(shop, "branches", "topic")
+
+
+def test_no_branch_moves_if_git_cannot_lock_one(shop):
+    shop.git("branch", "another", "topic")
+    before = shop.git("for-each-ref")
+    (shop.path / ".git/refs/heads/topic.lock").touch()
+
+    assert "topic.lock" in shop.refusal("branches", "--update")
+
+    assert shop.git("for-each-ref") == before

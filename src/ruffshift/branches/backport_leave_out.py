@@ -3,12 +3,13 @@
 import re
 
 from ruffshift.branches.series import Series, TreeChange
+from ruffshift.branches.similarity import is_python_source
 from ruffshift.config import toml_edit
 from ruffshift.config.ruff_config import NAMES, RuffConfig
 from ruffshift.debt.ledger import Ledger
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
-from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python, name_of
+from ruffshift.paths import name_of
 from ruffshift.source.directives import FMT_OFF, FMT_ON, FMT_SKIP, YAPF_OFF
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
@@ -93,8 +94,7 @@ def without_markers(series: Series, original: TreeChange, onto: str) -> Series:
 
 
 def _python_paths(store: Store, tree: str, other_tree: str) -> list[str]:
-    paths = store.differences(tree, other_tree)
-    return [path for path in paths if path.endswith(PYTHON_SUFFIXES) and is_plain_python(path)]
+    return list(filter(is_python_source, store.differences(tree, other_tree)))
 
 
 def _text(store: Store, tree: str, path: str) -> str:

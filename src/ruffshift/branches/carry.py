@@ -186,16 +186,9 @@ def straighten(store: Store, head: str, upstream: str, progress: Progress) -> Li
                     trees.append(apply_by_force(store, change, trees[-1]))
             for side_commit in history.merged_in(store.repo, commit, upstream):
                 kept.append(side_commit)
-                trees.append(apply_by_force(store, _change_of(store, side_commit), trees[-1]))
+                trees.append(apply_by_force(store, TreeChange.of(store, side_commit), trees[-1]))
             if trees[-1] == commit.tree:
                 continue
         kept.append(commit)
         trees.append(commit.tree)
     return LinearBranch(kept, Series(store, trees), base, crossed)
-
-
-def _change_of(store: Store, commit: Commit) -> TreeChange:
-    if commit.parents:
-        return TreeChange(store.tree_of(commit.parents[0]), commit.tree)
-    empty_tree = store.write(b"", "tree")
-    return TreeChange(empty_tree, commit.tree)

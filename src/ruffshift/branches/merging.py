@@ -26,14 +26,14 @@ class PlannedMerge(NamedTuple):
 class CarriedMerge(NamedTuple):
     merged: Merged  # ours is the branch, and theirs is upstream
     carried: CarriedBranch
-    sides: Sides  # its head is the side that was carried
+    other_tree: str  # of the side that was not carried
 
 
 def plan_merge(store: Store, sides: Sides, progress: Progress = no_progress) -> PlannedMerge:
-    with explaining_invalid_toml(sides):
-        merged, carried, carried_sides = carry_and_merge(store, sides, progress)
+    with explaining_invalid_toml(sides.upstream_name):
+        merged, carried, other_tree = carry_and_merge(store, sides, progress)
         final_tree = merged.tree if merged.is_clean else None
-        review = review_branch(carried, carried_sides, final_tree, progress)
+        review = review_branch(carried, other_tree, final_tree, progress)
     conflicts = describe_conflicts(merged.conflicts, OURS, "upstream")
     return PlannedMerge(merged, review._replace(conflicts=conflicts))
 
@@ -46,10 +46,10 @@ def carry_and_merge(store: Store, sides: Sides, progress: Progress = no_progress
     if reformats_ahead(store, sides.head, sides.upstream, incoming.touched_paths()):
         carried = carry(incoming, sides.upstream, sides.head, progress)
         merged = merge_trees(store, carried.series.base, ours, carried.series.tip)
-        return CarriedMerge(merged, carried, sides.swapped())
+        return CarriedMerge(merged, carried, ours)
     carried = carry(own, sides.head, sides.upstream, progress, as_merge=True)
     merged = merge_trees(store, carried.series.base, carried.series.tip, theirs)
-    return CarriedMerge(merged, carried, sides)
+    return CarriedMerge(merged, carried, theirs)
 
 
 def commit_merge(store: Store, sides: Sides, tree: str) -> str:

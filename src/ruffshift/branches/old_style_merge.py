@@ -112,7 +112,7 @@ def _in_both_styles(path: str, restyling: Restyling) -> tuple[bytes | None, byte
     store = restyling.before.store
     commit = restyling.reformat.commit
     before = store.content(restyling.before.base, path)
-    upstreams = store.content(store.tree_of(commit.parents[0]), path)
+    upstreams = store.content(restyling.reformat.parent_tree, path)
     if upstreams not in (None, before):
         return upstreams, store.content(commit.tree, path)
     return before, store.content(restyling.after.base, path)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruffshift.branches.carry import CarriedBranch, CrossedReformat, LinearBranch, carry
-from ruffshift.branches.replay import apply_by_force, replay
+from ruffshift.branches.replay import apply, apply_by_force
 from ruffshift.branches.review import BranchResult, review_branch
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.branches.sides import Sides
@@ -72,7 +72,7 @@ class NewBranch:
             before = self.store.tree_of(self.tip)
             if number in skipped:
                 change = TreeChange(before, before)
-            (merged,) = replay(Series(self.store, change), before)
+            merged = apply(self.store, change, before)
             is_empty = merged.is_clean and merged.tree == before
             if self._stop:  # what the user makes of the conflict may give it work
                 is_empty = change.before == change.after
@@ -117,12 +117,11 @@ class NewBranch:
         if self._stop:
             series, upstream, final_tree = self._stop.series, self._stop.start, None
         carried = CarriedBranch(series, self._crossed)
-        sides = self.sides._replace(upstream=upstream)
         return BranchResult(
             "rebase",
             self.sides,
             self.dry_run,
-            review_branch(carried, sides, final_tree, self.progress),
+            review_branch(carried, self.store.tree_of(upstream), final_tree, self.progress),
             commits=self._count,
             dropped=self.dropped,
             only_layout=self._only_layout,

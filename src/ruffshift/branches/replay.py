@@ -1,13 +1,13 @@
 """Replaying a branch's changes onto another tree, with git's own merge."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from ruffshift.branches import parked
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.branches.series import Series, TreeChange, with_paths_from
-from ruffshift.branches.similarity import same_characters, same_code
+from ruffshift.branches.similarity import is_python_source, same_characters, same_code
 from ruffshift.git.merging import (
     BASE,
     OURS,
@@ -19,7 +19,7 @@ from ruffshift.git.merging import (
     merge_trees,
 )
 from ruffshift.git.store import Item, Store
-from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python, name_of
+from ruffshift.paths import name_of
 
 
 class TextConflict(NamedTuple):
@@ -49,7 +49,7 @@ def keep_both_settings(conflict: TextConflict) -> bytes | None:
 
 def overrule_layout(conflict: TextConflict) -> bytes | None:
     """The branch's lines win over lines that upstream only laid out differently than we did."""
-    if not conflict.path.endswith(PYTHON_SUFFIXES) or not is_plain_python(conflict.path):
+    if not is_python_source(conflict.path):
         return None
     hunks = conflict.hunks()
     if hunks and all(same_characters(hunk.ours, hunk.base) for hunk in hunks):
@@ -88,8 +88,12 @@ def _prefer_branch(conflict: TextConflict) -> bytes:
     return conflict.branch
 
 
-def _apply(
-    store: Store, change: TreeChange, onto: str, resolvers: Sequence[Resolver], as_merge: bool
+def apply(
+    store: Store,
+    change: TreeChange,
+    onto: str,
+    resolvers: Sequence[Resolver] = (),
+    as_merge: bool = False,
 ) -> Merged:
     """Conflicts in parked entries and the blame file are resolved, and what `resolvers` can."""
     # To a merge driver, "ours" is the branch in a merge, and upstream in a rebase.
@@ -124,28 +128,9 @@ def _apply(
 
 def apply_by_force(store: Store, change: TreeChange, onto: str) -> str:
     """The change wins each conflict. For when a later commit of the branch settles them anyway."""
-    merged = _apply(store, change, onto, [_prefer_branch], as_merge=False)
+    merged = apply(store, change, onto, [_prefer_branch])
     branch_items = {path: stages.get(THEIRS) for path, stages in merged.conflicts.items()}
     return store.edited(merged.tree, branch_items)
-
-
-def replay(
-    series: Series,
-    onto: str,
-    resolvers: Sequence[Resolver] = (),
-    as_merge: bool = False,
-    skipped: Container[int] = (),
-) -> Iterator[Merged]:
-    """Apply each change in turn, up to and including the first that conflicts."""
-    for number, change in enumerate(series.changes):
-        if number in skipped:
-            yield Merged(onto, {}, is_clean=True)
-            continue
-        merged = _apply(series.store, change, onto, resolvers, as_merge)
-        yield merged
-        if not merged.is_clean:
-            return
-        onto = merged.tree
 
 
 def advance(
@@ -162,15 +147,15 @@ def advance(
     if upstream took that edit back later, the branch's would be gone with it.
     """
     store = series.store
-    changes = series.changes
     held_back: set[str] = set()
     while True:
         trees = [with_paths_from(store, onto, series.base, held_back)]
-        for number, merged in enumerate(replay(series, trees[0], resolvers, as_merge)):
+        for number, change in enumerate(series.changes):
+            merged = apply(store, change, trees[-1], resolvers, as_merge)
             blocked = set(merged.conflicts)
             if merged.is_clean and number in kept_whole:
                 applied = TreeChange(trees[-1], merged.tree)
-                blocked = _partly_applied_paths(store, changes[number], applied, merged.resolved)
+                blocked = _partly_applied_paths(store, change, applied, merged.resolved)
             newly_blocked = series.all_names(blocked, onto) - held_back
             if newly_blocked:
                 held_back |= newly_blocked

@@ -54,7 +54,7 @@ class BranchResult(NamedTuple):
 
 
 def review_branch(
-    carried: CarriedBranch, sides: Sides, final_tree: str | None, progress: Progress
+    carried: CarriedBranch, upstream_tree: str, final_tree: str | None, progress: Progress
 ) -> BranchReview:
     """`final_tree` is the branch with upstream merged in, or None after a conflict."""
     summaries = {}
@@ -65,7 +65,6 @@ def review_branch(
     reformats = list(summaries.values())
 
     store = carried.series.store
-    upstream_tree = store.tree_of(sides.upstream)
     if final_tree is None:
         conflicts = _conflicts(carried.series, upstream_tree)
         return BranchReview(reformats, len(restyled), has_conflict=True, conflicts=conflicts)
@@ -99,13 +98,13 @@ def kept_files(carried: CarriedBranch, upstream: str, final_tree: str) -> list[T
 
 
 @contextmanager
-def explaining_invalid_toml(sides: Sides) -> Iterator[None]:
+def explaining_invalid_toml(other_side: str) -> Iterator[None]:
     """Git merges two additions of one key without a conflict, and no file on disk shows it."""
     try:
         yield
     except toml.InvalidError as error:
         raise UserError(
-            f"with the changes of {sides.upstream_name} merged in, it {error.cause}",
+            f"with the changes of {other_side} merged in, it {error.cause}",
             "If both sides add the same key, take yours out, commit, and add it back later.",
             error.path,
         ) from None

@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from ruffshift.branches.replay import TextConflict
-from ruffshift.branches.similarity import parses, same_code
+from ruffshift.branches.similarity import is_python_source, parses, same_code
 from ruffshift.git.merging import Hunk
-from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
 from ruffshift.source.imports import Imported
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
@@ -21,7 +20,7 @@ class _Version(NamedTuple):
 
 def same_edit(conflict: TextConflict) -> bytes | None:
     """In each conflict, the side wins whose edit holds all of the other's."""
-    if not conflict.path.endswith(PYTHON_SUFFIXES) or not is_plain_python(conflict.path):
+    if not is_python_source(conflict.path):
         return None
     hunks = conflict.hunks()
     parts = [hunk.base for hunk in hunks]

@@ -4,12 +4,19 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ruffshift.git.history import Commit
 from ruffshift.git.store import Store
 
 
 class TreeChange(NamedTuple):
     before: str
     after: str
+
+    @classmethod
+    def of(cls, store: Store, commit: Commit) -> "TreeChange":
+        if not commit.parents:
+            return cls(store.empty_tree, commit.tree)
+        return cls(store.tree_of(commit.parents[0]), commit.tree)
 
 
 class Series(NamedTuple):

@@ -28,50 +28,44 @@ class Sides(NamedTuple):
     def can_fast_forward(self) -> bool:
         return self.bases == [self.head]
 
-    def swapped(self) -> "Sides":
-        return self._replace(
-            branch_name=self.upstream_name,
-            head=self.upstream,
-            upstream_name=self.branch_name,
-            upstream=self.head,
-        )
-
 
 def find_sides(tx: Transaction, operation: str, named_upstream: str | None) -> Sides:
     """Refuses if the repository is in no state for the operation."""
     repo = tx.repo
     head = ready_head(tx)
-    name = named_upstream or default_upstream(repo, operation)
-    sides = sides_of(repo, history.current_branch(repo) or "HEAD", head, name, resolve(repo, name))
-    return sides._replace(is_default_upstream=not named_upstream)
+    name = history.spelled_out(named_upstream or default_upstream(repo, operation))
+    upstream = resolve(repo, name)
+    bases = history.merge_bases(repo, head, upstream)
+    if not bases:
+        cause = f"this branch has no history in common with {name}"
+        if history.is_shallow(repo):
+            raise UserError(cause, "Run `git fetch --unshallow`.")
+        raise UserError(cause, "Name the branch that it came from.")
+    if named_upstream == "-":  # for the merge's message, which outlasts the reflog
+        name = repo.output_or_none("rev-parse", "--abbrev-ref", name) or upstream[:12]
+    branch_name = history.current_branch(repo) or "HEAD"
+    return Sides(branch_name, head, name, upstream, bases, is_default_upstream=not named_upstream)
 
 
 def ready_head(tx: Transaction) -> str:
     """HEAD, if the repository is in a state to get commits on top of it."""
-    require_recent_git(tx.repo)
-    if not tx.dry_run:
-        commits.identity(tx.repo)  # without one, refuse now and not after all the work
+    require_ready_git(tx)
     head = tx.head
     tx.repo.require_clean()
     return head
 
 
+def require_ready_git(tx: Transaction) -> None:
+    require_recent_git(tx.repo)
+    if not tx.dry_run:
+        commits.identity(tx.repo)  # without one, refuse now and not after all the work
+
+
 def resolve(repo: Repo, name: str) -> str:
     commit = repo.resolve(name)
     if commit is None:
-        raise UserError(f"{name}: no such branch or commit", "Check the name, or `git fetch` it.")
+        raise history.unknown_name(name)
     return commit
-
-
-def sides_of(repo: Repo, branch_name: str, head: str, upstream_name: str, upstream: str) -> Sides:
-    """Refuses two commits that have no history in common."""
-    bases = history.merge_bases(repo, head, upstream)
-    if not bases:
-        cause = f"this branch has no history in common with {upstream_name}"
-        if history.is_shallow(repo):
-            raise UserError(cause, "Run `git fetch --unshallow`.")
-        raise UserError(cause, "Name the branch that it came from.")
-    return Sides(branch_name, head, upstream_name, upstream, bases)
 
 
 def reformats_ahead(store: Store, tip: str, other: str, touched: Collection[str]) -> list[Reformat]:

@@ -5,12 +5,18 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
+from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
 from ruffshift.reformat import ast_compare
 
 SOME_LAYOUT = 0.2  # a change with a lower `layout_share` is no reformat
 MOSTLY_LAYOUT = 0.8
 _STRING_PREFIX = re.compile(rb"""\b[fu](?=["'])""")
 _LAYOUT_CHARACTERS = b" \t\r\n\f\"'(),;\\"
+
+
+def is_python_source(path: str) -> bool:
+    """Whether its name shows that it can be compared as code. A notebook cannot."""
+    return path.endswith(PYTHON_SUFFIXES) and is_plain_python(path)
 
 
 def without_layout(text: bytes) -> bytes:

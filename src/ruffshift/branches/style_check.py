@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ruffshift.branches import turns
+from ruffshift.branches.file_versions import excluded_by_branch
 from ruffshift.branches.pinned_tree import PinnedTree
-from ruffshift.branches.restyle import excluded_by_branch
 from ruffshift.branches.series import Series
 from ruffshift.branches.tree_copies import PlacedFile, open_copies
 from ruffshift.model import SORT_RULE

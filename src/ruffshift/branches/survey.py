@@ -57,7 +57,9 @@ class Survey:
         self._upstream_name = upstream_name
         self._upstream = upstream
         self._upstream_tree = store.tree_of(upstream)
-        self._style = StyleCheck(PinnedTree(store, self._upstream_tree))
+        style = PinnedTree(store, self._upstream_tree)
+        self._style = StyleCheck(style)
+        self.uses_ruff = style.uses_ruff
 
     def verdicts(self, commits: Collection[str], progress: Progress) -> dict[str, Verdict]:
         heads = list(dict.fromkeys(commits))
@@ -92,7 +94,7 @@ class Survey:
         if sides.can_fast_forward:
             return Verdict(State.MERGED)
         _require_plain_paths(store.differences(store.tree_of(bases[0]), store.tree_of(head)))
-        with explaining_invalid_toml(sides), only_upstreams_ruff(store, sides):
+        with explaining_invalid_toml(self._upstream_name), only_upstreams_ruff(store, sides):
             by_git = merge_commits(store, head, self._upstream)
             if not by_git.is_clean:
                 return self._carried(sides, by_git, Verdict(State.CARRY, sorted(by_git.conflicts)))
@@ -110,7 +112,7 @@ class Survey:
     def _carried(self, sides: Sides, by_git: Merged, verdict: Verdict) -> Verdict:
         """Even a clean merge can be wrong: git undoes the deletion of an import that was moved."""
         store = self._store
-        merged, carried, carried_sides = carry_and_merge(store, sides)
+        merged, carried, other_tree = carry_and_merge(store, sides)
         if not merged.is_clean:
             return verdict._replace(state=State.CONFLICT, conflicts=self._conflicts(merged))
         if merged.tree == self._upstream_tree:  # it was squashed or picked
@@ -119,7 +121,6 @@ class Survey:
             return self._beyond_carrying(verdict.failures)
         if by_git.is_clean:
             verdict = verdict._replace(differs=list(store.differences(by_git.tree, merged.tree)))
-        other_tree = store.tree_of(carried_sides.upstream)
         require_valid_configs(PinnedTree(store, merged.tree), other_tree)
         return verdict._replace(tree=merged.tree, kept=kept_files(carried, other_tree, merged.tree))
 

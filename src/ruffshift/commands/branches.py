@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruffshift.branches.merging import commit_merge
-from ruffshift.branches.sides import Sides, default_upstream, resolve
+from ruffshift.branches.sides import Sides, default_upstream, require_ready_git, resolve
 from ruffshift.branches.survey import State, Survey, Verdict
-from ruffshift.git import commits, history, refs
-from ruffshift.git.merging import require_recent_git
+from ruffshift.git import history, refs
 from ruffshift.git.refs import Move, Push, Ref
 from ruffshift.git.repo import Repo
 from ruffshift.model import Progress, UserError, no_progress
@@ -34,6 +33,7 @@ class BranchesResult(NamedTuple):
     branches: Sequence[Branch]
     update: bool
     dry_run: bool
+    onto_uses_ruff: bool
 
     @property
     def exit_code(self) -> int:
@@ -51,9 +51,7 @@ def branches(
     repo = Repo.find()
     writes = update and not dry_run
     with transaction(repo, "branches --update", dry_run=not writes) as tx:
-        require_recent_git(repo)
-        if writes:
-            commits.identity(repo)  # without one, refuse now and not after all the work
+        require_ready_git(tx)
         onto = named_onto or _default_onto(repo)
         onto_commit = resolve(repo, onto)
         every = refs.listed(repo, patterns)
@@ -65,7 +63,7 @@ def branches(
         if writes:
             progress("Committing")
             found = _update(tx, found, every, onto, onto_commit)
-    return BranchesResult(onto, onto_commit, patterns, found, update, dry_run)
+    return BranchesResult(onto, onto_commit, patterns, found, update, dry_run, survey.uses_ruff)
 
 
 def _default_onto(repo: Repo) -> str:

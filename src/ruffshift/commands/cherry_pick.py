@@ -15,7 +15,7 @@ from ruffshift.branches.review import (
     summarise,
 )
 from ruffshift.branches.series import Series
-from ruffshift.branches.sides import Sides, ready_head
+from ruffshift.branches.sides import ready_head
 from ruffshift.git import commits, history, operations
 from ruffshift.git.merging import OURS, Stages
 from ruffshift.git.operations import NewState, Pick
@@ -47,14 +47,12 @@ def cherry_pick(
         head = ready_head(tx)
         branch_name = history.current_branch(tx.repo) or "HEAD"
         named = find_wanted(store, names, mainline)
-        wanted = without_migration(store, named)
+        wanted = without_migration(named)
 
-        # To the review, the picks are a branch whose upstream is HEAD.
-        sides = Sides(" ".join(names), wanted[-1].commit, branch_name, head, [])
-        with explaining_invalid_toml(sides):
+        with explaining_invalid_toml(branch_name):
             picks = carry_picks(store, head, wanted, progress)
             made = list(takewhile(lambda pick: not pick.stops, picks))
-            review = _review(store, sides, picks, made, progress)
+            review = _review(store, head, picks, made, progress)
         rest, passed_over = picks[len(made) :], len(named) - len(wanted)
         result = PickResult(branch_name, head, dry_run, made, rest, review, passed_over)
 
@@ -66,12 +64,13 @@ def cherry_pick(
 
 def _review(
     store: Store,
-    sides: Sides,
+    head: str,
     picks: Sequence[CarriedPick],
     made: Sequence[CarriedPick],
     progress: Progress,
 ) -> BranchReview:
-    trees = [store.tree_of(sides.upstream), *(pick.merged.tree for pick in made)]
+    """To the review, the picks are a branch whose upstream is HEAD."""
+    trees = [store.tree_of(head), *(pick.merged.tree for pick in made)]
     crossed: list[CrossedReformat] = []
     undone: dict[str, ReformatSummary] = {}
     conflicts: dict[str, Stages] = {}
@@ -79,7 +78,8 @@ def _review(
         crossed += pick.crossed
         undone |= {reformat.commit.oid: summarise(reformat) for reformat in pick.undone}
         conflicts |= pick.merged.conflicts
-    review = review_branch(CarriedBranch(Series(store, trees), crossed), sides, trees[-1], progress)
+    carried = CarriedBranch(Series(store, trees), crossed)
+    review = review_branch(carried, trees[0], trees[-1], progress)
     return review._replace(
         reformats=[*review.reformats, *undone.values()],
         has_conflict=any(not pick.merged.is_clean for pick in picks),
@@ -90,15 +90,15 @@ def _review(
 def _commit(store: Store, result: PickResult) -> NewState:
     tip = result.head
     for pick in result.made:
-        tip = commits.copy(store, pick.wanted.commit, pick.merged.tree, tip, names_origin=True)
+        tip = commits.copy(store, pick.commit.oid, pick.merged.tree, tip, names_origin=True)
     if not result.rest:
         return operations.finished(store, result.head, tip)
 
     # Git gets the rest already in this branch's style, so `--continue` meets only true conflicts.
     to_do = []
     for pick in result.rest:
-        original, (before, after) = pick.wanted.commit, pick.change
+        original, (before, after) = pick.commit.oid, pick.change
         parent = commits.temporary(store, before)
         copy = commits.copy(store, original, after, parent, may_sign=False, names_origin=True)
-        to_do.append(Pick(copy, pick.wanted.subject))
+        to_do.append(Pick(copy, pick.commit.subject))
     return operations.stopped_cherry_pick(store, result.head, tip, to_do, result.rest[0].merged)

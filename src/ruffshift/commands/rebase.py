@@ -24,7 +24,7 @@ def rebase(
             return BranchResult("rebase", sides, dry_run)
 
         result: BranchResult | Refreshed
-        with explaining_invalid_toml(sides):
+        with explaining_invalid_toml(sides.upstream_name):
             branch = straighten(tx.store, sides.head, sides.upstream, progress)
             new = NewBranch(tx.store, sides, dry_run, progress)
             if migrations := own_migration.find(branch.commits):

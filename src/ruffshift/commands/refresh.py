@@ -15,7 +15,7 @@ from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.branches.carry import CarriedBranch, LinearBranch, carry
 from ruffshift.branches.own_migration import OwnMigration
 from ruffshift.branches.rebasing import NewBranch
-from ruffshift.branches.replay import advance, apply_by_force, keep_both_settings, replay
+from ruffshift.branches.replay import advance, apply, apply_by_force, keep_both_settings
 from ruffshift.branches.review import BranchResult
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.commands import redo
@@ -221,7 +221,7 @@ class _Refresh:
         trees = [self._with_new_hashes(as_made)]
         for commit in migration.commits:
             if commit not in migration.steps.values():
-                change = TreeChange(store.tree_of(commit.parents[0]), commit.tree)
+                change = TreeChange.of(store, commit)
                 own.append(commit)
                 trees.append(apply_by_force(store, change, trees[-1]))
         self._add(own, trees)
@@ -264,7 +264,7 @@ class _Refresh:
         """Or else the commit as it was written, so that its conflict is a plain one."""
         onto = self._store.tree_of(self._new.tip)
         for series in self._ways_to_apply(branch, onto):
-            if all(merged.is_clean for merged in replay(series, onto)):
+            if apply(self._store, series.changes[0], onto).is_clean:
                 return CarriedBranch(series, [])
         return CarriedBranch(branch.series, [])
 
@@ -276,7 +276,7 @@ class _Refresh:
         parent = commits.temporary(store, series.base)
         commit = commits.temporary(store, series.tip, parent, branch.commits[0].message)
         upstreams = carry(Series(store, [series.base, onto]), parent, commit, new.progress)
-        (merged,) = replay(upstreams.series, series.tip)
+        merged = apply(store, upstreams.series.changes[0], series.tip)
         if merged.is_clean:
             yield Series(store, [onto, merged.tree])
 

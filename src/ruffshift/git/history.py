@@ -1,10 +1,11 @@
 """Questions about commits, branches and remotes."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.git.repo import Repo, split_paths
+from ruffshift.model import UserError
 from ruffshift.paths import PYTHON_SUFFIXES
 
 if TYPE_CHECKING:
@@ -62,16 +63,38 @@ def _log(repo: Repo, *selection: str, stdin: bytes = b"") -> list[Commit]:
 
 
 def first_parents(store: "Store", tip: str, since: str) -> list[Commit]:
-    """The line that leads to `tip`, less what `since` has. Oldest first.
+    """The line that leads to `tip`, less what `since` has. Oldest first."""
+    return _read(store, _rev_list(store, "--reverse", "--first-parent", tip, f"^{since}"))
 
-    Each commit is read once, however many branches ask.
-    """
-    line = _rev_list(store, "--reverse", "--first-parent", tip, f"^{since}")
-    known: dict[str, Commit] = store.remembered(first_parents, dict)
-    if new := "\n".join(oid for oid in line if oid not in known):
+
+def named_commits(store: "Store", names: Sequence[str]) -> list[Commit]:
+    """As `git cherry-pick` reads them: in the order given, or with a range, oldest first."""
+    names = [spelled_out(name) for name in names]
+    for name in names:
+        if store.repo.output_or_none("rev-list", "-0", "--end-of-options", name, "--") is None:
+            raise unknown_name(name)
+    order = "--no-walk=unsorted"
+    if b"^" in store.run("rev-parse", "--revs-only", *names, "--"):
+        order = "--reverse"
+    return _read(store, _rev_list(store, order, *names))
+
+
+def spelled_out(name: str) -> str:
+    """Git's own commands take a dash for the branch that was checked out before."""
+    return "@{-1}" if name == "-" else name
+
+
+def unknown_name(name: str) -> UserError:
+    return UserError(f"{name}: no such branch or commit", "Check the name, or `git fetch` it.")
+
+
+def _read(store: "Store", oids: Sequence[str]) -> list[Commit]:
+    """Each commit is read once, however many branches ask."""
+    known: dict[str, Commit] = store.remembered(_read, dict)
+    if new := "\n".join(oid for oid in oids if oid not in known):
         for commit in _log(store.repo, "--no-walk", "--stdin", "--", stdin=f"{new}\n".encode()):
             known[commit.oid] = commit
-    return [known[oid] for oid in line]
+    return [known[oid] for oid in oids]
 
 
 def not_in(store: "Store", tip: str, other: str) -> set[str]:

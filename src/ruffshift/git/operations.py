@@ -83,7 +83,7 @@ def stopped_cherry_pick(
     if len(picks) > 1 or tip != head:  # for a single commit, git keeps no list
         todo = "".join(f"pick {commit} {subject}\n" for commit, subject in picks)
         notes = {"head": f"{head}\n", "abort-safety": f"{tip}\n", "todo": todo}
-        files |= {f"sequencer/{name}": text.encode() for name, text in notes.items()}
+        files |= {f"sequencer/{name}": os.fsencode(text) for name, text in notes.items()}
     tree = merged.tree
     if not merged.is_clean:
         tree = _with_named_markers(store, merged, f"{first.commit[:7]} ({first.subject})")

@@ -136,6 +136,10 @@ class Store:
             raise UserError(f"git lacks the files of {revision}", "Fetch again, or run `git fsck`.")
         return tree
 
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.write(b"", "tree")
+
     def item(self, tree: str, path: str) -> Item | None:
         found: Item | None = Item(_DIRECTORY, tree)
         for name in path.split("/"):
@@ -188,7 +192,7 @@ class Store:
 
     def edited(self, tree: str, changes: Mapping[str, Item | None]) -> str:
         """`tree` with these paths set. None deletes."""
-        return self._edited(tree, changes) or self.write(b"", "tree")
+        return self._edited(tree, changes) or self.empty_tree
 
     def rewritten(self, tree: str, contents: Mapping[str, bytes]) -> str:
         """`tree` with new content in files that it has. Their run bits stay."""
@@ -225,9 +229,8 @@ class Store:
         for name, item in entries.items():
             # Git sorts a directory as if its name ended with a slash.
             order = f"{name}/" if item.mode == _DIRECTORY else name
-            rows[os.fsencode(order)] = os.fsencode(f"{item.mode} {name}\0") + bytes.fromhex(
-                item.oid
-            )
+            label = os.fsencode(f"{item.mode} {name}\0")
+            rows[os.fsencode(order)] = label + bytes.fromhex(item.oid)
         oid = self.write(b"".join(rows[order] for order in sorted(rows)), "tree")
         self._trees[oid] = entries
         return oid

@@ -1,7 +1,12 @@
 """What `cherry-pick` did."""
 
 from ruffshift.commands.cherry_pick import PickResult
-from ruffshift.report.branches import show_conflict_list, show_findings, show_reformats
+from ruffshift.report.crossing import (
+    DRY_RUN_NOTE,
+    show_conflict_list,
+    show_findings,
+    show_reformats,
+)
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count, listed
 
@@ -9,7 +14,7 @@ from ruffshift.wording import count, listed
 def show(result: PickResult, screen: Screen) -> None:
     picks = [*result.made, *result.rest]
     title = f"Cherry-pick {count(len(picks), 'commit')} onto {result.branch_name}"
-    screen.line((title, "bold"), " · dry run, nothing written" if result.dry_run else "")
+    screen.line((title, "bold"), DRY_RUN_NOTE if result.dry_run else "")
     screen.line()
     show_reformats(result.review, "cherry-pick", screen)
     if any(pick.undone for pick in picks):
@@ -31,7 +36,7 @@ def show(result: PickResult, screen: Screen) -> None:
 
 def _show_stop(result: PickResult, screen: Screen) -> None:
     first, *to_come = result.rest
-    place = f'at "{first.wanted.subject}"'
+    place = f'at "{first.commit.subject}"'
     if first.is_empty:
         place += ", which changes nothing here"
     screen.row("Would stop" if result.dry_run else "Stopped", place, "red")

@@ -5,7 +5,7 @@ import shlex
 from ruffshift.commands.migrate import Migrated
 from ruffshift.commands.refresh import Refreshed
 from ruffshift.model import Todo
-from ruffshift.report import branches, mend, migrate, migrate_summary, pull_request
+from ruffshift.report import crossing, mend, migrate, migrate_summary, pull_request
 from ruffshift.report.screen import Screen
 from ruffshift.wording import listed
 
@@ -15,7 +15,7 @@ _ROWS = ("Stage", "Reformatted", "Left as is", "Parked")
 def show(result: Refreshed, screen: Screen) -> None:
     branch = result.branch
     upstream = branch.sides.upstream_name
-    branches.show_title(branch, screen)
+    crossing.show_title(branch, screen)
     if result.upstream_has_it:
         left_out = "what it has done already" if result.redone else "the branch's own migration"
         screen.row("Migration", f"{upstream} has moved to ruff too, so {left_out} is left out")
@@ -39,7 +39,7 @@ def show(result: Refreshed, screen: Screen) -> None:
     if not branch.exit_code:
         review = branch.review._replace(kept=[*todos, *branch.review.kept])
         branch = branch._replace(review=review)
-    branches.show_outcome(branch, screen)
+    crossing.show_outcome(branch, screen)
     if branch.dry_run:
         return
 

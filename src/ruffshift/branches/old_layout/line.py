@@ -23,10 +23,18 @@ def edited_line(old: str, formatted: str, later: str, indent: str, width: LineWi
         return None
     if _long_rows(edited, width) > max(_long_rows(old, width), _long_rows(later, width)):
         return None
-    modules = [frame_for(" " + line.lstrip(), width).module for line in (later, edited)]
-    if ast_compare.compare("", *modules) != ast_compare.SAME:
-        return None
-    return edited
+    if _same_line(later, edited, width):
+        return edited
+    # A fix changed the line, so only the caller can tell whether the new words mean the same.
+    swaps_words = len(edit.later) == len(edit.formatted) and len(pieces) == len(edit.old)
+    if swaps_words and not _same_line(old, formatted, width):
+        return edited
+    return None
+
+
+def _same_line(one: str, other: str, width: LineWidth) -> bool:
+    modules = [frame_for(" " + line.lstrip(), width).module for line in (one, other)]
+    return ast_compare.compare("", *modules) == ast_compare.SAME
 
 
 class _LineEdit:
