@@ -1,9 +1,11 @@
 """The manual is true: its commands run, its links lead somewhere, and its tables are current."""
 
+import importlib
 import os
 import re
 import runpy
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -13,29 +15,75 @@ import typer.main
 from ruffshift import __version__, cli
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.debt.ledger import Ledger
-from tests.support import ROOT, Project
+from tests import examples
+from tests.support import ROOT, TOOLS_ON_PATH, Project
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-SESSIONS = [
-    pytest.param(commands, id=f"{page.stem}-{number}")
-    for page in PAGES
-    for number, block in enumerate(
-        re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.S)
-    )
-    # Those need a remote; the tests of `branches` run them.
-    if (commands := re.findall(r"^\$ ruffshift (?!rebase|merge)(.*)", block, re.M))
-]
+WITH_EXAMPLES = [page for page in PAGES if examples.sessions(page.read_text("utf-8"))]
+# With one date, a commit has the same hash wherever a page shows it.
+DATES = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], "2025-01-01T12:00:00Z")
 
 
-@pytest.mark.parametrize("commands", SESSIONS)
-def test_documented_commands_run_on_the_sample(tmp_path, commands):
-    shop = Project.create(tmp_path / "shop", "bookshop").commit({".gitignore": "__pycache__\n"})
-    if not commands[0].startswith("migrate"):
-        shop.migrate()
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for command in commands:
-        shop.ruffshift(*shlex.split(command, comments=True), env={"PATH": path})
+@pytest.fixture(scope="module")
+def demo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(ROOT / "scripts")
+        for name, value in DATES.items():
+            patch.setenv(name, value)
+        yield importlib.import_module("demo")
+
+
+@pytest.fixture(scope="module")
+def starts(demo, tmp_path_factory):
+    """The repositories that an example can start in, each in a folder with its remote."""
+    folder = tmp_path_factory.mktemp("starts")
+    demo.sample(folder / "sample")
+    migrated = Project(demo.sample(folder / "migrated"))
+    migrated.ruffshift("migrate")
+    migrated.git("push")
+    Project.create(folder / "empty" / "bookshop")
+    return folder
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_print_what_the_page_shows(page, starts, pre_commit, tmp_path):
+    text = page.read_text("utf-8")
+    env = os.environ | TOOLS_ON_PATH | pre_commit.env | {"COLUMNS": "100", "PYTHONUNBUFFERED": "1"}
+    results = []
+    for number, session in enumerate(examples.sessions(text)):
+        folder = shutil.copytree(starts / session.start, tmp_path / str(number))
+        results += examples.run(session.steps, folder / "bookshop", env)
+    for step, printed, exit_code in results:
+        assert step.shown or exit_code == 0, f"$ {step.command}\n{printed}"
+    for step, printed, _ in reversed(results):
+        if step.shown:
+            true_output = examples.corrected(text[step.shown], printed)
+            text = text[: step.shown.start] + true_output + text[step.shown.stop :]
+    if os.environ.get("REWRITE_DOCS"):
+        page.write_text(text, "utf-8")
+    assert page.read_text("utf-8") == text, "Run this test with REWRITE_DOCS=1 to update the page."
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("made 1234abc in 2 s\n...\n", "made 1234abc in 2 s\n...\n"),
+        ("...\n4 files left\n", "...\n3 files left\n"),
+        ("...\nno such line\n", "...\n"),
+        ("one\n", "made fedcba9 in 1.5 s\none\n3 files left\n"),
+    ],
+)
+def test_wrong_output_is_corrected(shown, expected):
+    assert examples.corrected(shown, "made fedcba9 in 1.5 s\none\n3 files left\n") == expected
+
+
+def test_the_demo_carries_the_branch_and_pays_off_a_rule(demo, tmp_path):
+    shop = Project(demo.sample(tmp_path))
+    demo.show_steps(shop.path, Path(sys.executable).parent)
+    shop.git("merge", demo.BRANCH)
     shop.assert_green()
+    assert "card=None" in shop.read("bookshop/cart.py")
+    assert "E501" not in shop.parked()["bookshop/cart.py"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
