@@ -1,11 +1,11 @@
 """Running the examples on a page of the manual, and comparing what it shows with what they print.
 
-A page's blocks run from top to bottom in one shell, in a copy of the sample repository.
+A page's blocks run from top to bottom in one shell, in a copy of the sample repository. The
+copy is migrated already, unless the page itself runs `ruffshift migrate`.
 
     ```console                     Each `$ command` runs, and must print the lines below it. With
                                    no lines below it, it may print anything and must succeed.
-    ```sh                          Runs, and must succeed.
-    ```sh skip="why"               Does not run. The same goes for `console`.
+    ```console skip="why"          Does not run.
     ```python write=PATH           Is written to that file. `commit=PATH` commits it too.
     ```diff output="command"       Must be what that command prints.
     <!-- $ command -->             Runs unseen, and must succeed.
@@ -46,7 +46,8 @@ class Session:
 
 
 def sessions(page):
-    found = [Session("sample", [])]
+    migrates = "$ ruffshift migrate" in page.partition("<!-- start:")[0]
+    found = [Session("sample" if migrates else "migrated", [])]
     for block in _BLOCK.finditer(page):
         if block["start"]:
             found.append(Session(block["start"], []))
