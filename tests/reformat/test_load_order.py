@@ -229,7 +229,7 @@ def test_the_order_is_kept_and_only_an_unsafe_fix_changes_it(project, tmp_path):
     plain = clone.json("unignore", "--rule", "I001")
     assert plain["changed_files"] == []
     assert plain["left"][0]["message"] == report["unsorted"]["app.py"]
-    assert plain["next"] == "ruffshift unignore --rule I001 --unsafe-fixes"
+    assert plain["next"] == "ruffshift unignore --rule I001 --unsafe-fixes --verify pytest"
     (paid,) = clone.json("unignore", "--rule", "I001", "--unsafe-fixes")["rules"]
     assert (paid["cleared"], paid["proof"]["changed"]) == (1, {"app.py": ["I001"]})
     assert clone.read("app.py").startswith("import agraph")

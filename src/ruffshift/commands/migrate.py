@@ -18,11 +18,10 @@ from ruffshift.commands.mend import Mended, find_faults, mend
 from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt import effort, park
+from ruffshift.debt import advice, effort, park
 from ruffshift.debt.effort import FailedFixes
 from ruffshift.debt.entries import HELD
 from ruffshift.debt.recount import Debt, rule_totals
-from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import ToolUse, discover
@@ -30,7 +29,16 @@ from ruffshift.legacy.invocation import Calls
 from ruffshift.legacy.settings import Setting, approximated
 from ruffshift.legacy.tool import Role
 from ruffshift.migration_record import Record
-from ruffshift.model import SORT_RULE, Finding, Progress, Todo, UserError, no_progress
+from ruffshift.model import (
+    SORT_RULE,
+    Counts,
+    Finding,
+    Progress,
+    Todo,
+    UserError,
+    by_file,
+    no_progress,
+)
 from ruffshift.obtain import obtain
 from ruffshift.plan import earlier_runs, gitignored
 from ruffshift.plan.caller_changes import caller_changes
@@ -216,8 +224,7 @@ def work_out(
         renumbered = renumber(sandbox, {path: tree.read(path) for path in changed})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
         leftovers += baselines.to_refresh(sandbox, reformatted.histories)
-        findings = rate_sorts(sandbox, ruff, reformatted.findings)
-        next_step, note = _next_step(repo, sandbox, findings, held)
+        next_step, note = _next_step(repo, sandbox, ruff, counts, reformatted.findings)
 
         progress("Comparing syntax trees")
         parked = rule_totals(counts)
@@ -368,9 +375,10 @@ def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None
 
 
 def _next_step(
-    repo: Repo, sandbox: Sandbox, findings: Sequence[Finding], held: Collection[str]
+    repo: Repo, sandbox: Sandbox, ruff: Ruff, counts: Counts, findings: Sequence[Finding]
 ) -> tuple[effort.NextCommand | None, str]:
     """What to pay off first, and the note that remembers which files could not be sorted."""
-    failed = FailedFixes(repo, sandbox.read, held)
+    failed = FailedFixes(repo, sandbox.read)
     note = failed.record([finding for finding in findings if finding.code == SORT_RULE], False)
-    return effort.next_step(effort.by_rule(findings, failed)), note
+    ratings = advice.rate(sandbox, ruff, counts, findings, by_file(findings), failed)
+    return effort.next_step(effort.by_rule(ratings)), note

@@ -4,14 +4,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from ruffshift.branches import blame
-from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import NAMES
-from ruffshift.debt import effort, renames
+from ruffshift.debt import advice, effort, renames
 from ruffshift.debt.effort import FailedFixes, NextCommand, RuleDebt
 from ruffshift.debt.recount import Debt, Drift, Recount
-from ruffshift.debt.sorts import rate_sorts
 from ruffshift.git.repo import Repo
-from ruffshift.model import SORT_RULE, Finding
+from ruffshift.model import Finding, by_file
 from ruffshift.workspace.tree import Checkout
 
 _MAX_DIRECTORY_DEPTH = 3
@@ -40,11 +38,14 @@ def status() -> Status:
     stale = list(recount.stale)
     for path in followed.deleted:
         stale += [Drift(path, code, n, 0) for code, n in followed.counts[path].items() if n]
-    parked = recount.parked
-    if any(finding.code == SORT_RULE for finding in parked):
+    rules = []
+    if recount.parked:
         tree = Checkout(repo.root, frozenset(repo.files()))
-        parked = rate_sorts(tree, checkout.pinned_ruff(), parked)
-    rules = effort.by_rule(parked, FailedFixes(repo, disk_reader(repo.root), debt.held))
+        failed = FailedFixes(repo, tree.read)
+        found = by_file(recount.findings)
+        ruff = checkout.pinned_ruff()
+        ratings = advice.rate(tree, ruff, followed.counts, recount.parked, found, failed)
+        rules = effort.by_rule(ratings)
     dead_revisions = list(blame.repairs(repo))
 
     if dead_revisions:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from ruffshift import commit_messages
 from ruffshift.commands.bisect import run_verified
 from ruffshift.config.ruff_config import selects
-from ruffshift.debt import effort, park, renames
-from ruffshift.debt.effort import BY_HAND, SAFE, FailedFixes, NextCommand
-from ruffshift.debt.entries import HELD
+from ruffshift.debt import advice, effort, park, renames
+from ruffshift.debt.effort import BY_HAND, SAFE, FailedFixes, NextCommand, Rating
 from ruffshift.debt.pay import Paydown, Payment
 from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.commits import identity
@@ -45,8 +44,7 @@ class Unignored(NamedTuple):
     commits: Mapping[str, str] = {}  # by rule
     base: str | None = None  # where the branch was, if it moved
     changed_files: Sequence[str] = ()
-    left: Sequence[Finding] = ()
-    reasons: Mapping[tuple[str, str], str] = {}  # by path and rule
+    left: Sequence[Finding] = ()  # with the reason for a message, where there is one
     unchecked: Sequence[Finding] = ()
     next_step: NextCommand | None = None
     verification: Verification | None = None
@@ -95,12 +93,21 @@ def _attempt(
         # What looks stale may only have moved to a new file.
         lowered = followed.counts | paydown.lowered
         paydown.counts |= renames.inherited(repo, ruff, debt, followed.counts, lowered)
-        failed = FailedFixes(repo, sandbox.read, debt.held)
-        workable = _workable(paydown.findings, _without(chosen, debt.held), failed, options)
+        failed = FailedFixes(repo, sandbox.read)
+
+        def rate(rules: _RulesByFile, confirm: bool) -> list[Rating]:
+            found = paydown.findings
+            parked = _findings_of(rules, found)
+            return advice.rate(sandbox, ruff, paydown.counts, parked, found, failed, confirm)
+
+        free = _without(chosen, debt.held)
+        if options.max_files:
+            ratings = rate(free, confirm=False)
+        else:  # with no limit, everything gets a try
+            parked = _findings_of(free, paydown.findings)
+            ratings = [Rating(finding, effort.least_effort(finding)) for finding in parked]
         # Only now, or --max-files would put other files in their place.
-        workable = _without(workable, held)
-        all_held = debt.held.union(held)
-        failed = FailedFixes(repo, sandbox.read, all_held)
+        workable = _without(_workable(ratings, options), held)
         payments, commits = _pay(tx, paydown, chosen, workable, options, progress)
         paydown.write_configs()
         configs = park.hold(sandbox, held)
@@ -110,13 +117,13 @@ def _attempt(
         if commits:  # nor may a commit hold a count that is true only of uncommitted work
             tx.require_committed(_recounted(debt.counts, paydown.counts))
 
-        left = _findings_of(chosen, paydown.findings)
         note = failed.record(_findings_of(workable, paydown.findings), options.unsafe)
-        mechanical = [rule for rule in effort.by_rule(left, failed) if rule.safe or rule.unsafe]
+        is_final = not (options.dry_run or (check and check.is_trial))
+        left = rate(chosen, confirm=is_final)
+        mechanical = [rule for rule in effort.by_rule(left) if rule.safe or rule.unsafe]
         if options.max_files and workable:
-            left = [finding for finding in left if finding.path in workable]
+            left = [rating for rating in left if rating.finding.path in workable]
         still_parked = rule_totals(paydown.counts)
-        reasons = {(found.path, found.code): HELD for found in left if found.path in all_held}
         result = Unignored(
             dry_run=options.dry_run,
             still_parked=still_parked,
@@ -125,10 +132,9 @@ def _attempt(
             commits=commits,
             base=tx.head if commits else None,
             changed_files=sorted(sandbox.changes()),
-            left=left,
-            reasons=paydown.reasons | reasons,
+            left=[_explained(rating, paydown.reasons) for rating in left],
             unchecked=list(paydown.unchecked.values()),
-            next_step=None if options.dry_run else effort.next_step(mechanical),
+            next_step=None if options.dry_run else effort.next_step(mechanical, options.verify),
             held=held,
         )
         result = result._replace(todos=list(baselines.to_refresh(sandbox, result.changed_code)))
@@ -183,21 +189,19 @@ def _chosen(repo: Repo, counts: Counts, options: UnignoreOptions) -> _RulesByFil
     return chosen
 
 
-def _workable(
-    findings: Mapping[str, list[Finding]],
-    chosen: _RulesByFile,
-    failed: FailedFixes,
-    options: UnignoreOptions,
-) -> _RulesByFile:
+def _workable(ratings: Sequence[Rating], options: UnignoreOptions) -> _RulesByFile:
     """The files to work on, and the rules to try in each."""
-    # With no limit, try again what failed before: this ruffshift may do better.
-    effort_of = failed.expected_effort if options.max_files else effort.least_effort
     workable: _RulesByFile = {}
-    for finding in _findings_of(chosen, findings):
-        needed = effort_of(finding)
+    for finding, needed, _ in ratings:
         if needed == SAFE or (options.unsafe and needed != BY_HAND):
             workable.setdefault(finding.path, set()).add(finding.code)
     return {path: workable[path] for path in sorted(workable)[: options.max_files]}
+
+
+def _explained(rating: Rating, refusals: Mapping[tuple[str, str], str]) -> Finding:
+    finding = rating.finding
+    reason = rating.reason or refusals.get((finding.path, finding.code))
+    return finding._replace(message=reason or finding.message.partition("\n")[0])
 
 
 def _without(rules: _RulesByFile, paths: Collection[str]) -> _RulesByFile:

@@ -1,8 +1,9 @@
-"""What it will take to clear each parked violation, and where to start."""
+"""How much work a parked violation is, and which command to run next."""
 
+import shlex
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,9 +12,17 @@ from ruffshift.git.repo import Repo
 from ruffshift.model import LONG_LINE, UNUSED_IMPORT, Finding
 
 SAFE, UNSAFE, BY_HAND = "safe", "unsafe", "by hand"
+EFFORTS = (SAFE, UNSAFE, BY_HAND)  # the least first
 NOTE = "ruffshift-tried"
 # Ruff calls these fixes safe, but they delete an import, which may be there for its side effect.
 _DELETE_IMPORTS = (UNUSED_IMPORT, "F811", "UP010", "UP029")
+_EXAMPLE_CHECK = "pytest"
+
+
+class Rating(NamedTuple):
+    finding: Finding
+    effort: str
+    reason: str | None = None  # why it takes more than ruff says
 
 
 class RuleDebt(NamedTuple):
@@ -31,66 +40,47 @@ class NextCommand(NamedTuple):
 
 
 def least_effort(finding: Finding) -> str:
+    """As far as the finding itself tells."""
     if finding.code == LONG_LINE:
         return SAFE
-    return _effort_of_ruffs_fix(finding)
-
-
-def _effort_of_ruffs_fix(finding: Finding) -> str:
     if finding.fix == SAFE and finding.code in _DELETE_IMPORTS:
         return UNSAFE
     return finding.fix or BY_HAND
 
 
 class FailedFixes:
-    """The fixes that were tried in vain, so that `status` does not suggest them again.
+    """The fixes that were tried in vain in this clone, so that they need no second look.
 
     The note lives in the git directory, and holds for one content of a file only.
     """
 
-    def __init__(self, repo: Repo, read: Reader, held: Collection[str]) -> None:
-        self._held = held
-        self._read = lru_cache(maxsize=1)(read)
+    def __init__(self, repo: Repo, read: Reader) -> None:
+        self._checksum = lru_cache(maxsize=1)(lambda path: zlib.crc32(read(path) or b""))
         note = disk_reader(repo.git_dir)(NOTE) or b""
         self._failed = set(note.decode(errors="replace").split())
 
-    def expected_effort(self, finding: Finding) -> str:
-        if finding.path in self._held:
-            return BY_HAND
-        effort = least_effort(finding)
-        if finding.code == LONG_LINE and self._is_in_a_text_block(finding):
-            effort = _effort_of_ruffs_fix(finding)
-        if self._failed and self._key(finding, effort) in self._failed:
-            return BY_HAND
-        return effort
+    def has_failed(self, finding: Finding, effort: str) -> bool:
+        return bool(self._failed) and self._key(finding, effort) in self._failed
 
     def record(self, left: Iterable[Finding], tried_unsafe: bool) -> str:
         """`left` survived an attempt, in the files as they now are. Returns the new note."""
-        self._read.cache_clear()
+        self._checksum.cache_clear()
         for finding in left:
-            effort = self.expected_effort(finding)
-            if effort == SAFE or (effort == UNSAFE and tried_unsafe):
-                self._failed.add(self._key(finding, effort))
+            self._failed.add(self._key(finding, SAFE))
+            if tried_unsafe:
+                self._failed.add(self._key(finding, UNSAFE))
         return "".join(f"{key}\n" for key in sorted(self._failed))
 
-    def _is_in_a_text_block(self, finding: Finding) -> bool:
-        """No rewrite touches a notebook or a triple-quoted string. A count is near enough."""
-        if finding.cell:
-            return True
-        lines = (self._read(finding.path) or b"").split(b"\n", finding.row)
-        above = b"\n".join(lines[: finding.row - 1])
-        return above.count(b'"""') % 2 == 1
-
     def _key(self, finding: Finding, effort: str) -> str:
-        return f"{zlib.crc32(self._read(finding.path) or b''):08x}:{finding.code}:{effort}"
+        return f"{self._checksum(finding.path):08x}:{finding.code}:{effort}"
 
 
-def by_rule(findings: Iterable[Finding], failed: FailedFixes) -> list[RuleDebt]:
+def by_rule(ratings: Iterable[Rating]) -> list[RuleDebt]:
     """The largest first."""
     efforts: dict[str, Counter[str]] = defaultdict(Counter)
     files: dict[str, set[str]] = defaultdict(set)
-    for finding in findings:
-        efforts[finding.code][failed.expected_effort(finding)] += 1
+    for finding, effort, _ in ratings:
+        efforts[finding.code][effort] += 1
         files[finding.code].add(finding.path)
     rules = [
         RuleDebt(code, n.total(), len(files[code]), n[SAFE], n[UNSAFE], n[BY_HAND])
@@ -99,13 +89,23 @@ def by_rule(findings: Iterable[Finding], failed: FailedFixes) -> list[RuleDebt]:
     return sorted(rules, key=lambda rule: (-rule.violations, rule.code))
 
 
-def next_step(rules: list[RuleDebt]) -> NextCommand | None:
-    if not rules:
+def best_rule(rules: Iterable[RuleDebt]) -> RuleDebt | None:
+    """The one with the most safe fixes, or else unsafe ones, or else the least to do by hand."""
+    return max(rules, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations), default=None)
+
+
+def next_step(rules: Iterable[RuleDebt], check: str | None = None) -> NextCommand | None:
+    """`check` is the user's command for `--verify`, if they have named one."""
+    best = best_rule(rules)
+    if best is None:
         return None
-    best = max(rules, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations))
     command = f"ruffshift unignore --rule {best.code}"
     if best.safe:
-        return NextCommand(command, f"clears up to {best.safe}")
-    if best.unsafe:
-        return NextCommand(f"{command} --unsafe-fixes", f"clears up to {best.unsafe}")
-    return NextCommand(command, f"lists {best.violations} to fix by hand")
+        return NextCommand(command, f"clears up to {best.safe:,}")
+    if not best.unsafe:
+        return NextCommand(command, f"lists {best.violations:,} to fix by hand")
+    command += f" --unsafe-fixes --verify {shlex.quote(check or _EXAMPLE_CHECK)}"
+    effect = f"clears up to {best.unsafe:,} with unsafe fixes"
+    if check:
+        return NextCommand(command, f"{effect}, so read the diff")
+    return NextCommand(command, f"{effect}, so give --verify your own tests")

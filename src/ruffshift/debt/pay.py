@@ -4,12 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ruffshift.debt.fixable import GENERATED, UNFORMATTED, added_rules, formatted_among
 from ruffshift.debt.recount import Debt, clamp_to_found
-from ruffshift.debt.sorts import rate_sorts
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
 from ruffshift.readers.renumber import renumber
+from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.docstring_wrap import DocstringWrapper
-from ruffshift.reformat.pipeline import prove_or_put_back, reformat
+from ruffshift.reformat.import_guard import ImportGuard
+from ruffshift.reformat.pipeline import prove_or_put_back, reader_guards, reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
 from ruffshift.rewrite.width import LineWidth
@@ -44,14 +46,20 @@ class Paydown:
         self._debt = debt
         self._unsafe = unsafe
         self._wrapper = DocstringWrapper(sandbox.original)
+        # These read the whole repository, so all the rules share them.
+        self._readers = reader_guards(sandbox, sandbox.original)
+        self._sort_guard = ImportGuard(sandbox.original).objections
+        self._checkers = Checkers(sandbox)
+        self._formatted: dict[str, bool] = {}  # whether each file came in the formatter's style
         self._unparked_configs = debt.render_changed_configs({})
+        self._is_unparked = False
         self._written_configs = set(self._unparked_configs)
         self._changed: set[str] = set()
 
     def recount(self, paths: Collection[str]) -> None:
         counts = {path: self.counts.get(path, {}) for path in paths}
         recount = self._debt.recount(self._sandbox.root, self._ruff, counts)
-        found = by_file(rate_sorts(self._sandbox, self._ruff, recount.findings))
+        found = by_file(recount.findings)
         self.findings |= {path: found[path] for path in recount.lowered}
         self.lowered |= recount.lowered
         self.unchecked |= recount.unchecked
@@ -60,6 +68,7 @@ class Paydown:
         """Park the counts as they now stand. Returns the configs that may have changed."""
         texts = self._debt.render_changed_configs(self.counts)
         self._written_configs.update(texts)
+        self._is_unparked = False
         for path in self._written_configs:
             self._sandbox.write(path, texts.get(path) or self._sandbox.original.read(path))
         return sorted(self._written_configs)
@@ -71,7 +80,9 @@ class Paydown:
         files, proof = self._fix(rule, to_fix)
         renumbered = renumber(self._sandbox, {path: contents[path] for path in files})
         self._changed.update(files)
-        self.recount(files)
+        for path in files:
+            found = tally(self.findings[path]).get(path, {})
+            self.lowered[path] = clamp_to_found(self.counts.get(path, {}), found)
         for path in paths:
             if rule in self.counts.get(path, ()) and path in self.lowered:
                 self._lower(path, rule)
@@ -80,6 +91,16 @@ class Paydown:
         left = _total(self.counts, rule)
         cleared = _total(before, rule) - left
         return Payment(rule, self._unsafe, files, proof, cleared, left, renumbered)
+
+    def try_out(self, rule: str, paths: Collection[str]) -> list[str]:
+        """The files in which `pay` would fix something. All stay as they are."""
+        contents = {path: self._sandbox.snapshot(path) for path in paths}
+        findings = {path: self.findings[path] for path in paths}
+        files, _ = self._fix(rule, paths)
+        for path in files:
+            self._sandbox.write(path, contents[path])
+        self.findings |= findings
+        return files
 
     def _lower(self, path: str, rule: str) -> None:
         """In a file that a fix changed, every rule's count follows. Elsewhere only this one's."""
@@ -92,12 +113,7 @@ class Paydown:
     def _fix(self, rule: str, paths: Collection[str]) -> tuple[list[str], Proof]:
         if not paths:
             return [], Proof()
-        for path in self._written_configs:
-            text = self._unparked_configs.get(path)
-            if text is None:
-                self._sandbox.write(path, self._sandbox.original.read(path))
-            else:
-                self._sandbox.write(path, text)
+        self._unpark()
         before: Counts = {}
         for path in paths:
             before |= tally(self.findings[path])
@@ -117,25 +133,35 @@ class Paydown:
         proof = prove_or_put_back(self._sandbox, result)
         for path, reason in result.left_alone.items():
             self.reasons[path, rule] = reason
+        found = by_file(result.findings)
+        self.findings |= {path: found[path] for path in result.histories}
         return sorted(result.histories), proof
+
+    def _unpark(self) -> None:
+        if self._is_unparked:
+            return
+        self._is_unparked = True
+        for path in self._written_configs:
+            text = self._unparked_configs.get(path)
+            if text is None:
+                self._sandbox.write(path, self._sandbox.original.read(path))
+            else:
+                self._sandbox.write(path, text)
 
     def _is_better(
         self, path: str, rule: str, before: Mapping[str, int], after: Mapping[str, int]
     ) -> bool:
-        allowed = self.counts.get(path, {})
-        for code, count in after.items():
-            if count > max(before.get(code, 0), allowed.get(code, 0)):
-                self.reasons[path, rule] = f"its fix would add {code}"
-                return False
+        if added := added_rules(before, after, self.counts.get(path, {})):
+            self.reasons[path, rule] = f"its fix would add {added[0]}"
+            return False
         return after.get(rule, 0) < before.get(rule, 0)
 
     def _policy(self, rule: str, paths: Collection[str], before: Counts) -> Policy:
         originals = {path: self._sandbox.text(path) for path in paths}
-        formatted = self._already_formatted(originals)
+        formatted = self._formatted_among(paths)
         if rule == LONG_LINE:
-            reason = "too long, and only a file in `ruff format`'s style is rewritten"
             for path in originals.keys() - formatted:
-                self.reasons[path, rule] = reason
+                self.reasons[path, rule] = UNFORMATTED
 
         def fixes(finding: Finding) -> bool:
             """The rule itself, and whatever its fix brought in."""
@@ -159,21 +185,18 @@ class Paydown:
             sorts_in_doubt=lambda path: self._unsafe,
             formats=formatted.__contains__,
             format_every_file=False,
-            left_alone=dict.fromkeys(generated, "it is generated"),
+            left_alone=dict.fromkeys(generated, GENERATED),
+            readers=self._readers,
+            sort_guard=self._sort_guard,
+            checkers=self._checkers,
             shorten=partial(shorten_in, self._sandbox, self._ruff),
         )
 
-    def _already_formatted(self, texts: dict[str, str]) -> set[str]:
-        """A file that is not in the formatter's style does not get it as a side effect."""
-        self._ruff.format(self._sandbox.root, texts)
-        formatted = set()
-        for path, text in texts.items():
-            config = self._debt.configs.governing(path)
-            if self._sandbox.text(path) != text:
-                self._sandbox.write(path, text)
-            elif config and not config.excludes(path, "format"):
-                formatted.add(path)
-        return formatted
+    def _formatted_among(self, paths: Collection[str]) -> set[str]:
+        unknown = [path for path in paths if path not in self._formatted]
+        formatted = formatted_among(self._sandbox, self._ruff, unknown)
+        self._formatted |= {path: path in formatted for path in unknown}
+        return {path for path in paths if self._formatted[path]}
 
 
 def shorten_in(

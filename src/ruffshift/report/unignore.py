@@ -28,7 +28,7 @@ def show(result: Unignored, screen: Screen, has_bisected: bool) -> None:
         screen.row("Verified", verify.verdict(result.verification))
     screen.unchecked(result.unchecked)
     screen.section("Left for you", result.todos)
-    screen.section("Still parked", [_todo(result, finding) for finding in result.left])
+    screen.section("Still parked", list(map(_todo, result.left)))
     if result.dry_run or result.next_step or result.base:
         screen.line()
     if result.dry_run:
@@ -51,15 +51,11 @@ def _show_headline(result: Unignored, screen: Screen) -> None:
         screen.line("No violation is parked.")
 
 
-def _todo(result: Unignored, finding: Finding) -> Todo:
+def _todo(finding: Finding) -> Todo:
     place = finding.path
     if finding.cell:
         place += f":cell {finding.cell}"
-    return Todo(place, finding.row, f"{finding.code} {_why(result, finding)}")
-
-
-def _why(result: Unignored, finding: Finding) -> str:
-    return result.reasons.get((finding.path, finding.code)) or finding.message.partition("\n")[0]
+    return Todo(place, finding.row, f"{finding.code} {finding.message}")
 
 
 def as_data(result: Unignored) -> dict[str, Any]:
@@ -81,7 +77,7 @@ def as_data(result: Unignored) -> dict[str, Any]:
         ],
         "changed_files": result.changed_files,
         "left": [
-            {"path": f.path, "row": f.row, "code": f.code, "message": _why(result, f)}
+            {"path": f.path, "row": f.row, "code": f.code, "message": f.message}
             for f in result.left
         ],
         "todos": [todo._asdict() for todo in result.todos],

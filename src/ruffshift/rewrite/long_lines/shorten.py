@@ -73,6 +73,20 @@ def shorten(ruff: Ruff, root: str, files: Sequence[LongFile]) -> list[Shortened]
     return shortened
 
 
+def fitted_rows(ruff: Ruff, root: str, files: Sequence[LongFile]) -> dict[str, set[int]]:
+    """By path, the rows that `shorten` would make fit."""
+    fitted: dict[str, set[int]] = {file.path: set() for file in files}
+    for file, source, replacements in _replacements(ruff, root, files):
+        for replacement in replacements:
+            if not _with_docs_in_place(source, replacement):
+                continue
+            still_wide = _wide_rows(replacement.code, file.width)
+            for row in file.width.reported(source, replacement.span):
+                if _bare_text(source, row) not in still_wide:
+                    fitted[file.path].add(source.row(row.start))
+    return fitted
+
+
 def _replacements(
     ruff: Ruff, root: str, files: Sequence[LongFile]
 ) -> Iterator[tuple[LongFile, Source, list[_Replacement]]]:
@@ -181,7 +195,13 @@ def _all_new_rows_fit(old: str, new: str, width: LineWidth) -> bool:
 
 
 def _wide_rows(code: str, width: LineWidth) -> Counter[str]:
-    return Counter(code[row.start : row.end].strip(" \t,") for row in width.too_wide(Source(code)))
+    source = Source(code)
+    return Counter(_bare_text(source, row) for row in width.too_wide(source))
+
+
+def _bare_text(source: Source, row: PhysicalLine) -> str:
+    """Without what the formatter may change in a row that no rewrite touched."""
+    return source.text[row.start : row.end].strip(" \t,")
 
 
 def _with_comments_fitted(file: Source, span: Span, width: LineWidth) -> str:

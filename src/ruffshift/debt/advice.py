@@ -1,0 +1,105 @@
+"""Rating the parked violations of a tree, so that the step that is advised does clear some."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ruffshift.debt import effort
+from ruffshift.debt.effort import BY_HAND, SAFE, UNSAFE, FailedFixes, Rating
+from ruffshift.debt.entries import HELD
+from ruffshift.debt.forecast import Forecast
+from ruffshift.debt.recount import Debt
+from ruffshift.model import LONG_LINE, Counts, Finding
+from ruffshift.ruff import Ruff
+from ruffshift.workspace.sandbox import Sandbox
+from ruffshift.workspace.tree import Overlay, Tree
+
+# The draft of a long line is the rewrite itself, which the guards seldom refuse. So long lines get
+# a trial only if they are in few files, as those that a payoff has left are.
+_FEW_FILES = 10
+_GROWTH_OF_TRIALS = 8
+
+
+def rate(
+    tree: Tree,
+    ruff: Ruff,
+    counts: Counts,
+    parked: Sequence[Finding],
+    findings: Mapping[str, list[Finding]],
+    failed: FailedFixes,
+    confirm: bool = True,
+) -> list[Rating]:
+    """A rating for each of `parked`, in order. `findings` are those of every rule, by file.
+
+    With `confirm`, the step that `effort.next_step` names for them has worked in a scratch copy.
+    """
+    if not parked:
+        return []
+    debt = Debt(tree)
+    configs = {path: text.encode() for path, text in debt.render_changed_configs({}).items()}
+    with Sandbox.open(Overlay(tree, configs)) as sandbox:
+        free = [finding for finding in parked if finding.path not in debt.held]
+        # `unignore` does not see a file that git ignores.
+        free = [finding for finding in free if finding.path in sandbox.original.paths]
+        ratings = Forecast(sandbox, ruff, counts, findings, failed).rate(free)
+        if confirm:
+            ratings = _Trials(sandbox, ruff, counts, findings).confirmed(ratings)
+    rated = {rating.finding: rating for rating in ratings}
+    for finding in parked:
+        reason = HELD if finding.path in debt.held else None
+        rated.setdefault(finding, Rating(finding, BY_HAND, reason))
+    return [rated[finding] for finding in parked]
+
+
+class _Trials:
+    """Runs the fixes of `unignore`, with every guard."""
+
+    def __init__(
+        self, sandbox: Sandbox, ruff: Ruff, counts: Counts, findings: Mapping[str, list[Finding]]
+    ) -> None:
+        self._sandbox = sandbox
+        self._ruff = ruff
+        self._counts = counts
+        self._findings = findings
+
+    def confirmed(self, ratings: list[Rating]) -> list[Rating]:
+        """What fails its trial is for a person, and the next best step gets one in turn."""
+        worked = set()
+        while (best := effort.best_rule(effort.by_rule(ratings))) and (best.safe or best.unsafe):
+            step = best.code, SAFE if best.safe else UNSAFE
+            if step in worked:
+                break
+            paths = {each.finding.path for each in ratings if _step_of(each) == step}
+            if best.code == LONG_LINE and len(paths) > _FEW_FILES:
+                break
+            refused = self._refused_before_success(*step, paths)
+            if len(refused) < len(paths):
+                worked.add(step)
+            for index, rating in enumerate(ratings):
+                if _step_of(rating) == step and rating.finding.path in refused:
+                    ratings[index] = Rating(rating.finding, BY_HAND, refused[rating.finding.path])
+        return ratings
+
+    def _refused_before_success(
+        self, rule: str, needed: str, paths: Iterable[str]
+    ) -> dict[str, str | None]:
+        """Try ever more files, the smallest first, until one is fixed. Gives reasons by path."""
+        from ruffshift.debt.pay import Paydown  # it is slow to import
+
+        sandbox = self._sandbox
+        paydown = Paydown(sandbox, self._ruff, Debt(sandbox), self._counts, needed == UNSAFE)
+        paydown.findings |= self._findings
+        waiting = sorted(paths, key=lambda path: (len(sandbox.snapshot(path)), path))
+        refused = {}
+        size = 1
+        while waiting:
+            batch, waiting = waiting[:size], waiting[size:]
+            fixed = paydown.try_out(rule, batch)
+            for path in set(batch).difference(fixed):
+                refused[path] = paydown.reasons.get((path, rule))
+            if fixed:
+                break
+            size *= _GROWTH_OF_TRIALS
+        return refused
+
+
+def _step_of(rating: Rating) -> tuple[str, str]:
+    return rating.finding.code, rating.effort

@@ -1,0 +1,205 @@
+"""What `unignore` would make of each parked violation.
+
+Each fix is drafted by the code that would make it. What takes the time in `unignore` is left out:
+laying out whole files, the guards that read the repository, and the proof.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+
+from ruffshift.debt.effort import BY_HAND, EFFORTS, SAFE, UNSAFE, FailedFixes, Rating, least_effort
+from ruffshift.debt.fixable import GENERATED, UNFORMATTED, added_rules, formatted_among
+from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, blockers, by_file, tally
+from ruffshift.paths import is_plain_python
+from ruffshift.reformat.policy import keeps_the_tree
+from ruffshift.reformat.risks.review import FixRisks
+from ruffshift.rewrite.width import LineWidth
+from ruffshift.ruff import Ruff
+from ruffshift.source.generated import says_generated
+from ruffshift.source.source import Source
+from ruffshift.text import BOM, Edit, apply_edits
+from ruffshift.workspace.sandbox import Sandbox
+
+# The formatter, the long-line rewrites and the sort follow every fix.
+_MENDED_AFTERWARDS = (LONG_LINE, SORT_RULE)
+
+
+class Forecast:
+    """`sandbox` has nothing parked, and reads the same afterwards.
+
+    `findings` are all that ruff finds in the files concerned, of any rule.
+    """
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        ruff: Ruff,
+        counts: Counts,
+        findings: Mapping[str, Sequence[Finding]],
+        failed: FailedFixes,
+    ) -> None:
+        self._sandbox = sandbox
+        self._ruff = ruff
+        self._counts = counts
+        self._findings = findings
+        self._failed = failed
+
+    def rate(self, parked: Iterable[Finding]) -> list[Rating]:
+        """In no particular order."""
+        ratings = []
+        long_lines, sorts, fixes = [], [], []
+        risks = FixRisks(self._sandbox.original)
+        for finding in parked:
+            if reason := risks.reason(finding):
+                ratings.append(Rating(finding, BY_HAND, reason))
+            elif least_effort(finding) == BY_HAND or self._failed.has_failed(finding, UNSAFE):
+                ratings.append(Rating(finding, BY_HAND))
+            elif finding.code == LONG_LINE:
+                long_lines.append(finding)
+            elif finding.code == SORT_RULE:
+                sorts.append(finding)
+            else:
+                fixes.append(finding)
+        if paths := {finding.path for finding in (*long_lines, *sorts, *fixes)}:
+            self._sandbox.load_with_context(paths)
+        drafted = [*self._rate_long_lines(long_lines), *self._rate_sorts(sorts)]
+        drafted += self._rate_fixes(fixes)
+        return ratings + list(self._without_untouchable(drafted))
+
+    def _without_untouchable(self, ratings: Sequence[Rating]) -> Iterator[Rating]:
+        """Some files are left as they are, whatever could be done in them."""
+        hopeful = [rating.finding for rating in ratings if rating.effort != BY_HAND]
+        paths = {finding.path for finding in hopeful}
+        generated = {path for path in paths if says_generated(self._sandbox.read(path) or b"")}
+        in_doubt = generated | {finding.path for finding in hopeful if finding.code == LONG_LINE}
+        unformatted = in_doubt - formatted_among(self._sandbox, self._ruff, in_doubt)
+        for rating in ratings:
+            finding = rating.finding
+            if finding.path in unformatted and finding.path in generated:
+                yield Rating(finding, BY_HAND, GENERATED)
+            elif finding.path in unformatted and finding.code == LONG_LINE:
+                yield Rating(finding, BY_HAND, UNFORMATTED)
+            elif self._failed.has_failed(finding, rating.effort):
+                yield rating._replace(effort=BY_HAND)
+            else:
+                yield rating
+
+    def _rate_long_lines(self, findings: Sequence[Finding]) -> Iterator[Rating]:
+        in_modules = [finding for finding in findings if is_plain_python(finding.path)]
+        untried = [each for each in in_modules if not self._failed.has_failed(each, SAFE)]
+        shortened = self._shortened(untried)
+        wrapped = self._wrapped([finding for finding in in_modules if finding not in shortened])
+        for finding in findings:
+            if finding in shortened:
+                yield Rating(finding, SAFE)
+            elif finding in wrapped:
+                yield Rating(finding, UNSAFE)
+            else:
+                yield Rating(finding, BY_HAND)
+
+    def _shortened(self, findings: Sequence[Finding]) -> set[Finding]:
+        if not findings:
+            return set()
+        from ruffshift.rewrite.long_lines.shorten import LongFile, fitted_rows
+
+        files = []
+        for path, found in by_file(findings).items():
+            width = LineWidth.of(self._sandbox.configs.governing(path))
+            files.append(LongFile(path, self._sandbox.text(path), _rows(found), width))
+        fitted = fitted_rows(self._ruff, self._sandbox.root, files)
+        return {finding for finding in findings if finding.row in fitted[finding.path]}
+
+    def _wrapped(self, findings: Sequence[Finding]) -> set[Finding]:
+        if not findings:
+            return set()
+        from ruffshift.reformat.docstring_wrap import DocstringWrapper
+
+        sandbox = self._sandbox
+        wrapper = DocstringWrapper(sandbox.original)
+        wrapped = set()
+        for path, found in by_file(findings).items():
+            if config := sandbox.configs.governing(path):
+                rules = sandbox.enabled_rules(self._ruff, config)
+                fitted = wrapper.fitted_rows(path, sandbox.text(path), _rows(found), config, rules)
+                wrapped |= {finding for finding in found if finding.row in fitted}
+        return wrapped
+
+    def _rate_sorts(self, findings: Sequence[Finding]) -> Iterator[Rating]:
+        """Ruff calls every sort safe. The import guard knows better."""
+        if not findings:
+            return
+        from ruffshift.reformat.import_guard import ImportGuard
+
+        sandbox = self._sandbox
+        guard = ImportGuard(sandbox.original)
+        texts = {finding.path: sandbox.text(finding.path) for finding in findings}
+        self._ruff.fix(sandbox.root, texts, f"--select={SORT_RULE}")
+        for path, found in by_file(findings).items():
+            objection = guard.objection(path, texts[path], sandbox.text(path))
+            sandbox.write(path, texts[path])
+            for finding in found:
+                if objection is None:
+                    yield Rating(finding, SAFE)
+                else:
+                    effort = UNSAFE if objection.is_doubt else BY_HAND
+                    yield Rating(finding, effort, objection.reason)
+
+    def _rate_fixes(self, findings: Sequence[Finding]) -> Iterator[Rating]:
+        """A file gets one rule's fixes at a time, so each run of ruff sees one draft of a file."""
+        groups: dict[str, dict[tuple[str, str], list[Finding]]] = defaultdict(dict)
+        for finding in findings:
+            effort = least_effort(finding)
+            if keeps_the_tree(finding) or not is_plain_python(finding.path):
+                yield Rating(finding, effort)
+            else:
+                groups[finding.path].setdefault((finding.code, effort), []).append(finding)
+        texts = {path: self._sandbox.text(path) for path in groups}
+        for one_of_each in zip_longest(*(of_file.values() for of_file in groups.values())):
+            drafts = {group[0].path: group for group in one_of_each if group}
+            for path, group in drafts.items():
+                self._sandbox.write(path, _with_fixes(texts[path], group))
+            found = by_file(self._ruff.check(self._sandbox.root, drafts))
+            for path, group in drafts.items():
+                effort, reason = self._judge_draft(group[0], found[path])
+                yield from (Rating(finding, effort, reason) for finding in group)
+        for path, text in texts.items():
+            self._sandbox.write(path, text)
+
+    def _judge_draft(self, fixed: Finding, after: Sequence[Finding]) -> tuple[str, str | None]:
+        """A violation that a fix brings in is fixed in turn, if it is of a rule new to the file."""
+        path = fixed.path
+        effort, reason = least_effort(fixed), None
+        if blockers(after):  # the draft is at fault: ruff checks its own fixes
+            return effort, reason
+        before = tally(self._findings[path])[path]
+        added = added_rules(before, tally(after).get(path, {}), self._counts.get(path, {}))
+        for finding in after:
+            if finding.code not in added or finding.code in _MENDED_AFTERWARDS:
+                continue
+            needed = least_effort(finding)
+            if finding.code in before and finding.code != fixed.code:
+                needed = BY_HAND
+            if EFFORTS.index(needed) > EFFORTS.index(effort):
+                effort, reason = needed, f"its fix would add {finding.code}"
+        return effort, reason
+
+
+def _rows(findings: Iterable[Finding]) -> Collection[int]:
+    return [finding.row for finding in findings]
+
+
+def _with_fixes(text: str, findings: Iterable[Finding]) -> str:
+    """Of fixes that overlap, the first. Several may share an edit, such as a new import."""
+    source = Source(text.removeprefix(BOM))  # ruff's columns do not count it
+    edits: set[Edit] = set()
+    taken = bytearray(len(source.text))
+    for finding in findings:
+        own = {(source.offset(*e.start), source.offset(*e.end), e.text) for e in finding.edits}
+        own -= edits
+        if any(1 in taken[start:end] for start, end, _ in own):
+            continue
+        edits |= own
+        for start, end, _ in own:
+            taken[start:end] = b"\1" * (end - start)
+    return apply_edits(source.text, sorted(edits))
