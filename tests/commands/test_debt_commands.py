@@ -40,7 +40,7 @@ def test_status_shows_stale_entries_and_writes_nothing(in_debt):
 
 
 def test_following_the_next_step_ends_with_only_work_for_a_person(in_debt):
-    unbreakable = f'"""\n{"word " * 30}end\n"""\n'
+    unbreakable = f'TEXT = """\n{"word " * 30}end\n"""\n'
     project = in_debt(
         FILES
         | {

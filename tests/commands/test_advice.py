@@ -1,0 +1,93 @@
+"""What `status` promises, `unignore` does, in a clone that has no note of earlier runs."""
+
+import shlex
+import sys
+
+from tests.support import Project
+
+WORDS = "the parcel leaves the warehouse today " * 3 + "again"
+CONFIG = """\
+[tool.ruff]
+target-version = "py311"
+lint.select = ["B", "E", "F", "SIM", "UP006"]
+"""
+
+
+def efforts(status):
+    return {r["code"]: (r["safe"], r["unsafe"], r["by_hand"]) for r in status["rules"]}
+
+
+def fresh_clone(project, path):
+    project.commit().git("clone", "-q", ".", path)
+    return Project(path)
+
+
+def test_each_promise_is_kept(in_debt, tmp_path):
+    project = in_debt(
+        {
+            "pyproject.toml": CONFIG,
+            "string.py": f'print(\r\n    "{WORDS}"\r\n)\r\n'.encode(),
+            "comment.py": f"# {WORDS}.\n",
+            "docstring.py": f'"""Ships.\n\nOne day {WORDS}.\n"""\n',
+            "word.py": f'x = {{\n    "key": "{"one.long.word." * 8}",\n}}\n',
+            "block.py": f"x = '''\n\"{WORDS}\n'''\n",
+            "unformatted.py": f"# {WORDS}.\nx = ( 1 )\n",
+            "generated.py": "# @generated\nprint( not 1 in [1] )\n",
+            "plain.py": "print(not 1 in [1])\n",
+            "orphan.py": "\ufefffrom typing import List\n\nx: List[int] = []\n",
+            "adds.py": "try:\n    pass\nexcept OSError:\n    assert False\n",
+            "orm.py": "print(print.public == False)\n",
+        }
+    )
+    assert efforts(project.json("status")) == {
+        "E501": (2, 1, 3),
+        "E713": (1, 0, 1),
+        "UP006": (0, 1, 0),
+        "B011": (0, 0, 1),
+        "E712": (0, 0, 1),
+    }
+    word = project.read("word.py")
+    report = project.json("unignore")
+    assert report["cleared"] == 3
+    assert "--unsafe-fixes --verify pytest" in report["next"]
+    reasons = {left["path"]: left["message"] for left in report["left"]}
+    assert reasons["adds.py"] == "its fix would add B904"
+    assert reasons["generated.py"] == "it is generated"
+    assert not reasons["orm.py"].startswith("Avoid")
+
+    clone = fresh_clone(project, tmp_path / "second")
+    status = clone.json("status")
+    assert status["next_step"]["command"] == report["next"]
+    assert "unsafe" in status["next_step"]["effect"]
+    check = f"{shlex.quote(sys.executable)} orphan.py"
+    step = clone.json("unignore", "--unsafe-fixes", "--max-files", "1", "--verify", check)
+    assert (step["cleared"], shlex.split(step["next"])[-1]) == (1, check)
+    assert clone.json("unignore", "--unsafe-fixes")["cleared"] == 1
+    assert clone.read("word.py") == word
+
+    status = fresh_clone(clone, tmp_path / "third").json("status")
+    assert not any(safe or unsafe for safe, unsafe, _ in efforts(status).values())
+    assert "by hand" in status["next_step"]["effect"]
+
+
+def test_a_step_that_only_a_guard_refuses_is_not_advised(in_debt):
+    def patch(path, line):
+        return f"--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-{line}+pass\n"
+
+    comment, comparison = f"# {WORDS}.\n", "print(not 1 in [1])\n"
+    project = in_debt(
+        {
+            "a.py": comment,
+            "b.py": comparison,
+            "c.py": comparison,
+            "d.py": "import os\n",
+            "all.patch": patch("a.py", comment)
+            + patch("b.py", comparison)
+            + patch("c.py", comparison),
+        }
+    )
+    before = project.snapshot()
+    status = project.json("status")
+    assert efforts(status) == {"E501": (0, 0, 1), "E713": (0, 0, 2), "F401": (0, 1, 0)}
+    assert "--rule F401 --unsafe-fixes" in status["next_step"]["command"]
+    assert project.snapshot() == before
