@@ -3,7 +3,7 @@
 import shlex
 import sys
 
-from tests.support import Project
+from tests.support import NEWEST, OLDEST, Project, hook, hooks
 
 WORDS = "the parcel leaves the warehouse today " * 3 + "again"
 CONFIG = """\
@@ -62,7 +62,7 @@ def test_each_promise_is_kept(in_debt, tmp_path):
     check = f"{shlex.quote(sys.executable)} orphan.py"
     step = clone.json("unignore", "--unsafe-fixes", "--max-files", "1", "--verify", check)
     assert (step["cleared"], shlex.split(step["next"])[-1]) == (1, check)
-    assert clone.json("unignore", "--unsafe-fixes")["cleared"] == 1
+    assert clone.json("unignore", "--unsafe-fixes", "--rule", "UP,B,E5")["cleared"] == 1
     assert clone.read("word.py") == word
 
     status = fresh_clone(clone, tmp_path / "third").json("status")
@@ -91,3 +91,29 @@ def test_a_step_that_only_a_guard_refuses_is_not_advised(in_debt):
     assert efforts(status) == {"E501": (0, 0, 1), "E713": (0, 0, 2), "F401": (0, 1, 0)}
     assert "--rule F401 --unsafe-fixes" in status["next_step"]["command"]
     assert project.snapshot() == before
+
+
+def test_pins_that_drifted_come_first_even_if_ruff_refuses_to_start(in_debt):
+    config = f'[tool.ruff]\nrequired-version = "=={NEWEST}"\n'
+    files = hooks(hook("ruff-check", rev=f"v{NEWEST}")) | {"a.py": "import os\n"}
+    project = in_debt(files | {"pyproject.toml": config})
+    assert project.json("status")["pin_drift"] is None
+
+    status = project.write({"requirements-dev.txt": f"ruff=={OLDEST}\n"}).json("status")
+    assert {"path": "requirements-dev.txt", "row": 1, "wanted": OLDEST} in status["pin_drift"][
+        "pins"
+    ]
+    assert (status["next_step"]["command"], status["count_error"]) == ("ruffshift ignore", None)
+
+    project.write({"pyproject.toml": project.read("pyproject.toml").replace(NEWEST, OLDEST)})
+    output = project.ruffshift("status").stdout
+    assert "1 violation parked in 1 file; they could not be counted again" in output
+    assert f"pyproject.toml  {OLDEST}" in output
+    assert f"ruffshift ignore   moves every pin to {NEWEST}" in output
+
+
+def test_eject_is_mentioned_only_while_there_is_a_hook_to_remove(project):
+    assert "eject" not in project.commit({"a.py": "x = 1\n"}).ruffshift("status").stdout
+    config = "repos:\n  - repo: ../ruffshift\n    rev: v1\n    hooks: [{id: ruffshift-check}]\n"
+    project.write({".pre-commit-config.yaml": config})
+    assert "ruffshift eject" in project.ruffshift("status").stdout

@@ -7,6 +7,7 @@ from ruffshift.commands.status import Status
 from ruffshift.debt.effort import RuleDebt
 from ruffshift.debt.recount import Drift
 from ruffshift.model import Todo
+from ruffshift.plan.pin_drift import PinDrift
 from ruffshift.report.screen import Screen
 from ruffshift.wording import count
 
@@ -14,9 +15,13 @@ _BAR = 20
 
 
 def show(status: Status, screen: Screen) -> None:
-    if status.violations:
+    parked = f"{count(status.violations, 'violation')} parked in {count(status.files, 'file')}"
+    if status.count_error:
+        screen.line((parked, "bold"), "; they could not be counted again")
+        for line in status.count_error.splitlines():
+            screen.line((f"  {line}", "dim"))
+    elif status.violations:
         mechanical = sum(rule.safe + rule.unsafe for rule in status.rules)
-        parked = f"{count(status.violations, 'violation')} parked in {count(status.files, 'file')}"
         outlook = "all need a person"
         if mechanical:
             outlook = f"up to {mechanical:,} can be fixed mechanically"
@@ -27,6 +32,11 @@ def show(status: Status, screen: Screen) -> None:
         )
     else:
         screen.line("No violation is parked.")
+    if status.has_idle_hook:
+        screen.line("`ruffshift eject` would remove ruffshift's hooks, and leave plain ruff.")
+    if status.pin_drift:
+        pins = [Todo(pin.path, pin.row, pin.wanted) for pin in status.pin_drift.pins]
+        screen.section("The pins of ruff have drifted apart", pins)
     screen.section("Over their count", list(map(_todo, status.over)))
     screen.section("Stale entries", list(map(_todo, status.stale)))
     unchecked = [Todo(path, None, "ruff cannot read or parse it") for path in status.unchecked]
@@ -69,4 +79,9 @@ def as_data(status: Status) -> dict[str, Any]:
         "stale": [drift._asdict() for drift in status.stale],
         "over": [drift._asdict() for drift in status.over],
         "next_step": status.next_step and status.next_step._asdict(),
+        "pin_drift": status.pin_drift and _drift_as_data(status.pin_drift),
     }
+
+
+def _drift_as_data(drift: PinDrift) -> dict[str, Any]:
+    return drift._asdict() | {"pins": [pin._asdict() for pin in drift.pins]}
