@@ -62,10 +62,13 @@ def recorded_version(environment: str) -> str | None:
         libraries = [os.path.join(environment, "Lib")]
     else:
         libraries = _children(os.path.join(environment, "lib"), "python")
+    versions = set()
     for library in libraries:
         for path in _children(os.path.join(library, "site-packages"), "ruff-"):
             if path.endswith(".dist-info"):
-                return os.path.basename(path).removeprefix("ruff-").removesuffix(".dist-info")
+                versions.add(path.rpartition("ruff-")[2].removesuffix(".dist-info"))
+    if len(versions) == 1:  # an upgrade that was cut short can leave two
+        return versions.pop()
     return None
 
 
