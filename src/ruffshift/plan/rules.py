@@ -173,10 +173,10 @@ class RuleWriter:
         if selector in _DESCRIPTIONS:
             return _DESCRIPTIONS[selector]
         members = selectors.expand([selector], stable)
-        linters = ", ".join(sorted({rules[code].linter for code in members}))
-        if members == selectors.expand([selectors.family(selector)], stable):
-            return linters
-        return f"the part of {linters} that was on"
+        linters = sorted({rules[code].linter for code in members})
+        if any(rules[code].linter in linters for code in stable.difference(members)):
+            return f"the part of {', '.join(linters)} that was on"
+        return ", ".join(linters)
 
     def ignore(self, codes: Collection[str], reasons: Mapping[str, str]) -> None:
         by_reason = defaultdict(set)
