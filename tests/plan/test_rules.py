@@ -92,7 +92,7 @@ def test_a_default_rule_that_many_files_break_is_left_off_and_offered(project):
     checks = migrated(project.commit(hooks("yapf") | files))
     assert by_reason(checks.added) == {"there was no linter": "E4, E7, E9 and F"}
     assert [group.codes for group in checks.left_off] == [("F401",)]
-    assert '"F401",  # unused-import: left off, as 12 files' in project.read("pyproject.toml")
+    assert '["F401"]  # unused-import: left off, as 12 files' in project.read("pyproject.toml")
     assert {rule for rules in project.parked().values() for rule in rules} == {"E741"}
 
     project.ruffshift(*shlex.split(checks.turn_on_command)[1:])

@@ -115,11 +115,12 @@ def test_a_change_is_put_down_to_the_fix_that_made_it():
 
 
 def test_a_large_set_is_compared_in_other_processes_in_order():
-    code = "x = 1\n" * 20_000
-    histories = {f"{n}.py": History(code.encode(), [], code.replace(" = ", "=")) for n in range(4)}
+    code = f"x = 1\n#{'-' * 400_000}\n"
+    histories = {f"{n}.py": History(code.encode(), [], code.replace(" = ", "=")) for n in range(12)}
     histories["2.py"] = History(code.encode(), [Fix("X1", code, "y", True)], "y")
     proof = prove(histories)
-    assert (proof.same, proof.changed) == (["0.py", "1.py", "3.py"], {"2.py": ["X1"]})
+    assert proof.same == [path for path in histories if path != "2.py"]
+    assert proof.changed == {"2.py": ["X1"]}
 
 
 NEWER = """\

@@ -67,9 +67,12 @@ def append(
     """
     if not items:
         return text
-    is_empty = not toml.lookup(toml.parse(text, path), key) and "#" not in _value_text(text, key)
+    present = toml.lookup(toml.parse(text, path), key)
+    is_empty = not present and "#" not in _value_text(text, key)
     if is_empty and not comment:
         return set_value(text, path, key, list(items))
+    if tidy and len(items) == 1 and "\n" not in comment and present is None:
+        return set_value(text, path, key, list(items), comment)
     if is_empty:
         text = set_value(text, path, key, [])
     text = _open_inline_tables(text, path, key[:-1])
@@ -81,7 +84,8 @@ def append(
     addition = f", {', '.join(rendered)}"
     room = _ONE_LINE_WIDTH - (array.value_end - array.start)
     is_one_line = "\n" not in text[array.value_start : array.value_end]
-    if tidy and spans and is_one_line and (comment or 0 <= room < len(addition)):
+    has_comment = comment or (len(spans) == 1 and array.comments)
+    if tidy and spans and is_one_line and (has_comment or 0 <= room < len(addition)):
         return append(_one_item_a_line(text, array, spans), path, key, items, comment)
     if comment or _starts_line(text, array.value_end - 1):
         lines = _with_comment([f"{item}," for item in rendered], comment)

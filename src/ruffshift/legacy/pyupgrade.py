@@ -35,14 +35,15 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     settings.assume({"rewrites": "all"})
     told = [python_version(name) for name in settings.given if name.startswith("py")]
     python = max(filter(None, told), default=None)
-    rules = {rule for rule in settings.ruff.stable_rules() if selects("UP", rule)} - _RUFF_ONLY
+    rules = {rule for rule in settings.ruff.stable_rules() if selects("UP", rule)}
+    why_off = dict.fromkeys(_RUFF_ONLY, "pyupgrade has no such rewrite")
     for rule, since in _SINCE.items():
         if python is None or since > python:
-            rules.discard(rule)
+            why_off[rule] = "pyupgrade did this only from --py{}{}-plus".format(*since)
     for name, kept in KEPT_BY.items():
         if settings.flag(name):
-            rules -= kept
-    return RuffEquivalent(python=python, rules=frozenset(rules))
+            why_off |= dict.fromkeys(kept, f"pyupgrade ran with --{name.replace('_', '-')}")
+    return RuffEquivalent(python=python, rules=frozenset(rules - why_off.keys()), why_off=why_off)
 
 
 PYUPGRADE = Tool(

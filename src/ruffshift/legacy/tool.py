@@ -76,6 +76,7 @@ class RuffEquivalent:
     rules: frozenset[str] = frozenset()
     lacking: frozenset[str] = frozenset()  # checks that it ran, and that nothing runs once it goes
     added: frozenset[str] = frozenset()  # those of `rules` that it did not check itself
+    why_off: Mapping[str, str] = field(default_factory=dict)  # for other rules of their family
     old_codes: Mapping[str, str] = field(default_factory=dict)  # by ruff's, where they differ
     per_file_ignores: Mapping[str, Collection[str]] = field(default_factory=dict)  # from the root
     ignore_reasons: Mapping[str, str] = field(default_factory=dict)  # for patterns that are ours

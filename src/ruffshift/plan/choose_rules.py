@@ -121,6 +121,9 @@ class RuleChooser:
         enabled = wanted - conflicting
 
         writer = rules.RuleWriter(editor, self._ruff, self._sandbox)
+        for use in zone.uses:
+            for rule in use.equivalent.why_off.keys() - writer.inert:
+                reasons.setdefault(rule, use.equivalent.why_off[rule])
         writer.write(enabled, self._plan.extend_select, reasons, is_new=before is None)
         warned = [use.equivalent.rules for use in zone.uses if only_warns(use)]
         writer.write_per_file(zone_scope.linters, linted, enabled.union(*warned), nested)

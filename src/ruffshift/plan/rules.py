@@ -101,14 +101,14 @@ class RuleWriter:
     def __init__(self, editor: ConfigEditor, ruff: Ruff, tree: Tree) -> None:
         self._editor = editor
         self._ruff = ruff
-        self._inert = inert(editor.config, tree, ruff)
+        self.inert = inert(editor.config, tree, ruff)
 
     def write(
         self, wanted: frozenset[str], typed: Sequence[str], reasons: Mapping[str, str], is_new: bool
     ) -> None:
         """Make `wanted` the rules that are on. `typed` are selectors to write as they are."""
         editor = self._editor
-        harmless = self._inert.difference(reasons)
+        harmless = self.inert.difference(reasons)
         if not typed and (editor.enabled() ^ wanted) <= harmless:
             return
         universe = editor.enabled("--select=ALL") | overruled(editor, "--select=ALL")
@@ -204,7 +204,7 @@ class RuleWriter:
     ) -> None:
         """Turn each of `rules` off for the files that nothing asked it for."""
         config = self._editor.config
-        active = rules - self._inert
+        active = rules - self.inert
         rules_by_askers: dict[tuple[int, ...], set[str]] = defaultdict(set)
         for rule in active:
             if indexes := tuple(n for n, linter in enumerate(linters) if rule in linter.rules):

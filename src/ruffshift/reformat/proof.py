@@ -15,8 +15,8 @@ from ruffshift.reformat.ast_compare import (
     compare_all,
 )
 
-_BYTES_PER_TASK = 150_000
-_TASKS_WORTH_A_POOL = 6
+_BYTES_PER_TASK = 400_000
+_TASKS_WORTH_A_POOL = 12
 DOCSTRING_CODE = "docstring-code-format"
 
 
