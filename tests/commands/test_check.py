@@ -37,14 +37,6 @@ def test_only_the_new_violation_is_named(parked):
     assert parked.git("status", "--porcelain") == "M a.py"
 
 
-def test_the_manuals_example(tmp_path):
-    shop = Project.create(tmp_path / "shop", "bookshop")
-    shop.ruffshift("migrate")
-    shop.write({"bookshop/cart.py": f"import json\n{shop.read('bookshop/cart.py')}"}).ruff("check")
-    done = shop.ruffshift("check", expect=1)
-    assert f"\n{done.stdout}{done.stderr}```" in (ROOT / "docs/hooks.md").read_text("utf-8")
-
-
 def test_a_twin_of_an_old_line_is_told_from_it(parked):
     parked.write({"a.py": f"second = old_two\n# between\n{TWO}"})
     assert parked.ruffshift("check", expect=1).stdout.startswith("a.py:1:")

@@ -35,12 +35,15 @@ def download(version: str, repo: Repo) -> str:
         reason = textwrap.indent(done.stderr.decode(errors="replace").strip(), "  ")
         failures.append(f"From {source.name}:\n{reason}")
     reasons = "\n".join(failures) or "Pip is set to `no-index`, and has no `find-links`."
-    raise UserError(
-        f"could not obtain ruff {version}, which is not on this machine.\n"
-        + _without_secrets(reasons),
-        f"Correct that, or put ruff {version} on PATH. To pin another version, pass --ruff-version "
-        "to `migrate` or `ignore`.",
-    )
+    way_out = f"Correct that, or put ruff {version} on PATH."
+    own = places.beside_package()
+    if at_hand := own and places.version_of(own):
+        way_out += (
+            f" To pin the one that is installed, pass --ruff-version {at_hand} to `migrate` or "
+            "`ignore`."
+        )
+    cause = f"could not obtain ruff {version}, which is not on this machine."
+    raise UserError(f"{cause}\n{_without_secrets(reasons)}", way_out)
 
 
 def _scratch_in_cache(version: str) -> "tempfile.TemporaryDirectory[str]":
