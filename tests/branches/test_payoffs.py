@@ -186,15 +186,21 @@ def test_a_true_conflict_after_the_payoff_is_shown_in_its_style(paid):
     assert paid.read("a.py").count("<<<<<<<") == 1 and "== None" not in paid.read("a.py")
 
 
-def test_a_ruff_upgrade(shop, command):
+@pytest.fixture
+def on_old_ruff(shop):
+    """`topic` has an edit to a statement that the newest ruff lays out otherwise."""
     code = "try:\n    import re\nexcept ImportError:\n    re = None\n"
     code += "sizes = sorted(\n    [],\n    key=lambda size, other=None: 'a long text, "
     code += f"{'which goes on, ' * 2}and ends'.index(size),\n)\n"
     on(shop, "main").commit({"sizes.py": code})
     migrate(shop, "--ruff-version", OLDEST)
     on(shop, "topic").git("reset", "-q", "--hard", "main")
-    edit(shop, "long", "mine", "sizes.py")
-    ruffshift(on(shop, "main"), "ignore", "--ruff-version", NEWEST)
+    return on(edit(shop, "long", "mine", "sizes.py"), "main")
+
+
+def test_a_ruff_upgrade(on_old_ruff, command):
+    shop = on_old_ruff
+    ruffshift(shop, "ignore", "--ruff-version", NEWEST)
     assert "sizes.py" in shop.git("status", "--porcelain")
 
     cross(shop.commit(message="Bump the tools"), command)
@@ -202,6 +208,24 @@ def test_a_ruff_upgrade(shop, command):
     assert shop.read("sizes.py").strip() == shop.git("show", "main:sizes.py").replace(
         "long", "mine"
     )
+
+
+def test_the_commits_of_an_upgrade_are_crossed_rebased_and_not_picked(on_old_ruff):
+    shop = on_old_ruff
+    shop.git("branch", "stable")
+    ruffshift(on(shop, "upgrade"), "ignore", "--ruff-version", NEWEST, "--commit")
+    on(shop, "main").commit({"README.md": "# Later\n"})
+
+    ruffshift(on(shop, "upgrade"), "rebase", "main")
+    assert shop.read(".git-blame-ignore-revs").split()[-1] == shop.git("rev-parse", "HEAD~")
+
+    ruffshift(on(shop, "topic"), "rebase", "upgrade")
+    assert len(changed_lines(shop, "upgrade", "topic")) == 2
+
+    old = on(shop, "stable").read("sizes.py")
+    assert "3 commits of the migration" in ruffshift(shop, "cherry-pick", "main..topic")
+    assert shop.git("diff", "--name-only", "main~") == "sizes.py"
+    assert shop.read("sizes.py") == old.replace("long", "mine")
 
 
 def test_sorts_comments_and_line_ends(shop):

@@ -9,6 +9,7 @@ from ruffshift.git.history import Commit
 from ruffshift.git.repo import Repo
 
 BLAME_FILE = ".git-blame-ignore-revs"
+HASH = re.compile(rb"\b[0-9a-f]{40,64}\b")
 # The comments above a hash, the hash, and the rest of its line.
 _ENTRY = re.compile(r"((?:^[ \t]*#.*\n)*)^[ \t]*([0-9a-f]{40}|[0-9a-f]{64})\b(.*)", re.M | re.I)
 _RUFF = re.compile(r"\bruff", re.I)

@@ -17,7 +17,7 @@ from ruffshift.paths import name_of
 from ruffshift.workspace.sandbox import Sandbox
 
 # A squash merge leaves the trailer in the middle of its message, perhaps indented.
-_TRAILER = re.compile(rf"^\W*{REFORMAT_TRAILER}: ruff (\d+\.\d+\.\d+)(.*)", re.M)
+STATED_REFORMAT = re.compile(rf"^\W*{REFORMAT_TRAILER}: ruff (\d+\.\d+\.\d+)(.*)", re.M)
 _RUFF = re.compile(r"\bruff", re.I)
 _FORMAT_HOOK = re.compile("ruff-format")
 _SAMPLE_SIZE = 4  # files of a commit
@@ -58,7 +58,7 @@ def find_reformats(
     unmarked = []
     for commit in commits:
         payoff = stated_payoff(store, commit)
-        if trailers := _TRAILER.findall(commit.message):
+        if trailers := STATED_REFORMAT.findall(commit.message):
             version, options = trailers[-1]
             style = PinnedTree(store, commit.tree, version)
             recipe = (payoff or Recipe())._replace(drops_pragmas=DROPPED_PRAGMAS in options)

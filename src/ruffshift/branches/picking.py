@@ -1,11 +1,13 @@
 """Cherry-picks across the reformat, either way, worked out in git's store."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruffshift.branches.backport import backport
+from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.branches.carry import CrossedReformat, carry
-from ruffshift.branches.find_reformats import Reformat
+from ruffshift.branches.find_reformats import STATED_REFORMAT, Reformat
 from ruffshift.branches.replay import apply_by_force
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.branches.sides import reformats_ahead
@@ -15,6 +17,8 @@ from ruffshift.git.merging import Merged, merge_trees
 from ruffshift.git.store import Store
 from ruffshift.migration_record import step_of
 from ruffshift.model import Progress, UserError
+
+_UPGRADE = re.compile(r"(?:Move to|Update the config for) ruff \d+\.\d+\.\d+$")
 
 
 class CarriedPick(NamedTuple):
@@ -54,14 +58,22 @@ def find_wanted(store: Store, names: Sequence[str], mainline: int | None) -> lis
 
 
 def without_migration(wanted: Sequence[Commit]) -> list[Commit]:
-    """A range can span the migration, which would reformat the whole branch."""
-    others = [commit for commit in wanted if not step_of(commit.message)]
+    """A range can span the migration or an upgrade, which would reformat the whole branch."""
+    others = [commit for commit in wanted if not _is_migration_step(commit)]
     if not others:
         raise UserError(
-            f'"{wanted[0].subject}" is a commit of the migration itself',
-            "To move this branch to ruff too, run `ruffshift migrate` on it.",
+            f'"{wanted[0].subject}" is a commit of the migration itself, or of an upgrade',
+            "To do the same on this branch, run `ruffshift migrate` or `ruffshift ignore` on it.",
         )
     return others
+
+
+def _is_migration_step(commit: Commit) -> bool:
+    """An upgrade's commits name no step."""
+    if step_of(commit.message) or STATED_REFORMAT.search(commit.message):
+        return True
+    lists_reformat = commit.paths == [BLAME_FILE] and "git blame" in commit.subject
+    return lists_reformat or bool(_UPGRADE.match(commit.subject))
 
 
 def carry_picks(

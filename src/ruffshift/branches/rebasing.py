@@ -1,8 +1,10 @@
 """The rebased branch, as it grows on top of upstream."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ruffshift.branches.blame import BLAME_FILE, HASH
 from ruffshift.branches.carry import CarriedBranch, CrossedReformat, LinearBranch, carry
 from ruffshift.branches.replay import apply, apply_by_force
 from ruffshift.branches.review import BranchResult, review_branch
@@ -33,7 +35,7 @@ class NewBranch:
         self.progress = progress
         self.tip = sides.upstream  # after a conflict, as if the branch had won it
         self.dropped: list[str] = []  # subjects
-        self.copies: dict[str, str] = {}  # old commits, to the new ones
+        self.new_hashes: dict[str, str] = {}  # of the commits so far, by their old ones
         self._crossed: list[CrossedReformat] = []
         self._checked_from = sides.upstream
         self._only_layout: list[str] = []
@@ -68,7 +70,7 @@ class NewBranch:
         staying = branch.series.empty_changes() | only_layout
         changes = carried.series.changes
         for number, commit in enumerate(branch.commits):
-            change = changes[number]
+            change = TreeChange(*map(self.with_new_hashes, changes[number]))
             before = self.store.tree_of(self.tip)
             if number in skipped:
                 change = TreeChange(before, before)
@@ -85,6 +87,21 @@ class NewBranch:
                 self._stop = _Stop(self.tip, merged, carried.series, start)
             self._add_commit(commit, change, merged.tree)
 
+    def with_new_hashes(self, tree: str) -> str:
+        """Git passes over a hash in the blame file without a word, once its commit is gone."""
+        listed = self.store.content(tree, BLAME_FILE)
+        if not listed:
+            return tree
+
+        def new_hash(found: re.Match[bytes]) -> bytes:
+            old = found[0].decode()
+            return self.new_hashes.get(old, old).encode()
+
+        updated = HASH.sub(new_hash, listed)
+        if updated == listed:
+            return tree
+        return self.store.rewritten(tree, {BLAME_FILE: updated})
+
     def _add_commit(self, commit: Commit, change: TreeChange, tree: str) -> None:
         store = self.store
         self._count += 1
@@ -95,7 +112,8 @@ class NewBranch:
             tree = apply_by_force(store, change, store.tree_of(self.tip))
             self.tip = commits.temporary(store, tree, self.tip)
         else:
-            self.tip = self.copies[commit.oid] = self._copy(commit, tree, self.tip)
+            self.tip = self._copy(commit, tree, self.tip)
+            self.new_hashes.setdefault(commit.oid, self.tip)
 
     def _copy(self, commit: Commit, tree: str, parent: str) -> str:
         if self.dry_run:

@@ -4,14 +4,13 @@ What the author amended into a migration's commits is told by making it again on
 Whatever differs from that is theirs, and becomes a commit of its own.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from ruffshift import commit_messages
 from ruffshift.branches import own_migration
-from ruffshift.branches.blame import BLAME_FILE
+from ruffshift.branches.blame import BLAME_FILE, HASH
 from ruffshift.branches.carry import CarriedBranch, LinearBranch, carry
 from ruffshift.branches.own_migration import OwnMigration
 from ruffshift.branches.rebasing import NewBranch
@@ -29,7 +28,6 @@ from ruffshift.paths import within_any
 from ruffshift.plan import stages
 from ruffshift.workspace.tree import GitTree
 
-_HASH = re.compile(rb"\b[0-9a-f]{40,64}\b")
 _STYLE = {"line_length": ("line-length", 88), "quote_style": ("format.quote-style", "double")}
 
 
@@ -67,7 +65,6 @@ class _Refresh:
         self._new = new
         self._store = new.store
         self._start = branch.base  # the author's next commits have the style of this one
-        self._hashes: dict[str, str] = {}  # of the old reformats, to the new ones
         self._redone: list[Migrated | Mended] = []
         self._upstream_has_it = False
         self._hand_edited: set[str] = set()
@@ -122,7 +119,7 @@ class _Refresh:
         if reformat:
             amended = migration.steps.get(REFORMAT)  # whose hash a repair may have listed since
             for old in filter(None, [listed, made.reformat, amended and amended.oid]):
-                self._hashes[old] = reformat
+                self._new.new_hashes[old] = reformat
         self._add_hand_edits(migration, made.tree)
 
     def _unrecorded(self, migration: OwnMigration, upstream_ran_it: bool) -> UserError:
@@ -209,7 +206,7 @@ class _Refresh:
         before = store.content(store.tree_of(migration.commits[0].parents[0]), BLAME_FILE) or b""
         after = store.content(migration.commits[-1].tree, BLAME_FILE) or b""
         _, _, entry = after.rpartition(commit_messages.BLAME_COMMENT.encode())
-        for listed in _HASH.findall(entry):
+        for listed in HASH.findall(entry):
             if listed not in before:
                 return str(listed.decode())
         return None
@@ -218,7 +215,7 @@ class _Refresh:
         """First the commits that the author put between the steps, then what was amended."""
         store = self._store
         own = []
-        trees = [self._with_new_hashes(as_made)]
+        trees = [self._new.with_new_hashes(as_made)]
         for commit in migration.commits:
             if commit not in migration.steps.values():
                 change = TreeChange.of(store, commit)
@@ -226,7 +223,7 @@ class _Refresh:
                 trees.append(apply_by_force(store, change, trees[-1]))
         self._add(own, trees)
 
-        amended = self._with_new_hashes(migration.commits[-1].tree)
+        amended = self._new.with_new_hashes(migration.commits[-1].tree)
         if amended == trees[-1]:
             return
         tip = self._new.tip
@@ -252,11 +249,11 @@ class _Refresh:
     def _add(self, own: list[Commit], trees: Sequence[str]) -> None:
         store = self._store
         if own and not self._redone:
-            series = Series(store, [self._with_new_hashes(tree) for tree in trees])
+            series = Series(store, [self._new.with_new_hashes(tree) for tree in trees])
             self._new.carry(LinearBranch(own, series, self._start, []))
             return
         for number, commit in enumerate(own):
-            change = [self._with_new_hashes(tree) for tree in trees[number : number + 2]]
+            change = [self._new.with_new_hashes(tree) for tree in trees[number : number + 2]]
             branch = LinearBranch([commit], Series(store, change), self._start, [])
             self._new.add(branch, self._first_that_applies(branch))
 
@@ -283,15 +280,3 @@ class _Refresh:
         # Or it edits code in the old style, which came in with a merge of upstream.
         if own_migration.is_stale(store, new.sides):
             yield carry(series, branch.base, new.tip, new.progress).series
-
-    def _with_new_hashes(self, tree: str) -> str:
-        listed = self._store.content(tree, BLAME_FILE)
-        if not listed:
-            return tree
-        hashes = self._new.copies | self._hashes
-
-        def new_hash(found: re.Match[bytes]) -> bytes:
-            old = found[0].decode()
-            return hashes.get(old, old).encode()
-
-        return self._store.rewritten(tree, {BLAME_FILE: _HASH.sub(new_hash, listed)})

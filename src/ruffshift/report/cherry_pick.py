@@ -20,7 +20,8 @@ def show(result: PickResult, screen: Screen) -> None:
     if any(pick.undone for pick in picks):
         screen.row("Style", f"{result.branch_name} keeps its own, and new code comes as it is")
     if result.passed_over:
-        screen.row("Left out", f"{count(result.passed_over, 'commit')} of the migration", "yellow")
+        passed_over = count(result.passed_over, "commit")
+        screen.row("Left out", f"{passed_over} of the migration or an upgrade", "yellow")
     if left_out := sorted({path for pick in picks for path in pick.left_out}):
         screen.row("Left out", f"the changes to ruff's settings in {listed(left_out, 3)}", "yellow")
     if result.made:
