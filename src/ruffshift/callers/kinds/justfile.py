@@ -107,6 +107,7 @@ class _Reader:
                     fragment=self._as_shell(command, parameters),
                     line_break=self._newline + line[1],
                     stops_on_error=True,
+                    may_fail="-" in line[1],
                     block=(script.block, body.span(0, 1), "-" in line[1]),
                     removal=body.span(*line.span()),
                 )

@@ -123,6 +123,8 @@ class Recipes:
 
     def _line(self, script: Script, line: Fragment, scope: Scope) -> Iterator[Command]:
         prefix, command = _split_prefix(line)
+        if "-" in prefix:
+            script = replace(script, may_fail=True)
         call = self.macro_call(line)
         lines = make_syntax.lines_of(call[0]) if call else []
         if call and len(lines) > 1 and self._may_call():

@@ -67,6 +67,10 @@ def _in_image(commands: Sequence[Command], image: Node) -> list[Command]:
     return with_image(old_pythons.refused(commands, [image.value]), image)
 
 
+def _is_true(node: Node | None) -> bool:
+    return node is not None and node.value.lower() == "true"
+
+
 def _list_scripts(file: CiFile, node: Node, shell_command: str) -> list[shell.Script]:
     """One script, or a list of them, of which each can go with its line."""
     if not node.is_list:
@@ -104,6 +108,8 @@ def _gitlab(file: CiFile, root: Node) -> Iterator[Command]:
                 for part in _referenced(jobs, node):
                     scripts += _list_scripts(file, part, "bash")
             own = [replace(script, job=name, variables=variables) for script in scripts]
+            if _is_true(settings.get("allow_failure")):
+                own = [replace(script, may_fail=True) for script in own]
             commands += shell.commands_in_turn(own)
         if image := settings.get("image") or defaults.get("image"):
             commands = _in_image(commands, image["name"] or image)
@@ -239,15 +245,19 @@ def _azure_steps(
     if kind := _AZURE_TASKS.get(node["task"].value.partition("@")[0].lower()):
         settings = {kind: node["inputs"]["script"]}
     place = node["workingDirectory"] or node["inputs"]["workingDirectory"]
+    commands: list[Command] = []
     for key, value in settings.items():
         if key in _AZURE_SHELLS:
             script = file.script(value, _AZURE_SHELLS[key])
             for directory in file.directories(place, variables):
                 script = replace(script, directory=directory, job=job, variables=variables)
-                yield from shell.commands(script)
+                commands += shell.commands(script)
         elif key not in ("variables", "env", "inputs"):
             for child in value.items or [value]:
-                yield from _azure_steps(file, child, job, variables)
+                commands += _azure_steps(file, child, job, variables)
+    if _is_true(node["continueOnError"]):
+        commands = [replace(command, may_fail=True) for command in commands]
+    yield from commands
 
 
 def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:

@@ -108,7 +108,9 @@ class _TaskReader:
         fragment = step.value.fragment
         prefix = "- " if task.runner == "hatch" and fragment.text.startswith("- ") else ""
         fragment = stripped(rest_of(fragment, len(prefix)))
-        script = Script(self._path, fragment, directory, job=task.environment)
+        script = Script(
+            self._path, fragment, directory, job=task.environment, may_fail=bool(prefix)
+        )
         if step.value.items:
             yield from self._of_array(script, step.value)
         if not fragment.text:

@@ -1,6 +1,7 @@
 """A command that is written as a TOML array, with one string for each word."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice, product
 
 from ruffshift.callers.command import UNKNOWN, Command, Fragment, Word
@@ -22,7 +23,7 @@ def array_command(
         return []
     if array.items[-1].quote and [item.text for item in array.items[-3:-1]] in _RUNS_SHELL:
         inner = Script(script.path, array.items[-1].fragment, script.directory, script.job)
-        return templates.commands(inner)
+        return templates.commands(replace(inner, may_fail=script.may_fail))
     choices = []
     for item, word in zip(array.items, _words(text, array, first_stays=True), strict=True):
         choices.append(_expansions(text, item, word, templates, as_shell))
@@ -39,6 +40,7 @@ def array_command(
             script.block,
             script.removal,
             joiner=script.line_break,
+            may_fail=script.may_fail,
             quote=quotes[0] if quotes else '"',
             separator=array.separator(text),
         )

@@ -92,6 +92,7 @@ class _Environment:
     def commands(self, text: str, key: str, written: Item) -> Iterator[Command]:
         self._references = 0
         pythons = [each.fragment.text for each in self._setting("base_python")]
+        ignores_outcome = self._is_on("ignore_outcome")
         for item, place in list(self._followed(written, key)):
             prefix = re.match(r"[-!]?\s*", item.fragment.text)
             assert prefix is not None
@@ -104,6 +105,7 @@ class _Environment:
                 has_operators=False,
                 block=(self._section, self._condition, item.condition, place, prefix[0].strip()),
                 removal=item.removal,
+                may_fail="-" in prefix[0] or ignores_outcome,
             )
             if item.toml:
                 found = self._toml_commands(text, script, item, item.toml)
@@ -153,6 +155,12 @@ class _Environment:
         if not requirements:
             return None
         return installed.package_names(self._tree, parent(self._path), requirements)
+
+    def _is_on(self, key: str) -> bool:
+        for item in self._setting(key)[-1:]:
+            written = item.toml.written if item.toml else item.fragment.text
+            return written.lower() == "true"
+        return False
 
     def _listed(self, key: str) -> list[str]:
         return re.findall(r"[\w.-]+", " ".join(item.fragment.text for item in self._setting(key)))
