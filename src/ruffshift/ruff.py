@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ _COMMAND_LINE_BUDGET = 30_000 if os.name == "nt" else 500_000
 _ALWAYS = ("--no-cache", "--force-exclude")
 # `fix` and `fix-only` in a config would make a plain check edit files.
 _READ_ONLY = ("--no-fix", "--no-fix-only", "--output-format=json", "--exit-zero")
+_TOO_DEEP = "has an expression that is too long or too deeply nested for ruff"
+_SPLIT_OR_EXCLUDE = "Split it, or add the file to ruff's `extend-exclude`, and run this again."
 
 
 def release(version: str) -> tuple[int, ...]:
@@ -27,6 +29,14 @@ def release(version: str) -> tuple[int, ...]:
 def cache_directory() -> str:
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     return os.path.join(base or os.path.expanduser(os.path.join("~", ".cache")), "ruffshift")
+
+
+class _StackOverflowError(UserError):
+    pass
+
+
+def _refuse_too_deep(path: str) -> None:
+    raise UserError(_TOO_DEEP, _SPLIT_OR_EXCLUDE, path)
 
 
 class Rule(NamedTuple):
@@ -61,8 +71,9 @@ class Ruff(NamedTuple):
 
     def _check(self, root: str, paths: Iterable[str], *options: str) -> list[Finding]:
         findings = []
-        for batch in _batches(paths):
-            done = self._run(root, "check", "--no-cache", *_READ_ONLY, *options, *batch)
+        arguments = ("check", "--no-cache", *_READ_ONLY, *options)
+        too_deep: list[str] = []
+        for done in self._run_on(root, paths, arguments, too_deep.append):
             # It exits 0 after either, with no finding for the files concerned.
             saw_nothing = (
                 b"No Python files found" in done.stderr and "--no-force-exclude" in options
@@ -70,7 +81,7 @@ class Ruff(NamedTuple):
             if saw_nothing or b"panicked" in done.stderr.lower():
                 raise self._stopped(root, done)
             findings += _findings(root, done.stdout)
-        return findings
+        return findings + [Finding(path, UNREADABLE, 1, 1, _TOO_DEEP) for path in too_deep]
 
     def files(self, root: str) -> list[str]:
         """What a bare `ruff check` would look at."""
@@ -85,26 +96,23 @@ class Ruff(NamedTuple):
 
     def fix(self, root: str, paths: Iterable[str], *options: str, unsafe: bool = False) -> None:
         safety = "--unsafe-fixes" if unsafe else "--no-unsafe-fixes"
-        for batch in _batches(paths):
-            self._run(root, "check", *_ALWAYS, "--fix-only", "--silent", safety, *options, *batch)
+        self._run_on(root, paths, ("check", *_ALWAYS, "--fix-only", "--silent", safety, *options))
 
     def format(self, root: str, paths: Iterable[str], *options: str) -> None:
         """Format in place. A file that does not parse is left as it is."""
-        for batch in _batches(paths):
-            self._run(root, "format", *_ALWAYS, *options, *batch, bad_files_ok=True)
+        self._run_on(root, paths, ("format", *_ALWAYS, *options))
 
     def format_text(self, root: str, path: str, text: str, *options: str) -> str | None:
         """`text` formatted as the file `path` would be, or None if it does not parse."""
         arguments = (*_ALWAYS, *options, f"--stdin-filename=./{path}", "-")
-        done = self._run(root, "format", *arguments, stdin=text.encode(), bad_files_ok=True)
+        done = self._run(root, "format", *arguments, stdin=text.encode())
         if done.returncode:
             return None
         return done.stdout.decode()
 
     def format_complaint(self, root: str, paths: Iterable[str]) -> str | None:
         """What `ruff format --check` says, if it fails."""
-        for batch in _batches(paths):
-            done = self._run(root, "format", *_ALWAYS, "--check", *batch, bad_files_ok=True)
+        for done in self._run_on(root, paths, ("format", *_ALWAYS, "--check")):
             if done.returncode:
                 return (done.stdout + done.stderr).decode(errors="replace")
         return None
@@ -142,8 +150,29 @@ class Ruff(NamedTuple):
         """Every option, with its default where that is a plain value."""
         return _option_defaults(self)
 
+    def _run_on(
+        self,
+        root: str,
+        paths: Iterable[str],
+        arguments: Sequence[str],
+        on_overflow: Callable[[str], None] = _refuse_too_deep,
+    ) -> list["subprocess.CompletedProcess[bytes]"]:
+        """Ruff does not say which file overflowed its stack, so such a batch is halved."""
+        runs = []
+        batches = list(_batches(paths))
+        while batches:
+            batch = batches.pop(0)
+            try:
+                runs.append(self._run(root, *arguments, *batch))
+            except _StackOverflowError:
+                if len(batch) == 1:
+                    on_overflow(batch[0].removeprefix("./"))
+                else:
+                    batches[:0] = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        return runs
+
     def _run(
-        self, root: str | None, *arguments: str, stdin: bytes = b"", bad_files_ok: bool = False
+        self, root: str | None, *arguments: str, stdin: bytes = b""
     ) -> "subprocess.CompletedProcess[bytes]":
         # RUFF_OUTPUT_FILE and its kin would redirect or reshape what we parse.
         env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
@@ -155,7 +184,9 @@ class Ruff(NamedTuple):
             capture_output=True,
         )
         could_not_start = b"ruff failed" in done.stderr or b"Usage:" in done.stderr
-        only_bad_files = bad_files_ok and done.returncode == 2 and not could_not_start
+        only_bad_files = arguments[0] == "format" and done.returncode == 2 and not could_not_start
+        if done.returncode and b"overflowed its stack" in done.stderr:
+            raise _StackOverflowError(f"a file {_TOO_DEEP}", _SPLIT_OR_EXCLUDE)
         if done.returncode not in (0, 1) and not only_bad_files:
             raise self._stopped(root, done)
         return done
@@ -208,7 +239,7 @@ def _option_defaults(ruff: Ruff) -> dict[str, Any]:
     return defaults
 
 
-def _batches(paths: Iterable[str]) -> Iterator[Collection[str]]:
+def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
     """Command-line-sized batches. No paths gives no batch: ruff would take that for `.`."""
     batch: list[str] = []
     size = 0

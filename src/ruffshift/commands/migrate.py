@@ -182,10 +182,10 @@ def work_out(
 
         progress("Reading the old set-up")
         hook = own_hook.find(repo, options.hook_repo)
-        calls = callers.find(tree)
         files = take_inventory(tree, draft.entries)
-        # Ruff parses the user's own files, read-only, while they are copied to the sandbox.
+        # Ruff parses the user's own files, read-only, during the next steps.
         parsing = background.submit(with_syntax_checked, files, repo.root, ruff)
+        calls = callers.find(tree)
         load_files(sandbox, files)
         plan: Plan | NoPlan = NoPlan("ruff finds nothing to mend")
         if not options.mend:
