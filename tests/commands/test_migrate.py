@@ -283,3 +283,10 @@ def test_a_symlinked_config_is_named_and_a_second_run_has_nothing_to_do(old):
 
 def test_a_bad_option_under_json_is_one_document(old):
     assert old.json("migrate", "--line-length", "3", expect=2)["exit_code"] == 2
+
+
+def test_a_file_that_overflows_ruffs_stack_is_named_and_left(old):
+    deep = f"x  = {' + '.join(['1'] * 100_000)}\n"
+    report = old.commit({"deep.py": deep}).migrate()
+    assert "too long or too deeply nested" in report["excluded"]["deep.py"]
+    assert (old.read("deep.py"), old.read("app.py")) == (deep, TIDY)

@@ -319,13 +319,13 @@ def _require_ready(tx: Transaction, options: MigrateOptions) -> None:
 
 def _obtain_ruff(sandbox: Sandbox, options: MigrateOptions) -> Ruff:
     if options.ruff_version:
-        return obtain(options.ruff_version)
+        return obtain(options.ruff_version, options.repository)
     pin = sandbox.pin()
     if not pin and (installed := ruff_pins.find(sandbox.original)):
         pin = installed.version
     if pin and release(pin) < release(OLDEST):
         pin = None
-    return obtain(pin or options.earlier_ruff)
+    return obtain(pin or options.earlier_ruff, options.repository)
 
 
 def _from_root(repo: Repo, options: MigrateOptions, path: str) -> str:
