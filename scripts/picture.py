@@ -1,4 +1,4 @@
-"""Draw the README's picture from a real run on the sample repository."""
+"""Draw the picture of the report from a real run on the sample repository."""
 
 import io
 import os
@@ -14,7 +14,7 @@ from rich.text import Text
 
 COLUMNS, CELL_WIDTH, LINE_HEIGHT, MARGIN = 88, 8.4, 19, 16
 COLOURS = {1: "#f47067", 2: "#6bc46d", 3: "#daaa3f", 6: "#56d4dd"}
-COMMAND = ["migrate", "--hook-repo", "https://example.com/ruffshift@v0.1.0"]
+COMMAND = ["migrate"]
 
 
 def drawn(row: int, line: Text) -> str:

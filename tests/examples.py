@@ -5,9 +5,10 @@ copy is migrated already, unless the page itself runs `ruffshift migrate`.
 
     ```console                     Each `$ command` runs, and must print the lines below it. With
                                    no lines below it, it may print anything and must succeed.
-    ```console skip="why"          Does not run.
+    ```sh skip="why"               Does not run. The same goes for `console`.
     ```python write=PATH           Is written to that file. `commit=PATH` commits it too.
-    ```diff output="command"       Must be what that command prints.
+    ```diff output="command"       Must be what that command prints. One such command is `changes`,
+                                   which is `git diff` with only the names and the changed lines.
     <!-- $ command -->             Runs unseen, and must succeed.
     <!-- start: migrated -->       Starts again, in a `sample`, `migrated` or `empty` repository.
 
@@ -25,12 +26,16 @@ LEFT_OUT = "..."
 _BLOCK = re.compile(
     r"^<!-- start: (?P<start>\w+) -->$"
     r"|^<!-- \$ (?P<unseen>.*?) -->$"
-    r"|^(?P<fence>```+)(?P<info>[^\n]*)\n(?P<body>.*?)^(?P=fence)$",
+    r"|^(?P<fence> *```+)(?P<info>[^\n]*)\n(?P<body>.*?)^(?P=fence)$",
     re.M | re.S,
 )
 _PROMPT = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.M)
 _VARYING = re.compile(r"\b[0-9a-f]{7,40}\b|\b\d+(\.\d+)? ?m?s\b")
 _END = "end-of-step"
+_CHANGES = r"""changes() {
+    git diff --unified=0 "$@" | sed -E -n 's|^--- a/|# |p; /^(---|\+\+\+) /d; /^[-+]/p'
+}
+"""
 
 
 @dataclass
@@ -83,7 +88,7 @@ def run(steps, directory, env):
     """Each step, with what it printed and its exit code."""
     # The subshell hands the exit code on, so that a page can show `echo $?`.
     ending = f'code=$?; echo "{_END} $code"; (exit $code)'
-    script = "".join(f"{step.command}\n{ending}\n" for step in steps)
+    script = _CHANGES + "".join(f"{step.command}\n{ending}\n" for step in steps)
     printed = subprocess.run(
         ["bash", "-c", script],
         cwd=directory,
