@@ -64,6 +64,16 @@ def line_end(text: str, offset: int) -> int:
     return line_break + 1
 
 
+def first_changed_line(before: str, after: str) -> int:
+    """Where it starts."""
+    offset = 0
+    for old, new in zip(before.split("\n"), after.split("\n"), strict=False):
+        if old != new:
+            break
+        offset += len(old) + 1
+    return min(offset, len(after))
+
+
 def row_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 

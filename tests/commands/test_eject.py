@@ -96,6 +96,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: pip install ruffshift pytest
+      # Ruffshift's counts
       - name: Counts only go down
         run: ruffshift check --base origin/main
       - run: ruff check
@@ -142,8 +143,14 @@ jobs:
         "\ufeffruff\r\n",
     ),
     HOOKS: (
-        hooks(OURS, RUFFS, top="ci:\n  skip: [ruffshift-check, ruff-check]\n")[HOOKS],
-        hooks(RUFFS, top="ci:\n  skip: [ruff-check]\n")[HOOKS],
+        hooks(
+            "  # Counts\n",
+            OURS,
+            "\n  # Lint\n",
+            RUFFS,
+            top="ci:\n  skip: [ruffshift-check, ruff-check]\n",
+        )[HOOKS],
+        hooks("\n  # Lint\n", RUFFS, top="ci:\n  skip: [ruff-check]\n")[HOOKS],
     ),
     "ci/.pre-commit-config.yaml": (
         "repos:\r\n- repo: local\r\n  hooks:\r\n  - {id: debt, entry: uv run ruffshift check}\r\n  - {id: a, entry: a}\r\n",
@@ -171,15 +178,20 @@ def test_a_run_that_cannot_go_is_listed_and_keeps_its_install(project):
     files = {
         "Makefile": "debt:\n\truffshift status\n",
         "lint.sh": "ruff check\nif ruffshift check; then echo fine; fi\nruffshift status --json | jq .\n",
+        ".github/workflows/a.yml": "jobs:\n  a:\n    steps:\n    - run: ruffshift status > debt\n    - run: cat debt\n",
+        "Dockerfile": "FROM python\nRUN pip install ruffshift\n",
         "requirements-dev.txt": "ruffshift\n",
     }
     report = project.commit(files).ruffshift("eject").stdout
     assert project.git("status", "--short") == ""
-    for place in ("Makefile:2", "lint.sh:2", "lint.sh:3"):
+    for place in ("Makefile:2", "lint.sh:2", "lint.sh:3", "a.yml:4"):
         assert f"{place}  still runs ruffshift" in report
 
-    project.write({"Makefile": None, "lint.sh": "ruff check\n"}).ruffshift("eject")
+    project.write(
+        {".github/workflows/a.yml": None, "Makefile": None, "lint.sh": "ruff check\n"}
+    ).ruffshift("eject")
     assert project.read("requirements-dev.txt") == f"ruff=={NEWEST}\n"
+    assert project.read("Dockerfile") == f"FROM python\nRUN pip install ruff=={NEWEST}\n"
 
 
 def test_an_unfinished_staged_migration_keeps_its_split(project):

@@ -23,7 +23,7 @@ from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.model import Todo
-from ruffshift.text import Edit, row_of
+from ruffshift.text import Edit, first_changed_line, line_end, line_start, remove_block, row_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
@@ -57,12 +57,7 @@ def eject(sandbox: Sandbox, ruff_version: str) -> EjectedCallers:
     # What stays of the runs decides whether it must still be installed.
     failing = [todo for file in callers for todo in _runs_left(sandbox, file, gone)]
     if not any(todo.tools for todo in failing):
-        changes = PackageChanges(ruff_version, removed=[_NAME])
-        runs_ruff = any(each.program == "ruff" for f in callers for each in _commands(sandbox, f))
-        is_listed = any("ruff" in each.names for each in requirement_files.every_list(tree))
-        for file in callers:
-            _remove_installs(sandbox, file, changes, is_listed)
-        failing += _remove_requirements(sandbox, changes, runs_ruff and not is_listed)
+        failing += _uninstall(sandbox, callers, PackageChanges(ruff_version, removed=[_NAME]))
     return EjectedCallers([hook.id for hook in removed], failing)
 
 
@@ -79,12 +74,28 @@ def _remove_hooks(sandbox: Sandbox) -> list[Hook]:
             continue
         ours = list(filter(_is_ours, hook_file.hooks))
         for hook in reversed(ours):
+            before = hook_file.text
             hook_file.remove_hook(hook)
+            hook_file = HookFile(hook_file.path, _without_heading(before, hook_file.text))
         _out_of_ci_skip(hook_file, {name for hook in ours for name in names_of(hook)})
         precommit.unmark_stage_filters(hook_file)
         sandbox.write(hook_file.path, hook_file.text)
         removed += ours
     return removed
+
+
+def _without_heading(before: str, after: str) -> str:
+    """Less the comments above what was removed, if they name ruffshift or now head nothing."""
+    end = start = first_changed_line(before, after)
+    while start > line_start(after, 0):
+        above = line_start(after, start - 1)
+        if not after[above:start].lstrip().startswith("#"):
+            break
+        start = above
+    heads_nothing = not after[end : line_end(after, end)].strip()
+    if start < end and (heads_nothing or _MENTION.search(after, start, end)):
+        return remove_block(after, start, end)
+    return after
 
 
 def _out_of_ci_skip(hook_file: HookFile, gone: Collection[str]) -> None:
@@ -131,13 +142,14 @@ def _runs_us(command: Command, gone: Collection[str]) -> bool:
 
 def _remove_commands(sandbox: Sandbox, file: CallerFile, goes: Callable[[Command], bool]) -> None:
     """Only where nothing else depends on one: not as a condition, and not for its output."""
-    if is_workflow(file.path):
-        while place := _step_that_goes(sandbox, file, goes):
-            sandbox.write(file.path, yaml_edit.delete(sandbox.text(file.path), place))
+    while is_workflow(file.path) and (place := _step_that_goes(sandbox, file, goes)):
+        before = sandbox.text(file.path)
+        sandbox.write(file.path, _without_heading(before, yaml_edit.delete(before, place)))
+    text = text_of(sandbox.read, file.path)
     commands = _commands(sandbox, file)
     edits = []
     for command in filter(goes, commands):
-        if command.removal is None or command.output_is_read or command.block is None:
+        if command.removal is None or command.block is None or _is_output_used(text, command):
             continue
         # A recipe, a function or a job may not be left empty.
         has_company = any(c.block == command.block and not goes(c) for c in commands)
@@ -147,19 +159,28 @@ def _remove_commands(sandbox: Sandbox, file: CallerFile, goes: Callable[[Command
     files.apply(sandbox, file.path, list(dict.fromkeys(edits)))
 
 
+def _is_output_used(text: str, command: Command) -> bool:
+    """By a pipe, or through a file."""
+    rest = text[command.span.start : line_end(text, command.span.end - 1)]
+    is_redirected = not installs.is_install(command) and re.search(r">(?!&| ?/dev/null)", rest)
+    return command.output_is_read or bool(is_redirected)
+
+
 def _step_that_goes(
     sandbox: Sandbox, file: CallerFile, goes: Callable[[Command], bool]
 ) -> yaml_edit.Place | None:
     """A step with an id stays, since a later one may look at its outcome."""
     commands = _commands(sandbox, file)
-    jobs = documents_if_valid(text_of(sandbox.read, file.path))[0]["jobs"]
+    text = text_of(sandbox.read, file.path)
+    jobs = documents_if_valid(text)[0]["jobs"]
     for name, job in jobs.entries.items():
         steps = job["steps"].items
         if len(steps) < 2 or any(node.target for node in job.walk()):
             continue
         for index, step in enumerate(steps):
             own = [command for command in commands if _holds(step, command)]
-            if own and all(map(goes, own)) and not (step["id"] or step.event.anchor):
+            is_used = step["id"] or any(_is_output_used(text, command) for command in own)
+            if own and all(map(goes, own)) and not (is_used or step.event.anchor):
                 return "jobs", name, "steps", index
     return None
 
@@ -181,10 +202,26 @@ def _runs_left(sandbox: Sandbox, file: CallerFile, gone: Collection[str]) -> Ite
             yield Todo(file.path, row, "runs a hook that is gone; remove it", urgent=True)
 
 
-def _remove_installs(
-    sandbox: Sandbox, file: CallerFile, changes: PackageChanges, is_ruff_listed: bool
-) -> None:
+def _uninstall(
+    sandbox: Sandbox, callers: Sequence[CallerFile], changes: PackageChanges
+) -> list[Todo]:
     """Ruffshift brings ruff along, so ruff takes its place where nothing else installs it."""
+    commands = [command for file in callers for command in _commands(sandbox, file)]
+    is_listed = any("ruff" in each.names for each in requirement_files.every_list(sandbox))
+    is_needed_everywhere = not is_listed and _lacks_ruff(commands, is_listed)
+    for file in callers:
+        _remove_installs(sandbox, file, changes, is_listed, is_needed_everywhere)
+    runs_ruff = any(command.program == "ruff" for command in commands)
+    return _remove_requirements(sandbox, changes, runs_ruff and not is_listed)
+
+
+def _remove_installs(
+    sandbox: Sandbox,
+    file: CallerFile,
+    changes: PackageChanges,
+    is_ruff_listed: bool,
+    is_ruff_needed: bool,
+) -> None:
     text = text_of(sandbox.read, file.path)
     commands = _commands(sandbox, file)
     edits = []
@@ -193,7 +230,7 @@ def _remove_installs(
         own = [pkg for pkg in install.packages if pkg.name == _NAME and not pkg.word.is_fixed]
         if not own or install.command.refusal():
             continue
-        if _lacks_ruff(job, is_ruff_listed):
+        if is_ruff_needed or _lacks_ruff(job, is_ruff_listed):
             start, end = own[0].word.span
             edits.append((start, end, requirement_list.respelled(text[start:end], changes.pin)))
         elif not _installs_only_us(install.command):

@@ -101,6 +101,6 @@ def _failing(findings: dict[str, list[Finding]], keep_ruf100: Collection[str]) -
         own = [each for each in own if each.code != UNUSED_NOQA or path not in keep_ruf100]
         if own:
             codes = ", ".join(tally(own)[path])
-            advice = f"fails ruff already, with {codes}; fix it, or park it before you eject"
+            advice = f"fails ruff already, with {codes}; fix it, or park it and eject again"
             todos.append(Todo(path, own[0].row, advice, "ruffshift ignore", urgent=True))
     return todos

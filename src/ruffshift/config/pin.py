@@ -30,7 +30,7 @@ _BEFORE_A_VERSION = (
     r"[ ]*\(?(?=[<>=~!])",  # a requirement, conda
     r"[ ]*@[ ]*v?",  # uvx
     r"""["']?[ ]*=[ ]*(?:\{[ ]*version[ ]*=[ ]*)?["']""",  # Poetry, Pipenv
-    r"""-action@.*(?:\n(?![ ]*-).*){0,6}?\n[ ]*version:[ ]*["']?v?""",
+    r"""-action@.{0,200}+(?:\n(?![ ]*-).*){0,6}?\n[ ]*version:[ ]*["']?v?""",
     r"""[_-]?ver(?:sion)?["']?[ ]*(?::-|[:?]?=|:)[ ]*["']?v?""",  # a variable
     r"(?:(?<=astral-sh/ruff):|(?<=astral\.sh/ruff)/)",  # its image, and its installer
 )
@@ -129,7 +129,7 @@ def hook_revs(text: str) -> list[str]:
         return []
     entries = re.split(r"\brepo\W*[:=]", text)
     entries = [entry for entry in entries if re.search(r"""\bid\W+ruff(?!shift)""", entry)]
-    return re.findall(r"\brev\b.*?(\d+\.\d+\.\d+)", "\n".join(entries))
+    return re.findall(r"\brev\b.{0,200}?(\d+\.\d+\.\d+)", "\n".join(entries))
 
 
 def exact(wanted: str) -> str | None:

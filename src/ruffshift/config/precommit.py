@@ -14,7 +14,7 @@ from ruffshift.config import arguments, globs, prek_edit, user_regex, yaml_edit
 from ruffshift.config.yaml_edit import Place
 from ruffshift.model import UserError
 from ruffshift.paths import relative_to, within
-from ruffshift.text import line_end, splice
+from ruffshift.text import first_changed_line, line_end, splice
 
 RUFF_URL = "https://github.com/astral-sh/ruff-pre-commit"
 RUFF_FILE_TYPES = ("python", "pyi", "jupyter")
@@ -268,11 +268,7 @@ class HookFile:
         before = self.text
         rev = commit or tag
         self.set(("repos", hook.repo_index, "rev"), rev)
-        start = 0
-        for old_line, new_line in zip(before.split("\n"), self.text.split("\n"), strict=False):
-            if old_line != new_line:
-                break
-            start += len(old_line) + 1
+        start = first_changed_line(before, self.text)
         end = line_end(before, start)
         written = rf"""(rev["']?\s*[:=]\s*["']?){re.escape(hook.rev)}(["']?,?)"""
         note = r"(?:([ \t]*#\s*(?:frozen:\s*)?)v?\d+\.\d[\w.]*)?"

@@ -37,7 +37,7 @@ def _show_rows(result: Ejected, screen: Screen) -> None:
     if result.stages_done is not None:
         text = (
             f"ruff keeps {listed(result.stages_done, most=3)}, and the old tools keep the rest. "
-            "To move that too, run `ruffshift migrate` before you eject."
+            "To move that too, go back to before `eject`, and run `ruffshift migrate`."
         )
         screen.row("Unfinished", text, "yellow")
     screen.row("Changed", ", ".join(result.changed_files))
