@@ -88,7 +88,7 @@ def test_a_bump_of_any_one_pin_is_drift(project):
     for path in PINNED.keys() - {"CONTRIBUTING.md", "scripts/style.py", "pyproject.toml"}:
         found = drift(project.write(at(NEWEST, {path: PINNED[path]})))
         assert (found.version, found.command) == (NEWEST, "ruffshift ignore")
-        assert found.summary.endswith(f"; {NEWEST} in {path}")
+        assert {pin.path for pin in found.pins if pin.wanted == NEWEST} == {path}
         project.write(at(OLDEST, {path: PINNED[path]}))
 
 
@@ -172,7 +172,8 @@ def test_a_lock_moves_with_its_range(project):
     project.write(at(NEWEST, hooks(RUFF_HOOKS)) | {"pyproject.toml": manifest, "a.py": "x = 1\n"})
     uv = [sys.executable, "-m", "uv", "lock"]
     project.run(*uv, "--upgrade-package", f"ruff=={OLDEST}")
-    assert drift(project.commit()).summary == f"{OLDEST} in uv.lock; {NEWEST} in {HOOKS}"
+    pins = drift(project.commit()).pins
+    assert {pin.path: pin.wanted for pin in pins} == {"uv.lock": OLDEST, HOOKS: NEWEST}
     project.ruffshift("ignore")
     project.run(*uv, "--locked")
     assert drift(project) is None
@@ -245,6 +246,7 @@ def test_after_dependabot_ruff_runs_and_ignore_joins_the_pins(project):
     project.migrate("--ruff-version", OLDEST)
     project.commit({"packages/b/requirements-dev.txt": f"ruff=={NEWEST}\n"})
     project.run(sys.executable, "-m", "ruff", "check")
+    assert f"packages/b/requirements-dev.txt:1  {NEWEST}" in project.ruffshift("status").stdout
     project.ruffshift("ignore")
     assert {project.read(path) for path in lists} == {f"ruff=={NEWEST}\n"}
     assert project.read("a.py") != OLD_STYLE
@@ -274,3 +276,12 @@ def test_a_migration_that_formats_nothing_is_not_restyled(project):
     project.migrate("--ruff-version", OLDEST)
     project.ruffshift("ignore", "--ruff-version", NEWEST)
     assert project.git("diff", "--name-only", "--", "a.py") == ""
+
+
+def test_a_required_version_that_a_bump_left_behind_is_named_and_joined(project):
+    files = {"ruff.toml": PINNED["ruff.toml"], "a.py": "import os\n"}
+    project.commit(at(OLDEST, hooks(RUFF_HOOKS) | files)).ruffshift("ignore")
+    project.commit(at(NEWEST, hooks(RUFF_HOOKS)))
+    assert f"ruff.toml  {OLDEST}" in project.ruffshift("status").stdout
+    project.ruffshift("ignore")
+    project.assert_green()

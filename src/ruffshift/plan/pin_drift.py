@@ -8,7 +8,6 @@ from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.config.ruff_config import NAMES
 from ruffshift.paths import name_of
 from ruffshift.ruff import OLDEST, release
-from ruffshift.wording import listed
 from ruffshift.workspace.tree import Tree
 
 
@@ -22,16 +21,6 @@ class PinDrift(NamedTuple):
     pins: Sequence[Pin]
     version: str  # the newest, which the others are to join
     command: str = "ruffshift ignore"
-
-    @property
-    def summary(self) -> str:
-        paths: dict[str, list[str]] = {}
-        for each in self.pins:
-            paths.setdefault(each.wanted, []).append(each.path)
-        parts = []
-        for wanted in sorted(paths, key=release):
-            parts.append(f"{wanted} in {listed(list(dict.fromkeys(paths[wanted])), most=3)}")
-        return "; ".join(parts)
 
 
 def find(tree: Tree) -> PinDrift | None:
