@@ -18,6 +18,8 @@ FUTURE = "from __future__ import annotations\n"
 OPTIONAL = f"{FUTURE}from typing import Optional\n"
 DECIMAL = f"{FUTURE}from decimal import Decimal\n"
 WARNS = "import warnings\nwarnings.warn('Old')"
+ECHO = "class Echo:\n    def __exit__(self):\n        print(self.frame.f_locals)"
+RETURNS = "def f():\n    if a:\n        return\n"
 SHOP = {
     "shop/__init__.py": "",
     "shop/plain.py": "class Cart:\n    pass\n",
@@ -90,6 +92,18 @@ CASES = [
     ("B006", "def f(a=[]):  # pylint: disable=W0102\n    return a", "`pylint`"),
     ("B006", "def f(k, cache={}):\n    cache[k] = 1", "between calls"),
     ("B006", "def f(k, *, seen=[]):\n    k.append(seen)", FIXED),
+    ("B006", "def f(a=[]): g(a)\nsignature(f)", "signature"),
+    ("B006", "@route('/')\ndef f(a=[]): g(a)", "signature"),
+    ("B006", "def f(a: list = []): g(a)", "does not allow"),
+    ("F841", "def f():\n    with Echo():\n        a = 1", "Echo()", {"a.py": ECHO}),
+    ("F841", "def f():\n    pets = [make(), make()]", "bare expression"),
+    ("RET504", "def f():\n    a = g()\n    # Why.\n\n    return a", "below it"),
+    ("RET504", "def f():\n    a = g()  # Why.\n\n    return a", FIXED),
+    ("RET505", f"{RETURNS}    else:  # pragma: no cover\n        g()", "no longer cover"),
+    ("RET505", f"{RETURNS}    elif b:  # pragma: no cover\n        g()", FIXED),
+    ("SIM114", "if a:\n    g()\nelif b:  # pragma: no cover\n    g()", "no longer cover"),
+    ("SIM102", "if a:\n    if b:\n        g()  # pragma: no cover", FIXED),
+    ("RUF005", "assert a + [2] == b", "this very operator"),
     ("F841", "def f():\n    a = 1\n    return eval(text)", "eval()"),
     ("F841", "def f():\n    low = 1\n    return frame.query('a > @low')", "a string names"),
     ("F841", "def f():\n    app = QApplication()\n    run()", "alive"),

@@ -78,10 +78,8 @@ def other_names(code: str) -> set[str]:
 
 def by_another_linter(site: Site) -> str | None:
     names = other_names(site.finding.code)
-    source = site.code.source
-    offset = source.offset(site.code.row(site.finding), site.finding.column)
-    for acceptance in _acceptances(source):
-        if acceptance.start <= offset < acceptance.end and names & acceptance.words:
+    for acceptance in _acceptances(site.code.source):
+        if acceptance.start <= site.offset < acceptance.end and names & acceptance.words:
             return f"a `{acceptance.tool}` comment accepts it"
     return None
 

@@ -47,9 +47,11 @@ def _may_be_read(code: Code, owner: ast.AST) -> bool:
             return True
     if "get_type_hints" in code.calls or not _EVALUATORS.isdisjoint(code.packages):
         return True
-    return isinstance(owner, Function | ast.ClassDef) and not _are_among(
-        owner.decorator_list, _PLAIN_DECORATORS
-    )
+    return isinstance(owner, Function | ast.ClassDef) and has_unknown_decorator(owner)
+
+
+def has_unknown_decorator(definition: Function | ast.ClassDef) -> bool:
+    return not _are_among(definition.decorator_list, _PLAIN_DECORATORS)
 
 
 def _are_among(nodes: list[ast.expr], names: tuple[str, ...]) -> bool:

@@ -124,12 +124,12 @@ class Code:
                 calls[last_name(node.func)].append(node)
         return dict(calls)
 
-    def row(self, finding: Finding) -> int:
-        return self._rows_above[(finding.cell or 1) - 1] + finding.row
+    def row(self, cell: int | None, row_in_cell: int) -> int:
+        return self._rows_above[(cell or 1) - 1] + row_in_cell
 
     def nodes_at(self, finding: Finding) -> list[ast.AST]:
         """Those that hold the start of the finding, the innermost first."""
-        row = self.row(finding)
+        row = self.row(finding.cell, finding.row)
         start = self.source.offset(row)
         # Ruff counts characters, and `ast` counts bytes.
         place = (row, len(self.source.text[start : start + finding.column - 1].encode()))

@@ -11,6 +11,7 @@ from ruffshift.source.syntax import last_name
 _ARRAYS = {"numpy", "pandas", "torch", "jax", "tensorflow", "scipy"}
 # Each has an object with `keys()` that iterates over something else, or not at all.
 _UNLIKE_DICTS = {"sqlite3", "pandas", "xml", "lxml", "safetensors", "sqlalchemy", "torch_geometric"}
+_UNDER_TEST = "the assertion may be there to test this very operator"
 _VERSION_CHECK = "it tells the user of an older Python what is wrong"
 _ONLY_ASKS = re.compile(r"is|has|(?:starts|ends)with|exists|match|search|len|get|all|any|callable")
 
@@ -39,7 +40,7 @@ def _is_condition(code: Code, node: ast.AST) -> bool:
 
 def negates_an_operator_under_test(site: Site) -> str | None:
     if site.nearest(ast.Assert):
-        return "the assertion may be there to test this very operator"
+        return _UNDER_TEST
     negation = site.nearest(ast.UnaryOp)
     if negation and not _is_condition(site.code, negation):
         return "`not` always gives a bool, and the other operator may not"
@@ -51,7 +52,7 @@ def may_not_be_a_dict(site: Site) -> str | None:
         return None
     if libraries := sorted(_UNLIKE_DICTS & site.code.packages):
         return f"it may be an object of {libraries[0]}, which does not iterate like a dict"
-    line = site.code.source.line(site.code.source.offset(site.code.row(site.finding)))
+    line = site.code.source.line(site.offset)
     if re.search(r"\b(?:self|super\(\))\.(?:keys|items)\(", site.code.source[line]):
         return "the class may define its iteration by this very method"
     return None
@@ -87,7 +88,9 @@ def may_be_a_mapping(site: Site) -> str | None:
     return None
 
 
-def may_be_an_array(site: Site) -> str | None:
+def may_not_be_a_list(site: Site) -> str | None:
+    if site.nearest(ast.Assert):
+        return _UNDER_TEST
     if _ARRAYS.isdisjoint(site.code.packages):
         return None
     return "with an array, `+` adds and does not join"

@@ -21,6 +21,8 @@ from ruffshift.source.imports import Imported
 
 _Import = ast.Import | ast.ImportFrom
 _TYPING = ("typing", "typing_extensions", "collections.abc")
+_OFFERS_ITS_NAMES = re.compile(r"(?:__init__|_?compat\w*)\.py")
+_HOLDS_SETTINGS = re.compile(r"settings|conf(?:ig)?\b")
 _COLLECTED = re.compile(
     r"test_|Test|\w+Tests?(?:Case)?\Z|pytest_|load_tests|(?i:(?:set_?up|tear_?down)_?module)"
 )
@@ -48,7 +50,7 @@ def may_be_used(site: Site) -> str | None:
 
 def _use_of(site: Site, statement: _Import, imported: Imported) -> str | None:
     scope = site.code.function_of(statement)
-    reason = _used_in_its_file(site.code, scope, imported)
+    reason = _used_in_its_file(site, scope, imported)
     reason = reason or _run_for_its_effect(site, statement, imported)
     if reason or scope:
         return reason
@@ -68,8 +70,8 @@ def may_be_needed_at_run_time(site: Site) -> str | None:
     return None
 
 
-def _used_in_its_file(code: Code, scope: Function | None, imported: Imported) -> str | None:
-    name = imported.binds
+def _used_in_its_file(site: Site, scope: Function | None, imported: Imported) -> str | None:
+    code, name = site.code, imported.binds
     if scope is None and name in code.names_in_doctests:
         return f"a doctest uses `{name}`"
     if name in code.names_in_type_comments:
@@ -78,7 +80,7 @@ def _used_in_its_file(code: Code, scope: Function | None, imported: Imported) ->
     is_named = name in code.words_that_are_strings and not is_standard(imported.module)
     if is_named or name in code.names_in_code_strings:
         return f"a string names `{name}`"
-    if imported.module not in _TYPING and (lookup := dynamic_lookup(code, scope)):
+    if imported.module not in _TYPING and (lookup := dynamic_lookup(site, scope)):
         return f"{lookup} may look up `{name}`"
     return None
 
@@ -105,7 +107,7 @@ def _function_ends_with_imports(code: Code, statement: ast.stmt) -> bool:
 def _comments_on(site: Site) -> str:
     """At the end of the finding's line, and on the line above."""
     source = site.code.source
-    line = source.line(source.offset(site.code.row(site.finding)))
+    line = source.line(site.offset)
     comments = source.comment_text(line)
     if line.start and not source.has_code(above := source.line(line.start - 1)):
         comments += source.comment_text(above)
@@ -156,6 +158,8 @@ def _used_elsewhere(site: Site, imported: Imported) -> str | None:
         return f"{user} may get `{name}` from here"
     if is_standard(imported.module) or site.finding.code != UNUSED_IMPORT:
         return None
-    if name_of(path).startswith("__init__."):
-        return f"the package may offer `{name}` to its users"
+    if _OFFERS_ITS_NAMES.match(name_of(path)):
+        return f"the module may be there to offer `{name}` to its users"
+    if name.isupper() and _HOLDS_SETTINGS.search(path):
+        return f"a framework may read `{name}` as a setting"
     return None

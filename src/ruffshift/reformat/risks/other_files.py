@@ -17,6 +17,7 @@ _MAY_NAME_CODE = (*PYTHON_SUFFIXES, ".md", ".rst", ".toml", ".cfg", ".ini", ".ya
 _WORDS_ONLY = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "_" else 32 for c in range(256))
 # In a doctest, a page, a notebook, or a string that a subprocess runs.
 _QUOTED_IMPORT = re.compile(r"\bfrom [\w.]+ import (?:\([\w,\s]*\)|[\w, *]+)")
+_DEFINITION = re.compile(r"^(?:async def|def|class) (\w+)", re.M)
 _BETWEEN_LITERALS = re.compile(r"""["']\s+r?["']""")
 _FILTERED_PACKAGE = re.compile(r"""(?:Warning:|::|\bmodule ?= ?r?["'])[\^.*]*(?=(\w+))""")
 
@@ -58,6 +59,18 @@ class OtherFiles:
             text = _BETWEEN_LITERALS.sub("", self._text(path))
             found |= dict.fromkeys(_FILTERED_PACKAGE.findall(text), path)
         return found
+
+    @cached_property
+    def frame_readers(self) -> list[str]:
+        """The functions and classes that look at their caller's variables."""
+        names = set()
+        for path in self._with_word("f_locals"):
+            source = Source(self._text(path))
+            definitions = list(_DEFINITION.finditer(source.masked))
+            for use in re.finditer(r"\.f_locals\b", source.masked):
+                above = [each[1] for each in definitions if each.start() < use.start()]
+                names.update(above[-1:])
+        return sorted(names)
 
     def user_of(self, path: str, name: str) -> str | None:
         """A file that may get `name` from the module at `path`."""

@@ -7,14 +7,21 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ruffshift.model import UNUSED_IMPORT, Finding
-from ruffshift.reformat.risks import accepted, annotations, expressions, imports, variables
+from ruffshift.reformat.risks import (
+    accepted,
+    annotations,
+    comments,
+    expressions,
+    imports,
+    variables,
+)
 from ruffshift.reformat.risks.code import Code, UnparsedError
 from ruffshift.reformat.risks.other_files import OtherFiles
 from ruffshift.reformat.risks.site import Site
 from ruffshift.workspace.tree import Tree
 
 _RISKS: dict[str, Callable[[Site], str | None]] = {
-    "B006": variables.default_may_be_shared,
+    "B006": variables.default_may_matter,
     "B028": expressions.may_escape_a_filter,
     "C413": expressions.would_reorder_ties,
     "C416": expressions.may_be_a_mapping,
@@ -26,11 +33,19 @@ _RISKS: dict[str, Callable[[Site], str | None]] = {
     "ICN001": imports.may_be_used,
     "PERF102": expressions.may_not_be_a_dict,
     "PIE810": expressions.prefix_may_be_a_tuple,
+    "PLR5501": comments.header_has_a_directive,
     "PLW0108": expressions.would_bind_early,
-    "RUF005": expressions.may_be_an_array,
+    "RET504": comments.stands_above_the_return,
+    "RET505": comments.else_has_a_directive,
+    "RET506": comments.else_has_a_directive,
+    "RET507": comments.else_has_a_directive,
+    "RET508": comments.else_has_a_directive,
+    "RUF005": expressions.may_not_be_a_list,
     "RUF015": expressions.would_raise_another_error,
     "RUF059": variables.may_be_looked_up,
+    "SIM102": comments.header_has_a_directive,
     "SIM105": expressions.may_run_at_shutdown,
+    "SIM114": comments.header_has_a_directive,
     "SIM118": expressions.may_not_be_a_dict,
     "SIM201": expressions.negates_an_operator_under_test,
     "SIM202": expressions.negates_an_operator_under_test,

@@ -30,6 +30,13 @@ class Site(NamedTuple):
         """By ruff's own rating."""
         return self.finding.fix == "unsafe"
 
+    @property
+    def offset(self) -> int:
+        return self.offset_of(self.finding.row, self.finding.column)
+
+    def offset_of(self, row: int, column: int) -> int:
+        return self.code.source.offset(self.code.row(self.finding.cell, row), column)
+
     def nearest(self, *kinds: type[_Node]) -> _Node | None:
         for node in self.code.nodes_at(self.finding):
             if isinstance(node, kinds):

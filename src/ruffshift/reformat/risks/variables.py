@@ -3,6 +3,7 @@
 import ast
 import re
 
+from ruffshift.reformat.risks.annotations import has_unknown_decorator
 from ruffshift.reformat.risks.code import Function
 from ruffshift.reformat.risks.lookups import dynamic_lookup
 from ruffshift.reformat.risks.site import Site
@@ -10,6 +11,9 @@ from ruffshift.source.syntax import last_name
 
 # What they return is closed, cancelled or deleted once nothing refers to it.
 _MAKES_A_RESOURCE = re.compile(r"_?[A-Z]|(?:open|create_task|ensure_future|connect|socket)\Z")
+_LEAVES_A_VALUE = "the fix would leave its value behind as a bare expression"
+_READS_SIGNATURES = {"signature", "getfullargspec"}
+_ALLOWS_NONE = re.compile(r"\b(?:None|Optional|Any|object)\b")
 _MUTATORS = ("append", "extend", "insert", "add", "update", "setdefault")
 
 
@@ -18,7 +22,7 @@ def may_be_looked_up(site: Site) -> str | None:
     if variable is None:
         return None
     scope = site.code.function_of(variable)
-    if lookup := dynamic_lookup(site.code, scope):
+    if lookup := dynamic_lookup(site, scope):
         return f"{lookup} may look up `{variable.id}`"
     for call in [*site.code.calls.get("query", ()), *site.code.calls.get("eval", ())]:
         if re.search(rf"@{variable.id}\b", ast.unparse(call)):  # as pandas reads it
@@ -33,8 +37,10 @@ def may_be_needed(site: Site) -> str | None:
     if not isinstance(assignment, ast.Assign | ast.AnnAssign):
         return None
     match assignment.value:
-        case ast.Constant():
+        case ast.Constant() | ast.Await() | None:
             return None
+        case ast.Call(ast.Name("dict" | "list" | "set" | "tuple")):
+            return _LEAVES_A_VALUE
         case ast.Call(func):
             watches_lifetimes = not site.code.packages.isdisjoint(["gc", "weakref"])
             is_resource = watches_lifetimes or _MAKES_A_RESOURCE.match(last_name(func))
@@ -42,6 +48,8 @@ def may_be_needed(site: Site) -> str | None:
                 return "the variable may keep its object alive"
         case _ if site.expects_an_error():
             return "the fix may delete the expression that is meant to raise"
+        case value if any(isinstance(node, ast.Call) for node in ast.walk(value)):
+            return _LEAVES_A_VALUE
     return None
 
 
@@ -55,26 +63,39 @@ def _ends_its_block(site: Site, statement: ast.stmt) -> bool:
     return False
 
 
-def default_may_be_shared(site: Site) -> str | None:
+def default_may_matter(site: Site) -> str | None:
     function = site.nearest(ast.stmt)
     if not isinstance(function, Function):
         return None
+    parameter = _parameter_at(site, function.args)
+    if parameter is None:
+        return None
+    if any(_changes(node, parameter.arg) for node in ast.walk(function)):
+        return f"`{parameter.arg}` may be meant to keep its content between calls"
+    if has_unknown_decorator(function) or not _READS_SIGNATURES.isdisjoint(site.code.calls):
+        return "the default may be read from the signature"
+    if parameter.annotation and not _ALLOWS_NONE.search(ast.unparse(parameter.annotation)):
+        return "the annotation does not allow the `None` that the fix would write"
+    return None
+
+
+def _parameter_at(site: Site, arguments: ast.arguments) -> ast.arg | None:
+    """The one whose default the finding is about."""
     nodes = site.code.nodes_at(site.finding)
-    arguments = function.args
     positional = reversed([*arguments.posonlyargs, *arguments.args])
-    pairs = [
+    for parameter, default in [
         *zip(positional, reversed(arguments.defaults), strict=False),
         *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    names = [argument.arg for argument, default in pairs if default in nodes]
-    for node in ast.walk(function):
-        match node:
-            case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.AugAssign(ast.Name(name)):
-                is_changed = name in names
-            case ast.Attribute(ast.Name(name), method):
-                is_changed = name in names and method in _MUTATORS
-            case _:
-                continue
-        if is_changed:
-            return f"`{name}` may be meant to keep its content between calls"
+    ]:
+        if default in nodes:
+            return parameter
     return None
+
+
+def _changes(node: ast.AST, variable: str) -> bool:
+    match node:
+        case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.AugAssign(ast.Name(name)):
+            return name == variable
+        case ast.Attribute(ast.Name(name), method):
+            return name == variable and method in _MUTATORS
+    return False
