@@ -1,6 +1,7 @@
 """Comments that tell another linter to accept what a rule of ruff's reports."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -64,7 +65,6 @@ _WHOLE_FILE = re.compile(r"skip_file|nopycln:\s*file")
 
 class _Acceptance(NamedTuple):
     tool: str
-    words: frozenset[str]
     start: int
     end: int
 
@@ -77,37 +77,29 @@ def other_names(code: str) -> set[str]:
 
 
 def by_another_linter(site: Site) -> str | None:
-    names = other_names(site.finding.code)
-    for acceptance in _acceptances(site.code.source):
-        if acceptance.start <= site.offset < acceptance.end and names & acceptance.words:
-            return f"a `{acceptance.tool}` comment accepts it"
+    by_word = _acceptances(site.code.source)
+    offset = site.offset
+    for name in sorted(other_names(site.finding.code)):
+        for tool, start, end in by_word.get(name, ()):
+            if start <= offset < end:
+                return f"a `{tool}` comment accepts it"
     return None
 
 
 @lru_cache(maxsize=1)
-def _acceptances(source: Source) -> list[_Acceptance]:
-    found: list[_Acceptance] = []
+def _acceptances(source: Source) -> dict[str, list[_Acceptance]]:
+    """By each word of their comments."""
+    found: dict[str, list[_Acceptance]] = defaultdict(list)
     for comment in source.comments:
         for match in _SUPPRESSION.finditer(source[comment]):
-            words = frozenset(re.findall(r"[\w/-]+", match[0]))
-            if match["verb"] != "enable":
-                tool = match["tool"] or match["other"]
-                found.append(_Acceptance(tool, words, *_reach(source, comment, match)))
-            else:
-                found = _enabled_again(found, words, comment.start)
+            tool = match["tool"] or match["other"]
+            acceptance = _Acceptance(tool, *_reach(source, comment, match))
+            for word in re.findall(r"[\w/-]+", match[0]):
+                if match["verb"] != "enable":
+                    found[word].append(acceptance)
+                elif found[word] and found[word][-1].end > comment.start:
+                    found[word][-1] = found[word][-1]._replace(end=comment.start)
     return found
-
-
-def _enabled_again(
-    acceptances: list[_Acceptance], words: frozenset[str], offset: int
-) -> list[_Acceptance]:
-    kept = []
-    for acceptance in acceptances:
-        if acceptance.end > offset:
-            kept.append(acceptance._replace(end=offset))
-            acceptance = acceptance._replace(words=acceptance.words - words, start=offset)
-        kept.append(acceptance)
-    return kept
 
 
 def _reach(source: Source, comment: Span, match: re.Match[str]) -> tuple[int, int]:
@@ -129,6 +121,8 @@ def _reach(source: Source, comment: Span, match: re.Match[str]) -> tuple[int, in
 
 def _end_of_block(source: Source, first: int, indent: int) -> int:
     """Where the first statement from that index on starts that is indented less."""
+    if indent == 0:
+        return len(source.text)
     for index in range(first, len(source.statements)):
         if source.statements[index].indent < indent:
             return source.statements[index].start

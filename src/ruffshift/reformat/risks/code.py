@@ -133,14 +133,10 @@ class Code:
         start = self.source.offset(row)
         # Ruff counts characters, and `ast` counts bytes.
         place = (row, len(self.source.text[start : start + finding.column - 1].encode()))
-        on_row = self._by_row.get(row, [])
-        for node in reversed(on_row):
-            if _holds(node, place):
-                return [node, *self.ancestors(node)]
-        # It starts with a bracket or a keyword that belongs to a node of an earlier row.
-        for node in reversed(self.parents):
-            if _holds(node, place):
-                return [node, *self.ancestors(node)]
+        for first_row in range(row, 0, -1):
+            for node in reversed(self._by_row.get(first_row, ())):
+                if _holds(node, place):
+                    return [node, *self.ancestors(node)]
         return []
 
 

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+from functools import lru_cache
 
 from ruffshift.reformat.risks.code import Code
 from ruffshift.reformat.risks.site import Site
@@ -127,12 +128,19 @@ def value_may_be_a_tuple(site: Site) -> str | None:
         return f"`**{name}` would pass over any default that the mapping gives"
     if ast.unparse(operation.left).replace("%%", "").count("%") != 1:
         return None
-    for node in ast.walk(site.code.function_of(operation) or ast.Pass()):
-        match node:
-            case ast.arguments(vararg=ast.arg(bound)) | ast.Assign([ast.Name(bound)], ast.Tuple()):
-                if bound == name:
-                    return f"`{name}` is a tuple, which `%` unpacks and `format` does not"
+    if name in _tuples_of(site.code.function_of(operation) or site.code.module):
+        return f"`{name}` is a tuple, which `%` unpacks and `format` does not"
     return None
+
+
+@lru_cache(maxsize=8)
+def _tuples_of(scope: ast.AST) -> set[str]:
+    names = set()
+    for node in ast.walk(scope):
+        match node:
+            case ast.arguments(vararg=ast.arg(name)) | ast.Assign([ast.Name(name)], ast.Tuple()):
+                names.add(name)
+    return names
 
 
 def would_reorder_ties(site: Site) -> str | None:

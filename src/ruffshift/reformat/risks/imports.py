@@ -3,6 +3,7 @@
 import ast
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from ruffshift.model import UNUSED_IMPORT, Finding
 from ruffshift.paths import name_of
@@ -23,6 +24,7 @@ _Import = ast.Import | ast.ImportFrom
 _TYPING = ("typing", "typing_extensions", "collections.abc")
 _OFFERS_ITS_NAMES = re.compile(r"(?:__init__|_?compat\w*)\.py")
 _HOLDS_SETTINGS = re.compile(r"settings|conf(?:ig)?\b")
+_KNOWN_FOR_THEIR_EFFECT = ("Axes3D", "enable_iterative_imputer", "enable_halving_search_cv")
 _COLLECTED = re.compile(
     r"test_|Test|\w+Tests?(?:Case)?\Z|pytest_|load_tests|(?i:(?:set_?up|tear_?down)_?module)"
 )
@@ -37,8 +39,13 @@ def imported_at(code: Code, finding: Finding) -> tuple[_Import, Imported] | None
     """The statement, and the one of its names that the finding is about."""
     match code.nodes_at(finding):
         case [ast.alias() as alias, ast.Import() | ast.ImportFrom() as statement, *_]:
-            return statement, imported_by(statement)[statement.names.index(alias)]
+            return statement, _names_of(statement)[alias]
     return None
+
+
+@lru_cache(maxsize=1)
+def _names_of(statement: _Import) -> dict[ast.alias, Imported]:
+    return dict(zip(statement.names, imported_by(statement), strict=True))
 
 
 def may_be_used(site: Site) -> str | None:
@@ -62,6 +69,12 @@ def may_be_needed_at_run_time(site: Site) -> str | None:
     statement = site.nearest(ast.stmt)
     if not isinstance(statement, _Import):
         return None
+    at_its_start = Finding(site.code.path, "", statement.lineno, statement.col_offset + 1, "")
+    return _any_is_needed(site._replace(finding=at_its_start), statement)
+
+
+@lru_cache(maxsize=1)
+def _any_is_needed(site: Site, statement: _Import) -> str | None:
     for imported in imported_by(statement):
         if imported.binds in names_read_at_run_time(site.code):
             return f"an annotation with `{imported.binds}` may be read at run time"
@@ -118,15 +131,25 @@ def _has_effect(site: Site, imported: Imported) -> bool:
     modules, path = site.others.modules, site.code.path
     file = modules.file(path, imported)
     if file is None:
-        # We cannot see into it. A submodule that gets no name is seldom there to be called.
-        is_bare_submodule = "." in imported.module and not imported.name and not imported.alias
-        return is_bare_submodule or is_standard(imported.module)
+        return _looks_like_a_plugin(site, imported)
     steps = modules.outline(file).steps
     rows = {step.row for step in steps if isinstance(step, Effect)}
     if imported.name and file == modules.file(path, Imported(imported.module, None, None)):
         return not rows.isdisjoint(_decorator_rows(site.others.code(file), imported.name))
     bases = [step.base for step in steps if isinstance(step, Subclass)]
     return bool(rows) or not all(modules.is_plain_class(file, base) for base in bases)
+
+
+def _looks_like_a_plugin(site: Site, imported: Imported) -> bool:
+    """We cannot see into the module, so go by how it is imported."""
+    if is_standard(imported.module) or imported.name in _KNOWN_FOR_THEIR_EFFECT:
+        return True
+    if imported.name or imported.alias:
+        return False
+    # Gym finds an environment by a name that its package has registered.
+    if "make" in site.code.calls and not site.code.packages.isdisjoint(["gym", "gymnasium"]):
+        return True
+    return "." in imported.module or not site.others.is_ever_used(imported.module)
 
 
 def _decorator_rows(code: Code, name: str) -> list[int]:
@@ -154,7 +177,7 @@ def _used_by_pytest(code: Code, imported: Imported) -> str | None:
 
 def _used_elsewhere(site: Site, imported: Imported) -> str | None:
     path, name = site.code.path, imported.binds
-    if user := site.others.user_of(path, name):
+    if user := site.others.user_of(path, imported):
         return f"{user} may get `{name}` from here"
     if is_standard(imported.module) or site.finding.code != UNUSED_IMPORT:
         return None

@@ -2,8 +2,10 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from ruffshift.reformat.risks.code import Code, Function
+from ruffshift.reformat.risks.other_files import OtherFiles
 from ruffshift.reformat.risks.site import Site
 
 _OWN_MODULE = re.compile(r"(?:sys\.modules(?:\[|\.get\()|import_module\(|__import__\()__name__\b")
@@ -11,25 +13,27 @@ _OWN_MODULE = re.compile(r"(?:sys\.modules(?:\[|\.get\()|import_module\(|__impor
 
 def dynamic_lookup(site: Site, scope: Function | None) -> str | None:
     """How the names of a function, or with None of the module, may be read."""
-    code = site.code
-    for builtin in ("locals", "vars", "dir"):
-        for call in _calls(code, builtin, arguments=0):
-            if code.function_of(call) is scope and _reads_any_name(code, call):
-                return f"{builtin}()"
+    return _lookups(site.code, site.others).get(scope)
+
+
+@lru_cache(maxsize=1)
+def _lookups(code: Code, others: OtherFiles) -> dict[Function | None, str]:
+    found: dict[Function | None, str] = {}
+    for reader in others.frame_readers:
+        for call in code.calls.get(reader, ()):
+            found[code.function_of(call)] = f"{reader}()"
     for builtin in ("eval", "exec"):
         for call in _calls(code, builtin, arguments=1):
-            if scope is None or code.function_of(call) is scope:
-                return f"{builtin}()"
-    for reader in site.others.frame_readers:
-        if any(code.function_of(call) is scope for call in code.calls.get(reader, ())):
-            return f"{reader}()"
-    if scope is not None:
-        return None
+            found[code.function_of(call)] = found[None] = f"{builtin}()"
+    for builtin in ("dir", "vars", "locals"):
+        for call in _calls(code, builtin, arguments=0):
+            if _reads_any_name(code, call):
+                found[code.function_of(call)] = f"{builtin}()"
     if any(_reads_any_name(code, call) for call in _calls(code, "globals", arguments=0)):
-        return "globals()"
+        found[None] = "globals()"
     if _OWN_MODULE.search(code.source.masked):
-        return "a lookup on its own module"
-    return None
+        found[None] = "a lookup on its own module"
+    return found
 
 
 def _calls(code: Code, builtin: str, arguments: int) -> list[ast.Call]:

@@ -1,12 +1,14 @@
 """What the other files of a repository expect of a module."""
 
+import os
 import re
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
-from ruffshift.paths import PYTHON_SUFFIXES, name_of, parent, within
+from ruffshift.paths import PYTHON_SUFFIXES, name_of, parent
 from ruffshift.reformat.modules import Modules
 from ruffshift.reformat.risks.code import Code
+from ruffshift.source.import_time import is_standard
 from ruffshift.source.imports import Imported
 from ruffshift.source.source import Source
 from ruffshift.text import BOM
@@ -14,6 +16,7 @@ from ruffshift.workspace.tree import Tree
 
 # Docs hold doctests, and configs hold entry points.
 _MAY_NAME_CODE = (*PYTHON_SUFFIXES, ".md", ".rst", ".toml", ".cfg", ".ini", ".yaml", ".yml")
+_ANY_FILE = ""
 _WORDS_ONLY = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "_" else 32 for c in range(256))
 # In a doctest, a page, a notebook, or a string that a subprocess runs.
 _QUOTED_IMPORT = re.compile(r"\bfrom [\w.]+ import (?:\([\w,\s]*\)|[\w, *]+)")
@@ -28,6 +31,8 @@ class OtherFiles:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._imports: dict[str, list[Imported]] = {}
+        self._users = cache(self._find_users)
+        self.is_ever_used = cache(self._is_ever_used)
         self.code = lru_cache(maxsize=32)(self._code)
 
     @cached_property
@@ -49,7 +54,7 @@ class OtherFiles:
         return files
 
     def _with_word(self, word: str) -> set[str]:
-        return self._by_word.get(word.encode(), set())
+        return self._by_word.get(os.fsencode(word), set())
 
     @cached_property
     def filtered_packages(self) -> dict[str, str]:
@@ -72,64 +77,66 @@ class OtherFiles:
                 names.update(above[-1:])
         return sorted(names)
 
-    def user_of(self, path: str, name: str) -> str | None:
-        """A file that may get `name` from the module at `path`."""
+    def _is_ever_used(self, package: str) -> bool:
+        """Whether any module reads an attribute of it."""
+        use = re.compile(rf"{package}\.(?<![\w.]{package}\.)\w")
+        modules = (path for path in self._with_word(package) if path.endswith(".py"))
+        return any(use.search(self._text(path)) for path in modules)
+
+    def user_of(self, path: str, own: Imported) -> str | None:
+        """A file that may get the name that `own` binds from the module at `path`."""
+        name = own.binds
+        may_be_offered = own.name is not None and not is_standard(own.module)
         exporters = [path]
         for exporter in exporters:  # a star import adds to them
-            for other in self._may_refer_to(exporter):
-                if other in self._with_word(name) and self._takes(other, exporter, name):
-                    return other
-                if other in exporters or not self._takes_all(other, exporter, name):
-                    continue
-                if any(imported.binds == name for imported in self._imports_of(other)):
+            users = self._users(_module_name(exporter))
+            if other := users.get((exporter, name), users.get((_ANY_FILE, name))):
+                return other[0]
+            if name.startswith("_") or b"__all__" in self.modules.read(exporter):
+                continue
+            for star in users.get((exporter, "*"), ()):
+                if star in exporters or any(each.binds == name for each in self._imports_of(star)):
                     continue
                 # A package offers its names to others, and frameworks read settings in capitals.
-                if _is_package(other) or name.isupper() or other in self._with_word(name):
-                    return other
-                exporters.append(other)
+                is_offered = may_be_offered and (_is_package(star) or name.isupper())
+                if is_offered or star in self._with_word(name):
+                    return star
+                exporters.append(star)
         return None
 
-    def _may_refer_to(self, path: str) -> list[str]:
-        files = self._with_word(_module_name(path))
-        if _is_package(path):  # `from . import name` does not spell it
-            files = files | {
-                file for file in self._with_word("import") if within(file, parent(path))
-            }
-        return sorted(files)
+    def _find_users(self, module: str) -> dict[tuple[str, str], list[str]]:
+        """For the modules of that last name: by a file and one of its names, who takes that."""
+        users = defaultdict(list)
+        for other in sorted(self._with_word(module)):
+            spellings = {re.escape(module)}
+            for imported in self._imports_of(other):
+                if imported.alias and module in (imported.name, imported.module.split(".")[-1]):
+                    spellings.add(imported.alias)
+                if imported.name and imported.module.split(".")[-1] in (module, ""):
+                    for file in self._files_meant(other, imported.module):
+                        users[file, imported.name].append(other)
+            # As an attribute, or in what `mock.patch` is given. A string may get its module later.
+            attribute = rf"""(?:\b(?:{"|".join(spellings)})(?:[.:]|,\s*["'])|["'}}]\.)(?=(\w+))"""
+            for name in set(re.findall(attribute, self._text(other))):
+                users[_ANY_FILE, name].append(other)
+        return users
 
-    def _takes(self, other: str, path: str, name: str) -> bool:
-        """By an import, as an attribute, or by a dotted name such as `mock.patch` is given."""
-        spellings = {_module_name(path)}
-        for imported in self._imports_of(other):
-            if imported.name == name and self._is_from(other, imported, path):
-                return True
-            if imported.alias and self.modules.file(other, imported) == path:
-                spellings.add(imported.alias)
-        text = self._text(other)
-        # The name comes first in each regex, so that the engine can search for it.
-        for use in re.finditer(rf"{name}(?<=[.:\"']{name})\b", text):
-            before = text[max(use.start() - 200, 0) : use.start()]
-            owner = re.search(r"""(?<!\w)(\w+)(?:[.:]|,\s*["'])\Z""", before)
-            if owner and owner[1] in spellings:
-                return True
-            if before.endswith(('".', "'.", "}.")):  # the module's name is put before it
-                return True
-        return False
-
-    def _takes_all(self, other: str, path: str, name: str) -> bool:
-        if name.startswith("_"):
-            return False
-        for imported in self._imports_of(other):
-            if imported.name == "*" and self._is_from(other, imported, path):
-                return b"__all__" not in self.modules.read(path)
-        return False
-
-    def _is_from(self, other: str, imported: Imported, path: str) -> bool:
-        if file := self.modules.file(other, Imported(imported.module, None, None)):
-            return file == path
+    def _files_meant(self, importer: str, module: str) -> list[str]:
+        if file := self.modules.file(importer, Imported(module, None, None)):
+            return [file]
         # It may be on the search path in a way that we cannot see.
-        ending = "/" + imported.module.replace(".", "/")
-        return f"/{path}".endswith((f"{ending}.py", f"{ending}/__init__.py"))
+        return self._by_dotted_name.get(module, [])
+
+    @cached_property
+    def _by_dotted_name(self) -> dict[str, list[str]]:
+        """Each module, under the name that it would have from each directory above it."""
+        files = defaultdict(list)
+        for path in self.modules.paths:
+            if path.endswith(".py"):
+                parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+                for first in range(len(parts)):
+                    files[".".join(parts[first:])].append(path)
+        return files
 
     def _imports_of(self, path: str) -> list[Imported]:
         if path not in self._imports:
@@ -144,10 +151,14 @@ class OtherFiles:
 
 
 def _words(tree: Tree, path: str) -> list[bytes]:
-    if not path.endswith(_MAY_NAME_CODE) and not tree.is_executable(path):
+    is_known = path.endswith(_MAY_NAME_CODE)
+    if not is_known and ("." in name_of(path) or not tree.is_executable(path)):
         return []
     content = (tree.read(path) or b"").removeprefix(BOM.encode())
-    return list(set(content.translate(_WORDS_ONLY).split()))
+    if not is_known and not content.startswith(b"#!"):
+        return []
+    # `from . import name` does not spell its package.
+    return list({*content.translate(_WORDS_ONLY).split(), *os.fsencode(parent(path)).split(b"/")})
 
 
 def _is_package(path: str) -> bool:

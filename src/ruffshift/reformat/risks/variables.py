@@ -2,9 +2,10 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from ruffshift.reformat.risks.annotations import has_unknown_decorator
-from ruffshift.reformat.risks.code import Function
+from ruffshift.reformat.risks.code import Code, Function
 from ruffshift.reformat.risks.lookups import dynamic_lookup
 from ruffshift.reformat.risks.site import Site
 from ruffshift.source.syntax import last_name
@@ -24,10 +25,17 @@ def may_be_looked_up(site: Site) -> str | None:
     scope = site.code.function_of(variable)
     if lookup := dynamic_lookup(site, scope):
         return f"{lookup} may look up `{variable.id}`"
-    for call in [*site.code.calls.get("query", ()), *site.code.calls.get("eval", ())]:
-        if re.search(rf"@{variable.id}\b", ast.unparse(call)):  # as pandas reads it
-            return f"a string names `{variable.id}`"
+    if variable.id in _named_in_queries(site.code):
+        return f"a string names `{variable.id}`"
     return None
+
+
+@lru_cache(maxsize=1)
+def _named_in_queries(code: Code) -> set[str]:
+    """Pandas reads `@name` from its caller's variables."""
+    if "query" not in code.calls and "eval" not in code.calls:
+        return set()
+    return set(re.findall(r"(?<!\w)@(\w+)", " ".join(code.strings.values())))
 
 
 def may_be_needed(site: Site) -> str | None:
