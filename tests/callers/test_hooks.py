@@ -117,6 +117,11 @@ def test_a_frozen_rev_keeps_its_hash(project):
     assert project.ruff("--version").stdout.split()[1] == OLDEST
 
 
+def test_a_tag_in_place_of_frozen_revs_is_reported(project):
+    files = hooks(hook("yapf", rev="ab12" * 10)) | {"app.py": "x  = 1\n"}
+    assert "autoupdate --freeze" in project.commit(files).ruffshift("migrate").stdout
+
+
 def test_flow_style(project):
     text = "{repos: [{repo: x, rev: '1', hooks: [{id: a}, {id: yapf}]}, {repo: y, rev: '1', hooks: [{id: isort}]}]}\n"
     assert ids(migrated(project, text)) == ["ruff-check", "ruff-format", "a"]

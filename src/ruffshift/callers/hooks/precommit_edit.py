@@ -56,6 +56,7 @@ def rewrite(
             own_named = named._replace(skipped=[*named.skipped, ci_skip(hook_file)])
             dropped += _rewrite_file(hook_file, changes, own_named)
             dropped += _new_fixes(before, hook_file, changes)
+            dropped += _no_longer_frozen(before, hook_file)
             dropped += _merged_jobs(before, hook_file, changes, own_named)
         _add_own_hook(hook_file, changes)
         own = _new_ids(before, hook_file, changes)
@@ -117,6 +118,16 @@ def _new_fixes(
     outcome = approximated("it now applies ruff's safe fixes; no old hook fixed lint")
     hooks = list(filter(_fixes_lint, hook_file.hooks))
     return [Setting("hook", hook.id, "--fix", hook_file.path, outcome) for hook in hooks[:1]]
+
+
+def _no_longer_frozen(before: Sequence[Hook], hook_file: HookFile) -> list[Setting]:
+    """The report's line for a tag, where each hook that ruff's take over from had a hash."""
+    old = [hook for hook in before if not hook.is_local and (hook.ruff_step or tool_of(hook))]
+    tagged = [hook for hook in hook_file.ruff_hooks if not (hook.is_local or hook.is_frozen)]
+    if not (old and all(hook.is_frozen for hook in old)):
+        return []
+    outcome = approximated("its rev is a tag; `pre-commit autoupdate --freeze` makes it a hash")
+    return [Setting("hook", hook.id, hook.rev, hook_file.path, outcome) for hook in tagged[:1]]
 
 
 def _merged_jobs(
