@@ -9,8 +9,28 @@ from ruffshift.legacy.tool import Tool
 INTRODUCTION = """\
 # Settings reference
 
-What becomes of each setting of each old tool. `python scripts/settings_reference.py` prints this
-page from the tables that the migration uses.
+This page says what `migrate` does with each setting of each old tool. For example, these options of
+two flake8 plugins become ruff's:
+
+<!-- start: empty -->
+<!-- $ touch cart.py && printf 'flake8\\nflake8-annotations\\nflake8-pytest-style\\n' \\
+> requirements-dev.txt && git add . -->
+```ini commit=.flake8
+[flake8]
+suppress-none-returning = true
+pytest-parametrize-names-type = csv
+```
+
+<!-- $ ruffshift migrate -->
+```toml output="grep -A2 lint.flake8 pyproject.toml"
+[tool.ruff.lint.flake8-annotations]
+suppress-none-returning = true
+
+[tool.ruff.lint.flake8-pytest-style]
+parametrize-names-type = "csv"
+```
+
+Each setting meets one of four fates:
 
 | fate | meaning |
 |---|---|
@@ -19,54 +39,37 @@ page from the tables that the migration uses.
 | unnecessary | nothing is lost without it |
 | lost | ruff cannot do it |
 
-A fate can also depend on the value, and on ruff settings that the repository already has, which
-win. `migrate --json` gives each one as it was decided. Names match in any letter case, and with `-`
-for `_`. A hook's arguments override the config.
+The fate can depend on the value, and on ruff settings that you already have. `migrate --json` shows
+what was decided. Names match in any letter case, with `-` or `_`. A hook's arguments override the
+config. `python scripts/settings_reference.py` prints this page from the migration's own tables.
 
 ## Where a tool counts
 
-- A tool that a hook or a command runs counts on the files that it is given.
-- With no caller, its config counts on the files that the other tools are run on. That needs a
-  dependency on the tool, or a mention in CI or the contributing guide.
-- If other tools or ruff have callers, a linter's or a sorter's config with no such sign is a
-  leftover. It turns nothing on, and it is removed.
-- If no tool has a caller, a dependency alone counts in the project that lists it. That does not
-  hold for pydocstyle and autoflake.
+- If a hook or a command runs a tool, its settings apply to the files that it is given.
+- If nothing runs it, but it is a dependency or CI or the contributing guide mentions it, they apply
+  to the files that the other tools get.
+- Without such a sign, a linter's or sorter's config beside tools that do run is a leftover. It
+  turns nothing on, and is removed.
+- If nothing runs any tool, a dependency alone is enough, except for pydocstyle and autoflake.
 
 ## Versions
 
-A tool's version comes from its hook's `rev`, a pin in the file that runs it, a lock file, or the
-dependency lists, in that order. With no upper bound, it is taken to be the newest.
+A config is read as your version of the tool read it. The version comes from the hook's `rev`, the
+file that runs the tool, a lock file or a dependency list, in that order. Otherwise it is the
+newest.
 
 | tool | how its config is read |
 |---|---|
 | flake8 before 5, isort before 5 | All its files are merged. Later versions read only the first. |
 | flake8 with Flake8-pyproject | `pyproject.toml` comes first. |
-| autopep8 | `[tool.autopep8]` alone, or else all its other files merged. |
+| autopep8 | `[tool.autopep8]` is read alone. Without it, the other files are merged. |
 | pydocstyle | A config builds on those above it, unless it says `inherit = false`. |
 
 ## Flake8's plugins
 
-A plugin that ruff has becomes that family of rules, and each of its options that ruff has is
-carried. So are the plugins that wemake-python-styleguide bundled before 1.0. For example:
-
-```ini
-[flake8]
-suppress-none-returning = true
-pytest-parametrize-names-type = csv
-```
-
-```toml
-[tool.ruff.lint.flake8-annotations]
-suppress-none-returning = true
-
-[tool.ruff.lint.flake8-pytest-style]
-parametrize-names-type = "csv"
-```
-
-Flake8 stays for a plugin that ruff lacks, and `select` limits it to that plugin's codes. The
-plugins that ruff took over leave its hook and the dependency lists, and their options and codes
-leave its config.
+A plugin that ruff has becomes that family of rules. This includes those that
+wemake-python-styleguide bundled before 1.0. If ruff lacks a plugin, flake8 stays to run that one
+alone, and the others leave its hook, its config and your dependencies.
 
 In `per-file-ignores`, flake8 applies only the longest pattern that matches a file, and ruff applies
 them all. So beside `tests/conftest.py: E402`, the entry `tests/*.py: F401` becomes
