@@ -233,6 +233,7 @@ def test_ruff_fixes_all_that_is_not_hidden_and_nothing_else(version):
 
 
 BUGS = '''\
+import csv
 from os import getcwd, sep
 
 
@@ -254,6 +255,9 @@ def load(name):
 '''
 
 
+WITHOUT_UNUSED = BUGS.replace("import csv\n", "").replace("getcwd, ", "")
+
+
 def notebook(*cells):
     code = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
     cells = [code | {"source": cell.splitlines(keepends=True)} for cell in cells]
@@ -267,14 +271,16 @@ def test_unignore_holds_back_each_risky_fix_alone(project):
     project.commit({"ruff.toml": "lint.select = []", "bugs.py": BUGS, "n.ipynb": notebook(*cells)})
     project.ruffshift("ignore", "--extend-select", "E711,E712,F401")
     report = project.commit().json("unignore", "--unsafe-fixes")
-    assert project.read("bugs.py") == BUGS.replace("getcwd, ", "").replace("t == N", "t is N")
+    assert project.read("bugs.py") == WITHOUT_UNUSED.replace("t == N", "t is N")
     fixed = ["".join(cell["source"]) for cell in json.loads(project.read("n.ipynb"))["cells"]]
     assert fixed == [cells[0].replace("==", "is"), cells[1]]
     assert project.parked() == {
         "bugs.py": {"E711": 1, "E712": 1, "F401": 3},
         "n.ipynb": {"E711": 1},
     }
-    assert report["cleared"] == 3
+    assert [
+        left["message"] for left in report["left"] if left["row"] == 1 and left["code"] == "F401"
+    ] == ["a doctest uses `sep`"]
     project.assert_green()
 
 
@@ -285,5 +291,5 @@ def test_migrate_holds_them_back_where_the_old_tools_deleted_imports(project):
     project.commit(config | {"bugs.py": BUGS})
     project.commit({"ruff.toml": "lint.select = ['F']"})
     project.ruffshift("migrate")
-    assert project.read("bugs.py") == BUGS.replace("getcwd, ", "")
+    assert project.read("bugs.py") == WITHOUT_UNUSED
     assert project.parked() == {"bugs.py": {"F401": 3}}
