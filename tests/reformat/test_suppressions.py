@@ -259,3 +259,11 @@ def test_cr_line_ends_give_the_same_result(pipeline, code):
     text, result = pipeline(code.replace("\n", "\r"))
     assert text == expected.replace("\n", "\r")
     assert (codes(result), result.unsorted) == (codes(with_lf), with_lf.unsorted)
+
+
+def test_a_config_that_the_migration_deletes_is_no_sign_that_flake8_stays(project):
+    code = "try:\n    pass\nexcept Exception:  # noqa: B902\n    pass\n"
+    packages = "flake8\nflake8-blind-except\n"
+    project.commit({".flake8": "[flake8]\n", "requirements-dev.txt": packages, "a.py": code})
+    project.migrate()
+    assert project.read("a.py") == code.replace("B902", "BLE001")

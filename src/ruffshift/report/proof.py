@@ -10,6 +10,8 @@ from ruffshift.wording import tallied
 def summary(proof: Proof) -> str:
     if len(proof.same) == proof.total == 1:
         return "it parses to the same program"
+    if len(proof.same) == proof.total == 2:
+        return "both parse to the same program"
     if len(proof.same) == proof.total:
         return f"all {proof.total:,} parse to the same program"
     parts = {
