@@ -149,7 +149,7 @@ def test_a_value_that_cannot_fit_costs_its_neighbours_nothing(project, monkeypat
 
 
 def test_an_edit_that_only_the_formatter_finds_useless_is_dropped(project):
-    stubborn = f"    {'k' * 85}: a,\n"
+    stubborn = f'    "key": not {"k" * 78},\n'
     rows = f'    "key": "{WORDS}",\n' * 2
     text = project.shorten(f"x = {{\n{rows}{stubborn}{rows}}}\n").text
     assert [row for row in text.splitlines(True) if len(row) > 89] == [stubborn]

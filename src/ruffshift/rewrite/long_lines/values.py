@@ -82,7 +82,7 @@ class LongValues:
         for part in _UNBREAKABLE.finditer(source.masked, span.start, min(span.end, row.end)):
             if not self._width.fits(indent + source.text[part.start() : part.end()]):
                 return None
-        return _bracketed(span, source[span])
+        return self._bracketed(span, source[span])
 
     def _takes_brackets(self, node: ast.expr, parent: ast.AST, span: Span) -> bool:
         """The places where the formatter neither adds brackets nor removes them."""
@@ -126,11 +126,14 @@ class LongValues:
         joined = f"\n{indent}".join(lines)
         if in_place or has_brackets:
             return span.start, span.end, joined
-        return _bracketed(span, joined)
+        return self._bracketed(span, joined)
 
-
-def _bracketed(span: Span, text: str) -> Edit:
-    return span.start, span.end, f"(\n{text}\n)"
+    def _bracketed(self, span: Span, text: str) -> Edit | None:
+        """None if what comes before the value leaves no room for a bracket."""
+        row_start = self._source.offset(self._source.row(span.start))
+        if not self._width.fits(self._source.text[row_start : span.start] + "("):
+            return None
+        return span.start, span.end, f"(\n{text}\n)"
 
 
 def _expressions(tree: ast.AST) -> Iterator[tuple[ast.expr, ast.AST]]:
