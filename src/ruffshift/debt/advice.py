@@ -1,9 +1,9 @@
 """Rating the parked violations of a tree, so that the step that is advised does clear some."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ruffshift.debt import effort
-from ruffshift.debt.effort import BY_HAND, SAFE, UNSAFE, FailedFixes, Rating
+from ruffshift.debt.effort import BY_HAND, SAFE, UNSAFE, FailedFixes, Rating, RuleDebt
 from ruffshift.debt.entries import HELD
 from ruffshift.debt.forecast import Forecast
 from ruffshift.debt.recount import Debt
@@ -12,8 +12,6 @@ from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Overlay, Tree
 
-# The draft of a long line is the rewrite itself, which the guards seldom refuse. So long lines get
-# a trial only if they are in few files, as those that a payoff has left are.
 _FEW_FILES = 10
 _GROWTH_OF_TRIALS = 8
 
@@ -68,7 +66,7 @@ class _Trials:
             if step in worked:
                 break
             paths = {each.finding.path for each in ratings if _step_of(each) == step}
-            if best.code == LONG_LINE and len(paths) > _FEW_FILES:
+            if _needs_no_trial(best, paths):
                 break
             refused = self._refused_before_success(*step, paths)
             if len(refused) < len(paths):
@@ -99,6 +97,15 @@ class _Trials:
                 break
             size *= _GROWTH_OF_TRIALS
         return refused
+
+
+def _needs_no_trial(rule: RuleDebt, paths: Collection[str]) -> bool:
+    """The draft of a long line is the rewrite itself, and the guards seldom refuse it.
+
+    Those that they do refuse outlast a payoff, and are then in few files or in the minority.
+    """
+    is_majority = 2 * (rule.safe or rule.unsafe) > rule.violations
+    return rule.code == LONG_LINE and is_majority and len(paths) > _FEW_FILES
 
 
 def _step_of(rating: Rating) -> tuple[str, str]:
