@@ -4,7 +4,7 @@ Each fix is drafted by the code that would make it. What takes the time in `unig
 laying out whole files, the guards that read the repository, and the proof.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
@@ -22,7 +22,7 @@ from ruffshift.text import BOM, Edit, apply_edits
 from ruffshift.workspace.sandbox import Sandbox
 
 # The formatter, the long-line rewrites and the sort follow every fix.
-_MENDED_AFTERWARDS = (LONG_LINE, SORT_RULE)
+_MENDED_AFTERWARDS = frozenset((LONG_LINE, SORT_RULE))
 
 
 class Forecast:
@@ -146,25 +146,36 @@ class Forecast:
                     yield Rating(finding, effort, objection.reason)
 
     def _rate_fixes(self, findings: Sequence[Finding]) -> Iterator[Rating]:
-        """A file gets one rule's fixes at a time, so each run of ruff sees one draft of a file."""
-        groups: dict[str, dict[tuple[str, str], list[Finding]]] = defaultdict(dict)
+        """Most fixes add no violation, which one draft with all of a file's fixes shows."""
+        to_draft = []
         for finding in findings:
-            effort = least_effort(finding)
             if keeps_the_tree(finding) or not is_plain_python(finding.path):
-                yield Rating(finding, effort)
+                yield Rating(finding, least_effort(finding))
             else:
-                groups[finding.path].setdefault((finding.code, effort), []).append(finding)
-        texts = {path: self._sandbox.text(path) for path in groups}
-        for one_of_each in zip_longest(*(of_file.values() for of_file in groups.values())):
-            drafts = {group[0].path: group for group in one_of_each if group}
-            for path, group in drafts.items():
-                self._sandbox.write(path, _with_fixes(texts[path], group))
-            found = by_file(self._ruff.check(self._sandbox.root, drafts))
-            for path, group in drafts.items():
-                effort, reason = self._judge_draft(group[0], found[path])
-                yield from (Rating(finding, effort, reason) for finding in group)
-        for path, text in texts.items():
-            self._sandbox.write(path, text)
+                to_draft.append(finding)
+        fixes = by_file(to_draft)
+        in_doubt = []
+        for path, after in self._findings_after(fixes).items():
+            expected = _codes(self._findings[path]) - _codes(fixes[path])
+            if (_codes(after) - expected).keys() - _MENDED_AFTERWARDS:
+                in_doubt.append(fixes[path])
+            else:
+                yield from (Rating(finding, least_effort(finding)) for finding in fixes[path])
+        # `unignore` fixes one rule at a time. Each run of ruff sees one draft of each file.
+        for one_of_each in zip_longest(*map(_by_step, in_doubt)):
+            fixes = {group[0].path: group for group in one_of_each if group}
+            for path, after in self._findings_after(fixes).items():
+                effort, reason = self._judge_draft(fixes[path][0], after)
+                yield from (Rating(finding, effort, reason) for finding in fixes[path])
+
+    def _findings_after(self, fixes: Mapping[str, Sequence[Finding]]) -> dict[str, list[Finding]]:
+        sandbox = self._sandbox
+        for path in fixes:
+            sandbox.write(path, _with_fixes(sandbox.text(path), fixes[path]))
+        found = by_file(self._ruff.check(sandbox.root, fixes))
+        for path in fixes:
+            sandbox.write(path, sandbox.original.read(path))
+        return {path: found[path] for path in fixes}
 
     def _judge_draft(self, fixed: Finding, after: Sequence[Finding]) -> tuple[str, str | None]:
         """A violation that a fix brings in is fixed in turn, if it is of a rule new to the file."""
@@ -187,6 +198,18 @@ class Forecast:
 
 def _rows(findings: Iterable[Finding]) -> Collection[int]:
     return [finding.row for finding in findings]
+
+
+def _codes(findings: Iterable[Finding]) -> Counter[str]:
+    return Counter(finding.code for finding in findings)
+
+
+def _by_step(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
+    """Those that one run of `unignore` would fix together."""
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.code, least_effort(finding)].append(finding)
+    return groups.values()
 
 
 def _with_fixes(text: str, findings: Iterable[Finding]) -> str:
