@@ -64,7 +64,7 @@ def test_bisect_needs_a_check(project, command):
 
 
 def test_unignore_keeps_the_file_at_fault_parked(project):
-    needed = 'import os\n\nprint(globals()["o" + "s"])\n'
+    needed = 'import os\n\nprint((lambda: 0).__globals__["o" + "s"])\n'
     files = {"ruff.toml": 'lint.select = ["F"]\n', "a.py": "import os\n", "b.py": needed}
     project.commit(files).ruffshift("ignore")
     before = project.commit().snapshot()
