@@ -124,6 +124,7 @@ CASES = [
     ("C413", "list(sorted(a))", FIXED),
     ("C416", "{a: b for a, b in grid}", "mapping"),
     ("C416", "{a: b for a, b in zip(x, y)}", FIXED),
+    ("C416", "def __len__(self):\n    return len([a for a in self])", "very `__len__`"),
     ("C419", "all([save(a) for a in b])", "stop early"),
     ("C419", "all([a.is_valid() for a in b])", FIXED),
     ("PIE810", "a.startswith(PREFIXES) or a.startswith('b')", "tuple"),

@@ -81,8 +81,11 @@ def may_escape_a_filter(site: Site) -> str | None:
     return None
 
 
-def may_be_a_mapping(site: Site) -> str | None:
-    """`dict(pairs)` copies a mapping, where the comprehension unpacked its keys."""
+def would_not_just_iterate(site: Site) -> str | None:
+    """`list` asks for a length. `dict` copies a mapping, whose keys the comprehension unpacked."""
+    function = site.nearest(ast.FunctionDef)
+    if function and function.name == "__len__":
+        return "`list()` may call this very `__len__`"
     match site.nearest(ast.DictComp, ast.ListComp, ast.SetComp):
         case ast.DictComp(generators=[loop]) if not isinstance(loop.iter, ast.Call):
             return "`dict()` gives another result if this is a mapping"

@@ -24,7 +24,7 @@ _RISKS: dict[str, Callable[[Site], str | None]] = {
     "B006": variables.default_may_matter,
     "B028": expressions.may_escape_a_filter,
     "C413": expressions.would_reorder_ties,
-    "C416": expressions.may_be_a_mapping,
+    "C416": expressions.would_not_just_iterate,
     "C419": expressions.would_stop_early,
     "E711": expressions.outside_a_condition,
     "E712": expressions.outside_a_condition,
