@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ruffshift.debt.fixable import GENERATED, UNFORMATTED, added_rules, formatted_among
 from ruffshift.debt.recount import Debt, clamp_to_found
-from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, by_file, tally
+from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, UserError, by_file, tally
 from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.checkers import Checkers
 from ruffshift.reformat.docstring_wrap import DocstringWrapper
@@ -96,9 +96,13 @@ class Paydown:
         """The files in which `pay` would fix something. All stay as they are."""
         contents = {path: self._sandbox.snapshot(path) for path in paths}
         findings = {path: self.findings[path] for path in paths}
-        files, _ = self._fix(rule, paths)
-        for path in files:
-            self._sandbox.write(path, contents[path])
+        try:
+            files, _ = self._fix(rule, paths)
+        except UserError as error:  # it is no reason to stop the command that only asked
+            files = []
+            self.reasons |= {(path, rule): error.cause for path in paths}
+        for path, content in contents.items():
+            self._sandbox.write(path, content)
         self.findings |= findings
         return files
 
