@@ -185,7 +185,7 @@ def status(as_json: Json = False) -> None:
 @app.command(
     epilog=_examples(
         "unignore --rule E501 --commit",
-        "unignore --unsafe-fixes --max-files 20",
+        "unignore --max-files 20",
         "unignore --unsafe-fixes --verify 'pytest -q' --bisect",
         "unignore src/billing",
     )
