@@ -22,20 +22,15 @@ from ruffshift.git.store import Store
 from ruffshift.model import Progress, UserError
 
 
-class CrossedReformat(NamedTuple):
-    restyling: Restyling
-    picked: set[int]  # the changes that upstream got after it, in the new style
-
-
 class CarriedBranch(NamedTuple):
     series: Series  # its base is upstream's tree, but for the files that truly conflict
-    crossed: list[CrossedReformat]
+    crossed: list[Restyling]
 
     @property
     def only_layout(self) -> set[int]:
         """The changes that restyling left empty."""
         numbers: set[int] = set()
-        for restyling, _ in self.crossed:
+        for restyling in self.crossed:
             if not restyling.reformat.is_payoff:  # that one made the same fix as upstream
                 numbers |= restyling.after.empty_changes() - restyling.before.empty_changes()
         return numbers
@@ -44,7 +39,7 @@ class CarriedBranch(NamedTuple):
     def unsorted(self) -> dict[str, str]:
         """The files whose imports kept their order, to the reason."""
         reasons: dict[str, str] = {}
-        for restyling, _ in self.crossed:
+        for restyling in self.crossed:
             reasons |= restyling.unsorted
         return reasons
 
@@ -52,15 +47,15 @@ class CarriedBranch(NamedTuple):
     def left_alone(self) -> dict[str, str]:
         """The files that were not restyled, to the reason."""
         reasons: dict[str, str] = {}
-        for restyling, _ in self.crossed:
+        for restyling in self.crossed:
             reasons |= restyling.left_alone
         return reasons
 
     @property
     def picked_in_new_style(self) -> set[int]:
         numbers: set[int] = set()
-        for crossed in self.crossed:
-            numbers |= crossed.picked
+        for restyling in self.crossed:
+            numbers |= restyling.picked
         return numbers
 
 
@@ -68,7 +63,7 @@ class LinearBranch(NamedTuple):
     commits: list[Commit]
     series: Series  # with one change for each commit; its tip is the branch's own tree
     base: str  # the last commit of upstream's that it has
-    crossed: list[CrossedReformat]  # where the branch merged upstream in
+    crossed: list[Restyling]  # where the branch merged upstream in
 
 
 def carry(
@@ -112,17 +107,16 @@ def carry(
             if reformat.is_payoff and restyling.after == series:
                 continue
             series = restyling.after
-            picked_later = set()
             if not as_merge:
-                picked_later = _picked_since(commit.oid, series, upstream)
-            crossed.append(CrossedReformat(restyling, picked_later))
+                restyling = restyling._replace(picked=_picked_since(commit.oid, series, upstream))
+            crossed.append(restyling)
             resolvers.append(overrule_layout)
         series = advance(series, commit.tree, resolvers, as_merge, own_changes)
 
     progress("Merging")
     upstream_tree = onto or store.tree_of(upstream)
     series = advance(series, upstream_tree, [same_edit] if crossed else [], as_merge)
-    series = merge_in_old_style(series, upstream_tree, [each.restyling for each in crossed])
+    series = merge_in_old_style(series, upstream_tree, crossed)
     carried = CarriedBranch(parked.follow_files(series), crossed)
     return carried._replace(series=protect(carried.series, carried.unsorted, carried.left_alone))
 

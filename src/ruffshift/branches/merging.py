@@ -4,38 +4,18 @@ import os
 from typing import NamedTuple
 
 from ruffshift.branches.carry import CarriedBranch, carry
-from ruffshift.branches.review import (
-    BranchReview,
-    describe_conflicts,
-    explaining_invalid_toml,
-    review_branch,
-)
 from ruffshift.branches.series import Series
 from ruffshift.branches.sides import Sides, reformats_ahead
 from ruffshift.git import commits
-from ruffshift.git.merging import OURS, Merged, merge_commits, merge_trees
+from ruffshift.git.merging import Merged, merge_commits, merge_trees
 from ruffshift.git.store import Store
 from ruffshift.model import Progress, no_progress
-
-
-class PlannedMerge(NamedTuple):
-    merged: Merged  # ours is the branch, and theirs is upstream
-    review: BranchReview
 
 
 class CarriedMerge(NamedTuple):
     merged: Merged  # ours is the branch, and theirs is upstream
     carried: CarriedBranch
     other_tree: str  # of the side that was not carried
-
-
-def plan_merge(store: Store, sides: Sides, progress: Progress = no_progress) -> PlannedMerge:
-    with explaining_invalid_toml(sides.upstream_name):
-        merged, carried, other_tree = carry_and_merge(store, sides, progress)
-        final_tree = merged.tree if merged.is_clean else None
-        review = review_branch(carried, other_tree, final_tree, progress)
-    conflicts = describe_conflicts(merged.conflicts, OURS, "upstream")
-    return PlannedMerge(merged, review._replace(conflicts=conflicts))
 
 
 def carry_and_merge(store: Store, sides: Sides, progress: Progress = no_progress) -> CarriedMerge:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ruffshift.branches.backport import backport
 from ruffshift.branches.blame import BLAME_FILE
-from ruffshift.branches.carry import CrossedReformat, carry
+from ruffshift.branches.carry import carry
 from ruffshift.branches.find_reformats import STATED_REFORMAT, Reformat
 from ruffshift.branches.replay import apply_by_force
+from ruffshift.branches.restyle import Restyling
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.branches.sides import reformats_ahead
 from ruffshift.git import commits, history
@@ -26,7 +27,7 @@ class CarriedPick(NamedTuple):
     change: TreeChange  # in the branch's style
     merged: Merged  # with the picks before it
     is_empty: bool
-    crossed: Sequence[CrossedReformat] = ()  # on the way to the new style
+    crossed: Sequence[Restyling] = ()  # on the way to the new style
     undone: Sequence[Reformat] = ()  # on the way to the old one
     left_out: Sequence[str] = ()
 

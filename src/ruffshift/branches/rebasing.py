@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruffshift.branches.blame import BLAME_FILE, HASH
-from ruffshift.branches.carry import CarriedBranch, CrossedReformat, LinearBranch, carry
+from ruffshift.branches.carry import CarriedBranch, LinearBranch, carry
 from ruffshift.branches.replay import apply, apply_by_force
+from ruffshift.branches.restyle import Restyling
 from ruffshift.branches.review import BranchResult, review_branch
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.branches.sides import Sides
@@ -36,7 +37,7 @@ class NewBranch:
         self.tip = sides.upstream  # after a conflict, as if the branch had won it
         self.dropped: list[str] = []  # subjects
         self.new_hashes: dict[str, str] = {}  # of the commits so far, by their old ones
-        self._crossed: list[CrossedReformat] = []
+        self._crossed: list[Restyling] = []
         self._checked_from = sides.upstream
         self._only_layout: list[str] = []
         self._count = 0

@@ -1,6 +1,6 @@
 """Doing to every version of the branch's files what a reformat did to upstream's."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ruffshift.branches import parked
@@ -23,6 +23,7 @@ class Restyling(NamedTuple):
     files: set[str]  # those of the last tree that went through ruff
     unsorted: dict[str, str]  # those whose imports kept their order, to the reason
     left_alone: dict[str, str]  # those that are as the branch had them, to the reason
+    picked: Set[int] = frozenset()  # the changes that upstream got afterwards, in the new style
 
 
 def restyle(series: Series, reformat: Reformat, with_new_files: bool) -> Restyling:

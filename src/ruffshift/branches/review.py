@@ -59,7 +59,7 @@ def review_branch(
     """`final_tree` is the branch with upstream merged in, or None after a conflict."""
     summaries = {}
     restyled: set[str] = set()
-    for restyling, _ in carried.crossed:
+    for restyling in carried.crossed:
         summaries[restyling.reformat.commit.oid] = summarise(restyling.reformat)
         restyled |= restyling.files
     reformats = list(summaries.values())

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from ruffshift.branches.carry import CarriedBranch, CrossedReformat
+from ruffshift.branches.carry import CarriedBranch
 from ruffshift.branches.picking import CarriedPick, carry_picks, find_wanted, without_migration
+from ruffshift.branches.restyle import Restyling
 from ruffshift.branches.review import (
     BranchReview,
     ReformatSummary,
@@ -71,7 +72,7 @@ def _review(
 ) -> BranchReview:
     """To the review, the picks are a branch whose upstream is HEAD."""
     trees = [store.tree_of(head), *(pick.merged.tree for pick in made)]
-    crossed: list[CrossedReformat] = []
+    crossed: list[Restyling] = []
     undone: dict[str, ReformatSummary] = {}
     conflicts: dict[str, Stages] = {}
     for pick in picks:

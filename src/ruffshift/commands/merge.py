@@ -1,10 +1,15 @@
 """`ruffshift merge`: one merge commit, in the new style, whichever side has the reformat."""
 
-from ruffshift.branches.merging import commit_merge, merge_message, plan_merge
-from ruffshift.branches.review import BranchResult
+from ruffshift.branches.merging import carry_and_merge, commit_merge, merge_message
+from ruffshift.branches.review import (
+    BranchResult,
+    describe_conflicts,
+    explaining_invalid_toml,
+    review_branch,
+)
 from ruffshift.branches.sides import Sides, find_sides
 from ruffshift.git import operations
-from ruffshift.git.merging import Merged
+from ruffshift.git.merging import OURS, Merged
 from ruffshift.git.operations import NewState
 from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
@@ -17,7 +22,11 @@ def merge(upstream: str | None, dry_run: bool, progress: Progress = no_progress)
         sides = find_sides(tx, "merge", upstream)
         if sides.is_up_to_date:
             return BranchResult("merge", sides, dry_run)
-        merged, review = plan_merge(tx.store, sides, progress)
+        with explaining_invalid_toml(sides.upstream_name):
+            merged, carried, other_tree = carry_and_merge(tx.store, sides, progress)
+            final_tree = merged.tree if merged.is_clean else None
+            review = review_branch(carried, other_tree, final_tree, progress)
+        review = review._replace(conflicts=describe_conflicts(merged.conflicts, OURS, "upstream"))
         if not dry_run:
             progress("Committing")
             tx.write_state(_new_state(tx.store, sides, merged))

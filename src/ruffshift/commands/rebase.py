@@ -28,9 +28,9 @@ def rebase(
             branch = straighten(tx.store, sides.head, sides.upstream, progress)
             new = NewBranch(tx.store, sides, dry_run, progress)
             if migrations := own_migration.find(branch.commits):
-                from ruffshift.commands.refresh import refresh  # it loads all of `migrate`
+                from ruffshift.commands.refresh import Refresh  # it loads all of `migrate`
 
-                result = refresh(branch, migrations, new)
+                result = Refresh(branch, migrations, new).run()
             else:
                 new.carry(branch)
                 result = new.result()

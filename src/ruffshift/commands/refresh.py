@@ -52,11 +52,7 @@ class _AsMade(NamedTuple):
     reformat: str | None = None
 
 
-def refresh(branch: LinearBranch, migrations: Sequence[OwnMigration], new: NewBranch) -> Refreshed:
-    return _Refresh(branch, migrations, new).run()
-
-
-class _Refresh:
+class Refresh:
     def __init__(
         self, branch: LinearBranch, migrations: Sequence[OwnMigration], new: NewBranch
     ) -> None:
