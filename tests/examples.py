@@ -5,6 +5,7 @@ copy is migrated already, unless the page itself runs `ruffshift migrate`.
 
     ```console                     Each `$ command` runs, and must print the lines below it. With
                                    no lines below it, it may print anything and must succeed.
+    ```sh                          Runs, and must succeed.
     ```sh skip="why"               Does not run. The same goes for `console`.
     ```python write=PATH           Is written to that file. `commit=PATH` commits it too.
     ```diff output="command"       Must be what that command prints. One such command is `changes`,
@@ -76,6 +77,8 @@ def _steps(block):
         if "commit" in marks:
             command += f" && git add {path} && git commit --no-verify --message=Edit\\ {path}"
         return [Step(command)]
+    if language in ("sh", "bash", "shell"):
+        return [Step(f"(set -e\n{block['body']})")]
     steps = []
     if language == "console":
         for prompt in _PROMPT.finditer(block.string, *block.span("body")):

@@ -22,6 +22,12 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 WITH_EXAMPLES = [page for page in PAGES if examples.sessions(page.read_text("utf-8"))]
 # With one date, a commit has the same hash wherever a page shows it.
 DATES = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], "2025-01-01T12:00:00Z")
+SHELL_SETTINGS = {
+    "COLUMNS": "100",
+    "GIT_EDITOR": "true",
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # the sample's tests need none, and they load slowly
+    "PYTHONUNBUFFERED": "1",  # errors then come in their place among the other lines
+}
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +54,7 @@ def starts(demo, tmp_path_factory):
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_print_what_the_page_shows(page, starts, pre_commit, tmp_path):
     text = page.read_text("utf-8")
-    env = os.environ | TOOLS_ON_PATH | pre_commit.env | {"COLUMNS": "100", "PYTHONUNBUFFERED": "1"}
+    env = os.environ | TOOLS_ON_PATH | pre_commit.env | SHELL_SETTINGS
     results = []
     for number, session in enumerate(examples.sessions(text)):
         folder = shutil.copytree(starts / session.start, tmp_path / str(number))
