@@ -17,6 +17,10 @@ DEFAULT_WIDTH = 88
 # Top-level keys of these names are ruff's own, not the deprecated spelling of a `lint` key.
 _NOT_AN_ALIAS = ("exclude", "preview")
 _RULE_NAMES = {SORT_RULE: "unsorted-imports"}  # preview takes names too
+_NO_RULES = (
+    *("lint", "format", "isort", "exclude", "extend-exclude", "force-exclude", "external"),
+    *IGNORE_TABLES,
+)
 _CORRECT_EXTEND = "Correct `extend`."
 _tree_matcher = cache(globs.tree_matcher)
 
@@ -79,6 +83,14 @@ class RuffConfig:
         if self.base and self.own("lint.per-file-ignores") is None:
             return self.key("lint.extend-per-file-ignores")
         return self.key("lint.per-file-ignores")
+
+    @cached_property
+    def rule_settings(self) -> str:
+        """Equal for two configs that differ only in what cannot turn a rule on or off."""
+        lint = self.data.get("lint")
+        tables = [self.data, lint if isinstance(lint, dict) else {}]
+        kept = [[item for item in table.items() if item[0] not in _NO_RULES] for table in tables]
+        return repr(kept)
 
     @property
     def width(self) -> int:

@@ -116,7 +116,7 @@ class DiskTree(Tree):
         """The codes that are on under `config`, which is on disk as it reads."""
         from ruffshift.ruff import unexpanded
 
-        question = (ruff.binary, *options, *(link.text for link in config.chain))
+        question = (ruff.binary, *options, *(link.rule_settings for link in config.chain))
         if question not in self._rules_by_question:
             source = f"--config=./{unexpanded(config.path)}"
             self._rules_by_question[question] = ruff.enabled_rules(self.root, source, *options)
