@@ -49,3 +49,9 @@ def test_a_dry_run_saves_none(project):
     project.commit(hooks("yapf") | CODE)
     assert project.json("migrate", "--dry-run")["pull_request"] is None
     assert not project.exists(SAVED)
+
+
+def test_on_the_default_branch_it_says_to_branch_first(project):
+    project.commit(hooks("yapf") | {"app.py": "x  = 1\n"})
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    assert "git switch -c ruff && gh pr create" in project.ruffshift("migrate").stdout

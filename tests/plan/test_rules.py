@@ -270,3 +270,10 @@ def test_a_tracked_file_that_git_ignores_stays_checked(project):
     project.write(dict.fromkeys([*tracked, "pkg/lib/new.py", "pkg/lib/deep/new.py"], UNUSED))
     found = project.ruff("check", "--output-format=concise", expect=1).stdout.splitlines()
     assert {line.partition(":")[0] for line in found if ":" in line} == set(tracked)
+
+
+def test_cython_files_that_isort_sorted_are_named(project):
+    files = {"Makefile": "lint:\n\tisort --check pkg\n", "pkg/a.py": "x = 1\n"}
+    project.commit(files | {"pkg/fast.pyx": "import os\n", "other/b.pyx": "import os\n"})
+    said = project.ruffshift("migrate").stdout
+    assert "isort sorted pkg/fast.pyx, and ruff reads no Cython" in said

@@ -23,6 +23,7 @@ from ruffshift.debt.effort import FailedFixes
 from ruffshift.debt.entries import HELD
 from ruffshift.debt.recount import Debt, rule_totals
 from ruffshift.git.commits import identity
+from ruffshift.git.history import is_on_default_branch
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.discover import ToolUse, discover
 from ruffshift.legacy.invocation import Calls
@@ -68,6 +69,7 @@ class Migrated:
     plan: Plan
     git_dir: str
     base: str
+    is_on_default_branch: bool
     settings: Sequence[Setting]
     checks: CheckChanges
     files: Sequence[str]  # those that this run worked on
@@ -238,6 +240,7 @@ def work_out(
             plan=plan,
             git_dir=repo.git_dir,
             base=draft.head,
+            is_on_default_branch=is_on_default_branch(repo),
             settings=list(dict.fromkeys(settings)),
             checks=written.checks,
             files=written.to_check,

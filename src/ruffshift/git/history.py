@@ -172,6 +172,10 @@ def remotes(repo: Repo) -> list[str]:
     return os.fsdecode(repo.run("remote")).split()
 
 
+def is_on_default_branch(repo: Repo) -> bool:
+    return default_branch(repo, "origin") == f"origin/{current_branch(repo)}"
+
+
 def default_branch(repo: Repo, remote: str) -> str | None:
     """As far as this clone knows: `git remote add` does not record it."""
     recorded = repo.output_or_none("symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.isort import ISORT
 from ruffshift.legacy.settings import Setting, unnecessary
 from ruffshift.legacy.tool import Role
 from ruffshift.model import SORT_RULE, UNUSED_NOQA, tally
@@ -195,9 +197,18 @@ class RuleChooser:
             if use.files:
                 reason = f"{use.tool.name} ran them, and ruff does not"
                 self._lost[reason] |= use.equivalent.lacking - self._on_anywhere
+            if use.tool is ISORT and (cython := self._cython_files(use)):
+                reason = f"isort sorted {listed(cython, most=1)}, and ruff reads no Cython"
+                self._lost[reason].add(SORT_RULE)
         many = f"more than {_MOST_BROKEN_FILES} files break each"
         left_off = {many: self._left_off.keys() - self._on_anywhere}
         return CheckChanges(*map(self._groups, (self._added, self._lost, left_off)))
+
+    def _cython_files(self, use: ToolUse) -> list[str]:
+        cython = [path for path in self._plan.files.tracked if path.endswith((".pyx", ".pxd"))]
+        if use.invocation and use.invocation.is_given:
+            return list(filter(use.takes, cython))
+        return [path for path in cython if use.takes(f"{path}.py")]  # its walk takes both alike
 
     def _groups(self, by_reason: dict[str, set[str]]) -> tuple[CheckGroup, ...]:
         stable = self._ruff.stable_rules()

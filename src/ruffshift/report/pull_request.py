@@ -31,7 +31,10 @@ def save(result: Migrated) -> str | None:
 
 def command(result: Migrated, path: str) -> str:
     title = commit_messages.config_subject(result.plan.stages_done)
-    return shlex.join(["gh", "pr", "create", "--title", title, "--body-file", short_path(path)])
+    create = shlex.join(["gh", "pr", "create", "--title", title, "--body-file", short_path(path)])
+    if result.is_on_default_branch:  # no pull request can come from there
+        return f"git switch -c ruff && {create}"
+    return create
 
 
 def short_path(path: str) -> str:
