@@ -90,6 +90,7 @@ class _Trials:
         size = 1
         while waiting:
             batch, waiting = waiting[:size], waiting[size:]
+            sandbox.load_with_context(batch)
             fixed = paydown.try_out(rule, batch)
             for path in set(batch).difference(fixed):
                 refused[path] = paydown.reasons.get((path, rule))

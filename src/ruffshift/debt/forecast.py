@@ -61,7 +61,8 @@ class Forecast:
                 sorts.append(finding)
             else:
                 fixes.append(finding)
-        if paths := {finding.path for finding in (*long_lines, *sorts, *fixes)}:
+        self._sandbox.load_with_configs({finding.path for finding in long_lines})
+        if paths := {finding.path for finding in (*sorts, *fixes)}:
             self._sandbox.load_with_context(paths)
         drafted = [*self._rate_long_lines(long_lines), *self._rate_sorts(sorts)]
         drafted += self._rate_fixes(fixes)

@@ -123,7 +123,9 @@ class Paydown:
             before |= tally(self.findings[path])
         policy = self._policy(rule, paths, before)
         wrappers = dict.fromkeys(paths, self._wrapper) if self._unsafe else {}
-        result = reformat(self._sandbox, self._ruff, paths, policy, wrappers=wrappers)
+        result = reformat(
+            self._sandbox, self._ruff, paths, policy, wrappers=wrappers, findings=self.findings
+        )
         for path, reason in result.unsorted.items():
             self.reasons[path, SORT_RULE] = reason
         after = tally(result.findings)

@@ -60,12 +60,16 @@ def reformat(
     policy: Policy,
     progress: Progress = no_progress,
     wrappers: Mapping[str, "DocstringWrapper"] | None = None,
+    findings: Mapping[str, list[Finding]] | None = None,
 ) -> Reformatted:
     """Change `paths`, which are loaded and are UTF-8 that parses. `proof.prove` comes after.
 
     A file that has one of the `wrappers` gets the long lines of its docstrings wrapped.
+    `findings` spare a run of ruff, if the caller has those of each file as it now is.
     """
-    return _Reformatter(sandbox, ruff, paths, policy).run(progress, wrappers or {})
+    reformatter = _Reformatter(sandbox, ruff, paths, policy)
+    reformatter.findings |= findings or {}
+    return reformatter.run(progress, wrappers or {})
 
 
 def prove_or_put_back(sandbox: Sandbox, result: Reformatted) -> Proof:
@@ -126,9 +130,11 @@ class _Reformatter:
             self._protect_from_formatter()
         respelled = self._respell_noqas()
         progress("Sorting and formatting")
-        self._settle(paths if self.policy.format_every_file else respelled)
+        settled = paths if self.policy.format_every_file else respelled
+        self._settle(settled)
         progress("Checking and fixing")
-        self._check(paths)
+        still_known = self.findings.keys() - settled
+        self._check([path for path in paths if path not in still_known])
         for _ in range(_MAX_FIX_ROUNDS):
             fixable = [path for path in paths if path not in self.result.left_alone]
             paths = list(self.fixer.fix({path: self.findings[path] for path in fixable}))

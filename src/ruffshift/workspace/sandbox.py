@@ -103,17 +103,21 @@ class Sandbox(DiskTree):
             if self.is_executable(path):  # the EXE rules look at it
                 os.chmod(os.path.join(self.root, path), 0o755)
 
-    def load_with_context(self, paths: Collection[str]) -> None:
-        """Load `paths`, their configs, and stand-ins for the modules that they import."""
+    def load_with_configs(self, paths: Collection[str]) -> None:
+        """Enough for ruff to format `paths`."""
         self.load(paths)
-        directories = {directory for path in paths for directory in ancestors(path)}
-        for directory in directories:
+        for directory in {directory for path in paths for directory in ancestors(path)}:
             if governing := self.configs.for_directory(directory):
                 self.load(link.path for link in governing.chain if not os.path.isabs(link.path))
                 self.load([join(governing.directory, "pyproject.toml")])  # for requires-python
+
+    def load_with_context(self, paths: Collection[str]) -> None:
+        """Load `paths`, their configs, and stand-ins for the modules that they import."""
+        self.load_with_configs(paths)
         names: set[str] = set()
         for path in paths:
             names |= imported_words(self.read(path) or b"")
+        directories = {directory for path in paths for directory in ancestors(path)}
         self._add_empty_modules(names, directories)
 
     def _add_empty_modules(self, names: set[str], packages: set[str]) -> None:
