@@ -1,6 +1,7 @@
 """Rating the parked violations of a tree, so that the step that is advised does clear some."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 
 from ruffshift.debt import effort
 from ruffshift.debt.effort import BY_HAND, SAFE, UNSAFE, FailedFixes, Rating, RuleDebt
@@ -10,14 +11,14 @@ from ruffshift.debt.recount import Debt
 from ruffshift.model import LONG_LINE, Counts, Finding
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
-from ruffshift.workspace.tree import Overlay, Tree
+from ruffshift.workspace.tree import DiskTree, Overlay
 
 _FEW_FILES = 10
 _GROWTH_OF_TRIALS = 8
 
 
 def rate(
-    tree: Tree,
+    tree: DiskTree,
     ruff: Ruff,
     counts: Counts,
     parked: Sequence[Finding],
@@ -37,7 +38,8 @@ def rate(
         free = [finding for finding in parked if finding.path not in debt.held]
         # `unignore` does not see a file that git ignores.
         free = [finding for finding in free if finding.path in sandbox.original.paths]
-        ratings = Forecast(sandbox, ruff, counts, findings, failed).rate(free)
+        findings_if = partial(debt.findings_if, tree.root, ruff)
+        ratings = Forecast(sandbox, ruff, counts, findings, findings_if, failed).rate(free)
         if confirm:
             ratings = _Trials(sandbox, ruff, counts, findings).confirmed(ratings)
     rated = {rating.finding: rating for rating in ratings}

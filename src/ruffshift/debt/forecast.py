@@ -5,7 +5,7 @@ laying out whole files, the guards that read the repository, and the proof.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from ruffshift.debt.effort import BY_HAND, EFFORTS, SAFE, UNSAFE, FailedFixes, Rating, least_effort
@@ -28,7 +28,8 @@ _MENDED_AFTERWARDS = frozenset((LONG_LINE, SORT_RULE))
 class Forecast:
     """`sandbox` has nothing parked, and reads the same afterwards.
 
-    `findings` are all that ruff finds in the files concerned, of any rule.
+    `findings` are all that ruff finds in the files concerned, of any rule. `findings_if` gives
+    those that it would find if some files had other contents.
     """
 
     def __init__(
@@ -37,12 +38,14 @@ class Forecast:
         ruff: Ruff,
         counts: Counts,
         findings: Mapping[str, Sequence[Finding]],
+        findings_if: Callable[[Mapping[str, bytes]], list[Finding]],
         failed: FailedFixes,
     ) -> None:
         self._sandbox = sandbox
         self._ruff = ruff
         self._counts = counts
         self._findings = findings
+        self._findings_if = findings_if
         self._failed = failed
 
     def rate(self, parked: Iterable[Finding]) -> list[Rating]:
@@ -62,8 +65,6 @@ class Forecast:
             else:
                 fixes.append(finding)
         self._sandbox.load_with_configs({finding.path for finding in long_lines})
-        if paths := {finding.path for finding in (*sorts, *fixes)}:
-            self._sandbox.load_with_context(paths)
         drafted = [*self._rate_long_lines(long_lines), *self._rate_sorts(sorts)]
         drafted += self._rate_fixes(fixes)
         return ratings + list(self._without_untouchable(drafted))
@@ -74,6 +75,7 @@ class Forecast:
         paths = {finding.path for finding in hopeful}
         generated = {path for path in paths if says_generated(self._sandbox.read(path) or b"")}
         in_doubt = generated | {finding.path for finding in hopeful if finding.code == LONG_LINE}
+        self._sandbox.load_with_configs(generated)
         unformatted = in_doubt - formatted_among(self._sandbox, self._ruff, in_doubt)
         for rating in ratings:
             finding = rating.finding
@@ -112,14 +114,18 @@ class Forecast:
         return {finding for finding in findings if finding.row in fitted[finding.path]}
 
     def _wrapped(self, findings: Sequence[Finding]) -> set[Finding]:
-        if not findings:
+        candidates = {}
+        for path, found in by_file(findings).items():
+            if _any_in_triple_quotes(self._sandbox.text(path), _rows(found)):
+                candidates[path] = found
+        if not candidates:
             return set()
         from ruffshift.reformat.docstring_wrap import DocstringWrapper
 
         sandbox = self._sandbox
         wrapper = DocstringWrapper(sandbox.original)
         wrapped = set()
-        for path, found in by_file(findings).items():
+        for path, found in candidates.items():
             if config := sandbox.configs.governing(path):
                 rules = sandbox.enabled_rules(self._ruff, config)
                 fitted = wrapper.fitted_rows(path, sandbox.text(path), _rows(found), config, rules)
@@ -133,6 +139,7 @@ class Forecast:
         from ruffshift.reformat.import_guard import ImportGuard
 
         sandbox = self._sandbox
+        sandbox.load_with_context({finding.path for finding in findings})
         guard = ImportGuard(sandbox.original)
         texts = {finding.path: sandbox.text(finding.path) for finding in findings}
         self._ruff.fix(sandbox.root, texts, f"--select={SORT_RULE}")
@@ -170,12 +177,10 @@ class Forecast:
                 yield from (Rating(finding, effort, reason) for finding in fixes[path])
 
     def _findings_after(self, fixes: Mapping[str, Sequence[Finding]]) -> dict[str, list[Finding]]:
-        sandbox = self._sandbox
+        drafts = {}
         for path in fixes:
-            sandbox.write(path, _with_fixes(sandbox.text(path), fixes[path]))
-        found = by_file(self._ruff.check(sandbox.root, fixes))
-        for path in fixes:
-            sandbox.write(path, sandbox.original.read(path))
+            drafts[path] = _with_fixes(self._sandbox.text(path), fixes[path]).encode()
+        found = by_file(self._findings_if(drafts))
         return {path: found[path] for path in fixes}
 
     def _judge_draft(self, fixed: Finding, after: Sequence[Finding]) -> tuple[str, str | None]:
@@ -199,6 +204,13 @@ class Forecast:
 
 def _rows(findings: Iterable[Finding]) -> Collection[int]:
     return [finding.row for finding in findings]
+
+
+def _any_in_triple_quotes(text: str, rows: Iterable[int]) -> bool:
+    """If none is, the wrap of docstrings need not be imported, nor ruff asked for its rules."""
+    source = Source(text.removeprefix(BOM))
+    lines = (source[source.line(source.offset(row))] for row in rows)
+    return any('"""' in line or "'''" in line for line in lines)
 
 
 def _codes(findings: Iterable[Finding]) -> Counter[str]:
