@@ -290,3 +290,18 @@ def test_a_file_that_overflows_ruffs_stack_is_named_and_left(old):
     report = old.commit({"deep.py": deep}).migrate()
     assert "too long or too deeply nested" in report["excluded"]["deep.py"]
     assert (old.read("deep.py"), old.read("app.py")) == (deep, TIDY)
+
+
+def test_a_check_that_cannot_start_is_refused(old):
+    assert "pytset" in old.refusal("migrate", "--verify", "pytset -q")
+
+
+def test_the_quotes_that_a_linter_enforced_stay_enforced(project):
+    flake8 = hook("flake8", "additional_dependencies: [flake8-quotes]")
+    project.commit(hooks(hook("black", "args: [-S]"), flake8) | {"app.py": "x = 'a'\n"}).migrate()
+    assert project.settings()["format"]["quote-style"] == "single"
+
+
+def test_the_report_says_that_markdown_is_now_formatted(old):
+    said = old.commit({"README.md": "No code yet.\n"}).ruffshift("migrate").stdout
+    assert "Python that is added to Markdown" in said

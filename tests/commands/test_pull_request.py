@@ -1,5 +1,6 @@
 import shlex
 import sys
+from pathlib import Path
 
 from tests.support import NEWEST, hooks
 
@@ -55,3 +56,10 @@ def test_on_the_default_branch_it_says_to_branch_first(project):
     project.commit(hooks("yapf") | {"app.py": "x  = 1\n"})
     project.git("update-ref", "refs/remotes/origin/main", "HEAD")
     assert "git switch -c ruff && gh pr create" in project.ruffshift("migrate").stdout
+
+
+def test_the_check_is_named_without_its_secrets_or_folders(project):
+    project.commit(hooks("yapf") | {"app.py": "x  = 1\n"})
+    project.ruffshift("migrate", "--verify", f"TOKEN='s3 cret' {sys.executable} -c 'import app'")
+    name = Path(sys.executable).name
+    assert f"`TOKEN=… {name} -c 'import app'` passes" in project.read(SAVED)

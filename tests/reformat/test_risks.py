@@ -39,6 +39,8 @@ CASES = [
     ("E711", "if find('é', a == b) == None: pass", FIXED),
     ("E711", "ys = [x for x in xs if x != None]", FIXED),
     ("E711", "y = not (\n    x\n    == None\n)", FIXED),
+    ("SIM114", "if a:\n    go()\n# Why b.\nelif b:\n    go()", "delete a comment"),
+    ("F401", "from m import (\n    a,  # old\n    b,  # used\n)\nb", FIXED),
     ("F401", "import os", FIXED),
     ("F401", "import json\nprint('json', 'Cannot read the json file')", FIXED),
     ("F401", "import os\ndef f():\n    '''>>> os.sep'''", "a doctest uses `os`"),

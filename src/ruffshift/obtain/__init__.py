@@ -29,7 +29,8 @@ def obtain(version: str | None, start: str = ".") -> Ruff:
         return installed()
     version = version.removeprefix("v")
     if not re.fullmatch(r"\d+\.\d+\.\d+", version):
-        raise UserError(f"{version!r} is not a ruff version", "Give one such as 0.14.0.")
+        way_out = f"Give one such as {installed().version}, which came with ruffshift."
+        raise UserError(f"{version!r} is not a ruff version", way_out)
     if release(version) < release(OLDEST):
         raise UserError(
             f"ruff {version} is older than ruffshift supports",

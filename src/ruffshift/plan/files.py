@@ -20,6 +20,7 @@ _CODE_TAGS = frozenset(["python", "pyi", "jupyter"])
 _SUBMODULE = "160000"
 _CODE_BLOCK = re.compile(r"(?i)(?:```|~~~)[ \t{.]*py")
 _READS_MARKDOWN = "0.15.0"  # at first only in preview
+FORMATS_MARKDOWN = "0.16.0"
 
 
 def as_target(version: PythonVersion) -> str:

@@ -14,7 +14,7 @@ from ruffshift.legacy.invocation import RUFF_FORMAT, ruff_arguments
 from ruffshift.model import Todo
 from ruffshift.obtain import obtain
 from ruffshift.plan import excludes, old_options, pin_drift, retired_rules, rules, selectors
-from ruffshift.plan.files import FileInventory
+from ruffshift.plan.files import FORMATS_MARKDOWN, FileInventory
 from ruffshift.plan.retired_rules import Retired
 from ruffshift.plan.write import open_configs
 from ruffshift.plan.zones import new_root_config
@@ -23,7 +23,6 @@ from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
-_FORMATS_MARKDOWN = "0.16.0"
 _MORE_DEFAULT_RULES = "0.16.0"
 _STYLE_ARGUMENTS = ("config", "isolated", "line_length", "preview", "target_version")
 
@@ -160,10 +159,10 @@ def _select(sandbox: Sandbox, ruff: Ruff, selected: Sequence[str], formats: bool
 def _newly_formats_markdown(
     sandbox: Sandbox, repo: Repo, files: FileInventory, move: Move, may_be_bumped: bool
 ) -> bool:
-    if not move.ruff.at_least(_FORMATS_MARKDOWN):
+    if not move.ruff.at_least(FORMATS_MARKDOWN):
         return False
     if move.changes_version and move.old_version:
-        return release(move.old_version) < release(_FORMATS_MARKDOWN)
+        return release(move.old_version) < release(FORMATS_MARKDOWN)
     if not may_be_bumped:
         return False
     # Where the team has ruff format its pages, the committed ones pass.

@@ -18,6 +18,7 @@ from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.choose_rules import RuleChooser
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.existing_ruff import move_arguments
+from ruffshift.plan.files import FORMATS_MARKDOWN
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.options import OptionWriter
 from ruffshift.plan.patterns import Hints, patterns_for
@@ -80,13 +81,25 @@ def write_config(sandbox: Sandbox, plan: Plan) -> WrittenConfig:
         formatted=zones.formatted,
         formatted_later=zones.formatted_later,
         settings=old_settings + ruffs_settings,
-        notes=[*zones.notes, *chooser.notes],
+        notes=[*zones.notes, *chooser.notes, *_on_markdown(sandbox, plan, zones.formatted)],
         checks=chooser.changes(),
         has_rules=chooser.has_rules,
         adjusted=adjusted,
         todos=todos,
         found_single_quotes=zones.found_single_quotes,
     )
+
+
+def _on_markdown(sandbox: Sandbox, plan: Plan, formatted: set[str]) -> list[Setting]:
+    """Pages with no Python in them need no exclude today, and may get some tomorrow."""
+    if not (formatted and plan.ruff.at_least(FORMATS_MARKDOWN)) or plan.existing.formatted:
+        return []
+    for path in sorted(plan.files.prose):
+        config = sandbox.configs.governing(path)
+        if config and not config.excludes(path, "format"):
+            outcome = approximated("`ruff format .` also checks Python that is added to Markdown")
+            return [Setting("ruff", "format", "*.md", config.path, outcome)]
+    return []
 
 
 def finish_config(sandbox: Sandbox, plan: Plan, callers: RewrittenCallers) -> list[Todo]:

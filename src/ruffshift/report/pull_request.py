@@ -80,15 +80,22 @@ def _review(result: Migrated) -> Iterator[str]:
 
 def _proof(result: Migrated) -> Iterator[str]:
     check = result.verification
-    is_verified = check is not None and check.passed_after
-    if result.proof.total or is_verified:
+    if result.proof.total or check:
         yield "## The proof"
     if result.proof.same:
         yield commit_messages.same_trees(result.proof)
     if exceptions := proof.exceptions(result.proof):
         yield _bullets([_todo(todo) for todo in exceptions])
-    if check and is_verified:
-        yield f"{_code(check.command)} passes after the change."
+    if check and check.passed_after:
+        yield f"{_code(_public(check.command))} passes after the change."
+    elif check:
+        yield f"{_code(_public(check.command))} fails both before and after the change."
+
+
+def _public(command: str) -> str:
+    """Less the values of variables, which may be secrets, and the folders of this machine."""
+    command = re.sub(r"""(?<![^\s;&|(])([A-Za-z_]\w*)=(?:"[^"]*"|'[^']*'|\S)+""", r"\1=…", command)
+    return re.sub(r"""(?<![^\s='"])(?:~|[A-Z]:)?[/\\]\S*[/\\]""", "", without_credentials(command))
 
 
 def _checks(checks: CheckChanges) -> Iterator[str]:
@@ -144,6 +151,8 @@ def _notice(result: Migrated) -> Iterator[str]:
             url = f"ssh://{url.replace(':', '/', 1)}"
         rebase = ["uvx", "--from", f"git+{url}@{hook.rev}", *rebase]
     yield f"```sh\ngit fetch --all\n{shlex.join(rebase)}\n```"
+    if not result.own_hook:
+        yield "`ruffshift` is the tool that made this change, and you need to install it first."
     yield "Then push with `--force-with-lease`. To keep your history, write `merge` for `rebase`."
 
 

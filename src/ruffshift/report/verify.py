@@ -1,7 +1,9 @@
 """What the user's own check said."""
 
 from ruffshift.report.screen import Screen
-from ruffshift.workspace.verify import Verification
+from ruffshift.workspace.verify import Verification, last_line
+
+_MOST_SHOWN = 120
 
 
 def verdict(check: Verification) -> str:
@@ -9,7 +11,10 @@ def verdict(check: Verification) -> str:
         return f"`{check.command}` passes before and after"
     if check.passed_after:
         return f"`{check.command}` passes now, and failed before"
-    return f"nothing: `{check.command}` fails, as it did before"
+    nothing = f"nothing: `{check.command}` fails, as it did before"
+    if said := last_line(check.output):
+        return f"{nothing} ({said[:_MOST_SHOWN]})"
+    return nothing
 
 
 def show_broken(check: Verification, has_bisected: bool, screen: Screen) -> None:

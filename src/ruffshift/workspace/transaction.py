@@ -24,7 +24,7 @@ from ruffshift.workspace.guardian import WriteOrder, WriteOutcome
 from ruffshift.workspace.journal import FileChange, GitUpdate
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Checkout, Overlay, Tree
-from ruffshift.workspace.verify import Check, Verification, run_check
+from ruffshift.workspace.verify import Check, Verification, passes_before, run_check
 
 
 @contextmanager
@@ -245,15 +245,13 @@ class Transaction:
         else:
             order = WriteOrder(self.repo, self._state_directory, changes, update)
         command = check.command
-        passed_before = check.is_known_to_pass
-        if not passed_before:
-            passed_before, _ = run_check(command, order.repo.root)
+        passed_before = check.is_known_to_pass or passes_before(command, order.repo.root)
         verification = Verification(command, passed_before, False, "")
 
         def still_passes() -> bool:
             nonlocal verification
-            passed, output = run_check(command, order.repo.root)
-            verification = Verification(command, passed_before, passed, output)
+            exit_code, output = run_check(command, order.repo.root)
+            verification = Verification(command, passed_before, exit_code == 0, output)
             order.repo.require_no_operation()
             return not (verification.broke or check.is_trial)
 

@@ -4,6 +4,10 @@ import os
 import subprocess
 from typing import NamedTuple
 
+from ruffshift.model import UserError
+
+_CANNOT_START = (126, 127)  # the shell's codes for not executable, and not found
+
 
 class Check(NamedTuple):
     command: str
@@ -23,8 +27,23 @@ class Verification(NamedTuple):
         return self.passed_before and not self.passed_after
 
 
-def run_check(command: str, root: str) -> tuple[bool, str]:
-    """Whether it passed, and what it printed."""
+def passes_before(command: str, root: str) -> bool:
+    """One that the shell cannot start would verify nothing, however the change turns out."""
+    exit_code, output = run_check(command, root)
+    if exit_code in _CANNOT_START:
+        raise UserError(
+            f"the command of --verify could not be run: {last_line(output)}",
+            "Check its spelling, and activate your project's environment.",
+        )
+    return exit_code == 0
+
+
+def last_line(output: str) -> str:
+    return output.strip().rpartition("\n")[2].strip("=!- ")
+
+
+def run_check(command: str, root: str) -> tuple[int, str]:
+    """Its exit code, and what it printed."""
     # Python would trust bytecode from the first run if a file kept its size and its second.
     done = subprocess.run(
         command,
@@ -35,4 +54,4 @@ def run_check(command: str, root: str) -> tuple[bool, str]:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
-    return done.returncode == 0, done.stdout.decode(errors="replace")
+    return done.returncode, done.stdout.decode(errors="replace")

@@ -2,8 +2,28 @@
 
 import ast
 
+from ruffshift.model import UNUSED_IMPORT
 from ruffshift.reformat.risks.site import Site
 from ruffshift.source import directives
+
+
+def would_be_deleted(site: Site) -> str | None:
+    """Code that is only deleted takes its comments along. Code that is rewritten must keep them."""
+    source, edits = site.code.source, site.finding.edits
+    new_text = "".join(edit.text for edit in edits)
+    if not new_text.strip():
+        return None
+    own_line = source.line(site.offset)
+    is_about_own_comment = site.offset >= source.code_end(own_line)
+    for edit in edits:
+        for comment in source.comments_in((site.offset_of(*edit.start), site.offset_of(*edit.end))):
+            is_own = comment.end == own_line.end
+            if is_own and (is_about_own_comment or site.finding.code == UNUSED_IMPORT):
+                continue
+            prose = directives.split_comment(source[comment]).prose
+            if prose.strip("# \t") not in new_text:
+                return "the fix would delete a comment"
+    return None
 
 
 def else_has_a_directive(site: Site) -> str | None:

@@ -89,12 +89,10 @@ class FixRisks:
         if finding.code in _ALWAYS:
             return _ALWAYS[finding.code]
         risk = _RISKS.get(finding.code)
-        if risk is None and not accepted.other_names(finding.code):
-            return None
         if content is None:
             content = self._tree.read(finding.path) or b""
         site = Site(self._code(finding.path, content), finding, self._others)
-        reason = accepted.by_another_linter(site)
+        reason = accepted.by_another_linter(site) or comments.would_be_deleted(site)
         if reason or risk is None:
             return reason
         try:
