@@ -221,3 +221,11 @@ def test_a_ternary_rewrite_does_not_double_a_parked_violation(in_debt):
     assert "ruff would report N806" in project.ruffshift("ternaries").stderr
     assert project.read("a.py") == code
     project.ruffshift("check")
+
+
+def test_no_step_is_advised_that_clears_nothing_and_a_mistyped_rule_is_refused(project):
+    project.commit({"ruff.toml": "lint.select = ['F']", "a.py": "print(missing)\n"})
+    project.ruffshift("ignore")
+    assert project.json("status")["next_step"] is None
+    assert "a.py:1" in project.ruffshift("unignore", "--dry-run").stdout
+    assert "no such rule" in project.refusal("unignore", "--rule", "F82I")

@@ -22,7 +22,7 @@ def test_it_says_what_to_read_what_to_skip_and_what_contributors_run(project):
         "- `.pre-commit-config.yaml`",
         f"Skip {reformat}",
         "1 parse to the same syntax tree",
-        f"`{check}` passes after",
+        f"`{Path(sys.executable).name} app.py` passes after",
         "`space_inside_brackets`",
         "- F401: 1",
         "\nruffshift rebase\n",
@@ -62,4 +62,4 @@ def test_the_check_is_named_without_its_secrets_or_folders(project):
     project.commit(hooks("yapf") | {"app.py": "x  = 1\n"})
     project.ruffshift("migrate", "--verify", f"TOKEN='s3 cret' {sys.executable} -c 'import app'")
     name = Path(sys.executable).name
-    assert f"`TOKEN=… {name} -c 'import app'` passes" in project.read(SAVED)
+    assert f"`TOKEN=*** {name} -c 'import app'` passes" in project.read(SAVED)

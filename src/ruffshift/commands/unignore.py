@@ -17,6 +17,7 @@ from ruffshift.git.commits import identity
 from ruffshift.git.repo import Repo
 from ruffshift.model import LONG_LINE, Counts, Finding, Progress, Todo, UserError, no_progress
 from ruffshift.paths import within, within_any
+from ruffshift.plan.selectors import parse as parse_selectors
 from ruffshift.readers import baselines
 from ruffshift.workspace.transaction import Transaction, transaction
 from ruffshift.workspace.tree import Checkout
@@ -83,6 +84,8 @@ def _attempt(
         followed = renames.follow(repo, debt)
         chosen = _chosen(repo, followed.counts, options)
         if not chosen:
+            if options.rules:  # a mistyped rule is an error
+                parse_selectors(",".join(options.rules), sandbox.pinned_ruff(), "--rule")
             return Unignored(options.dry_run, rule_totals(followed.counts))
 
         ruff = Checkout(repo.root).pinned_ruff()

@@ -63,7 +63,7 @@ class _Trials:
     def confirmed(self, ratings: list[Rating]) -> list[Rating]:
         """What fails its trial is for a person, and the next best step gets one in turn."""
         worked = set()
-        while (best := effort.best_rule(effort.by_rule(ratings))) and (best.safe or best.unsafe):
+        while best := effort.best_rule(effort.by_rule(ratings)):
             step = best.code, SAFE if best.safe else UNSAFE
             if step in worked:
                 break

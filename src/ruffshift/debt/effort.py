@@ -90,8 +90,9 @@ def by_rule(ratings: Iterable[Rating]) -> list[RuleDebt]:
 
 
 def best_rule(rules: Iterable[RuleDebt]) -> RuleDebt | None:
-    """The one with the most safe fixes, or else unsafe ones, or else the least to do by hand."""
-    return max(rules, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations), default=None)
+    """The one with the most safe fixes, or else unsafe ones. None if all need a person."""
+    fixable = [rule for rule in rules if rule.safe or rule.unsafe]
+    return max(fixable, key=lambda rule: (rule.safe, rule.unsafe, -rule.violations), default=None)
 
 
 def next_step(rules: Iterable[RuleDebt], check: str | None = None) -> NextCommand | None:
@@ -102,8 +103,6 @@ def next_step(rules: Iterable[RuleDebt], check: str | None = None) -> NextComman
     command = f"ruffshift unignore --rule {best.code}"
     if best.safe:
         return NextCommand(command, f"clears up to {best.safe:,}")
-    if not best.unsafe:
-        return NextCommand(command, f"lists {best.violations:,} to fix by hand")
     command += f" --unsafe-fixes --verify {shlex.quote(check or _EXAMPLE_CHECK)}"
     effect = f"clears up to {best.unsafe:,} with unsafe fixes"
     if check:

@@ -94,7 +94,9 @@ def _proof(result: Migrated) -> Iterator[str]:
 
 def _public(command: str) -> str:
     """Less the values of variables, which may be secrets, and the folders of this machine."""
-    command = re.sub(r"""(?<![^\s;&|(])([A-Za-z_]\w*)=(?:"[^"]*"|'[^']*'|\S)+""", r"\1=…", command)
+    command = re.sub(
+        r"""(?<![^\s;&|(])([A-Za-z_]\w*)=(?:"[^"]*"|'[^']*'|\S)+""", r"\1=***", command
+    )
     return re.sub(r"""(?<![^\s='"])(?:~|[A-Z]:)?[/\\]\S*[/\\]""", "", without_credentials(command))
 
 

@@ -49,6 +49,9 @@ def show(status: Status, screen: Screen) -> None:
     if status.next_step:
         screen.line()
         screen.command("Next", *status.next_step)
+    elif status.rules:
+        screen.line()
+        screen.command("List", "ruffshift unignore --dry-run", "shows where each one is")
 
 
 def _efforts(rule: RuleDebt) -> str:
