@@ -67,7 +67,7 @@ def test_each_promise_is_kept(in_debt, tmp_path):
 
     status = fresh_clone(clone, tmp_path / "third").json("status")
     assert not any(safe or unsafe for safe, unsafe, _ in efforts(status).values())
-    assert "by hand" in status["next_step"]["effect"]
+    assert status["next_step"] is None
 
 
 def test_a_step_that_only_a_guard_refuses_is_not_advised(in_debt):

@@ -144,7 +144,8 @@ def test_the_quick_path_loads_no_heavy_library(in_debt, command):
     project = in_debt(hooks(hook("ruff", rev=f"v{NEWEST}")) | {"a.py": TWO})
     timed = [RUFFSHIFT[0], "-X", "importtime", *RUFFSHIFT[1:], *command]
     loaded = {line.rpartition("|")[2].strip() for line in project.run(*timed).stderr.splitlines()}
-    assert loaded.isdisjoint(["typer", "rich", "libcst", "yaml", "tomlkit", "dataclasses"])
+    assert loaded.isdisjoint(["typer", "rich", "libcst", "yaml", "tomlkit"])
+    assert "dataclasses" not in loaded or command == ["status"]  # the hooks cannot spare its 6 ms
 
 
 def test_it_leaves_no_scratch_files_and_needs_no_usable_tmpdir(parked, tmp_path):

@@ -50,12 +50,12 @@ def test_following_the_next_step_ends_with_only_work_for_a_person(in_debt):
     )
     for _ in range(10):
         step = project.json("status")["next_step"]
-        if "by hand" in step["effect"]:
+        if step is None:
             break
         project.ruffshift(*step["command"].split()[1:])
         project.assert_green()
     assert project.parked() == {"a/two.py": {"F821": 1}, "c.py": {"E501": 1}, "d.py": {"I001": 1}}
-    assert "by hand" in step["effect"]
+    assert step is None
 
 
 def test_unignore_applies_safe_fixes_and_lists_the_rest(in_debt):

@@ -64,7 +64,7 @@ def test_a_repository_that_was_always_on_ruff_is_mended_only_when_asked(project)
     config = "[tool.ruff.lint]\nselect = ['E711']\n"
     project.commit({**RUFF_HOOKS, "pyproject.toml": config, "late.py": OLD_STYLE})
     assert "Nothing to do" in ruffshift(project, "migrate")
-    ruffshift(project, "ignore")
+    ruffshift(project, "ignore", "--extend-select", "E712")  # alone, it would format too
     project.commit()
     assert "ruffshift migrate --mend" in ruffshift(project, "migrate")
     assert project.read("late.py") == OLD_STYLE

@@ -123,7 +123,7 @@ def _attempt(
         note = failed.record(_findings_of(workable, paydown.findings), options.unsafe)
         is_final = not (options.dry_run or (check and check.is_trial))
         left = rate(chosen, confirm=is_final)
-        mechanical = [rule for rule in effort.by_rule(left) if rule.safe or rule.unsafe]
+        left_by_rule = effort.by_rule(left)
         if options.max_files and workable:
             left = [rating for rating in left if rating.finding.path in workable]
         still_parked = rule_totals(paydown.counts)
@@ -137,7 +137,7 @@ def _attempt(
             changed_files=sorted(sandbox.changes()),
             left=[_explained(rating, paydown.reasons) for rating in left],
             unchecked=list(paydown.unchecked.values()),
-            next_step=None if options.dry_run else effort.next_step(mechanical, options.verify),
+            next_step=None if options.dry_run else effort.next_step(left_by_rule, options.verify),
             held=held,
         )
         result = result._replace(todos=list(baselines.to_refresh(sandbox, result.changed_code)))
