@@ -1,5 +1,6 @@
 import ast
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from ruffshift.model import UserError
 from ruffshift.reformat import ast_compare
+from ruffshift.reformat.comparisons import Comparisons
 from ruffshift.reformat.proof import Fix, History, UnprovenError, prove
 from ruffshift.rewrite.older_syntax import in_older_syntax
 from tests.support import ROOT, YAPF_AND_ISORT
@@ -121,6 +123,19 @@ def test_a_large_set_is_compared_in_other_processes_in_order():
     proof = prove(histories)
     assert proof.same == [path for path in histories if path != "2.py"]
     assert proof.changed == {"2.py": ["X1"]}
+
+
+def test_an_early_verdict_counts_only_for_the_text_that_it_saw():
+    code = f"x = 1\n#{'-' * 400_000}\n"
+    histories = {f"{n}.py": History(code.encode(), [], code.replace(" = ", "=")) for n in range(12)}
+    comparisons = Comparisons()
+    with ThreadPoolExecutor(1) as background:
+        pairs = [ast_compare.FilePair(p, each.content, each.final) for p, each in histories.items()]
+        comparisons.start(pairs, background)
+        histories["2.py"] = History(code.encode(), [], code.replace("1", "2"))
+        with pytest.raises(UnprovenError) as raised:
+            prove(histories, comparisons)
+    assert (list(raised.value.reasons), len(raised.value.rest.same)) == (["2.py"], 11)
 
 
 NEWER = """\

@@ -21,7 +21,7 @@ def task(seconds):
 if __name__ == "__main__":
     try:
         with ThreadPoolExecutor(1) as background:
-            result = background.submit(workers.run_all, task, [0.01] * int(sys.argv[1]))
+            result = background.submit(workers.run_all, task, [0.01] * int(sys.argv[1]), 2)
             pathlib.Path("starting").touch()
             print(os.getpid() not in result.result())
     except KeyboardInterrupt:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -53,6 +53,8 @@ from ruffshift.plan.write import WrittenConfig, finish_config, write_config
 from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
 from ruffshift.readers.widen import widen
+from ruffshift.reformat.ast_compare import FilePair
+from ruffshift.reformat.comparisons import Comparisons
 from ruffshift.reformat.pipeline import Reformatted, reformat
 from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import Proof, UnprovenError, prove
@@ -60,6 +62,7 @@ from ruffshift.ruff import OLDEST, Ruff, release
 from ruffshift.workspace.draft import Draft
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.transaction import Transaction, transaction
+from ruffshift.workspace.tree import Tree
 from ruffshift.workspace.verify import Check, Verification
 
 
@@ -178,7 +181,7 @@ def work_out(
     """Migrate the draft's commit, in its sandbox. The paths in `options.only` are from the root."""
     repo = draft.repo
     tree = sandbox.original
-    with ThreadPoolExecutor(1) as background:
+    with ThreadPoolExecutor(2) as background:
         progress("Obtaining ruff")
         ruff = _obtain_ruff(sandbox, options)
 
@@ -208,10 +211,13 @@ def work_out(
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
             draft.stage(edited_code)
-        policy = replace(_policy(repo, plan, written), left_alone=left_alone)
+        comparisons = Comparisons()
+        compare_early = partial(_compare_early, tree, comparisons, background)
+        policy = _policy(repo, plan, written)
+        policy = replace(policy, left_alone=left_alone, on_formatted=compare_early)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
-        proof = background.submit(prove, reformatted.histories)
+        proof = background.submit(prove, reformatted.histories, comparisons)
 
         progress("Parking what is left")
         counts = park.park(sandbox, ruff, reformatted.findings, {}, set(written.to_check))
@@ -226,7 +232,8 @@ def work_out(
         renumbered = renumber(sandbox, {path: tree.read(path) for path in changed})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
         leftovers += baselines.to_refresh(sandbox, reformatted.histories)
-        next_step, note = _next_step(repo, sandbox, ruff, counts, reformatted.findings)
+        # It only reads the sandbox, while git stores the files.
+        rating = background.submit(_next_step, repo, sandbox, ruff, counts, reformatted.findings)
 
         progress("Comparing syntax trees")
         parked = rule_totals(counts)
@@ -234,6 +241,7 @@ def work_out(
         record = _record(draft, sandbox, plan, hook, held)
         code = CodeChange(reformatted, renumbered, proof)
         commits, patch = commit_steps(draft, sandbox, options, record, message, code)
+        next_step, note = rating.result()
         settings = [*written.settings, *rewritten.settings, *widened, *written.notes]
         return Migrated(
             options=options,
@@ -365,6 +373,14 @@ def _policy(repo: Repo, plan: Plan, written: WrittenConfig) -> Policy:
 
     drop_pragmas = plan.options.drop_pragmas
     return Policy(fixes=fixes, deletes_imports=old_fixes.includes, drop_pragmas=drop_pragmas)
+
+
+def _compare_early(
+    tree: Tree, comparisons: Comparisons, background: Executor, texts: Mapping[str, str]
+) -> None:
+    """The guards keep one core busy, and they change few of the files."""
+    pairs = [FilePair(path, tree.read(path) or b"", text) for path, text in texts.items()]
+    comparisons.start([pair for pair in pairs if pair.before != pair.after.encode()], background)
 
 
 def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None:

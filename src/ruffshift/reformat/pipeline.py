@@ -117,6 +117,7 @@ class _Reformatter:
             self._leave_alone,
             policy.sort_guard,
             policy.checkers,
+            policy.on_formatted,
         )
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.fixer = Fixer(sandbox, ruff, policy, self.settler)

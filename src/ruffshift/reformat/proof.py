@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
 
 from ruffshift.model import SORT_RULE, UserError
@@ -12,11 +11,9 @@ from ruffshift.reformat.ast_compare import (
     UNREADABLE,
     FilePair,
     compare,
-    compare_all,
 )
+from ruffshift.reformat.comparisons import Comparisons
 
-_BYTES_PER_TASK = 400_000
-_TASKS_WORTH_A_POOL = 12
 DOCSTRING_CODE = "docstring-code-format"
 
 
@@ -67,13 +64,14 @@ class _UnexplainedError(Exception):
     """Holds the reason."""
 
 
-def prove(histories: Mapping[str, History]) -> Proof:
+def prove(histories: Mapping[str, History], comparisons: Comparisons | None = None) -> Proof:
     """Raises UnprovenError unless each file is the same program, or a fix explains it."""
+    comparisons = comparisons or Comparisons()
     proof = Proof()
     unproven = {}
     paths = [path for path, history in histories.items() if history.original != history.final]
     pairs = [FilePair(path, histories[path].content, histories[path].final) for path in paths]
-    for path, verdict in zip(paths, _verdicts(pairs), strict=True):
+    for path, verdict in zip(paths, comparisons.verdicts(pairs), strict=True):
         rules = []
         if histories[path].reorders_modules:
             rules.append(SORT_RULE)
@@ -90,22 +88,6 @@ def prove(histories: Mapping[str, History]) -> Proof:
     if unproven:
         raise UnprovenError(unproven, proof)
     return proof
-
-
-def _verdicts(pairs: list[FilePair]) -> list[str]:
-    tasks: list[list[FilePair]] = []
-    room = 0
-    for pair in pairs:
-        if room <= 0:
-            tasks.append([])
-            room = _BYTES_PER_TASK
-        tasks[-1].append(pair)
-        room -= len(pair.before)
-    if len(tasks) < _TASKS_WORTH_A_POOL:
-        return compare_all(pairs)
-    from ruffshift.reformat import workers  # it is slow to import
-
-    return list(chain.from_iterable(workers.run_all(compare_all, tasks)))
 
 
 def _explain(path: str, history: History) -> list[str]:

@@ -54,6 +54,7 @@ class Settler:
         leave_alone: Callable[[str, str], None],
         sort_guard: SortGuard | None = None,
         checkers: Checkers | None = None,
+        on_formatted: Callable[[Mapping[str, str]], object] | None = None,
     ) -> None:
         self._sandbox = sandbox
         self._ruff = ruff
@@ -61,6 +62,7 @@ class Settler:
         self._sorts_in_doubt = sorts_in_doubt
         self._formats = formats
         self._guards = guards
+        self._on_formatted = on_formatted
         self._leave_alone = leave_alone
         self._sort_guard = sort_guard or ImportGuard(sandbox.original).objections
         self.checkers = checkers or Checkers(sandbox)
@@ -91,9 +93,12 @@ class Settler:
         for _ in range(_MAX_ROUNDS):
             self._sort(files, before)
             self._ruff.format(self._sandbox.root, filter(self._formats, before))
+            formatted = self._read(before)
+            if self._on_formatted:
+                self._on_formatted(formatted)
             harmed = []
             changed = {}
-            for path, text in self._read(before).items():
+            for path, text in formatted.items():
                 if self._undo_harm(path, files[path], text):
                     harmed.append(path)
                 elif text != before[path]:

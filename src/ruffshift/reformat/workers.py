@@ -16,12 +16,14 @@ _Result = TypeVar("_Result")
 _interrupted = threading.Event()
 
 
-def run_all(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+def run_all(
+    function: Callable[[_Item], _Result], items: Iterable[_Item], processes: int
+) -> list[_Result]:
     """The pool copies only a few items at a time, which bounds the memory that it takes."""
     # A fork is unsafe while other threads run, and Windows has none.
     context = multiprocessing.get_context("spawn")
     with _safe_import_path():
-        pool = ProcessPoolExecutor(min(os.cpu_count() or 1, 8), context, _start_worker)
+        pool = ProcessPoolExecutor(processes, context, _start_worker)
         _block_ctrl_c(True)  # a new worker inherits this, until it is ready for the signal
         try:
             futures = [pool.submit(_run_task, function, item) for item in items]
