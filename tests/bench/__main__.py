@@ -9,7 +9,7 @@ from tests.bench import repositories
 from tests.bench.cases import Cases
 from tests.support import compile_package
 
-GROUPS = ("migrate", "check", "ternaries", "debt", "branches", "survey")
+GROUPS = ("migrate", "check", "ternaries", "debt", "branches", "backport", "survey")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
@@ -20,6 +20,7 @@ parser.add_argument(
     "--times", type=int, help="also compare with a repository this many times the size"
 )
 parser.add_argument("--runs", type=int, default=3)
+parser.add_argument("--branches", type=int, default=50, help="how many open ones to survey")
 parser.add_argument("--only", choices=GROUPS, action="append")
 parser.add_argument("--line-length", default="88")
 arguments = parser.parse_args()
@@ -29,7 +30,8 @@ for role in ("AUTHOR", "COMMITTER"):
 
 
 def measured(project, runs, scratch):
-    cases = Cases(project, ["--line-length", arguments.line_length], runs, scratch)
+    options = ["--line-length", arguments.line_length]
+    cases = Cases(project, options, runs, arguments.branches, scratch)
     for group in arguments.only or GROUPS:
         yield from getattr(cases, group)()
 

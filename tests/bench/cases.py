@@ -18,8 +18,8 @@ QUICK_RUNS = 15  # for work that takes milliseconds
 
 
 class Cases:
-    def __init__(self, project, options, runs, scratch):
-        self.project, self.runs = project, runs
+    def __init__(self, project, options, runs, open_branches, scratch):
+        self.project, self.runs, self.open_branches = project, runs, open_branches
         self.migrate_command = [RUFFSHIFT, "migrate", *options]
         self.old = project.git("rev-parse", "HEAD")
         project.run(*self.migrate_command)
@@ -108,7 +108,7 @@ class Cases:
         yield "status", ours, "ruff check of the tree", theirs
         rules = sorted(self.status["rules"], key=lambda rule: -rule["safe"] - rule["unsafe"])[:2]
         commands = [["unignore", "--unsafe-fixes", "--rule", rule["code"]] for rule in rules]
-        for command in [*commands, ["ignore"], ["ternaries", "--check"]]:
+        for command in [*commands, ["ignore"], ["eject"], ["ternaries", "--check"]]:
             contenders = ([RUFFSHIFT, *command], self.check_tree)
             ours, theirs = compare(self.runs, *(self.at(self.new, [c]) for c in contenders))
             name = " ".join(word for word in command if word != "--unsafe-fixes")
@@ -141,8 +141,23 @@ class Cases:
         for how, cost in zip(("rebase", "merge"), ours, strict=True):
             yield f"{how}, 10 commits", cost, "checking out each and running ruff", theirs
 
-    def survey(self, number=50):
+    def backport(self):
+        """One commit of three files, from after the migration to before it."""
+        self.at(self.new, [])()
+        for path in self.spread[:3]:
+            with open(self.project.path / path, "a") as file:
+                file.write("\n\ndef added(first, second):\n    return first, second\n")
+        commit = self.project.commit().git("rev-parse", "HEAD")
+        ours, theirs = compare(
+            self.runs,
+            self.at(self.old, [[RUFFSHIFT, "cherry-pick", commit]]),
+            self.at(self.new, [self.check_tree]),
+        )
+        yield "cherry-pick, 1 commit", ours, "ruff check of the tree", theirs
+
+    def survey(self):
         """`merge` needs each branch checked out, and that is not timed."""
+        number = self.open_branches
         names = open_branches(self.project, self.old, self.new, self.changed, number)
         merge = [RUFFSHIFT, "merge", "trunk", "--dry-run"]
 

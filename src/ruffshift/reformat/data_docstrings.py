@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ruffshift.config.reading import text_of
 from ruffshift.paths import is_plain_python, name_of, parent
 from ruffshift.readers.docstring_reads import Read, View, Whose, exact, reads_in
+from ruffshift.reformat.changed_statements import changed_statements
 from ruffshift.reformat.harm import Harm
 from ruffshift.source.source import Source
 from ruffshift.source.syntax import parse
@@ -22,7 +23,7 @@ _ONLY_STRINGS = re.compile(r'(?:[(\s\\]*+[ruRU]?"++)++[\s)]*')
 # Apart, since a regex that starts with plain text is far quicker.
 _HEADERS = (r"def (\w+)", r"class (\w+(?:\([^()]*)?)", r"@([\w.]+)")
 _BASES = re.compile(r"class (\w+)\(([^()]*)")
-_FEW_FILES = 8
+_MAY_HOLD_ONE = re.compile(r"""[(\s\\]*+[ruRU]?["'#]|(?:async|def|class)\b.*[^:\s]\s*\Z""", re.S)
 # Libraries that read a docstring themselves: a sign of them in a file, and the headers they read.
 # The module's docstring has an empty header.
 _LIBRARIES = (
@@ -75,7 +76,6 @@ class _Reader(NamedTuple):
 class DataDocstrings:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._files_seen = 0
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
@@ -172,8 +172,7 @@ class DataDocstrings:
         if not is_plain_python(path):
             return
         # Asking who reads a docstring means reading every file, which a small change can spare.
-        self._files_seen += 1
-        if self._files_seen <= _FEW_FILES and not any(_changed(before, after)):
+        if "_shared_reads" not in vars(self) and not _may_change_a_docstring(before, after):
             return
         readers = self._readers(path, before)
         if not any(readers.values()):
@@ -218,6 +217,13 @@ def _module_name(path: str) -> str:
     if stem == "__init__":
         return name_of(parent(path))
     return stem
+
+
+def _may_change_a_docstring(before: str, after: str) -> bool:
+    pairs = changed_statements(before, after)
+    if pairs is not None and not any(_MAY_HOLD_ONE.match(old) for old, _ in pairs):
+        return False
+    return any(_changed(before, after))
 
 
 def _changed(before: str, after: str) -> Iterator[tuple[Docstring, Docstring]]:

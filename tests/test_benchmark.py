@@ -1,0 +1,14 @@
+"""The benchmark still runs. Its times mean nothing here."""
+
+import sys
+
+from tests.support import ROOT, Project
+
+
+def test_every_command_is_measured():
+    options = ["--files", "20", "--runs", "1", "--branches", "2"]
+    shown = Project(ROOT).run(sys.executable, "-m", "tests.bench", *options).stdout
+    assert {line.split()[0].rstrip(",") for line in shown.splitlines()} == {
+        *("migrate", "check", "ternaries", "status", "unignore", "ignore", "eject"),
+        *("rebase", "merge", "cherry-pick", "branches"),
+    }
