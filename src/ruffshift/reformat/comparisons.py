@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -14,31 +15,44 @@ _BYTES_PER_TASK = 400_000
 _TASKS_WORTH_A_POOL = 12
 _MOST_PROCESSES = 8
 
+_Key = tuple[str, bytes, bytes]
+
 
 class Comparisons:
     """A verdict is for both texts of a pair, so one that came early cannot be stale."""
 
     def __init__(self) -> None:
-        self._started: set[FilePair] = set()
-        self._early: list[Future[dict[FilePair, str]]] = []
+        self._started: set[_Key] = set()
+        self._early: list[tuple[list[_Key], Future[list[str]]]] = []
 
     def start(self, pairs: Iterable[FilePair], background: "Executor") -> None:
         """For pairs that will most likely be asked about. One core is left to the caller."""
-        tasks = _tasks(pair for pair in pairs if pair not in self._started)
+        new = self._not_started({_key(pair): pair for pair in pairs})
+        tasks = _tasks(new.values())
         if len(tasks) >= _TASKS_WORTH_A_POOL and _cores() > 1:
-            self._started.update(*tasks)
-            self._early.append(background.submit(_in_processes, tasks, _cores() - 1))
+            self._started.update(new)
+            self._early.append((list(new), background.submit(_in_processes, tasks, _cores() - 1)))
 
     def verdicts(self, pairs: Sequence[FilePair]) -> list[str]:
-        rest = [pair for pair in pairs if pair not in self._started]
-        tasks = _tasks(rest)
+        keys = list(map(_key, pairs))
+        rest = self._not_started(dict(zip(keys, pairs, strict=True)))
+        tasks = _tasks(rest.values())
         if len(tasks) >= _TASKS_WORTH_A_POOL:
-            known = _in_processes(tasks, _cores())
+            found = _in_processes(tasks, _cores())
         else:
-            known = dict(zip(rest, compare_all(rest), strict=True))
-        for early in self._early:
-            known |= early.result()
-        return [known[pair] for pair in pairs]
+            found = compare_all(list(rest.values()))
+        known = dict(zip(rest, found, strict=True))
+        for early_keys, early in self._early:
+            known.update(zip(early_keys, early.result(), strict=True))
+        return [known[key] for key in keys]
+
+    def _not_started(self, pairs: dict[_Key, FilePair]) -> dict[_Key, FilePair]:
+        return {key: pair for key, pair in pairs.items() if key not in self._started}
+
+
+def _key(pair: FilePair) -> _Key:
+    """The old text is in memory anyway, and the new one need not stay."""
+    return pair.path, pair.before, sha256(pair.after.encode()).digest()
 
 
 def _cores() -> int:
@@ -57,8 +71,7 @@ def _tasks(pairs: Iterable[FilePair]) -> list[list[FilePair]]:
     return tasks
 
 
-def _in_processes(tasks: list[list[FilePair]], processes: int) -> dict[FilePair, str]:
+def _in_processes(tasks: list[list[FilePair]], processes: int) -> list[str]:
     from ruffshift.reformat import workers  # it is slow to import
 
-    verdicts = workers.run_all(compare_all, tasks, processes)
-    return dict(zip(chain(*tasks), chain(*verdicts), strict=True))
+    return list(chain(*workers.run_all(compare_all, tasks, processes)))

@@ -23,6 +23,7 @@ _ONLY_STRINGS = re.compile(r'(?:[(\s\\]*+[ruRU]?"++)++[\s)]*')
 # Apart, since a regex that starts with plain text is far quicker.
 _HEADERS = (r"def (\w+)", r"class (\w+(?:\([^()]*)?)", r"@([\w.]+)")
 _BASES = re.compile(r"class (\w+)\(([^()]*)")
+_FEW_FILES = 50
 _MAY_HOLD_ONE = re.compile(r"""[(\s\\]*+[ruRU]?["'#]|(?:async|def|class)\b.*[^:\s]\s*\Z""", re.S)
 # Libraries that read a docstring themselves: a sign of them in a file, and the headers they read.
 # The module's docstring has an empty header.
@@ -76,6 +77,7 @@ class _Reader(NamedTuple):
 class DataDocstrings:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._files_seen = 0
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
@@ -172,7 +174,8 @@ class DataDocstrings:
         if not is_plain_python(path):
             return
         # Asking who reads a docstring means reading every file, which a small change can spare.
-        if "_shared_reads" not in vars(self) and not _may_change_a_docstring(before, after):
+        self._files_seen += 1
+        if self._files_seen <= _FEW_FILES and not _may_change_a_docstring(before, after):
             return
         readers = self._readers(path, before)
         if not any(readers.values()):
