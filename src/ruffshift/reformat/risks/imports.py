@@ -11,6 +11,7 @@ from ruffshift.reformat.risks.annotations import names_read_at_run_time
 from ruffshift.reformat.risks.code import Code, Function, UnparsedError
 from ruffshift.reformat.risks.lookups import dynamic_lookup
 from ruffshift.reformat.risks.site import Site
+from ruffshift.source import directives
 from ruffshift.source.import_time import (
     Effect,
     Subclass,
@@ -62,6 +63,17 @@ def _use_of(site: Site, statement: _Import, imported: Imported) -> str | None:
     if reason or scope:
         return reason
     return _used_by_pytest(site.code, imported) or _used_elsewhere(site, imported)
+
+
+def would_leave_its_comment(site: Site) -> str | None:
+    """After a split, the part without the comment could be deleted as unused."""
+    new_text = "".join(edit.text for edit in site.finding.edits)
+    if len(re.findall(r"\bimport\b", new_text)) < 2:
+        return None
+    comments = _comments_on(site)
+    if directives.suppressions(comments) or _SAYS_IT_IS_NEEDED.search(comments):
+        return "the fix would split the import, and its comment would cover only one part"
+    return None
 
 
 def may_be_needed_at_run_time(site: Site) -> str | None:
@@ -118,13 +130,15 @@ def _function_ends_with_imports(code: Code, statement: ast.stmt) -> bool:
 
 
 def _comments_on(site: Site) -> str:
-    """At the end of the finding's line, and on the line above."""
+    """At the end of the finding's line and of its statement's first, and on the line above each."""
     source = site.code.source
-    line = source.line(site.offset)
-    comments = source.comment_text(line)
-    if line.start and not source.has_code(above := source.line(line.start - 1)):
-        comments += source.comment_text(above)
-    return comments
+    statement = source.statements[source.index_after(site.offset) - 1]
+    comments = []
+    for line in {source.line(statement.start), source.line(site.offset)}:
+        comments.append(source.comment_text(line))
+        if line.start and not source.has_code(above := source.line(line.start - 1)):
+            comments.append(source.comment_text(above))
+    return "\n".join(comments)
 
 
 def _has_effect(site: Site, imported: Imported) -> bool:
