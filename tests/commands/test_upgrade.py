@@ -278,6 +278,21 @@ def test_a_migration_that_formats_nothing_is_not_restyled(project):
     assert project.git("diff", "--name-only", "--", "a.py") == ""
 
 
+def test_no_payoff_edits_a_tests_input_or_a_copy_that_the_formatter_skips(project):
+    code = "def f():\n    x = 1\n    return x\n"
+    kept = ["tests/eval_files/a.py", "tests/eval_files/b.py", "shop/_vendor/six.py"]
+    fixed = ["shop/old.py", "tests/data/formatted.py"]
+    config = 'lint.select = []\nformat.exclude = ["tests/eval_files/*", "shop/**"]\n'
+    project.commit({"ruff.toml": config} | dict.fromkeys(kept + fixed, code))
+    report = project.ruffshift("ignore", "--extend-select", "RET504", "--commit").stdout
+    assert "for good in shop/_vendor/six.py" in report
+    assert '"tests/eval_files/**" = ["RET504"]  # test input' in project.read("ruff.toml")
+    project.ruffshift("unignore", "--unsafe-fixes")
+    assert [path for path in kept + fixed if project.read(path) == code] == kept
+    assert project.parked() == {}
+    project.assert_green()
+
+
 def test_a_required_version_that_a_bump_left_behind_is_named_and_joined(project):
     files = {"ruff.toml": PINNED["ruff.toml"], "a.py": "import os\n"}
     project.commit(at(OLDEST, hooks(RUFF_HOOKS) | files)).ruffshift("ignore")

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.model import SORT_RULE, Finding, tally
+from ruffshift.model import SORT_RULE, Counts, Finding, tally
 from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
 from ruffshift.plan import team_comments
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.files import FileInventory, is_walked
+from ruffshift.plan.generated import Untouched
 from ruffshift.plan.patterns import Hints, patterns_for
 from ruffshift.plan.scope import FileSet, ZoneScope, union
 from ruffshift.plan.zones import Zone, nearest
@@ -212,7 +213,6 @@ def _matches(directory: str, patterns: Sequence[str], paths: Set[str]) -> dict[s
 def ignore_in_untouched(
     editor: ConfigEditor, scope: ZoneScope, findings: Sequence[Finding], hints: Hints
 ) -> None:
-    """What such a file breaks is no debt, and `ruff check --fix` must not mend it."""
     config, untouched = editor.config, scope.untouched
     linted = {path for path in scope.linting.files if not config.excludes(path, "lint")}
     broken = tally(findings)
@@ -220,9 +220,17 @@ def ignore_in_untouched(
         for path in linted.intersection(untouched.reasons):
             if not config.ignores(path, SORT_RULE):
                 broken.setdefault(path, {})[SORT_RULE] = 0
+    ignore_for_good(editor, untouched, linted, broken, hints)
+
+
+def ignore_for_good(
+    editor: ConfigEditor, untouched: Untouched, linted: set[str], broken: Counts, hints: Hints
+) -> None:
+    """What an untouched file breaks is no debt, and `ruff check --fix` must not mend it."""
+    directory = editor.config.directory
     inside = linted.difference(untouched.reasons)
-    patterns = patterns_for(config.directory, broken, inside, untouched.takes, hints)
-    for pattern, paths in _matches(config.directory, patterns, broken.keys()).items():
+    patterns = patterns_for(directory, broken, inside, untouched.takes, hints)
+    for pattern, paths in _matches(directory, patterns, broken.keys()).items():
         codes: set[str] = set()
         for path in paths:
             codes.update(broken[path])

@@ -1,5 +1,6 @@
 """Turning on more rules, or moving the pin, in a repository that already uses ruff."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,10 +12,19 @@ from ruffshift.config import toml
 from ruffshift.config.pin import exact
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.invocation import RUFF_FORMAT, ruff_arguments
-from ruffshift.model import Todo
+from ruffshift.model import Todo, tally
 from ruffshift.obtain import obtain
-from ruffshift.plan import excludes, old_options, pin_drift, retired_rules, rules, selectors
+from ruffshift.plan import (
+    excludes,
+    generated,
+    old_options,
+    pin_drift,
+    retired_rules,
+    rules,
+    selectors,
+)
 from ruffshift.plan.files import FORMATS_MARKDOWN, FileInventory
+from ruffshift.plan.patterns import Hints
 from ruffshift.plan.retired_rules import Retired
 from ruffshift.plan.write import open_configs
 from ruffshift.plan.zones import new_root_config
@@ -46,6 +56,7 @@ class Upgraded:
     renamed: list[Retired]
     pin_files: list[str]  # the callers that changed
     keeps_markdown_out: bool
+    not_parked: list[str]  # generated files and the like, whose new violations are ignored
     to_restyle: set[str]  # the files that the new formatter must see
     todos: list[Todo]
 
@@ -123,6 +134,7 @@ def upgrade(
         renamed=sorted({rule for rule in retired if rule.successor}),
         pin_files=sorted(pin_files),
         keeps_markdown_out=keeps_markdown_out,
+        not_parked=_ignore_in_untouched(sandbox, repo, files, ruff),
         to_restyle=to_restyle,
         todos=todos,
     )
@@ -154,6 +166,29 @@ def _select(sandbox: Sandbox, ruff: Ruff, selected: Sequence[str], formats: bool
             writer.ignore(conflicting, dict.fromkeys(conflicting, rules.FORMATTERS_JOB))
             left_off |= conflicting
     return left_off
+
+
+def _ignore_in_untouched(
+    sandbox: Sandbox, repo: Repo, files: FileInventory, ruff: Ruff
+) -> list[str]:
+    """As in `migrate`, so that no payoff edits them. Returns those that break a rule."""
+    by_config = defaultdict(set)
+    formatted = set()
+    for path in files.paths:
+        config = sandbox.configs.governing(path)
+        if config and not config.excludes(path, "lint"):
+            by_config[config.path].add(path)
+            if not config.excludes(path, "format"):
+                formatted.add(path)
+    untouched = generated.find(sandbox.original, repo, files, [], formatted)
+    ignored: list[str] = []
+    for config_path, linted in by_config.items():
+        findings = ruff.check(sandbox.root, linted.intersection(untouched.reasons))
+        if broken := tally(each for each in findings if not each.blocks_checking):
+            editor = ConfigEditor(sandbox, ruff, config_path)
+            excludes.ignore_for_good(editor, untouched, linted, broken, Hints(untouched.names, ()))
+            ignored += broken
+    return sorted(ignored)
 
 
 def _newly_formats_markdown(

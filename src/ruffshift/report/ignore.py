@@ -45,6 +45,8 @@ def _show_rows(result: Ignored, screen: Screen) -> None:
         screen.row("Renamed", ", ".join(renamed))
     if result.upgraded.keeps_markdown_out:
         screen.row("Excluded", "*.md: this ruff would format the code in Markdown", "yellow")
+    if paths := listed(result.upgraded.not_parked, most=3):
+        screen.row("Ignored", f"for good in {paths}: generated, vendored or a test's input")
     done = result.reformatted
     if done.total:
         files = count(done.total, "file")
