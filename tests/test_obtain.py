@@ -223,6 +223,8 @@ def test_so_is_the_one_in_ruffshifts_own_environment(home, wheels, monkeypatch):
         ("etc/pip/pip.conf", "[global]\nindex-url = URL", "401"),
         ("etc/pip/pip.conf", "[global]\nindex-url = URL/hunter2?key=hunter2", "401"),
         ("etc/pip/pip.conf", "index-url = URL", "pip.conf: is not a valid config"),
+        ("etc/pip/pip.conf", "[global]\nindex-url = team:hunter2@packages/simple", "packages/simple"),
+        ("../project/uv.toml", 'index-url = "team:hunter2@packages/simple"', "uv's settings"),
         ("../project/uv.toml", 'index-url = "URL"', "401"),
         ("../project/uv.toml", 'index-url = "URL"\nindex-strategy = "no"', "unknown variant"),
         ("../project/uv.toml", 'index-url = "http://team:a hunter2/@127.0.0.1:x"', "invalid port"),

@@ -18,6 +18,7 @@ from ruffshift.paths import write_under
 from ruffshift.ruff import cache_directory
 
 _URL = re.compile(r"\b((?!file:)[\w+]+://)(?:\S*@)?([\w.:\[\]-]*)[^\s`)]*")
+_LOGIN = re.compile(r"(?<!\S)\S*@")  # of a URL whose scheme is missing or mistyped
 _QUOTED_LINE = re.compile(r"\s*\d* \|")
 
 
@@ -77,4 +78,4 @@ def _install(version: str, source: Source, scratch: str) -> "subprocess.Complete
 def _without_secrets(text: str) -> str:
     """An index may take its token in any part of a URL but the host, and uv quotes bad settings."""
     lines = [line for line in text.splitlines() if not _QUOTED_LINE.match(line)]
-    return _URL.sub(r"\1\2", "\n".join(lines))
+    return _LOGIN.sub("", _URL.sub(r"\1\2", "\n".join(lines)))
