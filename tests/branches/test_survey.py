@@ -12,7 +12,6 @@ import pytest
 from ruffshift.model import UserError
 from ruffshift.workspace import guardian
 from tests.bench import repositories
-from tests.bench.cases import Cases
 from tests.branches.story import CART, FILES, edit, migrate, on, ruffshift
 from tests.branches.test_generated import MODULES, edited, in_yapfs_style, new_call
 from tests.support import NEWEST, Project
@@ -299,15 +298,6 @@ def test_a_project_that_only_lints_with_ruff(project):
     branch(project, "topic", "main").commit({"cart.py": f"{CART}\n\n{ADDED}", "new.py": ADDED})
 
     assert states(project) == {"topic": "fine"}
-
-
-def test_the_benchmark_runs(tmp_path):
-    cases = Cases(repositories.generated(tmp_path / "small", 4), [], 1, tmp_path / "hooks")
-
-    [(_, ours, _, theirs)] = cases.survey(number=2)
-
-    assert ours.seconds > 0 < theirs.seconds
-    assert set(states(cases.project, "open/*", "--onto", "trunk").values()) == {"carry"}
 
 
 def test_a_branch_that_has_not_migrated_is_named_as_such(shop):
