@@ -71,8 +71,7 @@ def each_step(project, writer, tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("writer", [*ONE_OF_EACH_KIND, "merge", "branches --update"], indirect=True)
-def test_the_disk_fills_at_any_step_of_each_kind_of_write(each_step):
+def test_the_disk_fills_at_any_step_of_any_command(each_step):
     for outcome, now, expected, where in each_step("full disk"):
         assert now == expected, where
         assert outcome.is_kept == (outcome.error is None), where
