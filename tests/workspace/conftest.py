@@ -46,6 +46,8 @@ def with_open_branches(project):
 WRITERS = {
     "migrate": (lambda p: p.commit(OLD_STYLE), ["migrate"], 0),
     "ignore": (lambda p: p.commit(ON_RUFF), ["ignore"], 0),
+    "ignore --commit": (lambda p: p.commit(ON_RUFF), ["ignore", "--commit"], 0),
+    "eject": (in_debt, ["eject"], 0),
     "unignore": (in_debt, ["unignore"], 0),
     "unignore --commit": (in_debt, ["unignore", "--commit"], 0),
     "check": (lambda p: in_debt(p).write({"pkg/a.py": "x = 1\n"}), ["check"], 1),
