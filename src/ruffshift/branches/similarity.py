@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ruffshift.paths import PYTHON_SUFFIXES, is_plain_python
 from ruffshift.reformat import ast_compare
+from ruffshift.text import BOM
 
 SOME_LAYOUT = 0.2  # a change with a lower `layout_share` is no reformat
 MOSTLY_LAYOUT = 0.8
@@ -40,7 +41,9 @@ def same_tree(one: bytes, other: bytes) -> bool:
 
 
 def parses(text: bytes) -> bool:
-    return same_tree(text, text + b"\n")
+    """Not by `same_tree`, which parses only the statements that differ."""
+    code = text.decode(errors="replace").removeprefix(BOM)
+    return ast_compare.compare_whole(code, code) == ast_compare.SAME
 
 
 def distance(one: bytes, other: bytes) -> int:
