@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass
 
 from ruffshift import commit_messages
@@ -111,9 +110,7 @@ def ignore(options: IgnoreOptions, progress: Progress = no_progress) -> Ignored:
         made = {}
         if commits:
             message = _message(move, selected, upgraded, newly_parked) if config_files else None
-            proven: Future[Proof] = Future()
-            proven.set_result(proof)
-            code = CodeChange(reformatted, renumbered, proven)
+            code = CodeChange(reformatted, renumbered, lambda: proof)
             made = make_commits(tx, sandbox, message, code, ruff.version)
         tx.write()
 

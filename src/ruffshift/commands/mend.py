@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -114,8 +113,7 @@ def mend(
         left_alone={path: reasons[path] for path in faults.paths if path in reasons},
     )
     reformatted = reformat(sandbox, ruff, faults.paths, policy, progress)
-    proof: Future[Proof] = Future()
-    proof.set_result(prove_or_put_back(sandbox, reformatted))
+    proof = prove_or_put_back(sandbox, reformatted)
     exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
 
     progress("Parking what is left")
@@ -135,7 +133,7 @@ def mend(
     record = Record(
         draft.head[:12], ruff.version, mends=True, held=held, drop_pragmas=options.drop_pragmas
     )
-    change = CodeChange(reformatted, renumbered, proof)
+    change = CodeChange(reformatted, renumbered, lambda: proof)
     commits, patch = commit_steps(draft, sandbox, options, record, message, change)
     return Mended(
         options=options,
@@ -143,7 +141,7 @@ def mend(
         version=ruff.version,
         config_files=sorted({*config_files, *renumbered}),
         reformatted=reformatted,
-        proof=proof.result(),
+        proof=proof,
         newly_parked=newly_parked,
         todos=list(baselines.to_refresh(sandbox, reformatted.histories)),
         commits=commits,

@@ -239,7 +239,7 @@ def work_out(
         parked = rule_totals(counts)
         message = commit_messages.config(plan.replaced, ruff.version, parked, plan.stages_done)
         record = _record(draft, sandbox, plan, hook, held)
-        code = CodeChange(reformatted, renumbered, proof)
+        code = CodeChange(reformatted, renumbered, proof.result)
         commits, patch = commit_steps(draft, sandbox, options, record, message, code)
         next_step, note = rating.result()
         settings = [*written.settings, *rewritten.settings, *widened, *written.notes]

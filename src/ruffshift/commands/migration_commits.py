@@ -1,7 +1,6 @@
 """The three commits of a migration or an upgrade: the config, the reformat, and the blame file."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from typing import NamedTuple
 
 from ruffshift import commit_messages
@@ -20,7 +19,7 @@ from ruffshift.workspace.sandbox import Sandbox
 class CodeChange(NamedTuple):
     reformatted: Reformatted
     renumbered: Sequence[str]  # the files that name its rows
-    proof: Future[Proof]
+    proof: Callable[[], Proof]  # which may wait for it
 
 
 class Commits(NamedTuple):
@@ -81,7 +80,7 @@ def make_commits(
         return commits
 
     draft.stage([*reformatted.histories, *renumbered])
-    message = commit_messages.reformat(reformatted, proof.result(), version, dropped_pragmas)
+    message = commit_messages.reformat(reformatted, proof(), version, dropped_pragmas)
     commit(REFORMAT, message)
 
     listed = read_text(sandbox.read, BLAME_FILE) or ""
