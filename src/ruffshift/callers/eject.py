@@ -69,9 +69,7 @@ def _is_ours(hook: Hook) -> bool:
 
 def _remove_hooks(sandbox: Sandbox) -> list[Hook]:
     removed = []
-    for hook_file in precommit.all_hook_files(sandbox):
-        if "/" in hook_file.path and sandbox.is_link(hook_file.path):
-            continue
+    for hook_file in precommit.editable_hook_files(sandbox):
         ours = list(filter(_is_ours, hook_file.hooks))
         for hook in reversed(ours):
             before = hook_file.text

@@ -61,6 +61,12 @@ def all_hook_files(tree: Tree) -> list[HookFile]:
     return at_root + [file for file in _in_folders(tree) if not is_off_limits(at_root, file.path)]
 
 
+def editable_hook_files(tree: Tree) -> list[HookFile]:
+    """Less the links in folders, which belong to something else."""
+    found = all_hook_files(tree)
+    return [file for file in found if "/" not in file.path or not tree.is_link(file.path)]
+
+
 def excluded_hook_files(tree: Tree) -> list[HookFile]:
     """Those in folders that the root's config keeps every hook out of. They are left alone."""
     at_root = hook_files(tree)

@@ -87,9 +87,7 @@ def _move_hooks(sandbox: Sandbox, repo: Repo, ruff: Ruff) -> MovedPins:
     commit_of = cache(partial(repo.remote_tag, tag=f"v{ruff.version}"))
     dropped = []
     todos = []
-    for hook_file in precommit.all_hook_files(sandbox):
-        if sandbox.is_link(hook_file.path) and "/" in hook_file.path:
-            continue
+    for hook_file in precommit.editable_hook_files(sandbox):
         frozen = _frozen_behind(hook_file, ruff.version)
         commits = {url: commit for url in frozen if (commit := commit_of(url))}
         dropped += [setting.value for setting in precommit_edit.pin(hook_file, ruff, commits)]
