@@ -2,7 +2,7 @@
 
 from ruffshift.commands.ignore import Ignored
 from ruffshift.report import proof
-from ruffshift.report.screen import Screen
+from ruffshift.report.screen import Screen, commits_by_step
 from ruffshift.wording import count, listed
 
 
@@ -60,5 +60,4 @@ def _show_rows(result: Ignored, screen: Screen) -> None:
     if configs := [path for path in result.changed_files if path not in others]:
         screen.row("Config", ", ".join(configs))
     if result.commits:
-        commits = [f"{commit[:7]} {step}" for step, commit in result.commits.items()]
-        screen.row("Committed", " · ".join(commits))
+        screen.row("Committed", commits_by_step(result.commits))

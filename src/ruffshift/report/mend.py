@@ -5,7 +5,7 @@ from typing import Any
 from ruffshift.commands.mend import Mended
 from ruffshift.model import Todo
 from ruffshift.report import proof, verify
-from ruffshift.report.screen import Screen
+from ruffshift.report.screen import Screen, commits_by_step
 from ruffshift.wording import count, listed
 
 
@@ -16,8 +16,7 @@ def show(result: Mended, screen: Screen) -> None:
     if result.verification:
         screen.row("Verified", verify.verdict(result.verification))
     if result.commits:
-        made = [f"{oid[:7]} {step}" for step, oid in result.commits.items()]
-        screen.row("Committed", " · ".join(made))
+        screen.row("Committed", commits_by_step(result.commits))
     screen.section("Worth a look", notes(result))
     screen.line()
     if not result.options.writes:

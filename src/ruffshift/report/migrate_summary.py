@@ -7,6 +7,7 @@ from ruffshift.commands.migrate import Migrated
 from ruffshift.legacy.settings import Fate, Setting
 from ruffshift.plan.check_changes import CheckGroup
 from ruffshift.report import proof, verify
+from ruffshift.report.screen import commits_by_step
 from ruffshift.wording import count, listed, tallied
 
 
@@ -43,7 +44,7 @@ def rows(result: Migrated) -> Iterator[tuple[str, str]]:
     yield "Stays", listed(plan.kept)
     if result.verification:
         yield "Verified", verify.verdict(result.verification)
-    yield "Committed", " · ".join(f"{oid[:7]} {what}" for what, oid in result.commits.items())
+    yield "Committed", commits_by_step(result.commits)
 
 
 def _left_as_is(result: Migrated) -> str:

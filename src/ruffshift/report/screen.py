@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TextIO
@@ -148,6 +148,10 @@ def _show_todo(todo: Todo, screen: Screen) -> None:
     if todo.paste:
         text += f" → {todo.paste}"
     screen.hanging(f"  {todo.place}  ", text, "red" if todo.urgent else "yellow", indent=6)
+
+
+def commits_by_step(commits: Mapping[str, str]) -> str:
+    return " · ".join(f"{oid[:7]} {step}" for step, oid in commits.items())
 
 
 def print_json(document: object) -> None:
