@@ -58,6 +58,14 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def module_name(path: str) -> str:
+    """The last part of the name by which a file is imported."""
+    stem = name_of(path).partition(".")[0]
+    if stem == "__init__":
+        return name_of(parent(path))
+    return stem
+
+
 def is_outside(path: str) -> bool:
     """A config's `extend` can lead out of the repository."""
     return path.startswith("../") or os.path.isabs(path)

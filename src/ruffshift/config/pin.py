@@ -12,6 +12,7 @@ from ruffshift.config import toml
 from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.ruff_config import NAMES, RuffConfig
 from ruffshift.model import UserError
+from ruffshift.paths import name_of
 
 HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _UNKNOWN = "?"
@@ -96,12 +97,12 @@ def _is_of_a_subproject(path: str) -> bool:
 
 def may_install(path: str) -> bool:
     """Whether a file may be of a kind in which `ruff==X` installs ruff."""
-    has_no_suffix = "." not in path.rpartition("/")[2]
+    has_no_suffix = "." not in name_of(path)
     return has_no_suffix or path.endswith(_MAY_INSTALL) or _is_named_for_a_tool(path)
 
 
 def _is_named_for_a_tool(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
+    name = name_of(path).lower()
     is_named = name.startswith(_NAMED_FOR_A_TOOL) or name.endswith(_NAMED_FOR_A_TOOL)
     return is_named and not name.endswith((".py", ".md", ".rst"))
 

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import translate
@@ -17,6 +16,7 @@ from ruffshift.legacy.tool import RuffEquivalent, escape_braces
 from ruffshift.model import LONG_LINE, UNUSED_IMPORT
 from ruffshift.paths import PYTHON_SUFFIXES, join, name_of, within
 from ruffshift.source.doctests import names_in_examples
+from ruffshift.source.syntax import parse
 
 _MOST_PIECES = 3  # that one pattern may become
 
@@ -169,10 +169,8 @@ def has_doctest_imports(content: bytes) -> bool:
     """Whether the module imports a name that only its doctests use."""
     if b">>>" not in content:
         return False
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(content)
-    except (SyntaxError, ValueError, RecursionError):
+    module = parse(content)
+    if module is None:
         return False
     unused = set(_imported_names(module))
     in_examples = set()

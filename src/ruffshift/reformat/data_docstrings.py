@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ruffshift.config.reading import text_of
-from ruffshift.paths import is_plain_python, name_of, parent
+from ruffshift.paths import is_plain_python, module_name
 from ruffshift.readers.docstring_reads import Read, View, Whose, exact, reads_in
 from ruffshift.reformat.changed_statements import changed_statements
 from ruffshift.reformat.harm import Harm
@@ -85,7 +85,7 @@ class DataDocstrings:
         found = defaultdict(list)
         for path in sorted(self._tree.paths):
             if _is_module(self._tree, path):
-                found[_module_name(path)].append(path)
+                found[module_name(path)].append(path)
         return found
 
     @cached_property
@@ -129,7 +129,7 @@ class DataDocstrings:
     def _readers(self, path: str, text: str) -> dict[int, list[_Reader]]:
         """By the offset of each docstring in `text` that is data, who reads it."""
         reads = [(path, read) for read in reads_in(text)]
-        module = _module_name(path)
+        module = module_name(path)
         headers = _headers(text)
         for name in sorted(self._shared_reads.keys() & {module, *re.findall(r"\w+", headers)}):
             for file, read in self._shared_reads[name]:
@@ -213,13 +213,6 @@ def _headers(text: str) -> str:
     for header in _HEADERS:
         found += re.findall(header, text)
     return " ".join(found)
-
-
-def _module_name(path: str) -> str:
-    stem = name_of(path).partition(".")[0]
-    if stem == "__init__":
-        return name_of(parent(path))
-    return stem
 
 
 def _may_change_a_docstring(before: str, after: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cache, cached_property, lru_cache
 
-from ruffshift.paths import PYTHON_SUFFIXES, name_of, parent
+from ruffshift.paths import PYTHON_SUFFIXES, module_name, name_of, parent
 from ruffshift.reformat.modules import Modules
 from ruffshift.reformat.risks.code import Code
 from ruffshift.source.import_time import is_standard
@@ -89,7 +89,7 @@ class OtherFiles:
         may_be_offered = own.name is not None and not is_standard(own.module)
         exporters = [path]
         for exporter in exporters:  # a star import adds to them
-            users = self._users(_module_name(exporter))
+            users = self._users(module_name(exporter))
             if other := users.get((exporter, name), users.get((_ANY_FILE, name))):
                 return other[0]
             if name.startswith("_") or b"__all__" in self.modules.read(exporter):
@@ -163,9 +163,3 @@ def _words(tree: Tree, path: str) -> list[bytes]:
 
 def _is_package(path: str) -> bool:
     return name_of(path).startswith("__init__.")
-
-
-def _module_name(path: str) -> str:
-    if _is_package(path):
-        return name_of(parent(path))
-    return name_of(path).partition(".")[0]
