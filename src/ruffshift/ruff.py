@@ -4,12 +4,13 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from ruffshift.model import SYNTAX_ERROR, UNREADABLE, Finding, FixEdit, UserError
+from ruffshift.paths import name_of
 
 OLDEST = "0.11.0"
 # Windows allows a command line 32,767 characters.
@@ -18,6 +19,7 @@ _COMMAND_LINE_BUDGET = 30_000 if os.name == "nt" else 500_000
 _ALWAYS = ("--no-cache", "--force-exclude")
 # `fix` and `fix-only` in a config would make a plain check edit files.
 _READ_ONLY = ("--no-fix", "--no-fix-only", "--output-format=json", "--exit-zero")
+_ODD = re.compile(r"[^\w.-]", re.A)
 _TOO_DEEP = "has an expression that is too long or too deeply nested for ruff"
 _SPLIT_OR_EXCLUDE = "Split it, or add the file to ruff's `extend-exclude`, and run this again."
 
@@ -116,6 +118,21 @@ class Ruff(NamedTuple):
             if done.returncode:
                 return (done.stdout + done.stderr).decode(errors="replace")
         return None
+
+    def unformatted(self, root: str, paths: Collection[str]) -> set[str]:
+        """The files that the formatter would change or cannot read, and perhaps a few more.
+
+        Each version words its complaint in its own way, so only the names are looked for.
+        """
+        arguments = ("format", *_ALWAYS, "--check", "--config=output-format='concise'")
+        runs = self._run_on(root, paths, arguments)
+        said = os.fsdecode(b"".join(done.stdout + done.stderr for done in runs if done.returncode))
+        if not said:
+            return set()
+        names = {path: name_of(path) for path in paths}
+        # It may spell an odd name in another way.
+        named = {path for path, name in names.items() if name in said or _ODD.search(name)}
+        return named or set(paths)
 
     def enabled_rules(self, root: str, *options: str) -> frozenset[str]:
         """The codes that are on under `options`, such as `--config=FILE` or `--select=ALL`."""

@@ -1,6 +1,5 @@
 import ast
 import json
-from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import pytest
@@ -128,10 +127,9 @@ def test_a_large_set_is_compared_in_other_processes_in_order():
 def test_an_early_verdict_counts_only_for_the_text_that_it_saw():
     code = f"x = 1\n#{'-' * 400_000}\n"
     histories = {f"{n}.py": History(code.encode(), [], code.replace(" = ", "=")) for n in range(12)}
-    comparisons = Comparisons()
-    with ThreadPoolExecutor(1) as background:
+    with Comparisons() as comparisons:
         pairs = [ast_compare.FilePair(p, each.content, each.final) for p, each in histories.items()]
-        comparisons.start(pairs, background)
+        comparisons.start(pairs)
         histories["2.py"] = History(code.encode(), [], code.replace("1", "2"))
         with pytest.raises(UnprovenError) as raised:
             prove(histories, comparisons)

@@ -89,6 +89,8 @@ def test_a_new_layout_needs_no_parser(old, new):
         ("x = 'a  b'", "x = 'a b'"),
         ("x = '\\''", 'x = "\\""'),
         ("x = ''  'a' ''", "x = '''a'''"),
+        ("x = a + b", "x = a +\N{NO-BREAK SPACE}b"),
+        ("x = 'a', b, 'c'", "x = 'c', b, 'a'"),
         ("from a import *", "from a import (*)"),
     ],
 )
@@ -108,6 +110,13 @@ def test_what_only_looks_like_layout_is_not_taken_for_it(old, new):
 )
 def test_a_text_that_a_regex_could_misread_is_compared_whole(code):
     assert changed_statements(code, code.replace("  ", " ")) is None
+
+
+def test_a_stub_that_moves_up_beside_its_header_is_the_same_statement():
+    assert changed_statements("def f():\n    ...\nx = 1\n", "def f(): ...\nx = 1\n") == []
+    longer = "def f():\n    ...\n    x = 1\n"
+    assert not have_same_statements(longer, "def f(): ...\n    x = 1\n")
+    assert not have_same_statements(longer, "def f(): ...\nx = 1\n")
 
 
 def test_only_the_changed_statements_are_left():

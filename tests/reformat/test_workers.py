@@ -1,4 +1,4 @@
-"""The proof's processes, seen from a program that starts them beside another thread."""
+"""The proof's processes, seen from outside the program that starts them."""
 
 import os
 import signal
@@ -10,8 +10,8 @@ import pytest
 
 PROGRAM = """\
 import os, pathlib, sys, time
-from concurrent.futures import ThreadPoolExecutor
-from ruffshift.reformat import workers
+from contextlib import closing
+from ruffshift.reformat.workers import Workers
 
 def task(seconds):
     pathlib.Path("busy").touch()
@@ -20,10 +20,10 @@ def task(seconds):
 
 if __name__ == "__main__":
     try:
-        with ThreadPoolExecutor(1) as background:
-            result = background.submit(workers.run_all, task, [0.01] * int(sys.argv[1]), 2)
+        with closing(Workers(2)) as workers:
             pathlib.Path("starting").touch()
-            print(os.getpid() not in result.result())
+            futures = [workers.submit(task, 0.01) for _ in range(int(sys.argv[1]))]
+            print(os.getpid() not in [future.result() for future in futures])
     except KeyboardInterrupt:
         print("interrupted")
 """

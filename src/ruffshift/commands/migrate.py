@@ -3,9 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from ruffshift import callers, commit_messages
 from ruffshift.branches import blame
@@ -181,7 +181,7 @@ def work_out(
     """Migrate the draft's commit, in its sandbox. The paths in `options.only` are from the root."""
     repo = draft.repo
     tree = sandbox.original
-    with ThreadPoolExecutor(2) as background:
+    with ThreadPoolExecutor(1) as background, Comparisons() as comparisons:
         progress("Obtaining ruff")
         ruff = _obtain_ruff(sandbox, options)
 
@@ -211,13 +211,12 @@ def work_out(
         edited_code = sandbox.written.keys() & written.to_check
         if options.commits:
             draft.stage(edited_code)
-        comparisons = Comparisons()
-        compare_early = partial(_compare_early, tree, comparisons, background)
+        compare_early = partial(_compare_early, tree, comparisons)
         policy = _policy(repo, plan, written)
-        policy = replace(policy, left_alone=left_alone, on_formatted=compare_early)
+        policy = replace(policy, left_alone=left_alone, on_settled=compare_early)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
-        proof = background.submit(prove, reformatted.histories, comparisons)
+        proof = cache(partial(prove, reformatted.histories, comparisons))
 
         progress("Parking what is left")
         counts = park.park(sandbox, ruff, reformatted.findings, {}, set(written.to_check))
@@ -239,7 +238,7 @@ def work_out(
         parked = rule_totals(counts)
         message = commit_messages.config(plan.replaced, ruff.version, parked, plan.stages_done)
         record = _record(draft, sandbox, plan, hook, held)
-        code = CodeChange(reformatted, renumbered, proof.result)
+        code = CodeChange(reformatted, renumbered, proof)
         commits, patch = commit_steps(draft, sandbox, options, record, message, code)
         next_step, note = rating.result()
         settings = [*written.settings, *rewritten.settings, *widened, *written.notes]
@@ -258,7 +257,7 @@ def work_out(
             has_own_hook=own_hook.is_in(rewritten.hook_files),
             own_hook=hook,
             reformatted=reformatted,
-            proof=proof.result(),
+            proof=proof(),
             parked=parked,
             parked_files=len(counts),
             todos=callers.ranked([*written.todos, *config_todos, *leftovers]),
@@ -375,12 +374,10 @@ def _policy(repo: Repo, plan: Plan, written: WrittenConfig) -> Policy:
     return Policy(fixes=fixes, deletes_imports=old_fixes.includes, drop_pragmas=drop_pragmas)
 
 
-def _compare_early(
-    tree: Tree, comparisons: Comparisons, background: Executor, texts: Mapping[str, str]
-) -> None:
-    """The guards keep one core busy, and they change few of the files."""
+def _compare_early(tree: Tree, comparisons: Comparisons, texts: Mapping[str, str]) -> None:
+    """The later steps keep one core busy, and they change few of the files."""
     pairs = [FilePair(path, tree.read(path) or b"", text) for path, text in texts.items()]
-    comparisons.start([pair for pair in pairs if pair.before != pair.after.encode()], background)
+    comparisons.start([pair for pair in pairs if pair.before != pair.after.encode()])
 
 
 def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None:

@@ -12,7 +12,11 @@ from ruffshift.source.nested_quotes import may_nest_quotes
 from ruffshift.source.source import LITERAL
 
 _MAX_BRACKETS = 12  # a regex cannot count, so each level is written out
+_DEFINITION = ("def ", "async def ", "class ")
 _IMPORT = ("import ", "from ")
+
+_Line = tuple[str, str, str]
+"""The indentation and the code of a logical line, and the regex's third group, which is empty."""
 
 
 def changed_statements(before: str, after: str) -> list[tuple[str, str]] | None:
@@ -25,6 +29,8 @@ def changed_statements(before: str, after: str) -> list[tuple[str, str]] | None:
     old, new = _logical_lines(before), _logical_lines(after)
     if old is None or new is None:
         return None
+    if (stubs := after.count(": ...")) and stubs > before.count(": ..."):
+        old = _with_stubs_joined(old)
     old_indents, old_runs = _with_import_runs(old)
     new_indents, new_runs = _with_import_runs(new)
     if old_indents != new_indents:
@@ -40,8 +46,8 @@ def changed_statements(before: str, after: str) -> list[tuple[str, str]] | None:
     return pairs
 
 
-def _logical_lines(text: str) -> list[tuple[str, str, str]] | None:
-    """The indentation and the code of each. None for a text that the regex cannot account for."""
+def _logical_lines(text: str) -> list[_Line] | None:
+    """None for a text that the regex cannot account for."""
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     if "\r" in text or "\0" in text:
@@ -68,7 +74,22 @@ def _line_pattern() -> re.Pattern[str]:
     return re.compile(rf"(?:[ \t\f]*+{comment}\n)*+(?:{line}|(.+))", re.S | re.X)
 
 
-def _with_import_runs(lines: list[tuple[str, str, str]]) -> tuple[list[str], list[list[str]]]:
+def _with_stubs_joined(lines: list[_Line]) -> list[_Line]:
+    """As the formatter writes a definition whose whole body is `...`."""
+    joined: list[_Line] = []
+    next_indents = [indent for indent, _, _ in lines[1:]]
+    for line, next_indent in zip(lines, [*next_indents, ""], strict=True):
+        indent, code, _ = line
+        if code.rstrip() == "..." and joined and next_indent != indent:
+            header_indent, header, _ = joined[-1]
+            if header.startswith(_DEFINITION) and header.rstrip().endswith(":"):
+                joined[-1] = header_indent, f"{header} ...", ""
+                continue
+        joined.append(line)
+    return joined
+
+
+def _with_import_runs(lines: list[_Line]) -> tuple[list[str], list[list[str]]]:
     """The indentation and the lines of each run. Any line but an import is a run by itself."""
     indents: list[str] = []
     runs: list[list[str]] = []

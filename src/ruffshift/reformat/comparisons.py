@@ -1,53 +1,69 @@
-"""Comparing many files: in other processes if that pays, and early if a core is idle."""
+"""Comparing many files, with the help of other processes where that pays."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from hashlib import sha256
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from ruffshift.reformat.ast_compare import FilePair, compare_all
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Future
 
-_BYTES_PER_TASK = 400_000
-_TASKS_WORTH_A_POOL = 12
+    from ruffshift.reformat.workers import Workers
+
+_BYTES_PER_TASK = 200_000
+_BYTES_WORTH_A_POOL = 3_000_000
 _MOST_PROCESSES = 8
 
 _Key = tuple[str, bytes, bytes]
 
 
-class Comparisons:
-    """A verdict is for both texts of a pair, so one that came early cannot be stale."""
+class Comparisons(ExitStack):
+    """A verdict is for both texts of a pair, so one that came early cannot be stale.
+
+    Its processes end with its `with` block.
+    """
 
     def __init__(self) -> None:
-        self._started: set[_Key] = set()
-        self._early: list[tuple[list[_Key], Future[list[str]]]] = []
+        super().__init__()
+        self._workers: Workers | None = None
+        self._tasks: list[tuple[list[_Key], Future[list[str]]]] = []
 
-    def start(self, pairs: Iterable[FilePair], background: "Executor") -> None:
+    def start(self, pairs: Sequence[FilePair]) -> None:
         """For pairs that will most likely be asked about. One core is left to the caller."""
-        new = self._not_started({_key(pair): pair for pair in pairs})
-        tasks = _tasks(new.values())
-        if len(tasks) >= _TASKS_WORTH_A_POOL and _cores() > 1:
-            self._started.update(new)
-            self._early.append((list(new), background.submit(_in_processes, tasks, _cores() - 1)))
+        if self._workers is None:
+            processes = min(os.cpu_count() or 1, _MOST_PROCESSES) - 1
+            if not processes or sum(len(pair.before) for pair in pairs) < _BYTES_WORTH_A_POOL:
+                return
+            from ruffshift.reformat.workers import Workers  # it is slow to import
 
-    def verdicts(self, pairs: Sequence[FilePair]) -> list[str]:
+            self._workers = Workers(processes)
+            self.callback(self._workers.close)
+        for task in _tasks(pairs):
+            self._tasks.append((list(map(_key, task)), self._workers.submit(compare_all, task)))
+
+    def verdicts(self, pairs: list[FilePair]) -> list[str]:
+        if not self._tasks:
+            self.start(pairs)
+        if not self._tasks:
+            return compare_all(pairs)
         keys = list(map(_key, pairs))
-        rest = self._not_started(dict(zip(keys, pairs, strict=True)))
-        tasks = _tasks(rest.values())
-        if len(tasks) >= _TASKS_WORTH_A_POOL:
-            found = _in_processes(tasks, _cores())
-        else:
-            found = compare_all(list(rest.values()))
-        known = dict(zip(rest, found, strict=True))
-        for early_keys, early in self._early:
-            known.update(zip(early_keys, early.result(), strict=True))
+        wanted = dict(zip(keys, pairs, strict=True))
+        started = {key for task_keys, _ in self._tasks for key in task_keys}
+        self.start([pair for key, pair in wanted.items() if key not in started])
+        known: dict[_Key, str] = {}
+        # The workers go forward, and this process takes over tasks from the end.
+        while self._tasks:
+            task_keys, future = self._tasks.pop()
+            if future.cancel():
+                task_keys = [key for key in task_keys if key in wanted]
+                found = compare_all([wanted[key] for key in task_keys])
+            else:
+                found = future.result()
+            known.update(zip(task_keys, found, strict=True))
         return [known[key] for key in keys]
-
-    def _not_started(self, pairs: dict[_Key, FilePair]) -> dict[_Key, FilePair]:
-        return {key: pair for key, pair in pairs.items() if key not in self._started}
 
 
 def _key(pair: FilePair) -> _Key:
@@ -55,23 +71,14 @@ def _key(pair: FilePair) -> _Key:
     return pair.path, pair.before, sha256(pair.after.encode()).digest()
 
 
-def _cores() -> int:
-    return min(os.cpu_count() or 1, _MOST_PROCESSES)
-
-
-def _tasks(pairs: Iterable[FilePair]) -> list[list[FilePair]]:
-    tasks: list[list[FilePair]] = []
-    room = 0
+def _tasks(pairs: Iterable[FilePair]) -> Iterator[list[FilePair]]:
+    task = []
+    size = 0
     for pair in pairs:
-        if room <= 0:
-            tasks.append([])
-            room = _BYTES_PER_TASK
-        tasks[-1].append(pair)
-        room -= len(pair.before)
-    return tasks
-
-
-def _in_processes(tasks: list[list[FilePair]], processes: int) -> list[str]:
-    from ruffshift.reformat import workers  # it is slow to import
-
-    return list(chain(*workers.run_all(compare_all, tasks, processes)))
+        task.append(pair)
+        size += len(pair.before)
+        if size >= _BYTES_PER_TASK:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task

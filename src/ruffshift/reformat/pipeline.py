@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from ruffshift.model import (
@@ -24,7 +25,7 @@ from ruffshift.reformat.harm import Guard, KeptLayout
 from ruffshift.reformat.import_guard import Objection
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Fix, History, Proof, UnprovenError, prove
-from ruffshift.reformat.settle import Settler
+from ruffshift.reformat.settle import Settler, findings_by_file
 from ruffshift.rewrite.statements import frame_for
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
@@ -117,7 +118,7 @@ class _Reformatter:
             self._leave_alone,
             policy.sort_guard,
             policy.checkers,
-            policy.on_formatted,
+            policy.on_settled,
         )
         self.originals = {path: sandbox.snapshot(path) for path in paths}
         self.fixer = Fixer(sandbox, ruff, policy, self.settler)
@@ -131,21 +132,21 @@ class _Reformatter:
             self._protect_from_formatter()
         respelled = self._respell_noqas()
         progress("Sorting and formatting")
-        settled = paths if self.policy.format_every_file else respelled
-        self._settle(settled)
+        if self.policy.format_every_file:
+            self._settle(paths, sort_first=False)
+        else:
+            self._settle(respelled)
         progress("Checking and fixing")
-        still_known = self.findings.keys() - settled
-        self._check([path for path in paths if path not in still_known])
+        unchecked = [path for path in paths if path not in self.findings]
+        self._take_findings(findings_by_file(self.ruff, self.sandbox.root, unchecked))
         for _ in range(_MAX_FIX_ROUNDS):
             fixable = [path for path in paths if path not in self.result.left_alone]
             paths = list(self.fixer.fix({path: self.findings[path] for path in fixable}))
             if not paths:
                 break
             self._settle(paths)
-            self._check(paths)
         if paths := [path for path in wrappers if self._wrap_docstrings(path, wrappers[path])]:
             self._settle(paths)
-            self._check(paths)
         return self._summary()
 
     def _wrap_docstrings(self, path: str, wrapper: "DocstringWrapper") -> bool:
@@ -235,17 +236,14 @@ class _Reformatter:
                 changed.append(path)
         return changed
 
-    def _settle(self, paths: list[str]) -> None:
+    def _settle(self, paths: list[str], sort_first: bool = True) -> None:
         for start in range(0, len(paths), _FILES_AT_ONCE):
-            self.settler.settle(paths[start : start + _FILES_AT_ONCE])
+            some = paths[start : start + _FILES_AT_ONCE]
+            self._take_findings(self.settler.settle(some, sort_first))
 
-    def _check(self, paths: list[str]) -> None:
-        checkable = [path for path in paths if not path.endswith(".md")]
-        findings = self.ruff.check(self.sandbox.root, checkable)
-        found = by_file(findings)
-        for path in paths:
-            self.findings[path] = found[path]
-        for finding in blockers(findings).values():
+    def _take_findings(self, findings: Mapping[str, list[Finding]]) -> None:
+        self.findings |= findings
+        for finding in blockers(list(chain(*findings.values()))).values():
             self._undo_syntax_error(finding)
 
     def _undo_syntax_error(self, error: Finding) -> None:

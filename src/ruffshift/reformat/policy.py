@@ -51,5 +51,5 @@ class Policy:
     risk: Risk | None = None  # likewise, of its `FixRisks`
     sort_guard: SortGuard | None = None  # likewise, in place of its `ImportGuard`
     checkers: Checkers | None = None  # and of its `Checkers`
-    on_formatted: Callable[[Mapping[str, str]], object] | None = None  # given likely results
+    on_settled: Callable[[Mapping[str, str]], object] | None = None  # given likely results
     left_alone: Mapping[str, str] = field(default_factory=dict)  # only checked; to the reason

@@ -66,12 +66,15 @@ class _UnexplainedError(Exception):
 
 def prove(histories: Mapping[str, History], comparisons: Comparisons | None = None) -> Proof:
     """Raises UnprovenError unless each file is the same program, or a fix explains it."""
-    comparisons = comparisons or Comparisons()
     proof = Proof()
     unproven = {}
-    paths = [path for path, history in histories.items() if history.original != history.final]
+    paths = [
+        path for path, history in histories.items() if history.content != history.final.encode()
+    ]
     pairs = [FilePair(path, histories[path].content, histories[path].final) for path in paths]
-    for path, verdict in zip(paths, comparisons.verdicts(pairs), strict=True):
+    with comparisons or Comparisons() as comparing:
+        verdicts = comparing.verdicts(pairs)
+    for path, verdict in zip(paths, verdicts, strict=True):
         rules = []
         if histories[path].reorders_modules:
             rules.append(SORT_RULE)

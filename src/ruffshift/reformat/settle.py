@@ -1,7 +1,8 @@
 """Sorting and formatting files until they settle, with every suppression on its code."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from ruffshift.config.ruff_config import DEFAULT_WIDTH
@@ -36,6 +37,7 @@ class _Settling:
     baseline: str  # its script with fences, which the comments are matched against
     approved: str  # the last text that no guard objected to
     needs_sort: bool
+    is_sort_put_off: bool  # until ruff says that the formatted text is not in order
     kept: dict[int, str] = field(default_factory=dict)  # places in `unfenced`, to the reason
     widened: set[int] = field(default_factory=set)  # those that a narrow fence did not protect
     repairs: int = 0
@@ -54,7 +56,7 @@ class Settler:
         leave_alone: Callable[[str, str], None],
         sort_guard: SortGuard | None = None,
         checkers: Checkers | None = None,
-        on_formatted: Callable[[Mapping[str, str]], object] | None = None,
+        on_settled: Callable[[Mapping[str, str]], object] | None = None,
     ) -> None:
         self._sandbox = sandbox
         self._ruff = ruff
@@ -62,7 +64,7 @@ class Settler:
         self._sorts_in_doubt = sorts_in_doubt
         self._formats = formats
         self._guards = guards
-        self._on_formatted = on_formatted
+        self._on_settled = on_settled
         self._leave_alone = leave_alone
         self._sort_guard = sort_guard or ImportGuard(sandbox.original).objections
         self.checkers = checkers or Checkers(sandbox)
@@ -85,35 +87,74 @@ class Settler:
             found += guard(path, before, after)
         return found
 
-    def settle(self, paths: Iterable[str]) -> None:
+    def settle(self, paths: Iterable[str], sort_first: bool = True) -> dict[str, list[Finding]]:
+        """Returns what ruff finds in each file afterwards.
+
+        Most sorts of a whole tree only wrap lines as the formatter does. Without `sort_first`, a
+        file is formatted, and is started again with a sort only if it then needs one.
+        """
         before = self._read(paths)
         files = {}
         for path, text in before.items():
-            files[path] = _Settling(text, as_script(path, text), text, self.may_sort(path))
+            needs_sort = sort_first and self.may_sort(path)
+            files[path] = _Settling(text, as_script(path, text), text, needs_sort, not sort_first)
+        findings: dict[str, list[Finding]] = {}
         for _ in range(_MAX_ROUNDS):
-            self._sort(files, before)
-            self._ruff.format(self._sandbox.root, filter(self._formats, before))
-            formatted = self._read(before)
-            if self._on_formatted:
-                self._on_formatted(formatted)
-            harmed = []
-            changed = {}
-            for path, text in formatted.items():
-                if self._undo_harm(path, files[path], text):
-                    harmed.append(path)
-                elif text != before[path]:
-                    changed[path] = text
-            self._repair_comments(files, changed)
-            before = self._read([*harmed, *changed])
+            findings |= self._run_round(files, before)
+            before = self._read(path for path in before if path not in findings)
             if not before:
                 for path, file in files.items():
                     self._record(path, file)
-                return
+                return findings
         raise UserError(
             "ruff format changes it again on every run",
             "Add the file to ruff's `format.exclude`, commit, and run the command again.",
             next(iter(before)),
         )
+
+    def _run_round(
+        self, files: Mapping[str, _Settling], before: Mapping[str, str]
+    ) -> dict[str, list[Finding]]:
+        """Returns the findings of the files that are now settled."""
+        root = self._sandbox.root
+        self._sort(files, before)
+        self._ruff.format(root, filter(self._formats, before))
+        texts = self._read(before)
+        changed = [path for path, text in texts.items() if text != before[path]]
+        # Ruff reads the files while the guards run, so nothing is written in this block.
+        with ThreadPoolExecutor(1) as background:
+            checked = background.submit(findings_by_file, self._ruff, root, texts)
+            unstable = background.submit(
+                self._ruff.unformatted, root, list(filter(self._formats, changed))
+            )
+            harms = {path: self._new_harms(path, files[path], text) for path, text in texts.items()}
+            repairs = self._repairs(files, {p: texts[p] for p in changed if not harms[p]})
+        settled = {}
+        for path, findings in checked.result().items():
+            file = files[path]
+            if self._start_again_sorted(path, file, findings):
+                continue
+            if harms[path]:
+                self._undo_harm(path, file, harms[path])
+                continue
+            file.approved = texts[path]
+            if path in repairs:
+                self._apply(path, file, *repairs[path])
+            elif path not in unstable.result():
+                settled[path] = findings
+        if self._on_settled:
+            self._on_settled({path: texts[path] for path in settled})
+        return settled
+
+    def _start_again_sorted(self, path: str, file: _Settling, findings: Sequence[Finding]) -> bool:
+        """Whether it turned out to need the sort that was put off."""
+        was_put_off, file.is_sort_put_off = file.is_sort_put_off, False
+        if not was_put_off or all(finding.code != SORT_RULE for finding in findings):
+            return False
+        file.needs_sort = self.may_sort(path)
+        if file.needs_sort:
+            self._sandbox.write(path, file.unfenced)
+        return file.needs_sort
 
     def _record(self, path: str, file: _Settling) -> None:
         self.moved.update(file.moved)
@@ -130,18 +171,17 @@ class Settler:
                 row = rows.row(row) or row
             self.kept_layout.append(KeptLayout(path, row, reason))
 
-    def _undo_harm(self, path: str, file: _Settling, after: str) -> bool:
-        """If a guard objects, start the file again with those places kept as they are."""
+    def _new_harms(self, path: str, file: _Settling, after: str) -> list[Harm]:
         if after == file.approved:
-            return False
-        harms = self.harms(path, file.unfenced, after)
-        if not harms:
-            file.approved = after
-        elif is_plain_python(path):
+            return []
+        return self.harms(path, file.unfenced, after)
+
+    def _undo_harm(self, path: str, file: _Settling, harms: Sequence[Harm]) -> None:
+        """Start the file again, with the places that a guard objects to kept as they are."""
+        if is_plain_python(path):
             self._start_again(path, file, Source(file.unfenced), harms)
         else:
             self._give_up(path, file, harms[0].reason)
-        return bool(harms)
 
     def _start_again(
         self, path: str, file: _Settling, source: Source, harms: Sequence[Harm]
@@ -195,7 +235,10 @@ class Settler:
                     break
                 self.overruled[path].add(objection)
 
-    def _repair_comments(self, files: Mapping[str, _Settling], changed: Mapping[str, str]) -> None:
+    def _repairs(
+        self, files: Mapping[str, _Settling], changed: Mapping[str, str]
+    ) -> dict[str, tuple[MovedDirectives, RepairResult]]:
+        """For the files in which a comment has left its code."""
         moved_in = {}
         for path, text in changed.items():
             if not is_plain_python(path) and not is_notebook(path):
@@ -204,10 +247,12 @@ class Settler:
             if moved and moved.statements:
                 moved_in[path] = moved
         findings = by_file(self._findings_without_noqa(moved_in))
+        repairs = {}
         for path, moved in moved_in.items():
             result = moved.repair(findings[path], self._ruff.stable_rules(), self.checkers)
             if result.repaired or result.unknowable:
-                self._apply(path, files[path], moved, result)
+                repairs[path] = moved, result
+        return repairs
 
     def _apply(
         self, path: str, file: _Settling, moved: MovedDirectives, result: RepairResult
@@ -255,6 +300,12 @@ class Settler:
                 options.append(f"{option}={','.join(sorted(known))}")
             findings += self._ruff.check(self._sandbox.root, paths, *options)
         return findings
+
+
+def findings_by_file(ruff: Ruff, root: str, paths: Collection[str]) -> dict[str, list[Finding]]:
+    """Every path is a key. Ruff only formats Markdown."""
+    found = by_file(ruff.check(root, [path for path in paths if not path.endswith(".md")]))
+    return {path: found[path] for path in paths}
 
 
 def _lines_to_freeze(moved: MovedDirectives, aligned: AlignedStatement) -> list[int]:

@@ -8,12 +8,9 @@ import re
 from dataclasses import dataclass
 from keyword import kwlist, softkwlist
 
-from ruffshift.source.source import LITERAL
+from ruffshift.source.source import split_at_literals
 
-_PUNCTUATION = r"()\[\]{},"
-_UNBROKEN = rf"""(?:[^ \t\n"'\#\\{_PUNCTUATION}]++|(?!\#)(?:{LITERAL})|\\(?!\n))++"""
-# Code with no space in it is one token, so that no two can merge unseen. A comment gives "".
-_TOKEN = re.compile(rf"\#[^\n]*+|\\\n|([{_PUNCTUATION}]|{_UNBROKEN})", re.S | re.X)
+_SPACING = [("\\\n", " "), ("\n", " "), ("\t", " "), *((mark, f" {mark} ") for mark in "()[]{},")]
 _BETWEEN_WORDS = re.compile(r"\W")
 _HAS_COMMAS_OF_ITS_OWN = re.compile(r"(?:for|lambda)(?!\w)")
 _KEYWORDS = frozenset([*kwlist, *softkwlist])
@@ -27,16 +24,33 @@ def same_tokens(old: str, new: str) -> bool:
     """False means only that they must be parsed to tell."""
     if old == new:
         return True
-    old_tokens, new_tokens = _tokens(old), _tokens(new)
+    old_tokens, old_strings = _tokens_and_strings(old)
+    new_tokens, new_strings = _tokens_and_strings(new)
+    if old_strings != new_strings or not old_tokens or not new_tokens:
+        return False
     if old_tokens == new_tokens:
         return True
     return _without_optional(old_tokens) == _without_optional(new_tokens)
 
 
-def _tokens(code: str) -> list[str]:
+def _tokens_and_strings(code: str) -> tuple[list[str], list[str]]:
+    """Code with no space in it is one token, so that no two can merge unseen.
+
+    In a token, a quote stands for a string. Code with a strange kind of space gets no tokens.
+    """
     if '"' not in code and "\\" not in code:
         code = code.replace("'", '"')
-    return list(filter(None, _TOKEN.findall(code)))
+    strings = []
+    if '"' in code or "'" in code or "#" in code:
+        pieces = split_at_literals(code)
+        strings = [literal for literal in pieces[1::2] if literal[0] != "#"]
+        pieces[1::2] = [" " if literal[0] == "#" else '"' for literal in pieces[1::2]]
+        code = "".join(pieces)
+    for old, new in _SPACING:
+        code = code.replace(old, new)
+    if not code.isprintable():
+        return [], strings
+    return code.split(), strings
 
 
 @dataclass

@@ -5,8 +5,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -16,23 +16,25 @@ _Result = TypeVar("_Result")
 _interrupted = threading.Event()
 
 
-def run_all(
-    function: Callable[[_Item], _Result], items: Iterable[_Item], processes: int
-) -> list[_Result]:
+class Workers:
     """The pool copies only a few items at a time, which bounds the memory that it takes."""
-    # A fork is unsafe while other threads run, and Windows has none.
-    context = multiprocessing.get_context("spawn")
-    with _safe_import_path():
-        pool = ProcessPoolExecutor(processes, context, _start_worker)
-        _block_ctrl_c(True)  # a new worker inherits this, until it is ready for the signal
-        try:
-            futures = [pool.submit(_run_task, function, item) for item in items]
-        finally:
-            _block_ctrl_c(False)
-    try:
-        return [future.result() for future in futures]
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+    def __init__(self, processes: int) -> None:
+        # A fork is unsafe while other threads run, and Windows has none.
+        context = multiprocessing.get_context("spawn")
+        with _safe_import_path():
+            self._pool = ProcessPoolExecutor(processes, context, _start_worker)
+
+    def submit(self, function: Callable[[_Item], _Result], item: _Item) -> Future[_Result]:
+        with _safe_import_path():
+            _block_ctrl_c(True)  # a new worker inherits this, until it is ready for the signal
+            try:
+                return self._pool.submit(_run_task, function, item)
+            finally:
+                _block_ctrl_c(False)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -256,10 +256,17 @@ def lone_cr_as_lf(text: str) -> str:
     return re.sub(r"\r(?!\n)", "\n", text)
 
 
+def split_at_literals(text: str) -> list[str]:
+    """By turns, the code between two literals and a literal. It starts and ends with code.
+
+    It is only for a text in which no f-string nests its own quotes.
+    """
+    return _LITERAL.split(text)
+
+
 def _code_and_literals(text: str) -> list[str]:
-    """By turns, the code between two literals and a literal. It starts and ends with code."""
     if "{" not in text or not may_nest_quotes(text):
-        return _LITERAL.split(text)
+        return split_at_literals(text)
     pieces: list[str] = []
     position = 0
     while match := _LITERAL.search(text, position):
