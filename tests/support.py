@@ -13,7 +13,6 @@ from pathlib import Path
 from ruffshift import ruff
 from ruffshift.config.precommit import RUFF_URL
 from ruffshift.debt.recount import Debt
-from ruffshift.main import QUICK_COMMANDS
 from ruffshift.obtain import installed, obtain
 from ruffshift.workspace.tree import Checkout
 from tests import forked
@@ -25,6 +24,7 @@ NEWEST = installed().version
 OLDEST = ruff.OLDEST
 TOOLS_ON_PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
+_QUICK_TO_START = ("check", "merge", "rebase", "status", "ternaries")
 _NO_CACHES = {"PYTHONDONTWRITEBYTECODE": "1", "RUFF_NO_CACHE": "true"}
 _URLS = {
     "yapf": "https://github.com/google/yapf",
@@ -112,7 +112,7 @@ class Project:
 
     def ruffshift(self, *arguments, expect=0, env=None, cwd=""):
         words = [str(word) for word in arguments]
-        if env or not words or words[0] in QUICK_COMMANDS:
+        if env or not words or words[0] in _QUICK_TO_START:
             return self.run(*RUFFSHIFT, *words, expect=expect, env=env, cwd=cwd)
         return _expecting(expect, forked.run(words, self.path / cwd, os.environ | _NO_CACHES))
 

@@ -7,15 +7,14 @@ from ruffshift import cli, handlers, main
 
 
 @pytest.mark.parametrize("name", main.QUICK_COMMANDS)
-def test_both_know_the_same_options(name):
+def test_typer_knows_each_quick_option(name):
     declared = {
         parameter.opts[0]: not parameter.is_flag
         for parameter in typer.main.get_command(cli.app).commands[name].params
         if parameter.param_type_name == "option"
     }
-    assert declared == {
-        word: quick.takes_value for word, quick in main.QUICK_COMMANDS[name].items()
-    }
+    quick = {word: option.takes_value for word, option in main.QUICK_COMMANDS[name].items()}
+    assert quick.items() <= declared.items()
 
 
 @pytest.mark.parametrize(
@@ -27,7 +26,12 @@ def test_both_know_the_same_options(name):
         "merge --dry-run upstream/main",
         "check",
         "check a.py --base main b.py --output-format=github",
-        "check --base=a=b --base --odd",
+        "check --base=a=b",
+        "check --base --odd",
+        "migrate",
+        "migrate ../other --dry-run --line-length=100",
+        "unignore",
+        "unignore src --rule E5 --unsafe-fixes --commit --dry-run",
         "ternaries",
         "ternaries --style hoist --check src",
         "ternaries a.py --diff --style=if-else",

@@ -1,6 +1,5 @@
 """Options in, exit code out. Each command imports what it needs, to keep start-up short."""
 
-import sys
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,8 +7,8 @@ import typer
 from typer import Argument, Option
 
 from ruffshift import __version__, handlers
-from ruffshift.model import OUTPUT_FORMATS, REFUSED, STYLES
-from ruffshift.report.screen import Screen, announce, print_json, progress_bar
+from ruffshift.model import LINE_LENGTHS, OUTPUT_FORMATS, REFUSED, STYLES
+from ruffshift.report.screen import Screen, print_json, progress_bar
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -106,7 +105,12 @@ def migrate(
     ] = False,
     line_length: Annotated[
         int | None,
-        Option(metavar="N", min=20, max=320, help="By default ruff's, else the old formatter's."),
+        Option(
+            metavar="N",
+            min=LINE_LENGTHS[0],
+            max=LINE_LENGTHS[-1],
+            help="By default ruff's, else the old formatter's.",
+        ),
     ] = None,
     quote_style: Annotated[
         Quotes | None, Option(help="By default the enforced one, else the one most code has.")
@@ -142,10 +146,7 @@ def migrate(
 
     REPO is by default the repository that you are in.
     """
-    from ruffshift.commands import migrate as command
     from ruffshift.plan.decide import MigrateOptions
-    from ruffshift.report import migrate as report
-    from ruffshift.report import migrate_json
 
     options = MigrateOptions(
         repository=repository,
@@ -166,14 +167,7 @@ def migrate(
         signoff=signoff,
         mend=mend,
     )
-    with progress_bar(8) as progress:
-        result = command.migrate(options, progress, announce)
-    with handlers.reporting():
-        if as_json:
-            migrate_json.publish(result)
-        else:
-            report.publish(result, sys.stderr if diff else sys.stdout)
-    raise typer.Exit(result.exit_code)
+    raise typer.Exit(handlers.migrate(options, as_json))
 
 
 @app.command()
@@ -214,20 +208,12 @@ def unignore(
 
     With PATHs, only those under them.
     """
-    from ruffshift.commands import unignore as command
-    from ruffshift.report import unignore as report
+    from ruffshift.commands.unignore import UnignoreOptions
 
-    options = command.UnignoreOptions(
+    options = UnignoreOptions(
         paths or (), rule or (), unsafe_fixes, max_files, commit, dry_run, verify, bisect
     )
-    with progress_bar(4) as progress:
-        result = command.unignore(options, progress, announce)
-    with handlers.reporting():
-        if as_json:
-            print_json(report.as_data(result))
-        else:
-            report.show(result, Screen(), bisect)
-    raise typer.Exit(result.exit_code)
+    raise typer.Exit(handlers.unignore(options, as_json))
 
 
 @app.command(

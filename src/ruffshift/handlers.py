@@ -4,8 +4,13 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from ruffshift.model import RunState
+
+if TYPE_CHECKING:
+    from ruffshift.commands.unignore import UnignoreOptions
+    from ruffshift.plan.decide import MigrateOptions
 
 
 def check(files: Sequence[str], base: str | None, output_format: str) -> int:
@@ -38,6 +43,39 @@ def status(as_json: bool) -> int:
         else:
             report.show(result, Screen())
     return 0
+
+
+def migrate(options: "MigrateOptions", as_json: bool) -> int:
+    from ruffshift.commands.migrate import migrate
+    from ruffshift.report import migrate as report
+    from ruffshift.report import migrate_json
+    from ruffshift.report.screen import announce, progress_bar
+
+    stop_cleanly_if_killed()
+    with progress_bar(8) as progress:
+        result = migrate(options, progress, announce)
+    with reporting():
+        if as_json:
+            migrate_json.publish(result)
+        else:
+            report.publish(result, sys.stderr if options.diff else sys.stdout)
+    return result.exit_code
+
+
+def unignore(options: "UnignoreOptions", as_json: bool) -> int:
+    from ruffshift.commands.unignore import unignore
+    from ruffshift.report import unignore as report
+    from ruffshift.report.screen import Screen, announce, print_json, progress_bar
+
+    stop_cleanly_if_killed()
+    with progress_bar(4) as progress:
+        result = unignore(options, progress, announce)
+    with reporting():
+        if as_json:
+            print_json(report.as_data(result))
+        else:
+            report.show(result, Screen(), options.bisect)
+    return result.exit_code
 
 
 def cross(operation: str, upstream: str | None, dry_run: bool) -> int:

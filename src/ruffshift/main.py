@@ -4,7 +4,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ruffshift import handlers
 from ruffshift.model import (
     BUG,
     INTERRUPTED,
+    LINE_LENGTHS,
     OUTPUT_FORMATS,
     REFUSED,
     STYLES,
@@ -27,20 +28,28 @@ class QuickOption(NamedTuple):
     choices: Sequence[str] = ()
 
 
-# To import typer would be much of the time that these take. A test holds this to `cli.py`.
+_FLAG = QuickOption(False)
+# To import typer would be much of the time that these take. It still reads the options that are
+# not here. A test holds this to `cli.py`.
 QUICK_COMMANDS = {
     "check": {"--base": QuickOption(True), "--output-format": QuickOption(True, OUTPUT_FORMATS)},
-    "merge": {"--dry-run": QuickOption(False)},
-    "rebase": {"--dry-run": QuickOption(False)},
-    "status": {"--json": QuickOption(False)},
-    "ternaries": {
-        "--style": QuickOption(True, STYLES),
-        "--check": QuickOption(False),
-        "--diff": QuickOption(False),
+    "merge": {"--dry-run": _FLAG},
+    "migrate": {
+        "--dry-run": _FLAG,
+        "--line-length": QuickOption(True, list(map(str, LINE_LENGTHS))),
+    },
+    "rebase": {"--dry-run": _FLAG},
+    "status": {"--json": _FLAG},
+    "ternaries": {"--style": QuickOption(True, STYLES), "--check": _FLAG, "--diff": _FLAG},
+    "unignore": {
+        "--rule": QuickOption(True),
+        "--unsafe-fixes": _FLAG,
+        "--commit": _FLAG,
+        "--dry-run": _FLAG,
     },
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # most live to the end, so frequent passes free little
-_MOST_ARGUMENTS = {"merge": 1, "rebase": 1, "status": 0}
+_MOST_ARGUMENTS = {"merge": 1, "migrate": 1, "rebase": 1, "status": 0}
 
 
 def main() -> None:
@@ -64,6 +73,10 @@ def _run(arguments: list[str]) -> int:
     if arguments[0] in ("merge", "rebase"):
         upstream = paths[0] if paths else None
         return handlers.cross(arguments[0], upstream, "--dry-run" in options)
+    if arguments[0] == "migrate":
+        return _migrate(options, paths)
+    if arguments[0] == "unignore":
+        return _unignore(options, paths)
     gc.disable()  # the run is too short for it to free anything worth its time
     if arguments[0] == "status":
         return handlers.status("--json" in options)
@@ -72,6 +85,31 @@ def _run(arguments: list[str]) -> int:
         return handlers.check(paths, options.get("--base"), output_format)
     style = options.get("--style", STYLES[0])
     return handlers.ternaries(paths, style, "--check" in options, "--diff" in options)
+
+
+def _migrate(options: Mapping[str, str], paths: Sequence[str]) -> int:
+    from ruffshift.plan.decide import MigrateOptions
+
+    line_length = options.get("--line-length")
+    chosen = MigrateOptions(
+        repository=paths[0] if paths else ".",
+        dry_run="--dry-run" in options,
+        line_length=int(line_length) if line_length else None,
+    )
+    return handlers.migrate(chosen, False)
+
+
+def _unignore(options: Mapping[str, str], paths: Sequence[str]) -> int:
+    from ruffshift.commands.unignore import UnignoreOptions
+
+    chosen = UnignoreOptions(
+        paths=paths or (),
+        rules=[options["--rule"]] if "--rule" in options else (),
+        unsafe="--unsafe-fixes" in options,
+        commit="--commit" in options,
+        dry_run="--dry-run" in options,
+    )
+    return handlers.unignore(chosen, False)
 
 
 def parse_quickly(arguments: list[str]) -> tuple[dict[str, str], list[str]] | None:
@@ -88,7 +126,7 @@ def parse_quickly(arguments: list[str]) -> tuple[dict[str, str], list[str]] | No
             continue
         name, equals, value = word.partition("=")
         option = known.get(name)
-        if option is None or (equals and not option.takes_value):
+        if option is None or name in options or (equals and not option.takes_value):
             return None
         if option.takes_value and not equals:
             value = next(words, "")

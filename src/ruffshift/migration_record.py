@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ruffshift.model import UserError
+from ruffshift.model import LINE_LENGTHS, UserError
 
 CONFIG, REFORMAT, BLAME = STEPS = ("config", "reformat", "blame-ignore")
 RECORD_TRAILER = "Ruffshift-options"
@@ -60,7 +60,7 @@ _CHECKS: dict[str, Callable[[Any], bool]] = {
     "quotes": lambda value: isinstance(value, dict) and all(map(_is_quote_style, value.values())),
     "held": _is_list,
     "hook": _matching(r"[!-~]+"),
-    "line_length": lambda value: isinstance(value, int) and 20 <= value <= 320,
+    "line_length": lambda value: isinstance(value, int) and value in LINE_LENGTHS,
     "quote_style": _is_quote_style,
     "select": _matching(r"[\w\s,-]*"),
     "extend_select": _matching(r"[\w\s,-]*"),

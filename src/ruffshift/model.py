@@ -14,6 +14,7 @@ SORT_RULE = "I001"
 UNUSED_IMPORT = "F401"
 UNUSED_NOQA = "RUF100"
 STYLES = ("auto", "if-else", "hoist")  # of `ternaries`; the first is the default
+LINE_LENGTHS = range(20, 321)  # ruff takes none longer
 OUTPUT_FORMATS = ("concise", "github")  # of `check`; likewise
 REFUSED, BUG, INTERRUPTED = 2, 3, 130
 

@@ -161,7 +161,7 @@ def named_hooks(tree: Tree, names: Collection[str]) -> NamedHooks:
         if re.search(r"pre[-_]commit|prek", text):
             for word in hook_commands.ids_run(commands):
                 run.update(ids.matching(word))
-        if DOCS not in file.kinds:  # each kind of file sets a variable in its own way
+        if "SKIP" in text and DOCS not in file.kinds:  # each kind sets a variable in its own way
             for value in re.findall(r"\bSKIP\b(.*)", text):
                 skipped.append(set(re.findall(r"\w[\w.-]*", value)))
     return NamedHooks(run, skipped)

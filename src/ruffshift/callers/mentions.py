@@ -54,7 +54,8 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
     todos = []
     for path in _files_that_name_a_tool(sandbox):
         text = text_of(sandbox.read, path)
-        if not name.search(text):
+        lowered = text.lower()  # far quicker than the regex
+        if not any(tool in lowered for tool in tools):
             continue
         if doc_layout.is_page(path):
             if path not in has_an_item:

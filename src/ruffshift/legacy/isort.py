@@ -32,7 +32,7 @@ from ruffshift.legacy.tool import (
     fnmatcher,
     python_version,
 )
-from ruffshift.model import SORT_RULE
+from ruffshift.model import LINE_LENGTHS, SORT_RULE
 from ruffshift.paths import ancestors, join, name_of, parent, relative_to, within
 from ruffshift.source.imports import ImportBlock, imported_packages
 from ruffshift.source.source import Source
@@ -160,7 +160,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
     skipped = _SkippedFiles(settings)
     return RuffEquivalent(
         options=options,
-        width=width if width <= 320 else None,  # ruff's maximum; past it, "never wrap"
+        width=width if width <= max(LINE_LENGTHS) else None,  # past it, "never wrap"
         python=python_version(settings.text("py_version")),
         rules=frozenset([SORT_RULE, *rules]),
         per_file_ignores=per_file_ignores,

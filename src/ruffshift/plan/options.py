@@ -9,7 +9,7 @@ from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, approximated, carried, unnecessary
 from ruffshift.legacy.tool import Role
-from ruffshift.model import LONG_LINE
+from ruffshift.model import LINE_LENGTHS, LONG_LINE
 from ruffshift.paths import relative_to
 from ruffshift.plan import first_party, stages, team_comments
 from ruffshift.plan.decide import Plan
@@ -24,7 +24,6 @@ from ruffshift.workspace.tree import Tree
 _WIDTH = "line-length"
 _INDENT = "indent-width"
 _LINT_WIDTH = "lint.pycodestyle.max-line-length"
-_MAX_WIDTH = 320
 _QUOTES = "format.quote-style"
 _SPLITS_ON_COMMA = "lint.isort.split-on-trailing-comma"
 _FILES_TO_COUNT = 400  # for quotes; more would not change the answer
@@ -62,7 +61,7 @@ class OptionWriter:
         for role in Role:
             uses += with_role(self._zone.governing_uses, role)
 
-        width = min(self._choose_width(uses), _MAX_WIDTH)
+        width = min(self._choose_width(uses), max(LINE_LENGTHS))
         if width != self._editor.config.width:
             self._set(_WIDTH, width)
         for use in with_role(self._zone.governing_uses, Role.FORMAT)[:1]:
@@ -89,7 +88,7 @@ class OptionWriter:
         if LONG_LINE in ruffs_rules and self._was(_WIDTH) is None:
             limits.append(DEFAULT_WIDTH)
         strictest = min(limits, default=0)
-        limit = min(max(strictest, width), _MAX_WIDTH)
+        limit = min(max(strictest, width), max(LINE_LENGTHS))
         if self._was(_LINT_WIDTH) is not None:
             limit = self._was(_LINT_WIDTH)
         elif limit != self._editor.config.get(_LINT_WIDTH, width):

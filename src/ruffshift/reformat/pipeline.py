@@ -132,10 +132,7 @@ class _Reformatter:
             self._protect_from_formatter()
         respelled = self._respell_noqas()
         progress("Sorting and formatting")
-        if self.policy.format_every_file:
-            self._settle(paths, sort_first=False)
-        else:
-            self._settle(respelled)
+        self._settle(paths if self.policy.format_every_file else respelled)
         progress("Checking and fixing")
         unchecked = [path for path in paths if path not in self.findings]
         self._take_findings(findings_by_file(self.ruff, self.sandbox.root, unchecked))
@@ -236,10 +233,12 @@ class _Reformatter:
                 changed.append(path)
         return changed
 
-    def _settle(self, paths: list[str], sort_first: bool = True) -> None:
+    def _settle(self, paths: list[str]) -> None:
+        known = chain.from_iterable(self.findings.get(path, ()) for path in paths)
+        unsorted = {finding.path for finding in known if finding.code == SORT_RULE}
         for start in range(0, len(paths), _FILES_AT_ONCE):
             some = paths[start : start + _FILES_AT_ONCE]
-            self._take_findings(self.settler.settle(some, sort_first))
+            self._take_findings(self.settler.settle(some, unsorted))
 
     def _take_findings(self, findings: Mapping[str, list[Finding]]) -> None:
         self.findings |= findings

@@ -1,7 +1,7 @@
 """Sorting and formatting files until they settle, with every suppression on its code."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -87,17 +87,19 @@ class Settler:
             found += guard(path, before, after)
         return found
 
-    def settle(self, paths: Iterable[str], sort_first: bool = True) -> dict[str, list[Finding]]:
+    def settle(
+        self, paths: Iterable[str], unsorted: Container[str] = ()
+    ) -> dict[str, list[Finding]]:
         """Returns what ruff finds in each file afterwards.
 
-        Most sorts of a whole tree only wrap lines as the formatter does. Without `sort_first`, a
-        file is formatted, and is started again with a sort only if it then needs one.
+        Most sorts only wrap lines as the formatter does. So a file that is not known to be
+        `unsorted` is formatted first, and is started again with a sort only if it then needs one.
         """
         before = self._read(paths)
         files = {}
         for path, text in before.items():
-            needs_sort = sort_first and self.may_sort(path)
-            files[path] = _Settling(text, as_script(path, text), text, needs_sort, not sort_first)
+            needs_sort = path in unsorted and self.may_sort(path)
+            files[path] = _Settling(text, as_script(path, text), text, needs_sort, not needs_sort)
         findings: dict[str, list[Finding]] = {}
         for _ in range(_MAX_ROUNDS):
             findings |= self._run_round(files, before)

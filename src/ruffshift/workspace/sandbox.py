@@ -29,6 +29,11 @@ def root_name(tree: Tree) -> str:
     return "_"
 
 
+def _without_emptying(path: str, flags: int) -> int:
+    """To empty a file and write it again makes some file systems wait for the disk."""
+    return os.open(path, flags & ~os.O_TRUNC, 0o666)
+
+
 class Sandbox(DiskTree):
     """It reads as `original` plus what was written. Ruff sees only the files that were loaded."""
 
@@ -136,8 +141,9 @@ class Sandbox(DiskTree):
     def show_to_ruff(self, path: str, content: bytes) -> None:
         """Unless it is loaded too, the file is no part of the tree or of its changes."""
         self.make_directories([parent(path)])
-        with open(os.path.join(self.root, path), "wb") as file:
+        with open(os.path.join(self.root, path), "wb", opener=_without_emptying) as file:
             file.write(content)
+            file.truncate()
 
     def make_directories(self, directories: Iterable[str]) -> None:
         for directory in set(directories) - self._directories:

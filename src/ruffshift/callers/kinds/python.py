@@ -1,7 +1,7 @@
 """Python that runs or installs a tool: nox, invoke and subprocess."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ruffshift.callers.command import Command
 from ruffshift.callers.kind import FileKind
@@ -36,8 +36,8 @@ def _may_hold_a_command(path: str, text: str) -> bool:
     """Most files that name a tool do so in a comment, or mean the colour."""
     if not _NAME.search(text):
         return False
-    runs_programs = _is_task_file(path, text) or _RUNS_PROGRAMS.search(text)
     source = Source(text)
+    runs_programs = cache(lambda: _is_task_file(path, text) or _RUNS_PROGRAMS.search(text))
     for start, end in source.strings:
         for name in _NAME.finditer(text, start, end):
             before = text[max(start, name.start() - 80) : name.start()]
@@ -45,7 +45,7 @@ def _may_hold_a_command(path: str, text: str) -> bool:
                 continue
             if end - start == len(name[0]) + 2 and _is_in_braces(source.masked, start):
                 continue  # a name in a set, or a key
-            if runs_programs or _WITH_ARGUMENT.match(text, name.end()):
+            if _WITH_ARGUMENT.match(text, name.end()) or runs_programs():
                 return True
     return False
 

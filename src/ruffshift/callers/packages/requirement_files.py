@@ -118,7 +118,7 @@ def _purpose_of_file(tree: Tree, path: str, text: str) -> Purpose:
         return Purpose.DEVELOPMENT
     # A package may read its own requirements from it.
     stem = re.escape(name_of(path).rpartition(".")[0])
-    named = re.compile(rf"(?<![\w-]){stem}\.(txt|in|pip)".encode())
+    named = re.compile(rf"{stem}(?<![\w-]{stem})\.(txt|in|pip)".encode())
     for directory in ancestors(path):
         if any(named.search(tree.read(join(directory, name)) or b"") for name in PROJECT_FILES):
             return Purpose.RUN_TIME
