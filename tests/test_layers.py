@@ -23,7 +23,7 @@ LAYERS = [
     ["config"],
     ["source"],
     ["git", "ruff"],
-    ["model", "paths", "text", "wording"],
+    ["background", "model", "paths", "text", "wording"],
     ["__init__", "__version__"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}

@@ -14,10 +14,14 @@ if TYPE_CHECKING:
 
 
 def check(files: Sequence[str], base: str | None, output_format: str) -> int:
-    from ruffshift.commands.check import check
-    from ruffshift.report.check import render
+    from ruffshift.background import Meanwhile
+    from ruffshift.commands.find_configs import find_configs
 
-    result = check(files, base)
+    with Meanwhile(lambda: find_configs(needs_git=bool(base))) as found:
+        from ruffshift.commands.check import check
+        from ruffshift.report.check import render
+
+    result = check(*found.result(), files, base)
     _emit(*render(result, output_format))
     return result.exit_code
 

@@ -58,6 +58,8 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     exit_code = exit_code_of(lambda: _run(sys.argv[1:]), as_json="--json" in sys.argv)
     handlers.discard_unwritable_output()
+    if sys.argv[1:2] == ["check"]:  # it leaves nothing open, and Python's own exit takes 2 ms
+        os._exit(exit_code)
     gc.freeze()  # spares the interpreter a last pass over every object
     sys.exit(exit_code)
 

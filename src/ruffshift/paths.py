@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+CONFIG_NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")  # ruff takes the first one present
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 
 

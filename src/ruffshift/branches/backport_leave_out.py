@@ -5,11 +5,11 @@ import re
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.branches.similarity import is_python_source
 from ruffshift.config import toml_edit
-from ruffshift.config.ruff_config import NAMES, RuffConfig
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.debt.ledger import Ledger
 from ruffshift.git.store import Item, Store
 from ruffshift.model import UserError
-from ruffshift.paths import name_of
+from ruffshift.paths import CONFIG_NAMES, name_of
 from ruffshift.source.directives import FMT_OFF, FMT_ON, FMT_SKIP, YAPF_OFF
 from ruffshift.source.source import Source
 from ruffshift.text import apply_edits
@@ -26,7 +26,7 @@ def without_ruff_settings(
     before, after = change
     left_out = []
     for path, (was, now) in store.differences(*change).items():
-        if name_of(path) not in NAMES or _is_test_data(store, change.after, path):
+        if name_of(path) not in CONFIG_NAMES or _is_test_data(store, change.after, path):
             continue
         try:
             branch = _config(path, store.content(onto, path))

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 
 from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.series import Series
-from ruffshift.config.ruff_config import NAMES, RuffConfig
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.debt.ledger import Ledger, resolve_conflict
 from ruffshift.debt.recount import Debt
 from ruffshift.debt.renames import under_new_names
 from ruffshift.git.merging import Hunk, merge_texts
 from ruffshift.git.store import Store
 from ruffshift.model import LONG_LINE, UNUSED_NOQA, Counts, UserError
+from ruffshift.paths import CONFIG_NAMES
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import GitTree
 
@@ -69,7 +70,7 @@ def merge_entries(
     store: Store, tree: str, path: str, base: bytes, ours: bytes, theirs: bytes
 ) -> bytes | None:
     """The config at `path`, if its conflict is confined to parked entries. `tree` is the merge."""
-    if not path.endswith(NAMES):
+    if not path.endswith(CONFIG_NAMES):
         return None
     marked = _with_markers(merge_texts(store, base, ours, theirs))
     try:

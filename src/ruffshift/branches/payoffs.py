@@ -6,12 +6,11 @@ from collections.abc import Collection
 from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.restyle_batch import Recipe
 from ruffshift.commit_messages import PAYOFF_TRAILER, UNSAFE_FIXES
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt.recount import Debt
 from ruffshift.git.history import Commit
 from ruffshift.git.store import Store
 from ruffshift.model import UserError
-from ruffshift.paths import name_of
+from ruffshift.paths import CONFIG_NAMES, name_of
 from ruffshift.workspace.tree import GitTree
 
 # A squash merge leaves these in the middle of its message, perhaps indented or in a list.
@@ -40,7 +39,7 @@ def _changes_ruffs_config(store: Store, commit: Commit) -> bool:
 
 
 def _configs_of(commit: Commit) -> list[str]:
-    return [path for path in commit.paths if name_of(path) in NAMES]
+    return [path for path in commit.paths if name_of(path) in CONFIG_NAMES]
 
 
 def counted_payoff(store: Store, commit: Commit, names: Collection[str]) -> Recipe | None:

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import read_text
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.git.store import Store
 from ruffshift.obtain import obtain
-from ruffshift.paths import name_of
+from ruffshift.paths import CONFIG_NAMES, name_of
 from ruffshift.ruff import OLDEST, Ruff, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.sandbox import Sandbox
@@ -29,7 +28,7 @@ before_running_ruff = ContextVar("before_running_ruff", default=None)
 
 def is_config(path: str) -> bool:
     """Whether it can configure ruff or its hooks."""
-    return name_of(path) in NAMES or name_of(path) in HOOK_FILES
+    return name_of(path) in CONFIG_NAMES or name_of(path) in HOOK_FILES
 
 
 class PinnedTree(GitTree):

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.branches import turns
 from ruffshift.branches.pinned_tree import PinnedTree
@@ -22,7 +22,6 @@ from ruffshift.model import (
 )
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat.checkers import Checkers
-from ruffshift.reformat.docstring_wrap import DocstringWrapper
 from ruffshift.reformat.harm import Harm
 from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.pipeline import reader_guards, reformat
@@ -30,6 +29,9 @@ from ruffshift.reformat.policy import Policy, Risk, keeps_the_tree
 from ruffshift.reformat.proof import History
 from ruffshift.reformat.risks.review import FixRisks
 from ruffshift.workspace.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from ruffshift.reformat.docstring_wrap import DocstringWrapper
 
 _SYNTAX_ONLY = ("--isolated", "--no-force-exclude", f"--select={UNREADABLE}")
 
@@ -129,8 +131,13 @@ class _Surroundings:
         self.readers = reader_guards(tree, tree)
         self.imports = ImportGuard(tree)
         self.risks = FixRisks(tree)
-        self.wrapper = DocstringWrapper(tree, path_at)
         self.results: dict[RestyleJob, RestyleResult | None] = {}
+
+    @cached_property
+    def wrapper(self) -> "DocstringWrapper":
+        from ruffshift.reformat.docstring_wrap import DocstringWrapper  # it is slow to import
+
+        return DocstringWrapper(self.tree, path_at)
 
 
 class _Task(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ruffshift.config.reading import read_text
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import renames
 from ruffshift.debt.ledger import resolve_conflict
 from ruffshift.debt.ratchet import Ratchet, Regression
@@ -14,8 +13,7 @@ from ruffshift.debt.renames import Followed
 from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from ruffshift.model import Counts, Finding, UserError
-from ruffshift.paths import ancestors
-from ruffshift.ruff import Ruff
+from ruffshift.paths import CONFIG_NAMES, ancestors
 from ruffshift.workspace.tree import Checkout, Overlay, Tree
 
 
@@ -39,12 +37,13 @@ class _Verdict(NamedTuple):
     unchecked: list[Finding]
 
 
-def check(files: Sequence[str], base: str | None) -> CheckResult:
-    repo = Repo.find() if base else Repo.find_or_plain()
+def check(
+    repo: Repo, configs: Collection[str], files: Sequence[str], base: str | None
+) -> CheckResult:
+    """`repo` and `configs` are from `find_configs`."""
     checkout = Checkout(repo.root)
     given = {repo.relative(file): file for file in files}
-    config_paths = {*repo.files_named(NAMES), *NAMES}
-    config_paths.update(path for path in given if path.endswith(NAMES))
+    config_paths = {*configs, *(path for path in given if path.endswith(CONFIG_NAMES))}
     resolved = _resolve_conflicts(checkout, config_paths)
     tree = Overlay(checkout, resolved)
     debt = Debt(tree, config_paths)
@@ -65,7 +64,7 @@ def check(files: Sequence[str], base: str | None) -> CheckResult:
         to_check = {path: rules for path, rules in counts.items() if _is_among(path, wanted)}
     verdict = _Verdict({}, [], [])
     if to_check:
-        verdict = _judge(repo, tree.pinned_ruff(), debt, followed, to_check, bases)
+        verdict = _judge(repo, tree, debt, followed, to_check, bases)
     heirs = verdict.counts.keys() - counts.keys()
     counts = counts | verdict.counts
 
@@ -89,10 +88,13 @@ def check(files: Sequence[str], base: str | None) -> CheckResult:
 
 
 def _judge(
-    repo: Repo, ruff: Ruff, debt: Debt, followed: Followed, allowed: Counts, bases: Sequence[str]
+    repo: Repo, tree: Tree, debt: Debt, followed: Followed, allowed: Counts, bases: Sequence[str]
 ) -> _Verdict:
     regressions = []
     with Store.open(repo) as store:
+        if bases:
+            store.get_ready()
+        ruff = tree.pinned_ruff()
         ratchet = Ratchet(store, ruff, debt, followed, bases)
         with ratchet.reading_ahead(allowed):
             recount = debt.recount(repo.root, ruff, allowed)

@@ -3,11 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from ruffshift import callers, commit_messages
+from ruffshift.background import Meanwhile
 from ruffshift.branches import blame
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.callers.hooks import own_hook
@@ -17,7 +18,6 @@ from ruffshift.commands.bisect import run_verified
 from ruffshift.commands.mend import Mended, find_faults, mend
 from ruffshift.commands.migration_commits import CodeChange, commit_steps
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import advice, effort, park
 from ruffshift.debt.effort import FailedFixes
 from ruffshift.debt.entries import HELD
@@ -41,6 +41,7 @@ from ruffshift.model import (
     no_progress,
 )
 from ruffshift.obtain import obtain
+from ruffshift.paths import CONFIG_NAMES
 from ruffshift.plan import earlier_runs, gitignored
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
@@ -181,7 +182,7 @@ def work_out(
     """Migrate the draft's commit, in its sandbox. The paths in `options.only` are from the root."""
     repo = draft.repo
     tree = sandbox.original
-    with ThreadPoolExecutor(1) as background, Comparisons() as comparisons:
+    with ExitStack() as background, Comparisons() as comparisons:
         progress("Obtaining ruff")
         ruff = _obtain_ruff(sandbox, options)
 
@@ -189,7 +190,8 @@ def work_out(
         hook = own_hook.find(repo, options.hook_repo)
         files = take_inventory(tree, draft.entries)
         # Ruff parses the user's own files, read-only, during the next steps.
-        parsing = background.submit(with_syntax_checked, files, repo.root, ruff)
+        parse = partial(with_syntax_checked, files, repo.root, ruff)
+        parsing = background.enter_context(Meanwhile(parse))
         calls = callers.find(tree)
         load_files(sandbox, files)
         plan: Plan | NoPlan = NoPlan("ruff finds nothing to mend")
@@ -232,7 +234,8 @@ def work_out(
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
         leftovers += baselines.to_refresh(sandbox, reformatted.histories)
         # It only reads the sandbox, while git stores the files.
-        rating = background.submit(_next_step, repo, sandbox, ruff, counts, reformatted.findings)
+        rate = partial(_next_step, repo, sandbox, ruff, counts, reformatted.findings)
+        rating = background.enter_context(Meanwhile(rate))
 
         progress("Comparing syntax trees")
         parked = rule_totals(counts)
@@ -322,7 +325,7 @@ def _record(
 def _require_ready(tx: Transaction, options: MigrateOptions) -> None:
     if options.commits:
         identity(tx.repo)
-    for name in (*NAMES, *HOOK_FILES):
+    for name in (*CONFIG_NAMES, *HOOK_FILES):
         if name not in tx.entries and tx.repo.has_file(name):
             raise UserError("is not committed, and it bears on ruff", "Commit it or move it.", name)
 

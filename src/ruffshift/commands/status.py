@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from ruffshift.branches import blame
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt import advice, effort, renames
 from ruffshift.debt.effort import FailedFixes, NextCommand, RuleDebt
 from ruffshift.debt.recount import Debt, Drift, Recount, rule_totals
 from ruffshift.git.repo import Repo
 from ruffshift.model import Counts, Finding, UserError, by_file
-from ruffshift.paths import name_of
+from ruffshift.paths import CONFIG_NAMES, name_of
 from ruffshift.plan import pin_drift
 from ruffshift.plan.pin_drift import PinDrift
 from ruffshift.workspace.tree import Checkout
@@ -38,7 +37,9 @@ def status() -> Status:
     repo = Repo.find()
     checkout = Checkout(repo.root)
     tree = Checkout(repo.root, frozenset(repo.files()))
-    debt = Debt(checkout, [*(path for path in tree.paths if name_of(path) in NAMES), *NAMES])
+    debt = Debt(
+        checkout, [*(path for path in tree.paths if name_of(path) in CONFIG_NAMES), *CONFIG_NAMES]
+    )
     followed = renames.follow(repo, debt)
     drifted = pin_drift.find(tree)
     recount = Recount([], [], {}, [], [], {})

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from ruffshift import ruff
 from ruffshift.config import toml
 from ruffshift.config.reading import Reader, read_text
-from ruffshift.config.ruff_config import NAMES, RuffConfig
+from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.model import UserError
-from ruffshift.paths import name_of
+from ruffshift.paths import CONFIG_NAMES, name_of
 
 HOOK_FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 _UNKNOWN = "?"
@@ -140,7 +140,7 @@ def exact(wanted: str) -> str | None:
 
 
 def _required_version(read: Reader) -> str | None:
-    for path in NAMES:
+    for path in CONFIG_NAMES:
         text = read_text(read, path) or ""
         if "required-version" not in text:
             continue

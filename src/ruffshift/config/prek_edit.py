@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import tomlkit
-
 from ruffshift.config import toml
 from ruffshift.config.toml import Key, TomlEntry
 from ruffshift.config.yaml_edit import Place
@@ -75,7 +73,7 @@ def _edit_inline(text: str, place: Place, change: Callable[[Any], None]) -> str 
     for at, statement in _placed(text):
         if not statement.is_header and place[: len(at)] == at:
             old = text[statement.value_start : statement.value_end].replace("\r\n", "\n")
-            item: Any = tomlkit.value(old)
+            item: Any = _parsed_value(old)
             target = item
             for part in place[len(at) :]:
                 target = target[part]
@@ -85,7 +83,13 @@ def _edit_inline(text: str, place: Place, change: Callable[[Any], None]) -> str 
 
 
 def _item(value: Any) -> Any:
-    return tomlkit.value(toml.render(value))
+    return _parsed_value(toml.render(value))
+
+
+def _parsed_value(text: str) -> Any:
+    import tomlkit  # every command that only reads a hook file would wait for it
+
+    return tomlkit.value(text)
 
 
 def _lines(value: Any) -> str:

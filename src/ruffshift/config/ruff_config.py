@@ -9,9 +9,8 @@ from ruffshift.config import globs, toml
 from ruffshift.config.reading import Reader, read_text
 from ruffshift.config.toml import Key, Table
 from ruffshift.model import SORT_RULE, UserError
-from ruffshift.paths import join, name_of, parent, relative_to
+from ruffshift.paths import CONFIG_NAMES, join, name_of, parent, relative_to
 
-NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")  # the first one present wins
 IGNORE_TABLES = ("per-file-ignores", "extend-per-file-ignores")
 DEFAULT_WIDTH = 88
 # Top-level keys of these names are ruff's own, not the deprecated spelling of a `lint` key.
@@ -188,7 +187,7 @@ class RuffConfigs:
 
     def among(self, paths: Iterable[str]) -> list[RuffConfig]:
         """The configs that govern a directory, from a listing that holds their files."""
-        directories = sorted({parent(p) for p in paths if name_of(p) in NAMES})
+        directories = sorted({parent(p) for p in paths if name_of(p) in CONFIG_NAMES})
         found = {}
         for directory in directories:
             try:
@@ -203,7 +202,7 @@ class RuffConfigs:
         return list(found.values())
 
     def _own(self, directory: str) -> RuffConfig | None:
-        for name in NAMES:
+        for name in CONFIG_NAMES:
             path = join(directory, name)
             text = read_text(self._read, path)
             if text is not None:

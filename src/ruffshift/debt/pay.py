@@ -1,15 +1,14 @@
 """Fixing one parked rule at a time, without letting any count go up."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.debt.fixable import GENERATED, UNFORMATTED, added_rules, formatted_among
 from ruffshift.debt.recount import Debt, clamp_to_found
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, UserError, by_file, tally
 from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.checkers import Checkers
-from ruffshift.reformat.docstring_wrap import DocstringWrapper
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.pipeline import prove_or_put_back, reader_guards, reformat
 from ruffshift.reformat.policy import Policy
@@ -18,6 +17,9 @@ from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
 from ruffshift.source.generated import says_generated
 from ruffshift.workspace.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from ruffshift.reformat.docstring_wrap import DocstringWrapper
 
 
 class Payment(NamedTuple):
@@ -45,7 +47,6 @@ class Paydown:
         self._ruff = ruff
         self._debt = debt
         self._unsafe = unsafe
-        self._wrapper = DocstringWrapper(sandbox.original)
         # These read the whole repository, so all the rules share them.
         self._readers = reader_guards(sandbox, sandbox.original)
         self._sort_guard = ImportGuard(sandbox.original).objections
@@ -55,6 +56,12 @@ class Paydown:
         self._is_unparked = False
         self._written_configs = set(self._unparked_configs)
         self._changed: set[str] = set()
+
+    @cached_property
+    def _wrapper(self) -> "DocstringWrapper":
+        from ruffshift.reformat.docstring_wrap import DocstringWrapper  # it is slow to import
+
+        return DocstringWrapper(self._sandbox.original)
 
     def recount(self, paths: Collection[str]) -> None:
         counts = {path: self.counts.get(path, {}) for path in paths}

@@ -1,19 +1,18 @@
 """Finding where a parked rule is broken more often than it may be, or somewhere new."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cache
 from itertools import chain, pairwise
-from threading import Thread
 from typing import NamedTuple
 
+from ruffshift.background import Meanwhile
 from ruffshift.config.reading import disk_reader
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.debt.recount import Debt
 from ruffshift.debt.renames import Followed
 from ruffshift.git.store import Store
 from ruffshift.model import Counts, Finding, UserError, blockers, by_file, tally
+from ruffshift.paths import CONFIG_NAMES
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.tree import GitTree
 
@@ -57,15 +56,9 @@ class Ratchet:
         self._read = disk_reader(self._repo.root)
         self._pasts: dict[str, _Past] = {}
 
-    @contextmanager
-    def reading_ahead(self, paths: Collection[str]) -> Iterator[None]:
+    def reading_ahead(self, paths: Collection[str]) -> Meanwhile[None]:
         """Ruff checks the old versions of `paths` while the caller has it check the new ones."""
-        thread = Thread(target=self._read_pasts, args=[paths])
-        thread.start()
-        try:
-            yield
-        finally:
-            thread.join()
+        return Meanwhile(lambda: self._read_pasts(paths))
 
     def regressions(self, parked: Sequence[Finding]) -> list[Regression]:
         if not parked:
@@ -103,10 +96,9 @@ class Ratchet:
         return new
 
     def _read_pasts(self, paths: Collection[str]) -> None:
-        # If the error is about a file that matters, `_new_since` meets it again.
-        with suppress(UserError, OSError):
-            for base in self._bases:
-                self._pasts[base] = self._read_past(base, paths)
+        """An error is dropped. If it is about a file that matters, `_new_since` meets it again."""
+        for base in self._bases:
+            self._pasts[base] = self._read_past(base, paths)
 
     def _read_past(self, base: str, paths: Collection[str]) -> _Past:
         if base == "HEAD" and self._store.find_tree(base) is None:
@@ -143,7 +135,7 @@ class Ratchet:
     def _was_raised(self, path: str, code: str) -> bool:
         """Whether `migrate` or `ignore` accepted new violations at some point since the base."""
         base = self._bases[0]
-        commits = [base, *self._repo.commits_touching(base, NAMES)]
+        commits = [base, *self._repo.commits_touching(base, CONFIG_NAMES)]
         series = [self._count_at(commit, path, code) for commit in commits]
         if len(self._bases) == 1:
             series.append(self._counts[path][code])
@@ -157,7 +149,7 @@ class Ratchet:
     def _read_parked_at(self, commit: str) -> Counts:
         tree = GitTree(self._store, self._store.tree_of(commit))
         try:
-            return Debt(tree, [*self._repo.files_named(NAMES), *NAMES]).counts
+            return Debt(tree, [*self._repo.files_named(CONFIG_NAMES), *CONFIG_NAMES]).counts
         except UserError:  # that commit's config is broken
             return {}
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from ruffshift.config import globs, toml
 from ruffshift.config.reading import disk_reader, read_text
-from ruffshift.config.ruff_config import IGNORE_TABLES, NAMES, RuffConfig, selects
+from ruffshift.config.ruff_config import IGNORE_TABLES, RuffConfig, selects
 from ruffshift.debt.ledger import Ledger
 from ruffshift.model import UNUSED_NOQA, Counts, Finding, UserError, blockers, tally
 from ruffshift.paths import (
+    CONFIG_NAMES,
     ancestors,
     join,
     light_scratch_directory,
@@ -55,7 +56,7 @@ class Debt:
         self.held: set[str] = set()  # `unignore` leaves these files alone
         self._ledgers: dict[str, Ledger] = {}
         if config_paths is None:
-            config_paths = [path for path in tree.paths if name_of(path) in NAMES]
+            config_paths = [path for path in tree.paths if name_of(path) in CONFIG_NAMES]
         relevant = [path for path in config_paths if _may_lead_to_entries(tree.read(path))]
         for config in self.configs.among(relevant):
             for link in config.chain:

@@ -15,6 +15,7 @@ from ruffshift.paths import write_under
 
 _DIRECTORY = "40000"
 _SHA1_LENGTH = 40
+_READ = ("cat-file", "--batch")
 
 _Answer = TypeVar("_Answer")
 
@@ -109,8 +110,12 @@ class Store:
     def run(self, *arguments: str) -> bytes:
         return self.repo.run(*arguments, env=self.env)
 
+    def get_ready(self) -> None:
+        """Start git now, so that the first read need not wait for it."""
+        self._process(*_READ)
+
     def read(self, oid: str) -> bytes:
-        header, output = self._ask(oid, "cat-file", "--batch")
+        header, output = self._ask(oid, *_READ)
         size = header.split()[-1]
         if not size.isdigit():
             raise UserError(f"git lacks the object {oid}", "Fetch again, or run `git fsck`.")
@@ -123,7 +128,7 @@ class Store:
         return oid
 
     def find_tree(self, revision: str) -> str | None:
-        header, output = self._ask(f"{revision}^{{tree}}", "cat-file", "--batch")
+        header, output = self._ask(f"{revision}^{{tree}}", *_READ)
         oid, *_, size = header.split()
         if not size.isdigit():
             return None
@@ -250,8 +255,7 @@ class Store:
             self._trees[tree] = entries
         return self._trees[tree]
 
-    def _ask(self, request: str, *command: str) -> tuple[str, IO[bytes]]:
-        """The first line of the answer, and the stream that holds the rest."""
+    def _process(self, *command: str) -> "subprocess.Popen[bytes]":
         if command not in self._processes:
             self._processes[command] = subprocess.Popen(
                 ["git", *command],
@@ -260,7 +264,11 @@ class Store:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )
-        process = self._processes[command]
+        return self._processes[command]
+
+    def _ask(self, request: str, *command: str) -> tuple[str, IO[bytes]]:
+        """The first line of the answer, and the stream that holds the rest."""
+        process = self._process(*command)
         assert process.stdin is not None and process.stdout is not None
         with suppress(BrokenPipeError):  # then there is no answer either
             process.stdin.write(os.fsencode(f"{request}\n"))

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from ruffshift.config import toml
 from ruffshift.config.reading import read_text
-from ruffshift.config.ruff_config import NAMES
 from ruffshift.git.repo import IndexEntry
 from ruffshift.legacy.tool import PythonVersion
 from ruffshift.model import UNREADABLE, UserError
-from ruffshift.paths import name_of, parent, within_any
+from ruffshift.paths import CONFIG_NAMES, name_of, parent, within_any
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
@@ -129,7 +128,7 @@ def load_files(sandbox: Sandbox, files: FileInventory) -> None:
     sandbox.hide(files.broken_projects)
     sandbox.make_directories(map(parent, files.tracked))
     sandbox.load(files.paths)
-    sandbox.load(path for path in files.tracked if name_of(path) in NAMES)
+    sandbox.load(path for path in files.tracked if name_of(path) in CONFIG_NAMES)
 
 
 def with_syntax_checked(files: FileInventory, root: str, ruff: Ruff) -> FileInventory:

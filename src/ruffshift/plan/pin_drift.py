@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from ruffshift.config import pin
 from ruffshift.config.reading import MAX_BYTES, text_of
-from ruffshift.config.ruff_config import NAMES
-from ruffshift.paths import name_of
+from ruffshift.paths import CONFIG_NAMES, name_of
 from ruffshift.ruff import OLDEST, release
 from ruffshift.workspace.tree import Tree
 
@@ -55,7 +54,7 @@ def every_pin(tree: Tree) -> list[Pin]:
 
 
 def _required(tree: Tree) -> Iterator[Pin]:
-    paths = [path for path in tree.paths if name_of(path) in NAMES]
+    paths = [path for path in tree.paths if name_of(path) in CONFIG_NAMES]
     paths = [path for path in paths if b"required-version" in (tree.read(path) or b"")]
     for config in tree.configs.among(paths):
         if required := config.own("required-version"):

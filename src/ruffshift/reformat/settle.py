@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from ruffshift.background import Meanwhile
 from ruffshift.config.ruff_config import DEFAULT_WIDTH
 from ruffshift.model import SORT_RULE, Finding, UserError, by_file
 from ruffshift.paths import is_plain_python
@@ -36,8 +36,8 @@ class _Settling:
     unfenced: str  # as it came, which is what the guards compare with
     baseline: str  # its script with fences, which the comments are matched against
     approved: str  # the last text that no guard objected to
-    needs_sort: bool
-    is_sort_put_off: bool  # until ruff says that the formatted text is not in order
+    is_unsorted: bool  # ruff has said so, and each new start is then sorted first
+    needs_sort: bool  # in the next round
     kept: dict[int, str] = field(default_factory=dict)  # places in `unfenced`, to the reason
     widened: set[int] = field(default_factory=set)  # those that a narrow fence did not protect
     repairs: int = 0
@@ -93,13 +93,13 @@ class Settler:
         """Returns what ruff finds in each file afterwards.
 
         Most sorts only wrap lines as the formatter does. So a file that is not known to be
-        `unsorted` is formatted first, and is started again with a sort only if it then needs one.
+        `unsorted` is formatted first, and that round is made again with a sort if it needs one.
         """
         before = self._read(paths)
         files = {}
         for path, text in before.items():
             needs_sort = path in unsorted and self.may_sort(path)
-            files[path] = _Settling(text, as_script(path, text), text, needs_sort, not needs_sort)
+            files[path] = _Settling(text, as_script(path, text), text, needs_sort, needs_sort)
         findings: dict[str, list[Finding]] = {}
         for _ in range(_MAX_ROUNDS):
             findings |= self._run_round(files, before)
@@ -118,45 +118,46 @@ class Settler:
         self, files: Mapping[str, _Settling], before: Mapping[str, str]
     ) -> dict[str, list[Finding]]:
         """Returns the findings of the files that are now settled."""
-        root = self._sandbox.root
         self._sort(files, before)
-        self._ruff.format(root, filter(self._formats, before))
+        self._ruff.format(self._sandbox.root, filter(self._formats, before))
         texts = self._read(before)
         changed = [path for path, text in texts.items() if text != before[path]]
+        formatted = list(filter(self._formats, changed))
         # Ruff reads the files while the guards run, so nothing is written in this block.
-        with ThreadPoolExecutor(1) as background:
-            checked = background.submit(findings_by_file, self._ruff, root, texts)
-            unstable = background.submit(
-                self._ruff.unformatted, root, list(filter(self._formats, changed))
-            )
+        with Meanwhile(lambda: self._ask_ruff(texts, formatted)) as asking:
             harms = {path: self._new_harms(path, files[path], text) for path, text in texts.items()}
             repairs = self._repairs(files, {p: texts[p] for p in changed if not harms[p]})
+        findings, unstable = asking.result()
         settled = {}
-        for path, findings in checked.result().items():
+        for path, text in texts.items():
             file = files[path]
-            if self._start_again_sorted(path, file, findings):
-                continue
-            if harms[path]:
+            if self._turns_out_unsorted(path, file, findings[path]):
+                file.is_unsorted = file.needs_sort = True
+                self._sandbox.write(path, before[path])
+            elif harms[path]:
                 self._undo_harm(path, file, harms[path])
-                continue
-            file.approved = texts[path]
-            if path in repairs:
+            elif path in repairs:
+                file.approved = text
                 self._apply(path, file, *repairs[path])
-            elif path not in unstable.result():
-                settled[path] = findings
+            elif path in unstable:
+                file.approved = text
+            else:
+                settled[path] = findings[path]
         if self._on_settled:
             self._on_settled({path: texts[path] for path in settled})
         return settled
 
-    def _start_again_sorted(self, path: str, file: _Settling, findings: Sequence[Finding]) -> bool:
-        """Whether it turned out to need the sort that was put off."""
-        was_put_off, file.is_sort_put_off = file.is_sort_put_off, False
-        if not was_put_off or all(finding.code != SORT_RULE for finding in findings):
+    def _ask_ruff(
+        self, paths: Collection[str], formatted: Collection[str]
+    ) -> tuple[dict[str, list[Finding]], set[str]]:
+        """The findings, and those of the `formatted` files that formatting would change again."""
+        root = self._sandbox.root
+        return findings_by_file(self._ruff, root, paths), self._ruff.unformatted(root, formatted)
+
+    def _turns_out_unsorted(self, path: str, file: _Settling, findings: Sequence[Finding]) -> bool:
+        if file.is_unsorted or all(finding.code != SORT_RULE for finding in findings):
             return False
-        file.needs_sort = self.may_sort(path)
-        if file.needs_sort:
-            self._sandbox.write(path, file.unfenced)
-        return file.needs_sort
+        return self.may_sort(path)
 
     def _record(self, path: str, file: _Settling) -> None:
         self.moved.update(file.moved)
@@ -209,7 +210,7 @@ class Settler:
         file.widened |= file.kept.keys() & reasons.keys()
         file.kept = reasons | file.kept
         file.baseline = fences.freeze(source, file.kept, file.widened, self.width(path))
-        file.needs_sort = self.may_sort(path)
+        file.needs_sort = file.is_unsorted and self.may_sort(path)
         file.repairs = 0
         file.moved = Counter()
         self._sandbox.write(path, with_script(path, file.unfenced, file.baseline))
@@ -266,7 +267,7 @@ class Settler:
             stuck += result.repaired
         if not stuck:
             file.moved = file.moved or result.moved
-            file.needs_sort = self.may_sort(path)
+            file.needs_sort = file.is_unsorted and self.may_sort(path)
             self._sandbox.write(path, with_script(path, self._sandbox.text(path), result.text))
             return
         if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):

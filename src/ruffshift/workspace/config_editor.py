@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.ruff import Ruff
@@ -36,6 +34,8 @@ class ConfigEditor:
 
     def allow_version(self) -> None:
         """Make a `required-version` allow the ruff at work. A range stays a range."""
+        from packaging.specifiers import InvalidSpecifier, SpecifierSet  # it is slow to import
+
         required = str(self.config.own("required-version") or "")
         specifiers = re.sub(r"^(?=\d)", "==", required)  # a bare version is an exact one
         with suppress(InvalidSpecifier):

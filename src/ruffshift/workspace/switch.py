@@ -3,8 +3,8 @@
 import os
 import tempfile
 from collections.abc import Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 
+from ruffshift.background import Meanwhile
 from ruffshift.git.operations import NewState
 from ruffshift.git.repo import NO_HOOKS, GitCommand, join_paths
 from ruffshift.git.scratch_index import ScratchIndex
@@ -56,8 +56,7 @@ def file_changes(
     # Git writes the new files to `new_root`, with its filters and line ends.
     os.mkdir(new_root)
     index = ScratchIndex.copy_of_real(store, new_root, head)
-    with ThreadPoolExecutor(1) as background:
-        checking_out = background.submit(index.check_out, state.tree, differences)
+    with Meanwhile(lambda: index.check_out(state.tree, differences)) as checking_out:
         expected = _fingerprints(store, head, differences)
         checking_out.result()
     emptied = {directory for path in differences for directory in ancestors(path)}

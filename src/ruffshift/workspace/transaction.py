@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from subprocess import Popen
-from threading import Thread
 
+from ruffshift.background import Meanwhile
 from ruffshift.git import commits
 from ruffshift.git.operations import NewState
 from ruffshift.git.refs import Move
@@ -209,9 +209,7 @@ class Transaction:
 
     def _clear_meanwhile(self, directory: str) -> None:
         """Deleting a large tree takes about as long as the write."""
-        clearing = Thread(target=shutil.rmtree, args=(directory, True))
-        clearing.start()
-        self._cleanup.callback(clearing.join)
+        self._cleanup.enter_context(Meanwhile(lambda: shutil.rmtree(directory, ignore_errors=True)))
 
     def save_note(self, name: str, text: str) -> str | None:
         """Keep a text that nothing depends on in the git directory. Returns its path."""
