@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from ruffshift.commands import check, migrate, ternaries, unignore
+from ruffshift import handlers
+from ruffshift.commands import migrate, unignore
 from ruffshift.model import UserError
 from ruffshift.plan.decide import MigrateOptions
 from ruffshift.workspace.transaction import Transaction
@@ -43,7 +44,10 @@ def test_a_file_that_is_saved_while_a_hook_runs_survives(project, writer, path, 
     )
     monkeypatch.chdir(project.path)
     with pytest.raises(UserError, match=f"{path}: changed while"):
-        check.check([], None) if writer[0] == ["check"] else ternaries.ternaries([], "auto", True)
+        if writer[0] == ["check"]:
+            handlers.check([], None, "concise")
+        else:
+            handlers.ternaries([], "auto", False, False)
     assert project.read(path) == edited
     assert not project.exists("b.py") or project.read("b.py") == TERNARY
 

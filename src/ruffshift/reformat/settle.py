@@ -16,6 +16,7 @@ from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
+from ruffshift.source.imports import may_have_commented_import
 from ruffshift.source.notebook import as_script, is_notebook, with_script
 from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
@@ -36,7 +37,7 @@ class _Settling:
     unfenced: str  # as it came, which is what the guards compare with
     baseline: str  # its script with fences, which the comments are matched against
     approved: str  # the last text that no guard objected to
-    is_unsorted: bool  # ruff has said so, and each new start is then sorted first
+    sorts_first: bool  # at each new start
     needs_sort: bool  # in the next round
     kept: dict[int, str] = field(default_factory=dict)  # places in `unfenced`, to the reason
     widened: set[int] = field(default_factory=set)  # those that a narrow fence did not protect
@@ -92,14 +93,17 @@ class Settler:
     ) -> dict[str, list[Finding]]:
         """Returns what ruff finds in each file afterwards.
 
-        Most sorts only wrap lines as the formatter does. So a file that is not known to be
-        `unsorted` is formatted first, and that round is made again with a sort if it needs one.
+        Most sorts only wrap lines as the formatter does. So a file is formatted first, and that
+        round is made again with a sort if it needs one. The `unsorted` files are sorted at once,
+        and so are those with a comment on an import, which the sort places better.
         """
         before = self._read(paths)
         files = {}
         for path, text in before.items():
-            needs_sort = path in unsorted and self.may_sort(path)
-            files[path] = _Settling(text, as_script(path, text), text, needs_sort, needs_sort)
+            script = as_script(path, text)
+            is_due = path in unsorted or may_have_commented_import(script)
+            sorts_first = is_due and self.may_sort(path)
+            files[path] = _Settling(text, script, text, sorts_first, needs_sort=sorts_first)
         findings: dict[str, list[Finding]] = {}
         for _ in range(_MAX_ROUNDS):
             findings |= self._run_round(files, before)
@@ -132,7 +136,7 @@ class Settler:
         for path, text in texts.items():
             file = files[path]
             if self._turns_out_unsorted(path, file, findings[path]):
-                file.is_unsorted = file.needs_sort = True
+                file.sorts_first = file.needs_sort = True
                 self._sandbox.write(path, before[path])
             elif harms[path]:
                 self._undo_harm(path, file, harms[path])
@@ -155,7 +159,7 @@ class Settler:
         return findings_by_file(self._ruff, root, paths), self._ruff.unformatted(root, formatted)
 
     def _turns_out_unsorted(self, path: str, file: _Settling, findings: Sequence[Finding]) -> bool:
-        if file.is_unsorted or all(finding.code != SORT_RULE for finding in findings):
+        if file.sorts_first or all(finding.code != SORT_RULE for finding in findings):
             return False
         return self.may_sort(path)
 
@@ -210,7 +214,7 @@ class Settler:
         file.widened |= file.kept.keys() & reasons.keys()
         file.kept = reasons | file.kept
         file.baseline = fences.freeze(source, file.kept, file.widened, self.width(path))
-        file.needs_sort = file.is_unsorted and self.may_sort(path)
+        file.needs_sort = file.sorts_first and self.may_sort(path)
         file.repairs = 0
         file.moved = Counter()
         self._sandbox.write(path, with_script(path, file.unfenced, file.baseline))
@@ -267,7 +271,7 @@ class Settler:
             stuck += result.repaired
         if not stuck:
             file.moved = file.moved or result.moved
-            file.needs_sort = file.is_unsorted and self.may_sort(path)
+            file.needs_sort = file.sorts_first and self.may_sort(path)
             self._sandbox.write(path, with_script(path, self._sandbox.text(path), result.text))
             return
         if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):

@@ -13,6 +13,7 @@ _HEAD = re.compile(r"import\b|from\b([\w.\s\\]*?)(?<!\w)import\b")
 _NAME = re.compile(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
 _NEVER_RUNS = re.compile(r"if\s+(?:\w+\.)?TYPE_CHECKING\s*:")
 _NOT_AT_IMPORT_TIME = re.compile(rf"(?:async\s+)?def\b|{_NEVER_RUNS.pattern}|if\s+__name__\s*==")
+_WITH_COMMENT = re.compile(r"import\b(?:\\\r?\n|[^\r\n(#]){0,400}+(?:\([^()#]*+\)?+[ \t]*+)?#")
 _LONGEST_LINE_HEAD = 200  # a notebook can be one line of megabytes
 
 
@@ -103,6 +104,11 @@ def comments_of(source: "Source", block: ImportBlock) -> Iterator[tuple[Import, 
         end = source.lines_of([item.statement]).end
         yield item, [source[comment] for comment in source.comments_in((start, end))]
         start = end
+
+
+def may_have_commented_import(text: str) -> bool:
+    """Whether a comment stands inside an import or at its end. It also sees into strings."""
+    return bool(_WITH_COMMENT.search(text))
 
 
 def imported_words(content: bytes) -> set[str]:
