@@ -39,7 +39,7 @@ class _Settling:
     approved: str  # the last text that no guard objected to
     sorts_first: bool  # at each new start
     needs_sort: bool  # in the next round
-    kept: dict[int, str] = field(default_factory=dict)  # places in `unfenced`, to the reason
+    kept: dict[int, KeptLayout] = field(default_factory=dict)  # by place in `unfenced`
     widened: set[int] = field(default_factory=set)  # those that a narrow fence did not protect
     repairs: int = 0
     moved: Counter[str] = field(default_factory=Counter)
@@ -132,24 +132,23 @@ class Settler:
             harms = {path: self._new_harms(path, files[path], text) for path, text in texts.items()}
             repairs = self._repairs(files, {p: texts[p] for p in changed if not harms[p]})
         findings, unstable = asking.result()
-        settled = {}
-        for path, text in texts.items():
+        unsorted = {p for p in texts if self._turns_out_unsorted(p, files[p], findings[p])}
+        again = {*unsorted, *filter(harms.get, texts), *repairs, *unstable}
+        settled = [path for path in texts if path not in again]
+        if self._on_settled:
+            self._on_settled({path: texts[path] for path in settled})
+        for path in filter(again.__contains__, texts):
             file = files[path]
-            if self._turns_out_unsorted(path, file, findings[path]):
+            if path in unsorted:
                 file.sorts_first = file.needs_sort = True
                 self._sandbox.write(path, before[path])
             elif harms[path]:
                 self._undo_harm(path, file, harms[path])
-            elif path in repairs:
-                file.approved = text
-                self._apply(path, file, *repairs[path])
-            elif path in unstable:
-                file.approved = text
             else:
-                settled[path] = findings[path]
-        if self._on_settled:
-            self._on_settled({path: texts[path] for path in settled})
-        return settled
+                file.approved = texts[path]
+                if path in repairs:
+                    self._apply(path, file, *repairs[path])
+        return {path: findings[path] for path in settled}
 
     def _ask_ruff(
         self, paths: Collection[str], formatted: Collection[str]
@@ -168,15 +167,14 @@ class Settler:
         if not file.kept:
             return
         original = (self._sandbox.original.read(path) or b"").decode(errors="replace")
-        source = Source(as_script(path, file.unfenced))
+        script = as_script(path, file.unfenced)
         rows = None
-        if source.text != original:  # earlier steps have added comments or fixes
-            rows = RowMap(source.text, original)
-        for place, reason in sorted(file.kept.items()):
-            row = source.row(place)
+        if script != original:  # earlier steps have added comments or fixes
+            rows = RowMap(script, original)
+        for _, kept in sorted(file.kept.items()):
             if rows:
-                row = rows.row(row) or row
-            self.kept_layout.append(KeptLayout(path, row, reason))
+                kept = kept._replace(row=rows.row(kept.row) or kept.row)
+            self.kept_layout.append(kept)
 
     def _new_harms(self, path: str, file: _Settling, after: str) -> list[Harm]:
         if after == file.approved:
@@ -212,7 +210,8 @@ class Settler:
                 if item.statement.start in reasons:
                     self.unsorted[path] = reasons.pop(item.statement.start)
         file.widened |= file.kept.keys() & reasons.keys()
-        file.kept = reasons | file.kept
+        for place, reason in reasons.items():
+            file.kept.setdefault(place, KeptLayout(path, source.row(place), reason))
         file.baseline = fences.freeze(source, file.kept, file.widened, self.width(path))
         file.needs_sort = file.sorts_first and self.may_sort(path)
         file.repairs = 0
