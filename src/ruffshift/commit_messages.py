@@ -16,6 +16,7 @@ UNSAFE_FIXES = "--unsafe-fixes"
 BLAME_COMMENT = "# Reformat with ruff"
 # How every ruffshift has begun a migration's message and pull request. Git reads it too.
 TAKES_OVER = re.compile("^ *Ruff [0-9.]+ takes over from ", re.M)
+UPGRADE_SUBJECT = re.compile(r"(?:Move to|Update the config for) ruff \d+\.\d+\.\d+$")
 _MAX_FILES_NAMED = 200
 
 

@@ -35,3 +35,8 @@ def test_every_file_that_the_formatter_would_change_is_named(tmp_path, version, 
     ruff = obtain(version)
     assert ruff.unformatted(str(tmp_path), ["tidy.py", *untidy]) == set(untidy)
     assert ruff.unformatted(str(tmp_path), ["tidy.py"]) == set()
+
+
+def test_a_file_that_changes_on_a_second_run_is_formatted_until_it_rests(pipeline):
+    text, _ = pipeline("x = [a for a in\n# why\n(b) if (c)]\n", ["E"])
+    assert "    for a in (b)  # why\n" in text

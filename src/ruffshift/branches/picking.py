@@ -1,6 +1,5 @@
 """Cherry-picks across the reformat, either way, worked out in git's store."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,14 +11,13 @@ from ruffshift.branches.replay import apply_by_force
 from ruffshift.branches.restyle import Restyling
 from ruffshift.branches.series import Series, TreeChange
 from ruffshift.branches.sides import reformats_ahead
+from ruffshift.commit_messages import UPGRADE_SUBJECT
 from ruffshift.git import commits, history
 from ruffshift.git.history import Commit
 from ruffshift.git.merging import Merged, merge_trees
 from ruffshift.git.store import Store
 from ruffshift.migration_record import step_of
 from ruffshift.model import Progress, UserError
-
-_UPGRADE = re.compile(r"(?:Move to|Update the config for) ruff \d+\.\d+\.\d+$")
 
 
 class CarriedPick(NamedTuple):
@@ -74,7 +72,7 @@ def _is_migration_step(commit: Commit) -> bool:
     if step_of(commit.message) or STATED_REFORMAT.search(commit.message):
         return True
     lists_reformat = commit.paths == [BLAME_FILE] and "git blame" in commit.subject
-    return lists_reformat or bool(_UPGRADE.match(commit.subject))
+    return lists_reformat or bool(UPGRADE_SUBJECT.match(commit.subject))
 
 
 def carry_picks(

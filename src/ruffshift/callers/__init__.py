@@ -43,7 +43,7 @@ def find(tree: Tree) -> Calls:
 def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     """Make them run and install ruff, in place of the old tools."""
     # The hooks go first, since commands name them.
-    hook_files = _editable_hook_files(sandbox, changes)
+    hook_files = precommit.editable_hook_files(sandbox)
     named = _named_hooks(sandbox.original, hook_files)
     settings, hook_ids = precommit_edit.rewrite(hook_files, changes, named)
     for hook_file in hook_files:
@@ -70,7 +70,7 @@ def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     left = commands.left + files.rewrite_others(sandbox, caller_files, changes, packages)
 
     todos: list[Todo] = []
-    hook_files = _editable_hook_files(sandbox, changes)
+    hook_files = precommit.editable_hook_files(sandbox)
     for hook_file in hook_files:
         hook_entries.swap_dependencies(sandbox, hook_file, changes, own_tools(sandbox.original))
         hook_entries.drop_retired_plugins(hook_file, changes)
@@ -96,11 +96,6 @@ def _named_hooks(tree: Tree, hook_files: Iterable[HookFile]) -> hook_jobs.NamedH
     if not names:
         return hook_jobs.NamedHooks((), ())
     return files.named_hooks(tree, names)
-
-
-def _editable_hook_files(sandbox: Sandbox, changes: CallerChanges) -> list[HookFile]:
-    found = precommit.all_hook_files(sandbox)
-    return [file for file in found if "/" not in file.path or file.path not in changes.symlinks]
 
 
 def leftovers(

@@ -69,6 +69,8 @@ class Ledger:
 
     def _require_no_mark(self, start: int, end: int) -> None:
         """A mark that slid off its entry would make that entry permanent, in silence."""
+        if not MARK.search(self.config.text, start, end):
+            return
         alone = re.compile(rf"(?:^|(?<=\n))[ \t]*{MARK.pattern}", re.I)
         for stray in alone.finditer(self.config.text, start, end):
             if "=" in stray[1]:

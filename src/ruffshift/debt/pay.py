@@ -13,6 +13,7 @@ from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.pipeline import prove_or_put_back, reader_guards, reformat
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
+from ruffshift.reformat.risks.review import FixRisks
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
 from ruffshift.source.generated import says_generated
@@ -51,6 +52,7 @@ class Paydown:
         self._readers = reader_guards(sandbox, sandbox.original)
         self._sort_guard = ImportGuard(sandbox.original).objections
         self._checkers = Checkers(sandbox)
+        self._risk = FixRisks(sandbox.original).reason
         self._formatted: dict[str, bool] = {}  # whether each file came in the formatter's style
         self._unparked_configs = debt.render_changed_configs({})
         self._is_unparked = False
@@ -200,6 +202,7 @@ class Paydown:
             format_every_file=False,
             left_alone=dict.fromkeys(generated, GENERATED),
             readers=self._readers,
+            risk=self._risk,
             sort_guard=self._sort_guard,
             checkers=self._checkers,
             shorten=partial(shorten_in, self._sandbox, self._ruff),

@@ -26,8 +26,7 @@ class Checkers:
     @cached_property
     def _mentions(self) -> str:
         paths = [path for path in self._tree.paths if _SETTINGS_OR_TASKS.fullmatch(name_of(path))]
-        paths = [path for path in paths if self._tree.read(path) is not None]  # not deleted
-        return "\n".join([*paths, *(text_of(self._tree.read, path) or "" for path in paths)])
+        return "\n".join([*paths, *(text_of(self._tree.read, path) for path in paths)])
 
     @cached_property
     def is_mypy_alone(self) -> bool:

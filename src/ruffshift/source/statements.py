@@ -14,7 +14,7 @@ _SHALLOW_BRACKETS = rf"[(\[{{](?:[^(\[{{}}\])]++|{_INNERMOST_BRACKETS})*+[}}\])]
 _CODE = rf"(?:[^(\[{{\n;:\\]++|{_SHALLOW_BRACKETS}|\\\r?\n|:=)*+"
 _STATEMENT = rf"([\s;\\]*+)(?=.)({_KEYWORD})?{_CODE}"
 _BRACKET = re.compile(r"[(\[{}\])]")
-_LATER_CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
+LATER_CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
 
 
 class Statement(NamedTuple):
@@ -97,7 +97,7 @@ def continues(masked: str, statements: Sequence[Statement], index: int) -> bool:
     """Whether it continues a compound statement, as an `else` or a decorated `def` does."""
     if index and masked[statements[index - 1].start] == "@":
         return True
-    return bool(_LATER_CLAUSE.match(masked, statements[index].start))
+    return bool(LATER_CLAUSE.match(masked, statements[index].start))
 
 
 def is_case(masked: str, statement: Statement) -> bool:

@@ -44,6 +44,7 @@ class Sandbox(DiskTree):
         self._read_from_disk = disk_reader(root)
         self._loaded: dict[str, None] = {}
         self.written: dict[str, None] = {}  # the paths that were given to `write`
+        self._deleted: set[str] = set()
         self._hidden: list[str] = []
         self._directories: set[str] = set()
 
@@ -58,9 +59,9 @@ class Sandbox(DiskTree):
 
     @property
     def paths(self) -> list[str]:
-        """The original's and the files written since, less the hidden directories."""
+        """The original's and the files written since, less those deleted or hidden."""
         every = dict.fromkeys([*self.original.paths, *self._loaded])
-        return [path for path in every if not within_any(path, self._hidden)]
+        return [p for p in every if p not in self._deleted and not within_any(p, self._hidden)]
 
     def read(self, path: str) -> bytes | None:
         if path in self._loaded:
@@ -90,9 +91,12 @@ class Sandbox(DiskTree):
         if isinstance(content, str):
             content = content.encode()
         if content is not None:
+            self._deleted.discard(path)
             self.show_to_ruff(path, content)
-        elif os.path.exists(os.path.join(self.root, path)):
-            os.remove(os.path.join(self.root, path))
+        else:
+            self._deleted.add(path)
+            if os.path.exists(os.path.join(self.root, path)):
+                os.remove(os.path.join(self.root, path))
         if not path.endswith(PYTHON_SUFFIXES):  # `extend` can name any file
             vars(self).pop("configs", None)
 

@@ -12,11 +12,11 @@ from ruffshift.branches.old_layout.units import Unit, units_of
 from ruffshift.rewrite.statements import indentable_lines
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.source.fmt_regions import SKIP
+from ruffshift.source.statements import LATER_CLAUSE
 from ruffshift.text import BOM, newline_of
 
 _ALIKE = 0.5  # the share of their words that two lines have in common, if one was the other
 _LOOK_AHEAD = 30  # units
-_CLAUSE = re.compile(r"\s*(?:elif|else|except|finally)\b")
 _ANY_WIDTH = LineWidth.of(None)._replace(limit=sys.maxsize)
 
 
@@ -139,7 +139,7 @@ class _FileEdit:
         """A fix can do away with the end of a statement, as when it turns `try` into `with`."""
         while place in self.only_old:
             unit = self.old[place]
-            is_clause = unit.indent == indent and _CLAUSE.match(unit.text)
+            is_clause = unit.indent == indent and LATER_CLAUSE.match(unit.text.lstrip())
             if not is_clause and len(unit.indent) <= len(indent):
                 break
             place += 1
