@@ -5,7 +5,7 @@ logical lines then pair off and nest alike, the files are the same program where
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from ruffshift.reformat.token_compare import same_tokens
 from ruffshift.source.nested_quotes import may_nest_quotes
@@ -19,6 +19,7 @@ _Line = tuple[str, str, str]
 """The indentation and the code of a logical line, and the regex's third group, which is empty."""
 
 
+@lru_cache(maxsize=64)  # for a small change, a guard asks before the proof does
 def changed_statements(before: str, after: str) -> list[tuple[str, str]] | None:
     """Each pair, with no indentation. None if the files can only be compared whole.
 

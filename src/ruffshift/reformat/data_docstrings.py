@@ -170,12 +170,17 @@ class DataDocstrings:
             if not derived or self._shown_classes.isdisjoint(re.findall(r"\w+", derived[2])):
                 yield docstring
 
+    @cached_property
+    def _few_files(self) -> int:
+        """To compare a file takes as long as to read about ten."""
+        return min(len(self._tree.paths) // 10, _FEW_FILES)
+
     def harms(self, path: str, before: str, after: str) -> Iterator[Harm]:
         if not is_plain_python(path):
             return
         # Asking who reads a docstring means reading every file, which a small change can spare.
         self._files_seen += 1
-        if self._files_seen <= _FEW_FILES and not _may_change_a_docstring(before, after):
+        if self._files_seen <= self._few_files and not _may_change_a_docstring(before, after):
             return
         readers = self._readers(path, before)
         if not any(readers.values()):

@@ -204,11 +204,13 @@ class Settler:
                 self._give_up(path, file, reason)
                 return
             reasons.setdefault(place, reason)
-        if self.may_sort(path):
+        imports = [
+            item.statement.start for item in source.imports if item.statement.start in reasons
+        ]
+        if imports and self.may_sort(path):
             # The sort pays no heed to a fence. Without it, an import may well need none.
-            for item in source.imports:
-                if item.statement.start in reasons:
-                    self.unsorted[path] = reasons.pop(item.statement.start)
+            for start in imports:
+                self.unsorted[path] = reasons.pop(start)
         file.widened |= file.kept.keys() & reasons.keys()
         for place, reason in reasons.items():
             file.kept.setdefault(place, KeptLayout(path, source.row(place), reason))
@@ -273,7 +275,7 @@ class Settler:
             file.needs_sort = file.sorts_first and self.may_sort(path)
             self._sandbox.write(path, with_script(path, self._sandbox.text(path), result.text))
             return
-        if self.may_sort(path) and any(aligned.old_imports for aligned in stuck):
+        if any(aligned.old_imports for aligned in stuck) and self.may_sort(path):
             self.unsorted[path] = "a suppression comment would lose its import"
             stuck = [aligned for aligned in stuck if not aligned.old_imports]
         unfenced = moved.old
