@@ -15,6 +15,7 @@ from ruffshift.paths import write_under
 
 _DIRECTORY = "40000"
 _SHA1_LENGTH = 40
+_BYTES_TO_KEEP = 8_000_000  # of what was read, since several steps ask for the same files
 _READ = ("cat-file", "--batch")
 
 _Answer = TypeVar("_Answer")
@@ -65,6 +66,8 @@ class Store:
         self.env = env
         self._processes: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         self._trees: dict[str, dict[str, Item]] = {}
+        self._recent: dict[str, bytes] = {}
+        self._recent_bytes = 0
         self._answers: dict[Hashable, Any] = {}
 
     @classmethod
@@ -115,6 +118,15 @@ class Store:
         self._process(*_READ)
 
     def read(self, oid: str) -> bytes:
+        if self._recent_bytes > _BYTES_TO_KEEP:
+            self._recent, self._recent_bytes = {}, 0
+        content = self._recent.get(oid)
+        if content is None:
+            content = self._recent[oid] = self._read(oid)
+            self._recent_bytes += len(content)
+        return content
+
+    def _read(self, oid: str) -> bytes:
         header, output = self._ask(oid, *_READ)
         size = header.split()[-1]
         if not size.isdigit():

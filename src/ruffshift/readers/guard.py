@@ -9,7 +9,7 @@ from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import text_of
 from ruffshift.model import UserError
 from ruffshift.paths import name_of
-from ruffshift.readers import coverage, includes, patches, releases, scripts, secrets, shell
+from ruffshift.readers import coverage, hooks, includes, patches, releases, scripts, secrets, shell
 from ruffshift.readers.pattern import Needs, Pattern, TooSlowError
 from ruffshift.reformat.harm import Harm
 from ruffshift.source.source import Source
@@ -38,8 +38,6 @@ class TextReaders:
         found = list(chain(*tree.scan(_patterns_in).values()))
         for path in HOOK_FILES:
             if path in paths:
-                from ruffshift.readers import hooks  # YAML's parser is slow to import
-
                 found += hooks.patterns(tree, path, text_of(tree.read, path))
         for include in chain(*tree.scan(_includes_in).values()):
             found += includes.patterns(include, paths)

@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ruffshift.config.precommit import Hook, read_only
 from ruffshift.config.reading import text_of
 from ruffshift.model import UserError
 from ruffshift.paths import join
 from ruffshift.readers.pattern import Needs, Pattern
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
+
+if TYPE_CHECKING:
+    from ruffshift.config.precommit import Hook
 
 # The published pygrep hooks that a change of spacing can trip, and what they then find.
 _PUBLISHED = {
@@ -50,16 +52,18 @@ def patterns(tree: Tree, path: str, text: str) -> Iterator[Pattern]:
         yield Pattern(f"the {marker.hook} hook", expression, marker.reads, Needs.CODE_BESIDE)
 
 
-def _hooks(tree: Tree, path: str, text: str) -> Iterator[tuple[Hook, Callable[[str], bool]]]:
+def _hooks(tree: Tree, path: str, text: str) -> Iterator[tuple["Hook", Callable[[str], bool]]]:
     if "local" not in text and "pygrep" not in text:
         return
+    from ruffshift.config.precommit import read_only  # YAML's parser is slow to import
+
     with suppress(UserError):  # pre-commit could not read it either
         hook_file = read_only(path, text)
         for hook in hook_file.hooks:
             yield hook, cache(hook_file.file_filter(hook, tree.tags, ["python"]))
 
 
-def _pygrep(reader: str, hook: Hook, reads: Callable[[str], bool]) -> Pattern:
+def _pygrep(reader: str, hook: "Hook", reads: Callable[[str], bool]) -> Pattern:
     expression = str(hook.settings["entry"])
     by_line = "--multiline" not in hook.args
     if not by_line:

@@ -12,7 +12,6 @@ from contextlib import suppress
 
 from ruffshift.config import jsonc
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.precommit import HookFile
 from ruffshift.config.reading import text_of
 from ruffshift.model import UserError
 from ruffshift.readers import baselines
@@ -42,6 +41,8 @@ def scanned(tree: Tree) -> Callable[[str], bool] | None:
     for path in HOOK_FILES:
         text = text_of(tree.read, path)
         if TOOL in text:
+            from ruffshift.config.precommit import HookFile  # YAML's parser is slow to import
+
             with suppress(UserError):  # pre-commit could not read it either
                 file = HookFile(path, text)
                 takes += [file.path_filter(hook) for hook in file.hooks if TOOL in hook.id]
