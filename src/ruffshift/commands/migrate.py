@@ -205,6 +205,7 @@ def work_out(
             return _mend_if_red(draft, sandbox, files, calls, nothing, progress, held, left_alone)
 
         written = write_config(sandbox, plan)
+        comparisons.expect(tree.read(path) or b"" for path in written.to_format)
         gitignored.keep_checked(repo, sandbox, plan.tools.replaced, written.to_check)
         rewritten = callers.rewrite(sandbox, caller_changes(sandbox, plan, written, hook))
         config_todos = finish_config(sandbox, plan, rewritten)

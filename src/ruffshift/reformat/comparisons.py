@@ -31,18 +31,24 @@ class Comparisons(ExitStack):
         self._workers: Workers | None = None
         self._tasks: list[tuple[list[_Key], Future[list[str]]]] = []
 
-    def start(self, pairs: Sequence[FilePair]) -> None:
-        """For pairs that will most likely be asked about. One core is left to the caller."""
-        if self._workers is None:
-            processes = min(os.cpu_count() or 1, _MOST_PROCESSES) - 1
-            if not processes or sum(len(pair.before) for pair in pairs) < _BYTES_WORTH_A_POOL:
-                return
-            from ruffshift.reformat.workers import Workers  # it is slow to import
+    def expect(self, contents: Iterable[bytes]) -> None:
+        """Start the workers, if these are enough to compare. One core is left to the caller."""
+        processes = min(os.cpu_count() or 1, _MOST_PROCESSES) - 1
+        if self._workers or not processes or sum(map(len, contents)) < _BYTES_WORTH_A_POOL:
+            return
+        from ruffshift.reformat.workers import Workers  # it is slow to import
 
-            self._workers = Workers(processes)
-            self.callback(self._workers.close)
-        for task in _tasks(pairs):
-            self._tasks.append((list(map(_key, task)), self._workers.submit(compare_all, task)))
+        self._workers = Workers(processes)
+        self.callback(self._workers.close)
+        self._workers.submit(compare_all, [])  # the first one starts only when it has a task
+
+    def start(self, pairs: Sequence[FilePair]) -> None:
+        """For pairs that will most likely be asked about."""
+        self.expect(pair.before for pair in pairs)
+        if self._workers:
+            for task in _tasks(pairs):
+                future = self._workers.submit(compare_all, task)
+                self._tasks.append((list(map(_key, task)), future))
 
     def verdicts(self, pairs: list[FilePair]) -> list[str]:
         if not self._tasks:
