@@ -1,7 +1,7 @@
 """Waiting for git or ruff in a thread. `concurrent.futures` is too slow to import for the hooks."""
 
 from collections.abc import Callable
-from threading import Thread
+from threading import Event, Thread
 from typing import Generic, Self, TypeVar
 
 _Result = TypeVar("_Result")
@@ -13,18 +13,21 @@ class Meanwhile(Generic[_Result]):
     def __init__(self, work: Callable[[], _Result]) -> None:
         self._work = work
         self._error: BaseException | None = None
-        self._thread = Thread(target=self._run)
+        self._has_ended = Event()
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        Thread(target=self._run).start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._thread.join()
+        try:
+            self._has_ended.wait()
+        finally:
+            self._has_ended.wait()  # after Ctrl-C, it must still clear its scratch files away
 
     def result(self) -> _Result:
         """Waits for it. An error in `work` is raised here, and nowhere else."""
-        self._thread.join()
+        self._has_ended.wait()
         if self._error:
             raise self._error
         return self._result
@@ -34,3 +37,4 @@ class Meanwhile(Generic[_Result]):
             self._result = self._work()
         except BaseException as error:
             self._error = error
+        self._has_ended.set()

@@ -1,5 +1,7 @@
 import ast
 import json
+import multiprocessing
+from contextlib import closing
 from itertools import combinations
 
 import pytest
@@ -127,13 +129,26 @@ def test_a_large_set_is_compared_in_other_processes_in_order():
 def test_an_early_verdict_counts_only_for_the_text_that_it_saw():
     code = f"x = 1\n#{'-' * 400_000}\n"
     histories = {f"{n}.py": History(code.encode(), [], code.replace(" = ", "=")) for n in range(12)}
-    with Comparisons() as comparisons:
+    with closing(Comparisons()) as comparisons:
         pairs = [ast_compare.FilePair(p, each.content, each.final) for p, each in histories.items()]
         comparisons.start(pairs)
         histories["2.py"] = History(code.encode(), [], code.replace("1", "2"))
         with pytest.raises(UnprovenError) as raised:
             prove(histories, comparisons)
     assert (list(raised.value.reasons), len(raised.value.rest.same)) == (["2.py"], 11)
+
+
+def test_the_tasks_of_a_worker_that_was_killed_are_done_here():
+    code = f"x = 1\n#{'-' * 400_000}\n"
+    pairs = [ast_compare.FilePair(f"{n}.py", code.encode(), f"x={n}") for n in range(12)]
+    others = set(multiprocessing.active_children())
+    with closing(Comparisons()) as comparisons:
+        comparisons.start(pairs[:10])
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+            worker.join()
+        verdicts = comparisons.verdicts(pairs)
+    assert [n for n, verdict in enumerate(verdicts) if verdict == ast_compare.SAME] == [1]
 
 
 NEWER = """\

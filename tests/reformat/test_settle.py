@@ -40,3 +40,19 @@ def test_every_file_that_the_formatter_would_change_is_named(tmp_path, version, 
 def test_a_file_that_changes_on_a_second_run_is_formatted_until_it_rests(pipeline):
     text, _ = pipeline("x = [a for a in\n# why\n(b) if (c)]\n", ["E"])
     assert "    for a in (b)  # why\n" in text
+
+
+def test_an_edit_to_one_import_does_not_change_the_layout_of_another(pipeline):
+    rest = "\n\ndef f():\n        from a import alpha_long_name_here, beta_long_name_he\n"
+    plain, _ = pipeline(f"import os\n{rest}", ["I"])
+    commented, _ = pipeline(f"import os  # why\n{rest}", ["I"])
+    assert commented.replace("  # why", "") == plain
+
+
+def test_a_file_that_the_formatter_changes_on_every_run_is_left_alone(pipeline):
+    """Ruff adds a blank line to the emptied region each time."""
+    code = '"""Doc."""\n# fmt: off\nimport sys\n# fmt: on\n\nx = 1\n'
+    text, result = pipeline(code, ["F", "I"], fixes=bool, deletes_imports=bool)
+    assert text == code
+    assert "F401" in [finding.code for finding in result.findings]
+    assert result.left_alone == {"m.py": "ruff format changes it again on every run"}

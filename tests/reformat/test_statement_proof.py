@@ -91,6 +91,7 @@ def test_a_new_layout_needs_no_parser(old, new):
         ("x = ''  'a' ''", "x = '''a'''"),
         ("x = a + b", "x = a +\N{NO-BREAK SPACE}b"),
         ("x = 'a', b, 'c'", "x = 'c', b, 'a'"),
+        ("x = '''it's'''", 'x = """it"s"""'),
         ("from a import *", "from a import (*)"),
     ],
 )
@@ -117,6 +118,8 @@ def test_a_stub_that_moves_up_beside_its_header_is_the_same_statement():
     longer = "def f():\n    ...\n    x = 1\n"
     assert not have_same_statements(longer, "def f(): ...\n    x = 1\n")
     assert not have_same_statements(longer, "def f(): ...\nx = 1\n")
+    tabbed = "def f():\n\t        ...\n        \tx = 1\n"
+    assert not have_same_statements(tabbed, "def f(): ...\n        \tx = 1\n")
 
 
 def test_only_the_changed_statements_are_left():

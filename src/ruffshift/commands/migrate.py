@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -182,7 +182,7 @@ def work_out(
     """Migrate the draft's commit, in its sandbox. The paths in `options.only` are from the root."""
     repo = draft.repo
     tree = sandbox.original
-    with ExitStack() as background, Comparisons() as comparisons:
+    with ExitStack() as background, closing(Comparisons()) as comparisons:
         progress("Obtaining ruff")
         ruff = _obtain_ruff(sandbox, options)
 

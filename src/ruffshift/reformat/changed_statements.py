@@ -30,7 +30,7 @@ def changed_statements(before: str, after: str) -> list[tuple[str, str]] | None:
     old, new = _logical_lines(before), _logical_lines(after)
     if old is None or new is None:
         return None
-    if (stubs := after.count(": ...")) and stubs > before.count(": ..."):
+    if after.count(": ...") > before.count(": ..."):  # else any stub has stayed on its own line
         old = _with_stubs_joined(old)
     old_indents, old_runs = _with_import_runs(old)
     new_indents, new_runs = _with_import_runs(new)
@@ -80,10 +80,11 @@ def _with_stubs_joined(lines: list[_Line]) -> list[_Line]:
     joined: list[_Line] = []
     next_indents = [indent for indent, _, _ in lines[1:]]
     for line, next_indent in zip(lines, [*next_indents, ""], strict=True):
-        indent, code, _ = line
-        if code.rstrip() == "..." and joined and next_indent != indent:
+        _, code, _ = line
+        if code.rstrip(" \t") == "..." and joined:
             header_indent, header, _ = joined[-1]
-            if header.startswith(_DEFINITION) and header.rstrip().endswith(":"):
+            is_header = header.startswith(_DEFINITION) and header.rstrip(" \t").endswith(":")
+            if is_header and header_indent.startswith(next_indent):
                 joined[-1] = header_indent, f"{header} ...", ""
                 continue
         joined.append(line)

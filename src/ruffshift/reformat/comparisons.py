@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
@@ -20,16 +19,16 @@ _MOST_PROCESSES = 8
 _Key = tuple[str, bytes, bytes]
 
 
-class Comparisons(ExitStack):
-    """A verdict is for both texts of a pair, so one that came early cannot be stale.
-
-    Its processes end with its `with` block.
-    """
+class Comparisons:
+    """A verdict is for both texts of a pair, so one that came early cannot be stale."""
 
     def __init__(self) -> None:
-        super().__init__()
         self._workers: Workers | None = None
         self._tasks: list[tuple[list[_Key], Future[list[str]]]] = []
+
+    def close(self) -> None:
+        if self._workers:
+            self._workers.close()
 
     def expect(self, contents: Iterable[bytes]) -> None:
         """Start the workers, if these are enough to compare. One core is left to the caller."""
@@ -39,7 +38,6 @@ class Comparisons(ExitStack):
         from ruffshift.reformat.workers import Workers  # it is slow to import
 
         self._workers = Workers(processes)
-        self.callback(self._workers.close)
         self._workers.submit(compare_all, [])  # the first one starts only when it has a task
 
     def start(self, pairs: Sequence[FilePair]) -> None:
@@ -53,7 +51,7 @@ class Comparisons(ExitStack):
     def verdicts(self, pairs: list[FilePair]) -> list[str]:
         if not self._tasks:
             self.start(pairs)
-        if not self._tasks:
+        if not (self._tasks and self._workers):
             return compare_all(pairs)
         keys = list(map(_key, pairs))
         wanted = dict(zip(keys, pairs, strict=True))
@@ -63,11 +61,10 @@ class Comparisons(ExitStack):
         # The workers go forward, and this process takes over tasks from the end.
         while self._tasks:
             task_keys, future = self._tasks.pop()
-            if future.cancel():
+            found = self._workers.result_if_begun(future)
+            if found is None:
                 task_keys = [key for key in task_keys if key in wanted]
                 found = compare_all([wanted[key] for key in task_keys])
-            else:
-                found = future.result()
             known.update(zip(task_keys, found, strict=True))
         return [known[key] for key in keys]
 

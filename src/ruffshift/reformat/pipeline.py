@@ -235,10 +235,10 @@ class _Reformatter:
 
     def _settle(self, paths: list[str]) -> None:
         known = chain.from_iterable(self.findings.get(path, ()) for path in paths)
-        unsorted = {finding.path for finding in known if finding.code == SORT_RULE}
+        out_of_order = {finding.path for finding in known if finding.code == SORT_RULE}
         for start in range(0, len(paths), _FILES_AT_ONCE):
             some = paths[start : start + _FILES_AT_ONCE]
-            self._take_findings(self.settler.settle(some, unsorted))
+            self._take_findings(self.settler.settle(some, out_of_order))
 
     def _take_findings(self, findings: Mapping[str, list[Finding]]) -> None:
         self.findings |= findings

@@ -1,6 +1,7 @@
 """Showing that each changed file is the same program, or naming the fix that changed it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -66,15 +67,16 @@ class _UnexplainedError(Exception):
 
 def prove(histories: Mapping[str, History], comparisons: Comparisons | None = None) -> Proof:
     """Raises UnprovenError unless each file is the same program, or a fix explains it."""
+    if comparisons is None:
+        with closing(Comparisons()) as own:
+            return prove(histories, own)
     proof = Proof()
     unproven = {}
     paths = [
         path for path, history in histories.items() if history.content != history.final.encode()
     ]
     pairs = [FilePair(path, histories[path].content, histories[path].final) for path in paths]
-    with comparisons or Comparisons() as comparing:
-        verdicts = comparing.verdicts(pairs)
-    for path, verdict in zip(paths, verdicts, strict=True):
+    for path, verdict in zip(paths, comparisons.verdicts(pairs), strict=True):
         rules = []
         if histories[path].reorders_modules:
             rules.append(SORT_RULE)

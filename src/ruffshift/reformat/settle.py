@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ruffshift.background import Meanwhile
 from ruffshift.config.ruff_config import DEFAULT_WIDTH
-from ruffshift.model import SORT_RULE, Finding, UserError, by_file
+from ruffshift.model import SORT_RULE, Finding, by_file
 from ruffshift.paths import is_plain_python
 from ruffshift.readers.rows import RowMap
 from ruffshift.reformat import fences
@@ -16,7 +17,7 @@ from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
-from ruffshift.source.imports import may_have_commented_import
+from ruffshift.source.imports import may_have_commented_import, reindents_imports
 from ruffshift.source.notebook import as_script, is_notebook, with_script
 from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
@@ -43,6 +44,21 @@ class _Settling:
     widened: set[int] = field(default_factory=set)  # those that a narrow fence did not protect
     repairs: int = 0
     moved: Counter[str] = field(default_factory=Counter)
+
+
+class _Outcome(NamedTuple):
+    """What one round made of a file."""
+
+    text: str
+    findings: list[Finding]
+    missed_sort: bool
+    harms: list[Harm]
+    repair: tuple[MovedDirectives, RepairResult] | None
+    is_stable: bool  # formatting it again changes nothing
+
+    @property
+    def is_settled(self) -> bool:
+        return self.is_stable and not (self.missed_sort or self.harms or self.repair)
 
 
 class Settler:
@@ -89,34 +105,33 @@ class Settler:
         return found
 
     def settle(
-        self, paths: Iterable[str], unsorted: Container[str] = ()
+        self, paths: Iterable[str], out_of_order: Container[str] = ()
     ) -> dict[str, list[Finding]]:
         """Returns what ruff finds in each file afterwards.
 
         Most sorts only wrap lines as the formatter does. So a file is formatted first, and that
-        round is made again with a sort if it needs one. The `unsorted` files are sorted at once,
-        and so are those with a comment on an import, which the sort places better.
+        round is made again with a sort if it needs one. The files that are `out_of_order` are
+        sorted at once, and so are those with a comment on an import, which the sort places better.
         """
-        before = self._read(paths)
+        waiting = self._read(paths)
         files = {}
-        for path, text in before.items():
+        for path, text in waiting.items():
             script = as_script(path, text)
-            is_due = path in unsorted or may_have_commented_import(script)
+            is_due = path in out_of_order or may_have_commented_import(script)
             sorts_first = is_due and self.may_sort(path)
             files[path] = _Settling(text, script, text, sorts_first, needs_sort=sorts_first)
         findings: dict[str, list[Finding]] = {}
         for _ in range(_MAX_ROUNDS):
-            findings |= self._run_round(files, before)
-            before = self._read(path for path in before if path not in findings)
-            if not before:
-                for path, file in files.items():
-                    self._record(path, file)
-                return findings
-        raise UserError(
-            "ruff format changes it again on every run",
-            "Add the file to ruff's `format.exclude`, commit, and run the command again.",
-            next(iter(before)),
-        )
+            if not waiting:
+                break
+            settled = self._run_round(files, waiting)
+            findings |= settled
+            waiting = self._read(path for path in waiting if path not in settled)
+        for path in waiting:
+            self._give_up(path, files[path], "ruff format changes it again on every run")
+        for path, file in files.items():
+            self._record(path, file)
+        return findings | findings_by_file(self._ruff, self._sandbox.root, waiting)
 
     def _run_round(
         self, files: Mapping[str, _Settling], before: Mapping[str, str]
@@ -124,31 +139,48 @@ class Settler:
         """Returns the findings of the files that are now settled."""
         self._sort(files, before)
         self._ruff.format(self._sandbox.root, filter(self._formats, before))
-        texts = self._read(before)
-        changed = [path for path, text in texts.items() if text != before[path]]
-        formatted = list(filter(self._formats, changed))
-        # Ruff reads the files while the guards run, so nothing is written in this block.
-        with Meanwhile(lambda: self._ask_ruff(texts, formatted)) as asking:
-            harms = {path: self._new_harms(path, files[path], text) for path, text in texts.items()}
-            repairs = self._repairs(files, {p: texts[p] for p in changed if not harms[p]})
-        findings, unstable = asking.result()
-        unsorted = {p for p in texts if self._turns_out_unsorted(p, files[p], findings[p])}
-        again = {*unsorted, *filter(harms.get, texts), *repairs, *unstable}
-        settled = [path for path in texts if path not in again]
+        outcomes = self._judge(files, before, self._read(before))
+        settled = {path: outcome for path, outcome in outcomes.items() if outcome.is_settled}
         if self._on_settled:
-            self._on_settled({path: texts[path] for path in settled})
-        for path in filter(again.__contains__, texts):
+            self._on_settled({path: outcome.text for path, outcome in settled.items()})
+        for path, outcome in outcomes.items():
             file = files[path]
-            if path in unsorted:
+            if outcome.missed_sort:
                 file.sorts_first = file.needs_sort = True
                 self._sandbox.write(path, before[path])
-            elif harms[path]:
-                self._undo_harm(path, file, harms[path])
+            elif outcome.harms:
+                self._undo_harm(path, file, outcome.harms)
             else:
-                file.approved = texts[path]
-                if path in repairs:
-                    self._apply(path, file, *repairs[path])
-        return {path: findings[path] for path in settled}
+                file.approved = outcome.text
+                if outcome.repair:
+                    self._apply(path, file, *outcome.repair)
+        return {path: outcome.findings for path, outcome in settled.items()}
+
+    def _judge(
+        self, files: Mapping[str, _Settling], before: Mapping[str, str], after: Mapping[str, str]
+    ) -> dict[str, _Outcome]:
+        """Ruff reads the files while the guards run, so nothing is written here."""
+        changed = [path for path in after if after[path] != before[path]]
+        formatted = list(filter(self._formats, changed))
+        with Meanwhile(lambda: self._ask_ruff(after, formatted)) as asking:
+            harms = {path: self._new_harms(path, files[path], text) for path, text in after.items()}
+            repairs = self._repairs(files, {p: after[p] for p in changed if not harms[p]})
+            shifted = {p for p in changed if reindents_imports(before[p], after[p])}
+        findings, unstable = asking.result()
+        outcomes = {}
+        for path, text in after.items():
+            # The sort wraps an import by its old indentation. That must not depend on whether
+            # some other import needs a sort, or an edit on a branch would change its layout.
+            wants_sort = path in shifted or any(each.code == SORT_RULE for each in findings[path])
+            outcomes[path] = _Outcome(
+                text,
+                findings[path],
+                missed_sort=wants_sort and not files[path].sorts_first and self.may_sort(path),
+                harms=harms[path],
+                repair=repairs.get(path),
+                is_stable=path not in unstable,
+            )
+        return outcomes
 
     def _ask_ruff(
         self, paths: Collection[str], formatted: Collection[str]
@@ -156,11 +188,6 @@ class Settler:
         """The findings, and those of the `formatted` files that formatting would change again."""
         root = self._sandbox.root
         return findings_by_file(self._ruff, root, paths), self._ruff.unformatted(root, formatted)
-
-    def _turns_out_unsorted(self, path: str, file: _Settling, findings: Sequence[Finding]) -> bool:
-        if file.sorts_first or all(finding.code != SORT_RULE for finding in findings):
-            return False
-        return self.may_sort(path)
 
     def _record(self, path: str, file: _Settling) -> None:
         self.moved.update(file.moved)

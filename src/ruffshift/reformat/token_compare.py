@@ -38,7 +38,7 @@ def _tokens_and_strings(code: str) -> tuple[list[str], list[str]]:
 
     In a token, a quote stands for a string. Code with a strange kind of space gets no tokens.
     """
-    if '"' not in code and "\\" not in code:
+    if '"' not in code and "\\" not in code and "'''" not in code:  # so no string holds a quote
         code = code.replace("'", '"')
     strings = []
     if '"' in code or "'" in code or "#" in code:

@@ -7,7 +7,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -30,8 +31,20 @@ class Workers:
             _block_ctrl_c(True)  # a new worker inherits this, until it is ready for the signal
             try:
                 return self._pool.submit(_run_task, function, item)
+            except BrokenProcessPool:
+                return Future()  # which is never begun
             finally:
                 _block_ctrl_c(False)
+
+    def result_if_begun(self, future: Future[_Result]) -> _Result | None:
+        """None leaves the task to the caller, as when the system has killed a worker.
+
+        The task is not cancelled: Python 3.11 hangs if a worker dies after that.
+        """
+        if future.running() or future.done():
+            with suppress(BrokenProcessPool):
+                return future.result()
+        return None
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

@@ -13,7 +13,11 @@ _HEAD = re.compile(r"import\b|from\b([\w.\s\\]*?)(?<!\w)import\b")
 _NAME = re.compile(r"([\w.]+|\*)(?:[\s\\]+as[\s\\]+(\w+))?")
 _NEVER_RUNS = re.compile(r"if\s+(?:\w+\.)?TYPE_CHECKING\s*:")
 _NOT_AT_IMPORT_TIME = re.compile(rf"(?:async\s+)?def\b|{_NEVER_RUNS.pattern}|if\s+__name__\s*==")
-_WITH_COMMENT = re.compile(r"import\b(?:\\\r?\n|[^\r\n(#]){0,400}+(?:\([^()#]*+\)?+[ \t]*+)?#")
+# It stops at the next `import`, so that a long line with many of them is read once.
+_WITH_COMMENT = re.compile(
+    r"import\b(?:\\\r?\n|(?!import\b)[^\r\n(#])*+(?:\([^()#]*+\)?+[ \t;]*+)?#"
+)
+_INDENTED = re.compile(r"\n([ \t]++)(?:from|import) ")
 _LONGEST_LINE_HEAD = 200  # a notebook can be one line of megabytes
 
 
@@ -109,6 +113,12 @@ def comments_of(source: "Source", block: ImportBlock) -> Iterator[tuple[Import, 
 def may_have_commented_import(text: str) -> bool:
     """Whether a comment stands inside an import or at its end. It also sees into strings."""
     return bool(_WITH_COMMENT.search(text))
+
+
+def reindents_imports(before: str, after: str) -> bool:
+    """It also sees into strings."""
+    indents = _INDENTED.findall(before)
+    return bool(indents) and indents != _INDENTED.findall(after)
 
 
 def imported_words(content: bytes) -> set[str]:
