@@ -263,7 +263,8 @@ def test_what_a_terminal_has_no_room_for_is_saved(old):
     shown = old.ruffshift("migrate", env={"FORCE_COLOR": "1", "COLUMNS": "80"}).stdout
     lines = Text.from_ansi(shown).plain.splitlines()
     assert (len(lines), max(map(len, lines)) <= 80) == (23, True)
-    assert (lines[2], lines[3].split()[0]) == ("Left for you", "lint.bat:1")
+    assert lines[2] == "Left for you; without the first, your checks will fail"
+    assert lines[3].split()[0] == "lint.bat:1"
     assert "  Details      .git/ruffshift-report.txt" in lines
     assert old.read(".git/ruffshift-report.txt").count("CONTRIBUTING.md") == 30
 

@@ -138,3 +138,11 @@ def test_plugins_whose_rules_do_not_pair_off_with_ruffs(project):
         hooks("black", hook("flake8", plugins)) | {".flake8": config, "p/q/m.py": code}
     ).migrate()
     assert (project.read("p/q/m.py"), project.parked()) == (code, {"p/q/m.py": {"TID251": 1}})
+
+
+def test_a_flake8_that_stays_keeps_every_check_of_its_plugin_and_the_report_names_it(project):
+    plugins = "additional_dependencies: [flake8-import-order]"
+    files = {".flake8": "[flake8]\nmax-line-length = 100\n", "m.py": "x=1\n"}
+    report = project.commit(hooks("black", hook("flake8", plugins)) | files).ruffshift("migrate")
+    assert "select = I1, I20, I3\n" in project.read(".flake8")
+    assert "flake8 (for flake8-import-order)" in report.stdout

@@ -119,7 +119,7 @@ def test_each_tool_keeps_its_own_files(project):
 def test_more_rules_go_where_the_linter_went(project):
     files = dict.fromkeys(["pkg/a.py", "tests/b.py"], "print(1)\n")
     project.commit({"lint.sh": "yapf -ir .\nflake8 pkg\n"} | files)
-    assert by_reason(migrated(project, extend_select="T20").added) == {"you asked for them": "T20"}
+    assert by_reason(migrated(project, extend_select="T20").added) == {"as you asked": "T20"}
     assert project.parked() == {"pkg/a.py": {"T201": 1}}
 
 
@@ -219,7 +219,7 @@ def test_rules_that_the_config_ignores_by_name_stay_off(project):
 def test_select_says_what_it_adds_and_leaves_out(project):
     project.commit(hooks(hook("flake8", "args: [--select=F]")) | {"a.py": ""})
     checks = migrated(project, select="T20")
-    assert by_reason(checks.added) == {"you asked for them": "T20"}
+    assert by_reason(checks.added) == {"as you asked": "T20"}
     assert by_reason(checks.lost)["--select leaves them out"] == "F"
 
 

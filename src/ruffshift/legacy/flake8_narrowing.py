@@ -72,7 +72,7 @@ def to_foreign_plugins(
         outcomes.pop(name, None)
     return replace(
         equivalent,
-        narrowing=Narrowing(narrowed, retired, dropped, dead_items),
+        narrowing=Narrowing(narrowed, retired, dropped, dead_items, plugins.foreign.keys()),
         external=sorted({*known, *named}),
         outcomes=outcomes,
     )

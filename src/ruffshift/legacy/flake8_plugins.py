@@ -32,7 +32,7 @@ _FOREIGN = {
     "flake8-cognitive-complexity": "CCR",
     "flake8-docstring-checker": "DC",
     "flake8-expression-complexity": "ECE",
-    "flake8-import-order": "I1 I20",
+    "flake8-import-order": "I1 I20 I3",
     "flake8-mutable": "M511",
     "flake8-noqa": "NQA",
     "flake8-rst-docstrings": "RST",

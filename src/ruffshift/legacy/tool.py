@@ -64,6 +64,7 @@ class Narrowing(NamedTuple):
     plugins: Collection[str]  # the packages that it no longer needs
     dropped: Collection[str]  # the settings that it no longer needs
     dead_items: Mapping[str, Collection[str]]  # likewise, in the lists that stay
+    stays_for: Collection[str]  # the plugins that ruff lacks
 
 
 @dataclass(frozen=True)

@@ -181,9 +181,9 @@ class RuleChooser:
         self._added["there was no linter"] |= added & self.defaults
         added -= self.defaults
         for use in zone.uses:
-            self._added[f"{use.tool.name} did not have them"] |= added & use.equivalent.added
+            self._added[f"not in {use.tool.name}"] |= added & use.equivalent.added
             added -= use.equivalent.added
-        self._added["you asked for them"] |= added
+        self._added["as you asked"] |= added
 
         existing = self._plan.existing
         if zone_scope.ruffs_rules:
@@ -195,7 +195,7 @@ class RuleChooser:
         self._lost[self._gone].discard(_ALWAYS_ON)
         for use in self._plan.tools.replaced:
             if use.files:
-                reason = f"{use.tool.name} ran them, and ruff does not"
+                reason = f"run by {use.tool.name}, and not by ruff"
                 self._lost[reason] |= use.equivalent.lacking - self._on_anywhere
             if use.tool is ISORT and (cython := self._cython_files(use)):
                 reason = f"isort sorted {listed(cython, most=1)}, and ruff reads no Cython"

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
+from operator import attrgetter
 from typing import TextIO
 
 from ruffshift.branches.blame import BLAME_FILE
@@ -74,7 +76,7 @@ def _show_on_one_screen(
     show_the_rest = partial(_show_summary, result, open_command, details)
     screen.hanging("", migrate_summary.title(result), most_lines=1)
     if todos := for_a_person(result):
-        screen.heading("Left for you")
+        screen.heading(_heading_for(todos))
         screen.todos(todos, lines=_SCREEN_HEIGHT - 3 - screen.height_of(show_the_rest))
     show_the_rest(screen)
 
@@ -83,6 +85,17 @@ def for_a_person(result: Migrated) -> list[Todo]:
     urgent = [todo for todo in result.todos if todo.urgent]
     others = [todo for todo in result.todos if not todo.urgent]
     return [*urgent, *proof.exceptions(result.proof), *others]
+
+
+def _heading_for(todos: Sequence[Todo]) -> str:
+    """It says in words what red says, since a pipe and the saved report have no colour."""
+    urgent = len(list(takewhile(attrgetter("urgent"), todos)))
+    if not urgent:
+        return "Left for you"
+    if urgent == len(todos):
+        return "Left for you, or your checks will fail"
+    first = "the first" if urgent == 1 else f"the first {urgent:,}"
+    return f"Left for you; without {first}, your checks will fail"
 
 
 def _show_summary(result: Migrated, open_command: str | None, details: str, screen: Screen) -> None:
@@ -103,7 +116,8 @@ def _needs_own_hook(result: Migrated) -> bool:
 def _show_in_full(result: Migrated, open_command: str | None, screen: Screen) -> None:
     done = result.reformatted
     screen.line(migrate_summary.title(result))
-    screen.section("Left for you", for_a_person(result))
+    todos = for_a_person(result)
+    screen.section(_heading_for(todos), todos)
     screen.line()
     tools = [f"{name} {version or ''}".strip() for name, version in result.plan.replaced.items()]
     pragmas = {"translated": done.pragmas_translated, "removed": done.pragmas_removed}

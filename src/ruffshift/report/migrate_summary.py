@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ruffshift.commands.migrate import Migrated
 from ruffshift.legacy.settings import Fate, Setting
 from ruffshift.plan.check_changes import CheckGroup
+from ruffshift.plan.decide import Plan
 from ruffshift.report import proof, verify
 from ruffshift.report.screen import commits_by_step
 from ruffshift.wording import count, listed, tallied
@@ -41,10 +42,22 @@ def rows(result: Migrated) -> Iterator[tuple[str, str]]:
     yield "Checks lost", _checks(result.checks.lost)
     yield "Settings", _settings(result.settings)
     yield "Parked", _parked(result)
-    yield "Stays", listed(plan.kept)
+    yield "Stays", staying(plan)
     if result.verification:
         yield "Verified", verify.verdict(result.verification)
     yield "Committed", commits_by_step(result.commits)
+
+
+def staying(plan: Plan) -> str:
+    """The old tools that still run, each with the plugins that it stays for."""
+    plugins: dict[str, set[str]] = {name: set() for name in plan.kept}
+    for use in plan.tools.replaced:
+        if narrowing := use.equivalent.narrowing:
+            plugins[use.tool.name].update(narrowing.stays_for)
+    tools = []
+    for name, needed in plugins.items():
+        tools.append(f"{name} (for {listed(sorted(needed), most=3)})" if needed else name)
+    return listed(tools)
 
 
 def _left_as_is(result: Migrated) -> str:

@@ -13,6 +13,7 @@ from ruffshift.legacy.settings import Fate, inexact_by_reason
 from ruffshift.model import Todo
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.report import proof
+from ruffshift.report.migrate_summary import staying
 from ruffshift.wording import count, listed, without_credentials
 
 _FILE = "ruffshift-pull-request.md"
@@ -49,7 +50,7 @@ def _paragraphs(result: Migrated) -> Iterator[str]:
     if plan.stages_done:
         opening += f" in {listed([_code(path) for path in plan.stages_done], most=5)}"
     if plan.kept:
-        opening += f". We still run {listed(plan.kept)}"
+        opening += f". We still run {staying(plan)}"
     yield f"{opening}."
     yield from _section("Before merging", [todo for todo in result.todos if todo.urgent], "[ ] ")
     yield from _review(result)

@@ -22,7 +22,7 @@ def show(status: Status, screen: Screen) -> None:
             screen.line((f"  {line}", "dim"))
     elif status.violations:
         mechanical = sum(rule.safe + rule.unsafe for rule in status.rules)
-        outlook = "all need a person"
+        outlook = "none can be fixed mechanically"
         if mechanical:
             outlook = f"up to {mechanical:,} can be fixed mechanically"
         screen.line((parked, "bold"), f"; {outlook}")
