@@ -65,7 +65,7 @@ def hook_settings(project):
     ],
 )
 def test_a_linter_that_stays_is_known_by_what_runs(project, files, names):
-    assert callers.find(tree_of(project, files)).other_linters == names
+    assert callers.find(tree_of(project, files)).other_linters() == names
 
 
 def test_a_team_on_pylint_gets_no_rule_and_no_hook_for_one(project):

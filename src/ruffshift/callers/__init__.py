@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from ruffshift.callers import files, mentions, neighbours, staying_linters
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
@@ -24,9 +24,14 @@ def find(tree: Tree) -> Calls:
     commands = [hook_entries.with_hooks_files(tree, hook_files, each) for each in files.find(tree)]
     calls = precommit.find(tree, hook_files, commands)
     packages = dependencies.names(tree) | hook_entries.packages(hook_files)
-    other_linters = staying_linters.others(tree, hook_files)
-    if not (calls.invocations or other_linters):
-        other_linters = staying_linters.set_up(tree, packages)
+
+    @cache  # it searches every file, and a team with flake8 or ruff seldom needs the answer
+    def other_linters() -> list[str]:
+        found = staying_linters.others(tree, hook_files)
+        if calls.invocations or found:
+            return found
+        return staying_linters.set_up(tree, packages)
+
     pin = ruff_pins.find(tree)
     return replace(
         calls,

@@ -53,7 +53,7 @@ class Calls:
     shared_filter: Callable[[str], bool] | None = None  # the files that any tool may see
     skip_globs: Sequence[str] = ()  # guesses at patterns for the others
     runs_from_root: bool = False  # otherwise a tool may be run in any directory
-    other_linters: Sequence[str] = ()  # the names of those that ruff does not replace
+    other_linters: Callable[[], Sequence[str]] = tuple  # those that ruff does not replace
     ruff_commands: Sequence[Invocation] = ()  # outside hooks, and so not among `invocations`
     ruff_version: str | None = None  # that is installed for those, if it is not the newest
     can_pin_ruff: bool = False  # otherwise ruff's own config must name the version

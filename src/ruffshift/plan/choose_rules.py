@@ -51,7 +51,7 @@ class RuleChooser:
     @property
     def _staying_linters(self) -> list[str]:
         staying = [use for use in self._plan.tools.staying if use.tool.checks_everything]
-        return [*self._plan.calls.other_linters, *tool_names(staying)]
+        return [*self._plan.calls.other_linters(), *tool_names(staying)]
 
     @property
     def has_rules(self) -> bool:
@@ -61,7 +61,7 @@ class RuleChooser:
         replaced = any(
             use.tool.checks_everything and use.files for use in self._plan.tools.replaced
         )
-        return bool(replaced or self._staying_linters or self._plan.existing.linted)
+        return bool(replaced or self._plan.existing.linted or self._staying_linters)
 
     def _choose_defaults(self) -> None:
         plan = self._plan
@@ -90,7 +90,7 @@ class RuleChooser:
             editor.set("lint.select", selectors.DEFAULT)
         elif is_unwritten and not plan.existing.ran_many_default_rules:
             reason = ""
-            if self._staying_linters and not any(each.rules for each in zone_scope.linters):
+            if not any(each.rules for each in zone_scope.linters) and self._staying_linters:
                 reason = f"linting is left to {listed(self._staying_linters)}"
             editor.set("lint.select", [], reason)
 

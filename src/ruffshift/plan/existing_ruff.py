@@ -82,7 +82,7 @@ class ExistingRuff:
             return has_settings or is_installed or bool(self._commands)
         if self._commands:
             return self.is_given(path, self._commands)
-        return is_installed and not (self._calls.other_linters or self._calls.of("flake8"))
+        return is_installed and not (self._calls.of("flake8") or self._calls.other_linters())
 
     def formats(self, path: str) -> bool:
         return self.is_given(path, self.formatters) and self.reaches(path, "format")

@@ -42,6 +42,8 @@ class Fixer:
         to_sort = set()
         in_part = set()  # the files and rules with a finding that must stay
         for path, found in all_findings.items():
+            if not found:
+                continue
             content = self.sandbox.read(path) or b""
             for finding in found:
                 if finding.code == SORT_RULE:

@@ -7,7 +7,7 @@ from ruffshift.source.source import Source
 from ruffshift.text import BOM
 
 _HEADER_BYTES = 5000  # a licence may come first
-_HINT = re.compile(rb"generated|edit|modify", re.I)
+_HINTS = (b"generated", b"edit", b"modify")
 _CODE = re.compile(r'\b(?![rRuU]")\w')  # in masked text
 _QUOTED = re.compile(r"""(?<!\w)(["'`]).{1,80}?\1(?!\w)""")
 _SENTENCE_END = re.compile(r"[.!:;,](?:\s|$)|\s-+\s")
@@ -35,7 +35,8 @@ _ONCE_ONLY = "django"  # people go on to edit its migrations and settings
 
 def says_generated(content: bytes) -> bool:
     head = content[:_HEADER_BYTES]
-    if not _HINT.search(head):
+    lowered = head.lower()
+    if not any(hint in lowered for hint in _HINTS):
         return False
     source = Source(head.decode(errors="replace").removeprefix(BOM))
     for line in map(str.lower, _unwrapped(_header_lines(source))):
