@@ -48,7 +48,7 @@ QUICK_COMMANDS = {
         "--dry-run": _FLAG,
     },
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # most live to the end, so frequent passes free little
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # most live to the end, so frequent passes free little
 _MOST_ARGUMENTS = {"merge": 1, "migrate": 1, "rebase": 1, "status": 0}
 
 

@@ -19,6 +19,7 @@ _COMMAND_LINE_BUDGET = 30_000 if os.name == "nt" else 500_000
 _ALWAYS = ("--no-cache", "--force-exclude")
 # `fix` and `fix-only` in a config would make a plain check edit files.
 _READ_ONLY = ("--no-fix", "--no-fix-only", "--output-format=json", "--exit-zero")
+_FEW_CORES = 4
 _ODD = re.compile(r"[^\w.-]", re.A)
 _TOO_DEEP = "has an expression that is too long or too deeply nested for ruff"
 _SPLIT_OR_EXCLUDE = "Split it, or add the file to ruff's `extend-exclude`, and run this again."
@@ -54,6 +55,14 @@ class Ruff(NamedTuple):
 
     binary: str
     version: str
+    threads: int | None = None  # None leaves the number to ruff
+
+    def beside_us(self) -> "Ruff":
+        """For a run while this process is busy. With few cores, ruff would hold that up."""
+        cores = os.cpu_count() or 1
+        if 1 < cores <= _FEW_CORES:
+            return self._replace(threads=cores - 1)
+        return self
 
     def at_least(self, version: str) -> bool:
         return release(self.version) >= release(version)
@@ -193,6 +202,8 @@ class Ruff(NamedTuple):
     ) -> "subprocess.CompletedProcess[bytes]":
         # RUFF_OUTPUT_FILE and its kin would redirect or reshape what we parse.
         env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+        if self.threads:
+            env.setdefault("RAYON_NUM_THREADS", str(self.threads))
         done = subprocess.run(
             [self.binary, *arguments],
             cwd=root,

@@ -4,11 +4,12 @@ from functools import lru_cache
 
 from ruffshift.config.reading import MAX_BYTES
 from ruffshift.legacy import TOOLS
+from ruffshift.word_search import WordSearch
 from ruffshift.workspace.tree import Tree
 
 _SERVICES = ("super-linter", "megalinter", "mega-linter", "disable_linters")  # they run the tools
 NAMES = ("ruff", *_SERVICES, "pre-commit run", *(tool.name for tool in TOOLS))
-_ENCODED = {name.encode(): name for name in NAMES}
+_SEARCH = WordSearch(NAMES)
 
 
 def names_in(tree: Tree, path: str) -> frozenset[str]:
@@ -17,7 +18,7 @@ def names_in(tree: Tree, path: str) -> frozenset[str]:
     if path not in known:
         content = tree.read(path) or b""
         lowered = content.lower() if len(content) <= MAX_BYTES else b""
-        known[path] = frozenset(name for needle, name in _ENCODED.items() if needle in lowered)
+        known[path] = _SEARCH.found_in(lowered)
     return known[path]
 
 

@@ -14,12 +14,13 @@ from ruffshift.config.precommit import HookFile
 from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.legacy.invocation import Invocation, ruff_arguments
 from ruffshift.paths import within_any
+from ruffshift.word_search import WordSearch
 from ruffshift.workspace.tree import Tree
 
 # Each checks code in general. A type checker, or a tool with one subject, is not among them.
 _NAMES = ("pylint", "pyflakes", "pycodestyle", "pylama", "prospector", "flakeheaven", "flakehell")
 _ANY = "|".join(_NAMES)
-_ENCODED = [name.encode() for name in _NAMES]
+_SEARCH = WordSearch(_NAMES)
 _PROGRAM = re.compile(rf"({_ANY})(3|[-_]runner|[-_]django)?")
 _PYTEST_OPTION = re.compile(rf"--({_ANY})")
 _ACTION = re.compile(rf"uses:[ \t]*[\w\"'-]+/[\w-]*?({_ANY})")
@@ -42,8 +43,7 @@ def others(tree: Tree, hook_files: Sequence[HookFile]) -> list[str]:
             programs += [hook.id, *(command[0] for command in hook.commands)]
     for file in files.of_any_kind(tree):
         content = (tree.read(file.path) or b"")[:MAX_BYTES]
-        is_named = any(name in content for name in _ENCODED)
-        if is_named and not precommit.is_left_alone(tree, file.path):
+        if _SEARCH.found_in(content) and not precommit.is_left_alone(tree, file.path):
             programs += _programs_in(tree, file)
     return sorted({found[1] for found in map(_PROGRAM.fullmatch, programs) if found})
 

@@ -190,7 +190,7 @@ def work_out(
         hook = own_hook.find(repo, options.hook_repo)
         files = take_inventory(tree, draft.entries)
         # Ruff parses the user's own files, read-only, during the next steps.
-        parse = partial(with_syntax_checked, files, repo.root, ruff)
+        parse = partial(with_syntax_checked, files, repo.root, ruff.beside_us())
         parsing = background.enter_context(Meanwhile(parse))
         calls = callers.find(tree)
         load_files(sandbox, files)
@@ -234,6 +234,8 @@ def work_out(
         renumbered = renumber(sandbox, {path: tree.read(path) for path in changed})
         leftovers = callers.leftovers(sandbox, rewritten, reformatted.histories)
         leftovers += baselines.to_refresh(sandbox, reformatted.histories)
+        if options.commits:
+            draft.require_stageable(reformatted.histories)  # a busy thread would slow this down
         # It only reads the sandbox, while git stores the files.
         rate = partial(_next_step, repo, sandbox, ruff, counts, reformatted.findings)
         rating = background.enter_context(Meanwhile(rate))

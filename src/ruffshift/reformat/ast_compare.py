@@ -17,6 +17,7 @@ from ruffshift.source.import_time import imported_by
 from ruffshift.source.imports import rebindings
 from ruffshift.source.nested_quotes import may_nest_quotes
 from ruffshift.source.notebook import code_cells
+from ruffshift.source.statements import MAY_BE_COMPOUND
 from ruffshift.source.syntax import parse
 from ruffshift.text import BOM
 
@@ -99,6 +100,8 @@ def have_same_statements(before: str, after: str, rewrapped: bool = False) -> bo
 def _is_same_statement(before: str, after: str, rewrapped: bool) -> bool:
     if may_nest_quotes(after):  # it may not end where it seems to
         return False
+    if not (MAY_BE_COMPOUND.match(before) or MAY_BE_COMPOUND.match(after)):
+        return compare_whole(before, after, rewrapped) == SAME
     if before.startswith("case"):  # which parses only inside a block
         before, after = f" {before}", f" {after}"
     old, new = frame_for(before, _ANY_WIDTH), frame_for(after, _ANY_WIDTH)

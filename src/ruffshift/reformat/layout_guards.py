@@ -13,6 +13,7 @@ from ruffshift.source.source import Source, Span, lone_cr_as_lf
 _OFF = re.compile(rf"#\s*{directives.FMT_OFF}\b")
 _ON = re.compile(rf"#\s*{directives.FMT_ON}\b")
 _ANY_ON = re.compile(rf"#\s*(?:{directives.FMT_ON}|{directives.YAPF_ON})\b")
+_PROMPT = re.compile(">>>")  # quicker than `in`, as its first character is rare
 _SPACED_OUTPUT = re.compile(
     r"^[ \t]*>>>.*\n(?:[ \t]*\S.*\n)*?[ \t]*(?!>>>|\.\.\.)\S.*[ \t]\r?\n", re.M
 )
@@ -31,16 +32,16 @@ def harms(path: str, before: str, after: str) -> Iterator[Harm]:
     if _OFF.search(before):
         for offset in _lost(_off_in_brackets, before, after):
             yield Harm(offset, "ruff ignores `fmt: off` inside brackets")
-    if "skip" in before and _ANY_ON.search(before):
+    if _ANY_ON.search(before) and "skip" in before:
         for offset in _lost(_skipped_below_on, before, after):
             yield Harm(offset, "ruff ignores `fmt: skip` just below `fmt: on`")
-    if ">>>" in before and _SPACED_OUTPUT.search(lone_cr_as_lf(before)):
+    if _PROMPT.search(before) and _SPACED_OUTPUT.search(lone_cr_as_lf(before)):
         for offset in _lost(_spaced_outputs, before, after):
             yield Harm(offset, "a doctest expects spaces at a line's end")
     if directives.pattern(directives.JOB_OPTION).search(before):
         for offset in _lost(_job_options, before, after):
             yield Harm(offset, "a scheduler reads the comment only with no space after its `#`")
-    if "E2" in before and _ALIGNED.search(before):
+    if _ALIGNED.search(before):
         yield from _lost_alignment(before, after)
 
 

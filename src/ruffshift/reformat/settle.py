@@ -17,7 +17,7 @@ from ruffshift.reformat.harm import Guard, Harm, KeptLayout
 from ruffshift.reformat.import_guard import ImportGuard, Objection, SortGuard
 from ruffshift.reformat.suppressions import MovedDirectives, RepairResult, find_moved
 from ruffshift.ruff import Ruff
-from ruffshift.source.imports import may_have_commented_import, reindents_imports
+from ruffshift.source.imports import may_have_commented_import, reindents_imports, starts_import
 from ruffshift.source.notebook import as_script, is_notebook, with_script
 from ruffshift.source.source import Source
 from ruffshift.workspace.sandbox import Sandbox
@@ -187,7 +187,8 @@ class Settler:
     ) -> tuple[dict[str, list[Finding]], set[str]]:
         """The findings, and those of the `formatted` files that formatting would change again."""
         root = self._sandbox.root
-        return findings_by_file(self._ruff, root, paths), self._ruff.unformatted(root, formatted)
+        findings = findings_by_file(self._ruff.beside_us(), root, paths)
+        return findings, self._ruff.unformatted(root, formatted)  # the guards are mostly done
 
     def _record(self, path: str, file: _Settling) -> None:
         self.moved.update(file.moved)
@@ -231,9 +232,7 @@ class Settler:
                 self._give_up(path, file, reason)
                 return
             reasons.setdefault(place, reason)
-        imports = [
-            item.statement.start for item in source.imports if item.statement.start in reasons
-        ]
+        imports = [place for place in sorted(reasons) if starts_import(source.masked, place)]
         if imports and self.may_sort(path):
             # The sort pays no heed to a fence. Without it, an import may well need none.
             for start in imports:

@@ -1,5 +1,6 @@
 """Running a function in other processes, which end however ruffshift itself ends."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -72,6 +73,7 @@ def _start_worker() -> None:
         signal.signal(signal.SIGINT, lambda *_: _interrupted.set())
     _block_ctrl_c(False)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    atexit.register(os._exit, 0)  # the pool waits for this process, which has nothing to clear up
     gc.disable()  # syntax trees hold no cycles, and the collector doubles the time to build them
     # Once it has freed a block this large, glibc stops handing each tree's memory to the system.
     bytes(30_000_000)

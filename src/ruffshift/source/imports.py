@@ -97,6 +97,10 @@ def _read_import(masked: str, statement: Statement, head: re.Match[str]) -> Impo
     return Import(statement, names)
 
 
+def starts_import(masked: str, statement_start: int) -> bool:
+    return bool(_HEAD.match(masked, statement_start))
+
+
 def comments_of(source: "Source", block: ImportBlock) -> Iterator[tuple[Import, list[str]]]:
     """Each import, with the comments on its lines and above it, which a sort takes along."""
     start = source.line(block.statements[0].start).start

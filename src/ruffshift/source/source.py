@@ -61,6 +61,7 @@ class Source:
         pieces[1::2] = [_MASKS[literal[0]] * len(literal) for literal in pieces[1::2]]
         self._lengths = list(map(len, pieces))
         self.masked = "".join(pieces)
+        self._last_line = Span(0, -1)  # callers mostly go through a line's tokens in turn
 
     @cached_property
     def comments(self) -> list[Span]:
@@ -134,6 +135,12 @@ class Source:
 
         That is a physical line, or several that a string or a backslash holds together.
         """
+        line = self._last_line
+        if not line.start <= offset <= line.end:
+            line = self._last_line = self._find_line(offset)
+        return line
+
+    def _find_line(self, offset: int) -> Span:
         masked = self.masked
         start = masked.rfind("\n", 0, offset) + 1
         while masked.endswith(("\\\n", "\\\r\n"), 0, start):

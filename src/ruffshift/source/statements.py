@@ -14,6 +14,7 @@ _SHALLOW_BRACKETS = rf"[(\[{{](?:[^(\[{{}}\])]++|{_INNERMOST_BRACKETS})*+[}}\])]
 _CODE = rf"(?:[^(\[{{\n;:\\]++|{_SHALLOW_BRACKETS}|\\\r?\n|:=)*+"
 _STATEMENT = rf"([\s;\\]*+)(?=.)({_KEYWORD})?{_CODE}"
 _BRACKET = re.compile(r"[(\[{}\])]")
+MAY_BE_COMPOUND = re.compile(rf"@|{_KEYWORD}")
 LATER_CLAUSE = re.compile(r"(?:elif|else|except|finally)\b")
 
 
@@ -41,8 +42,11 @@ def split(masked: str, position: int, stop: int) -> Iterator[Statement]:
             starts_line = True
             indent = len(gap.rpartition("\n")[2].lstrip("\f"))
         position = opening.end()
+        following = masked[position : position + 1]
         is_header = False
-        if not masked.startswith("\n", position):
+        if keyword and following == ":":
+            position, is_header = position + 1, True
+        elif following != "\n":
             position, is_header = _end_of_statement(masked, position, bool(keyword))
         end = start + len(masked[start:position].rstrip())
         yield Statement(start, end, indent, is_header, starts_line)

@@ -29,6 +29,8 @@ class Draft(Protocol):
     @property
     def entries(self) -> dict[str, IndexEntry]: ...
 
+    def require_stageable(self, paths: Collection[str]) -> None: ...
+
     def stage(self, paths: Collection[str]) -> None: ...
 
     def staged_tree(self) -> str: ...
@@ -71,9 +73,12 @@ class ScratchDraft:
         self._index = index
         self._make_commit = make_commit
 
-    def stage(self, paths: Collection[str]) -> None:
+    def require_stageable(self, paths: Collection[str]) -> None:
         for path in paths:
             require_replaceable(self.repo, path)
+
+    def stage(self, paths: Collection[str]) -> None:
+        self.require_stageable(paths)
         self._index.add(paths)
 
     def staged_tree(self) -> str:

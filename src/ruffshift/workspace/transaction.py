@@ -46,6 +46,7 @@ class Transaction:
         self._has_recovered = False
         self._is_committed_only = False
         self._known_committed: set[str] = set()
+        self._known_replaceable: set[str] = set()
         self._tip: str | None = None
         if not dry_run:
             _ = self._guardian  # it gets ready while the change is worked out
@@ -136,11 +137,16 @@ class Transaction:
     def _index(self) -> ScratchIndex:
         return ScratchIndex.at(self.store, self._sandbox.root, self.head)
 
+    def require_stageable(self, paths: Collection[str]) -> None:
+        for path in paths:
+            if path not in self._known_replaceable:
+                require_replaceable(self.repo, path)
+        self._known_replaceable.update(paths)
+        self.require_committed(paths)
+
     def stage(self, paths: Collection[str]) -> None:
         """Take these files of the sandbox, as they are now, for the next commit."""
-        for path in paths:
-            require_replaceable(self.repo, path)
-        self.require_committed(paths)
+        self.require_stageable(paths)
         self._index.add(paths)
 
     def staged_tree(self) -> str:
@@ -295,7 +301,7 @@ def require_replaceable(repo: Repo, path: str) -> None:
     target = os.path.join(repo.root, path)
     if os.path.islink(target):
         raise UserError("is a symbolic link", "Replace it with the file that it names.", path)
-    if os.path.exists(target) and not os.access(target, os.W_OK):
+    if not os.access(target, os.W_OK) and os.path.exists(target):
         raise UserError("cannot be written", "Make it and its folder writable.", path)
 
 

@@ -141,6 +141,7 @@ class Checkout(DiskTree):
         self.already_read: dict[str, bytes | None] = {}
         self._paths = paths
         self._executables = executables
+        self._run_bits: dict[str, bool] = {}
         self._read_from_disk = disk_reader(root)
 
     @property
@@ -165,13 +166,19 @@ class Checkout(DiskTree):
     def is_executable(self, path: str) -> bool:
         if self._executables is not None:
             return path in self._executables
-        try:
-            return bool(os.stat(os.path.join(self.root, path)).st_mode & stat.S_IXUSR)
-        except OSError:
-            return False
+        if path not in self._run_bits:
+            self._run_bits[path] = _has_run_bit(os.path.join(self.root, path))
+        return self._run_bits[path]
 
     def is_link(self, path: str) -> bool:
         return os.path.islink(os.path.join(self.root, path))
+
+
+def _has_run_bit(path: str) -> bool:
+    try:
+        return bool(os.stat(path).st_mode & stat.S_IXUSR)
+    except OSError:
+        return False
 
 
 class GitTree(Tree):
