@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from ruffshift import __version__, handlers
-from ruffshift.model import LINE_LENGTHS, OUTPUT_FORMATS, REFUSED, STYLES
+from ruffshift.model import INTERRUPTED, LINE_LENGTHS, OUTPUT_FORMATS, REFUSED, STYLES
 from ruffshift.report.screen import Screen, print_json, progress_bar
 
 app = typer.Typer(
@@ -61,6 +61,8 @@ def run(arguments: list[str]) -> int:
     try:
         app(arguments, prog_name="ruffshift")
     except SystemExit as stop:
+        if stop.code == INTERRUPTED:  # typer would not say whether the change was made
+            raise KeyboardInterrupt from None
         if stop.code == REFUSED and "--json" in arguments:  # typer has said why
             print_json({"error": "invalid command line", "exit_code": REFUSED})
         return int(stop.code or 0)

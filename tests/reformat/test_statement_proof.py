@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ruffshift.reformat.ast_compare import SAME, compare_whole, have_same_statements
+from ruffshift.reformat.ast_compare import DIFFERENT, SAME, compare_whole, have_same_statements
 from ruffshift.reformat.changed_statements import changed_statements
 from ruffshift.reformat.token_compare import same_tokens
 from tests.support import ROOT
@@ -129,3 +129,7 @@ def test_only_the_changed_statements_are_left():
         ("import b, a", "import a\nimport b"),
         ("x = (1)", "x = 1"),
     ]
+
+
+def test_a_no_break_space_at_the_end_is_not_white_space():
+    assert compare_whole("x = 1\n", "x = 1\N{NO-BREAK SPACE}\n") == DIFFERENT

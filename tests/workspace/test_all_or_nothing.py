@@ -120,11 +120,14 @@ def test_a_signal_with_every_file_written_undoes_them_all(project, tmp_path, how
     before = state(project.commit(OLD_STYLE))
     hang = f"test -e pyproject.toml || exit 0; touch '{tmp_path}/written'; sleep 60"
     command = [*RUFFSHIFT, "migrate", "--verify", hang]
-    process = subprocess.Popen(command, cwd=project.path, start_new_session=True)
+    said = tmp_path / "said"
+    with said.open("w") as stderr:
+        process = subprocess.Popen(command, cwd=project.path, start_new_session=True, stderr=stderr)
     wait_until((tmp_path / "written").exists)
     assert project.read("pkg/a.py") == "x = 1\n"
     os.killpg(process.pid, how)
     assert process.wait() == (-how if how == signal.SIGKILL else 130)
+    assert ("error: interrupted" in said.read_text()) == (how != signal.SIGKILL)
     wait_until(lambda: not project.exists(".git/ruffshift-journal"))
     assert state(project) == before
 

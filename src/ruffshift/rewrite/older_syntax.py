@@ -33,7 +33,7 @@ _Part = str | cst.BaseExpression
 
 def in_older_syntax(text: str) -> str | None:
     """None if libcst cannot read the text either."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip() + "\n"
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip(" \t\f\n") + "\n"
     try:
         with warnings.catch_warnings(action="ignore"):
             return cst.parse_module(_with_capital_f(text)).visit(_OlderSyntax()).code
