@@ -18,7 +18,7 @@ from ruffshift.ruff import Ruff, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import DiskTree, Tree
 
-_FEW_FILES = 10  # past this many, one run over all files is quicker than one for each
+_FILES_FOR_ONE_START = 50  # ruff checks about this many in the time that it takes to start
 _MANY_DEFAULT_RULES_SINCE = (0, 16)
 _SIGNS_OF_LINTING = ("lint.select", "lint.extend-select", "lint.ignore", "lint.per-file-ignores")
 
@@ -229,7 +229,7 @@ class OldFixes:
 
     def _ask_ruff(self, path: str) -> None:
         paths = self._existing.linted & {path}
-        if len(self._asked) > _FEW_FILES:
+        if len(self._asked) * _FILES_FOR_ONE_START > len(self._existing.linted):
             paths = self._existing.linted - self._asked
         self._asked.update(paths, [path])
         for call in self._existing.checks:
