@@ -7,6 +7,14 @@ from typing import Generic, Self, TypeVar
 _Result = TypeVar("_Result")
 
 
+def wait_despite_ctrl_c(event: Event) -> None:
+    """A first Ctrl-C is raised only once the event is set. A second one ends the wait."""
+    try:
+        event.wait()
+    finally:
+        event.wait()
+
+
 class Meanwhile(Generic[_Result]):
     """`work` runs during the `with` block, which ends only when that has ended too."""
 
@@ -20,10 +28,7 @@ class Meanwhile(Generic[_Result]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            self._has_ended.wait()
-        finally:
-            self._has_ended.wait()  # after Ctrl-C, it must still clear its scratch files away
+        wait_despite_ctrl_c(self._has_ended)  # it must still clear its scratch files away
 
     def result(self) -> _Result:
         """Waits for it. An error in `work` is raised here, and nowhere else."""

@@ -11,6 +11,8 @@ from contextvars import ContextVar
 from threading import Event, Semaphore, Thread
 from typing import Any, TypeVar
 
+from ruffshift.background import wait_despite_ctrl_c
+
 _AT_ONCE = 64  # bounds the threads and the size of a sandbox
 
 _Item = TypeVar("_Item")
@@ -59,10 +61,7 @@ class _Turn:
         self.batches = batches
         self._has_stopped.clear()
         self._may_run.release()
-        try:
-            self._has_stopped.wait()
-        finally:
-            self._has_stopped.wait()  # after Ctrl-C, the store must not close under the task
+        wait_despite_ctrl_c(self._has_stopped)  # the store must not close under the task
 
     def wait(self) -> None:
         self._has_stopped.set()

@@ -6,7 +6,7 @@ import stat
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Container, Mapping
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from ruffshift.config.reading import disk_reader
@@ -141,7 +141,7 @@ class Checkout(DiskTree):
         self.already_read: dict[str, bytes | None] = {}
         self._paths = paths
         self._executables = executables
-        self._run_bits: dict[str, bool] = {}
+        self._has_run_bit = cache(partial(_has_run_bit, root))
         self._read_from_disk = disk_reader(root)
 
     @property
@@ -166,17 +166,15 @@ class Checkout(DiskTree):
     def is_executable(self, path: str) -> bool:
         if self._executables is not None:
             return path in self._executables
-        if path not in self._run_bits:
-            self._run_bits[path] = _has_run_bit(os.path.join(self.root, path))
-        return self._run_bits[path]
+        return self._has_run_bit(path)
 
     def is_link(self, path: str) -> bool:
         return os.path.islink(os.path.join(self.root, path))
 
 
-def _has_run_bit(path: str) -> bool:
+def _has_run_bit(root: str, path: str) -> bool:
     try:
-        return bool(os.stat(path).st_mode & stat.S_IXUSR)
+        return bool(os.stat(os.path.join(root, path)).st_mode & stat.S_IXUSR)
     except OSError:
         return False
 
