@@ -11,7 +11,7 @@ from ruffshift.paths import common_directory
 MARK = re.compile(r"#[ \t]*ruffshift[ \t]*(?::|(?=[A-Z]+\d+[ \t]*=))([^#\r\n]*)", re.I)
 HELD = "a check fails if this file changes"  # as a remark, it keeps `unignore` off the file
 _COUNT = re.compile(r"[\s,]*([A-Za-z][\w-]*)\s*=\s*(\d+(?:\s*,\s*\d+)*)(?![^\s,])")
-_KEY_PIECE = re.compile(r"\[(.)\]|\\(.)|(.)", re.S)
+_KEY_PIECE = re.compile(r"\[(.)\]|\\(.)|([\w./-]+|.)", re.S)
 
 
 class DamagedEntryError(ValueError):

@@ -97,7 +97,7 @@ class Debt:
         if not contents:
             return []
         with light_scratch_directory() as scratch:
-            copy = os.path.join(scratch, "tree", os.path.basename(root))
+            copy = os.path.join(scratch, os.path.basename(root))
             for directory in {folder for path in contents for folder in ancestors(path)}:
                 init = join(directory, "__init__.py")
                 if os.path.exists(os.path.join(root, init)):
@@ -236,7 +236,9 @@ class _UnparkedRuff:
         # As a pyproject.toml, the copy can carry what ruff infers the target version from.
         if python := self._requires_python(config):
             lines.append(f"project.requires-python = {toml.render(python)}")
-        path = f"{os.urandom(8).hex()}/pyproject.toml"
+        path = "pyproject.toml"
+        if config is not governing:  # a folder can be slow to remove, so the usual case has none
+            path = f"{os.urandom(8).hex()}/{path}"
         return unexpanded(write_under(self._scratch, path, "\n".join(lines).encode()))
 
     def _requires_python(self, config: RuffConfig) -> Any:
