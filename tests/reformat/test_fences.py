@@ -115,7 +115,7 @@ def test_many_fences_take_little_time():
     start = time.process_time()
     assert len(Source(fences.freeze(source, places, places, 80)).unformatted_regions) == 5000
     pairs = "class A:\n" + "    # yapf: disable\n    a = 1\n    # yapf: enable\n    b = 2\n" * 3000
-    assert yapf_pragmas.translate(pairs, False, False, bool).translated == 3000
+    assert yapf_pragmas.translate(pairs, False, False, list).translated == 3000
     assert time.process_time() - start < 3
 
 

@@ -100,7 +100,7 @@ def kinds_of(tree: Tree, path: str) -> list[FileKind]:
 
 def all_commands(tree: Tree, file: CallerFile, text: str) -> list[Command]:
     """Each text of a file is parsed once, however many steps look at it."""
-    parsed = _parsed(_as_committed(tree))
+    parsed = _parsed(tree.unedited)
     if (file.path, text) not in parsed:
         commands = []
         for kind in file.kinds:
@@ -115,15 +115,11 @@ def _parsed(tree: Tree) -> dict[tuple[str, str], list[Command]]:
     return {}
 
 
-def _as_committed(tree: Tree) -> Tree:
-    return tree.original if isinstance(tree, Sandbox) else tree
-
-
 def _read(tree: Tree, file: CallerFile) -> tuple[str, list[Command]]:
     """Its text as it is now, and the commands in it that are the project's use of a tool."""
     text = text_of(tree.read, file.path)
     commands = without_task_calls(tree, all_commands(tree, file, text))
-    own = own_tools(_as_committed(tree))
+    own = own_tools(tree.unedited)
     return text, [command for command in commands if not _is_about_own_tool(command, own)]
 
 

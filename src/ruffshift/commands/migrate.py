@@ -56,7 +56,8 @@ from ruffshift.readers.renumber import renumber
 from ruffshift.readers.widen import widen
 from ruffshift.reformat.ast_compare import FilePair
 from ruffshift.reformat.comparisons import Comparisons
-from ruffshift.reformat.pipeline import Reformatted, reformat
+from ruffshift.reformat.harm import Guard
+from ruffshift.reformat.pipeline import Reformatted, reader_guards, reformat
 from ruffshift.reformat.policy import Policy, keeps_the_tree
 from ruffshift.reformat.proof import Proof, UnprovenError, prove
 from ruffshift.ruff import OLDEST, Ruff, release
@@ -216,7 +217,8 @@ def work_out(
             draft.stage(edited_code)
         compare_early = partial(_compare_early, tree, comparisons)
         policy = _policy(repo, plan, written)
-        policy = replace(policy, left_alone=left_alone, on_settled=compare_early)
+        readers = reader_guards(sandbox, tree)
+        policy = replace(policy, left_alone=left_alone, on_settled=compare_early, readers=readers)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         proof = cache(partial(prove, reformatted.histories, comparisons))
@@ -237,7 +239,7 @@ def work_out(
         if options.commits:
             draft.require_stageable(reformatted.histories)  # a busy thread would slow this down
         # It only reads the sandbox, while git stores the files.
-        rate = partial(_next_step, repo, sandbox, ruff, counts, reformatted.findings)
+        rate = partial(_next_step, repo, sandbox, ruff, counts, reformatted.findings, readers)
         rating = background.enter_context(Meanwhile(rate))
 
         progress("Comparing syntax trees")
@@ -397,10 +399,17 @@ def _confirm_scope(sandbox: Sandbox, plan: Plan, written: WrittenConfig) -> None
 
 
 def _next_step(
-    repo: Repo, sandbox: Sandbox, ruff: Ruff, counts: Counts, findings: Sequence[Finding]
+    repo: Repo,
+    sandbox: Sandbox,
+    ruff: Ruff,
+    counts: Counts,
+    findings: Sequence[Finding],
+    readers: Sequence[Guard],
 ) -> tuple[effort.NextCommand | None, str]:
     """What to pay off first, and the note that remembers which files could not be sorted."""
     failed = FailedFixes(repo, sandbox.read)
     note = failed.record([finding for finding in findings if finding.code == SORT_RULE], False)
-    ratings = advice.rate(sandbox, ruff, counts, findings, by_file(findings), failed)
+    ratings = advice.rate(
+        sandbox, ruff, counts, findings, by_file(findings), failed, readers=readers
+    )
     return effort.next_step(effort.by_rule(ratings)), note

@@ -9,6 +9,7 @@ from ruffshift.debt.entries import HELD
 from ruffshift.debt.forecast import Forecast
 from ruffshift.debt.recount import Debt
 from ruffshift.model import LONG_LINE, Counts, Finding
+from ruffshift.reformat.harm import Guard
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import DiskTree, Overlay
@@ -25,10 +26,12 @@ def rate(
     findings: Mapping[str, list[Finding]],
     failed: FailedFixes,
     confirm: bool = True,
+    readers: Sequence[Guard] | None = None,
 ) -> list[Rating]:
     """A rating for each of `parked`, in order. `findings` are those of every rule, by file.
 
     With `confirm`, the step that `effort.next_step` names for them has worked in a scratch copy.
+    `readers` spare that a reading of the whole tree, if the caller has its `reader_guards`.
     """
     if not parked:
         return []
@@ -41,7 +44,7 @@ def rate(
         findings_if = partial(debt.findings_if, tree.root, ruff)
         ratings = Forecast(sandbox, ruff, counts, findings, findings_if, failed).rate(free)
         if confirm:
-            ratings = _Trials(sandbox, ruff, counts, findings).confirmed(ratings)
+            ratings = _Trials(sandbox, ruff, counts, findings, readers).confirmed(ratings)
     rated = {rating.finding: rating for rating in ratings}
     for finding in parked:
         reason = HELD if finding.path in debt.held else None
@@ -53,12 +56,18 @@ class _Trials:
     """Runs the fixes of `unignore`, with every guard."""
 
     def __init__(
-        self, sandbox: Sandbox, ruff: Ruff, counts: Counts, findings: Mapping[str, list[Finding]]
+        self,
+        sandbox: Sandbox,
+        ruff: Ruff,
+        counts: Counts,
+        findings: Mapping[str, list[Finding]],
+        readers: Sequence[Guard] | None,
     ) -> None:
         self._sandbox = sandbox
         self._ruff = ruff
         self._counts = counts
         self._findings = findings
+        self._readers = readers
 
     def confirmed(self, ratings: list[Rating]) -> list[Rating]:
         """What fails its trial is for a person, and the next best step gets one in turn."""
@@ -85,7 +94,8 @@ class _Trials:
         from ruffshift.debt.pay import Paydown  # it is slow to import
 
         sandbox = self._sandbox
-        paydown = Paydown(sandbox, self._ruff, Debt(sandbox), self._counts, needed == UNSAFE)
+        unsafe = needed == UNSAFE
+        paydown = Paydown(sandbox, self._ruff, Debt(sandbox), self._counts, unsafe, self._readers)
         paydown.findings |= self._findings
         waiting = sorted(paths, key=lambda path: (len(sandbox.snapshot(path)), path))
         refused = {}

@@ -9,6 +9,7 @@ from ruffshift.debt.recount import Debt, clamp_to_found
 from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, UserError, by_file, tally
 from ruffshift.readers.renumber import renumber
 from ruffshift.reformat.checkers import Checkers
+from ruffshift.reformat.harm import Guard
 from ruffshift.reformat.import_guard import ImportGuard
 from ruffshift.reformat.pipeline import prove_or_put_back, reader_guards, reformat
 from ruffshift.reformat.policy import Policy
@@ -37,7 +38,13 @@ class Paydown:
     """Works down the `counts` of a sandbox. While it fixes, the configs have nothing parked."""
 
     def __init__(
-        self, sandbox: Sandbox, ruff: Ruff, debt: Debt, counts: Counts, unsafe: bool
+        self,
+        sandbox: Sandbox,
+        ruff: Ruff,
+        debt: Debt,
+        counts: Counts,
+        unsafe: bool,
+        readers: Sequence[Guard] | None = None,
     ) -> None:
         self.counts = dict(counts)
         self.findings: dict[str, list[Finding]] = {}  # of the files that ruff has checked
@@ -49,7 +56,7 @@ class Paydown:
         self._debt = debt
         self._unsafe = unsafe
         # These read the whole repository, so all the rules share them.
-        self._readers = reader_guards(sandbox, sandbox.original)
+        self._readers = readers or reader_guards(sandbox, sandbox.original)
         self._sort_guard = ImportGuard(sandbox.original).objections
         self._checkers = Checkers(sandbox)
         self._risk = FixRisks(sandbox.original).reason

@@ -1,7 +1,7 @@
 """The steps that every command takes to change Python files, in a sandbox."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -26,7 +26,7 @@ from ruffshift.reformat.import_guard import Objection
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Fix, History, Proof, UnprovenError, prove
 from ruffshift.reformat.settle import Settler, findings_by_file
-from ruffshift.rewrite.statements import frame_for
+from ruffshift.rewrite.ask_ruff import format_all
 from ruffshift.rewrite.width import LineWidth
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
@@ -202,7 +202,7 @@ class _Reformatter:
             self.sandbox.text(path),
             sorts_imports=self._sorts(path),
             drop=self.policy.drop_pragmas,
-            needs_skip=partial(self._needs_skip, path),
+            formatter=partial(self._formatted, path),
         )
         self.sandbox.write(path, translation.text)
         self.result.pragmas_translated += translation.translated
@@ -210,13 +210,9 @@ class _Reformatter:
         if translation.wholly_unformatted:
             self.result.wholly_unformatted.append(path)
 
-    def _needs_skip(self, path: str, line: str) -> bool:
-        """Not if it is one row, which the formatter leaves as it is."""
-        if len(line.splitlines()) > 1:
-            return True
-        frame = frame_for(line, LineWidth.of(self.sandbox.configs.governing(path)))
-        formatted = self.ruff.format_text(self.sandbox.root, path, frame.module)
-        return formatted is None or line not in formatted.splitlines()
+    def _formatted(self, path: str, lines: Sequence[str]) -> list[str | None]:
+        width = LineWidth.of(self.sandbox.configs.governing(path))
+        return format_all(self.ruff, self.sandbox.root, width, lines) if lines else []
 
     def _respell_noqas(self) -> list[str]:
         """Returns the files that it changed."""

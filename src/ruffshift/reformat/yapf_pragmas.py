@@ -1,14 +1,16 @@
 """Translating yapf's pragmas, so that ruff leaves alone what yapf left alone."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ruffshift.reformat import fences
 from ruffshift.source.comment_blocks import comments_above
 from ruffshift.source.directives import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
 from ruffshift.source.fmt_regions import OFF, ON, SKIP
+from ruffshift.source.imports import starts_import
 from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import Statement, on_same_line
 from ruffshift.text import BOM, Edit, apply_edits
@@ -45,25 +47,29 @@ def may_have_yapf_pragma(text: str) -> bool:
     return "apf:" in text or "APF:" in text
 
 
-def translate(
-    text: str, sorts_imports: bool, drop: bool, needs_skip: Callable[[str], bool]
-) -> Translation:
-    """`needs_skip` is asked of a decorator or header before it gets a `fmt: skip`."""
+Formatter = Callable[[Sequence[str]], Sequence[str | None]]
+"""Given some decorators and headers: how each would be formatted, if that can be told."""
+
+
+def translate(text: str, sorts_imports: bool, drop: bool, formatter: Formatter) -> Translation:
     # After a byte-order mark, ruff does not see a pragma. The formatter drops the mark anyway.
     source = Source(text.removeprefix(BOM))
     if not any(_YAPF_PRAGMA.search(source[comment]) for comment in source.comments):
         return Translation(source.text)
-    return _Translator(source, needs_skip).translate(sorts_imports, drop)
+    return _Translator(source).translate(sorts_imports, drop, formatter)
 
 
 class _Translator:
-    def __init__(self, source: Source, needs_skip: Callable[[str], bool]) -> None:
+    def __init__(self, source: Source) -> None:
         self.source = source
-        self.needs_skip = needs_skip
         self.pragmas = list(filter(self._is_pragma, source.comments))
-        self.imports = {item.statement for item in source.imports}
-        self.wholes = fences.whole_statements(source)
         self.replacements: dict[Span, str] = {}  # a pragma to the line that takes its place
+        self.headers: list[list[Statement]] = []  # only a `fmt: skip` can protect these lines
+
+    @cached_property
+    def wholes(self) -> Mapping[int, range]:
+        """Most pragmas are around imports, and are only removed."""
+        return fences.whole_statements(self.source)
 
     def _is_pragma(self, comment: Span) -> bool:
         text = self.source[comment]
@@ -72,7 +78,7 @@ class _Translator:
         # A `fmt: off` inside brackets is black's, and `layout_guards` keeps it.
         return bool(_ANY_PRAGMA.search(text)) and not self.source.is_in_brackets(comment)
 
-    def translate(self, sorts_imports: bool, drop: bool) -> Translation:
+    def translate(self, sorts_imports: bool, drop: bool, formatter: Formatter) -> Translation:
         result = Translation(self.source.text)
         edits: list[Edit] = []
         covered: set[int] = set()
@@ -89,6 +95,7 @@ class _Translator:
                 result.translated += 1
                 covered.update(protected)
                 edits += self._fence(region, protected)
+        edits += self._skips(formatter)
         edits += map(self._replace, self.pragmas)
         result.text = apply_edits(self.source.text, edits)
         result.wholly_unformatted = self._is_whole_file(covered)
@@ -96,6 +103,8 @@ class _Translator:
 
     def _is_whole_file(self, covered: set[int]) -> bool:
         """The imports and the docstring do not count."""
+        if not covered:
+            return False
         statements = self.source.statements
         body = self._without_imports(range(len(statements)))
         if body and self.source.masked[statements[body[0]].start] == '"':
@@ -125,7 +134,8 @@ class _Translator:
             yield _YapfRegion(range(first, len(source.statements)), opening, None)
 
     def _without_imports(self, indexes: range) -> list[int]:
-        return [index for index in indexes if self.source.statements[index] not in self.imports]
+        masked, statements = self.source.masked, self.source.statements
+        return [index for index in indexes if not starts_import(masked, statements[index].start)]
 
     def _without_edge_imports(self, region: _YapfRegion) -> range:
         """The sorter rewrites imports whatever the pragma says, and moves comments with them."""
@@ -148,8 +158,7 @@ class _Translator:
         for indexes, is_whole in _fences_for(source, protected, self.wholes):
             first, last = statements[indexes[0]], statements[indexes[-1]]
             if not is_whole:
-                if self.needs_skip(source[source.lines_of([first, last])]):
-                    yield fences.skip(source, last)
+                self.headers.append([first, last])
                 continue
             indent = source.indentation(first)
             if indexes.start == region.indexes.start and not region.is_trailing:
@@ -161,6 +170,16 @@ class _Translator:
             elif indexes.stop < len(statements) and statements[indexes.stop].indent == first.indent:
                 # Its suite goes on. At the end of one, a `fmt: off` ends by itself.
                 yield fences.on_below(source, first, last)
+
+    def _skips(self, formatter: Formatter) -> Iterator[Edit]:
+        """A header needs none if it is one row, which the formatter leaves as it is."""
+        source = self.source
+        lines = [source[source.lines_of(header)] for header in self.headers]
+        rows = [line for line in lines if len(line.splitlines()) == 1]
+        formatted = dict(zip(rows, formatter(rows), strict=True))
+        for header, line in zip(self.headers, lines, strict=True):
+            if formatted.get(line) != line:
+                yield fences.skip(source, header[-1])
 
     def _replace(self, pragma: Span) -> Edit:
         """Take the pragma out of its comment, and keep whatever else the comment says."""

@@ -37,7 +37,7 @@ Task = Generator[tuple[Question, list[str]], Any, T]
 
 def formatted(code: str, width: LineWidth) -> Task[str]:
     """Statements as the formatter would write them where they stand."""
-    answers: list[str | None] = yield Question(_format_all, width), [code]
+    answers: list[str | None] = yield Question(format_all, width), [code]
     [answer] = answers
     if answer is None:
         raise UnsafeError("ruff cannot parse it")
@@ -78,7 +78,8 @@ def run(ruff: Ruff, root: str, tasks: Sequence[Task[T]]) -> list[T]:
     return [results[index] for index in range(len(tasks))]
 
 
-def _format_all(ruff: Ruff, root: str, width: LineWidth, drafts: list[str]) -> list[str | None]:
+def format_all(ruff: Ruff, root: str, width: LineWidth, drafts: Sequence[str]) -> list[str | None]:
+    """None for a draft that does not parse."""
     frames = [frame_for(draft, width) for draft in drafts]
     module = "".join(_SEPARATOR + frame.module for frame in frames)
     output = ruff.format_text(root, join(width.directory, _FILE), module) or ""
@@ -89,8 +90,8 @@ def _format_all(ruff: Ruff, root: str, width: LineWidth, drafts: list[str]) -> l
         return [None]
     # One draft that does not parse spoils the run for all, so find it by halving.
     middle = len(drafts) // 2
-    first_half = _format_all(ruff, root, width, drafts[:middle])
-    return first_half + _format_all(ruff, root, width, drafts[middle:])
+    first_half = format_all(ruff, root, width, drafts[:middle])
+    return first_half + format_all(ruff, root, width, drafts[middle:])
 
 
 def _unframed(chunk: str, frame: Frame, width: LineWidth) -> str:

@@ -60,8 +60,16 @@ class Sandbox(DiskTree):
     @property
     def paths(self) -> list[str]:
         """The original's and the files written since, less those deleted or hidden."""
-        every = dict.fromkeys([*self.original.paths, *self._loaded])
-        return [p for p in every if p not in self._deleted and not within_any(p, self._hidden)]
+        every = dict.fromkeys(self.original.paths) | self._loaded
+        for path in self._deleted:
+            del every[path]
+        if not self._hidden:
+            return list(every)
+        return [path for path in every if not within_any(path, self._hidden)]
+
+    @property
+    def unedited(self) -> Tree:
+        return self.original
 
     def read(self, path: str) -> bytes | None:
         if path in self._loaded:

@@ -169,13 +169,7 @@ class Transaction:
 
         If the change makes the user's own check fail, nothing is kept.
         """
-        contents = self._sandbox.changes()
-        if self._is_committed_only:
-            self.require_committed(contents)
-            # The counts and the config must not rest on a file that was saved meanwhile.
-            for path in self._checkout.already_read.keys() & self.repo.uncommitted():
-                raise switch.uncommitted_error(path)
-        changes = self._replacements(self._checkout, contents)
+        changes = self._sandbox_changes()
         update = None
         if self._tip:
             update = switch.git_update(self.head, NewState(self._tip, self._tip), self._reason)
@@ -184,6 +178,18 @@ class Transaction:
             return self._write_verified(changes, update, check)
         self._write(changes, update)
         return None
+
+    def _sandbox_changes(self) -> dict[str, FileChange]:
+        if not self._is_committed_only:
+            return self._replacements(self._checkout, self._sandbox.changes())
+        with Meanwhile(self.repo.uncommitted) as edited:
+            contents = self._sandbox.changes()
+            self.require_committed(contents)
+            changes = self._replacements(self._checkout, contents)
+        # The counts and the config must not rest on a file that was saved meanwhile.
+        for path in self._checkout.already_read.keys() & edited.result():
+            raise switch.uncommitted_error(path)
+        return changes
 
     def write_files(self, checkout: Checkout, contents: Mapping[str, bytes]) -> None:
         """Replace files that a hook has read. A symbolic link stays, and its file is written."""

@@ -40,6 +40,11 @@ class Tree(ABC):
         """Whether it is a symbolic link on disk, which no command writes through."""
         return False
 
+    @property
+    def unedited(self) -> "Tree":
+        """As it was before the command's own edits. What is worked out from that can be kept."""
+        return self
+
     def scan(self, find: Callable[["Tree", str], list[_Found]]) -> dict[str, list[_Found]]:
         """By path, in order, what `find` finds in each file. It must read no other file."""
         found = {path: find(self, path) for path in sorted(self.paths)}

@@ -17,7 +17,6 @@ from ruffshift.callers.packages import package_changes
 from ruffshift.callers.shell import Script
 from ruffshift.paths import name_of, parent
 from ruffshift.text import Edit, apply_edits
-from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _NAME = re.compile(r"(gnu)?makefile(\.(?!md$|rst$|txt$|py$|pl$)\w+)?|.+\.(mk|mak|make)", re.I)
@@ -81,7 +80,7 @@ def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> li
     statements = list(make_syntax.statements(Fragment.of(text)))
     recipes, _ = next(_readings(tree, path, text, statements))
     lines = [each for each in statements if isinstance(each, RecipeLine)]
-    packages = package_changes.decide(tree.original if isinstance(tree, Sandbox) else tree, changes)
+    packages = package_changes.decide(tree.unedited, changes)
     edits = list(dict.fromkeys(make_installs.edits(text, lines, recipes, packages)))
     for statement in statements:
         if isinstance(statement, Assignment) and statement.name == "SKIP":

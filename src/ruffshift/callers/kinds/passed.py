@@ -33,7 +33,7 @@ _CHOOSES_SESSIONS = re.compile(r"(?:^| )(?:-[a-zA-Z]?[se]|--sessions?)[ =]?(.*)"
 def to_make(tree: Tree) -> dict[str, list[Value]]:
     """By the name of the variable."""
     found: dict[str, list[Value]] = {}
-    for words in _calls(tree).get("make", ()):
+    for words in _calls(tree.unedited).get("make", ()):
         for word in words:
             name, _, value = word.partition("=")
             found.setdefault(name, []).extend(as_values(value.split()))
@@ -43,7 +43,7 @@ def to_make(tree: Tree) -> dict[str, list[Value]]:
 def to_tox(tree: Tree, factors: Collection[str]) -> list[Value]:
     """What follows `--`, where an environment with all these factors is asked for by name."""
     found = []
-    for words in _calls(tree).get("tox", ()):
+    for words in _calls(tree.unedited).get("tox", ()):
         own, _, arguments = " ".join(words).partition(" -- ")
         names = ",".join(re.findall(r"(?:^| )-e ?(\S+)", own)).split(",")
         if factors and any(set(factors) <= set(name.split("-")) for name in names):
@@ -54,7 +54,7 @@ def to_tox(tree: Tree, factors: Collection[str]) -> list[Value]:
 def to_nox(tree: Tree, session: str | None) -> list[Value]:
     """What follows `--`, where that session may run. None stands for any session."""
     found = []
-    for words in _calls(tree).get("nox", ()):
+    for words in _calls(tree.unedited).get("nox", ()):
         own, _, arguments = " ".join(["nox", *words]).partition(" -- ")
         chosen = _CHOOSES_SESSIONS.search(own)
         names = re.findall(r"([\w-]+?)(?:-\d[\d.]*)?(?![\w-])", chosen[1]) if chosen else []
@@ -70,7 +70,7 @@ def to_script(tree: Tree, path: str) -> list[Value]:
     if "." in name:  # a bare `lint` is more often the name of a task
         folders.append("")
     found = []
-    for other, text in _texts(tree).items():
+    for other, text in _texts(tree.unedited).items():
         if other != path and name in text:
             for folder, arguments in call.findall(text):
                 if folder in folders or folder.isupper():  # as in `$HERE/`
@@ -84,7 +84,7 @@ def in_variable(tree: Tree, path: str, name: str) -> list[Value]:
         rf"""(?<![\w{{]){re.escape(name)}(?: *[:?]?= *|: +)(?:"([^"\n]*)|'([^'\n]*)|(\S+))"""
     )
     found = []
-    for other, text in _texts(tree).items():
+    for other, text in _texts(tree.unedited).items():
         if other != path and name in text:
             for value in dict.fromkeys(map("".join, setting.findall(text))):
                 found += as_values(value.split())
@@ -93,7 +93,7 @@ def in_variable(tree: Tree, path: str, name: str) -> list[Value]:
 
 def to_task(tree: Tree, runner: str, name: str) -> list[Value]:
     found = []
-    for words in _calls(tree).get(runner, ()):
+    for words in _calls(tree.unedited).get(runner, ()):
         names = [word.rpartition(":")[2] for word in words]
         if name in names:
             found += as_values(words[names.index(name) + 1 :])

@@ -20,7 +20,6 @@ from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.paths import join
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, apply_edits, insert_lines, line_end, line_start, newline_of
-from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _MEGALINTER_CONFIG = ".mega-linter.yml"
@@ -164,7 +163,7 @@ def _with_step_changed(tree: Tree, text: str, step: _Step, changes: CallerChange
 
 
 def _megalinter_settings(tree: Tree) -> dict[str, str]:
-    original = tree.original if isinstance(tree, Sandbox) else tree
+    original = tree.unedited
     return _settings(documents_if_valid(text_of(original.read, _MEGALINTER_CONFIG))[0])
 
 
