@@ -16,7 +16,7 @@ from ruffshift.source.imports import Import, ImportBlock, find_blocks
 from ruffshift.source.source import Source, Span
 from ruffshift.source.statements import Statement, on_same_line, split
 
-_DEFINITION = re.compile(r"\n[ \t]*+(?:async[ \t]+)?(?:def|class)[ \t]")
+_DEFINITION = re.compile(r"\n[ \t]*+(?:def|class|async[ \t]+def)[ \t]")
 _STRING = re.compile(r'[rbfutRBFUT]{0,2}"+')
 _ATOM = re.compile(
     rf"(?P<strings>(?:{_STRING.pattern}[\s\\]*)+)|\.\.\.|[\[{{]"

@@ -10,7 +10,8 @@ from ruffshift.source.nested_quotes import may_nest_quotes
 from ruffshift.source.notebook import as_script
 from ruffshift.source.source import TEMPLATE_PREFIX, Source
 
-_AFTER_T = r"(?:(?<=\b[tT].)|(?<=\b[tT][rR].)|(?<=\b[rR][tT].))"
+# The first look-behind is only a quick way out.
+_AFTER_T = r"(?<=[tTrR].)(?:(?<=\b[tT].)|(?<=\b[tT][rR].)|(?<=\b[rR][tT].))"
 _OPENINGS = [re.compile(quote + _AFTER_T) for quote in "\"'"]  # apart, they are far quicker
 _QUOTE = re.compile(r"""(["'])(?:\1\1)?""")
 _ESCAPE = re.compile(r"\\.")

@@ -30,7 +30,8 @@ def same_tokens(old: str, new: str) -> bool:
         return False
     if old_tokens == new_tokens:
         return True
-    return _without_optional(old_tokens) == _without_optional(new_tokens)
+    needed = _without_optional(new_tokens)
+    return old_tokens == needed or _without_optional(old_tokens) == needed
 
 
 def _tokens_and_strings(code: str) -> tuple[list[str], list[str]]:

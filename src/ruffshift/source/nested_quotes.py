@@ -6,7 +6,8 @@ Python 3.12 allows that, and a plain regex for strings then takes the wrong quot
 import re
 from functools import cache
 
-_AFTER_PREFIX = r"(?i:(?<=\b[ft].)|(?<=\b[ft]r.)|(?<=\br[ft].))"
+# The first look-behind is only a quick way out.
+_AFTER_PREFIX = r"(?<=[ftrFTR].)(?i:(?<=\b[ft].)|(?<=\b[ft]r.)|(?<=\br[ft].))"
 
 
 def may_nest_quotes(text: str) -> bool:
