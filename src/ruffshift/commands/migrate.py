@@ -37,7 +37,6 @@ from ruffshift.model import (
     Progress,
     Todo,
     UserError,
-    by_file,
     no_progress,
 )
 from ruffshift.obtain import obtain
@@ -409,7 +408,4 @@ def _next_step(
     """What to pay off first, and the note that remembers which files could not be sorted."""
     failed = FailedFixes(repo, sandbox.read)
     note = failed.record([finding for finding in findings if finding.code == SORT_RULE], False)
-    ratings = advice.rate(
-        sandbox, ruff, counts, findings, by_file(findings), failed, readers=readers
-    )
-    return effort.next_step(effort.by_rule(ratings)), note
+    return advice.first_step(sandbox, ruff, counts, findings, failed, readers), note

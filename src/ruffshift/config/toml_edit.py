@@ -7,7 +7,7 @@ that it was meant to give.
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruffshift.config import toml
 from ruffshift.config.toml import Key, Table, TomlEntry
@@ -28,20 +28,35 @@ _INDENT = "    "
 _LAST_TABLES = ("per-file-ignores", "extend-per-file-ignores")  # they can run to many pages
 
 
+class NewKey(NamedTuple):
+    name: str
+    value: Any
+    comment: str
+
+
 def set_value(text: str, path: str, key: Key, value: Any, comment: str = "") -> str:
     """A new key gets `comment` beside it, or above it if that has a line break."""
     text = _open_inline_tables(text, path, key[:-1])
     own = _find(text, key)
-    if own:
-        edited = _with_value(text, own, _layout(key, value))
-    else:
-        line = f"{toml.render_key(key[-1:])} = {_layout(key, value)}"
-        if "\n" in line and comment:
-            comment += "\n"
-        edited = add_lines(text, path, key[:-1], _with_comment([line], comment))
+    if not own:
+        return add_keys(text, path, key[:-1], [NewKey(key[-1], value, comment)])
+    edited = _with_value(text, own, _layout(key[-1], value))
     return _checked(
         text, edited, path, lambda data: _table(data, key[:-1]).update({key[-1]: value})
     )
+
+
+def add_keys(text: str, path: str, table: Key, keys: Sequence[NewKey]) -> str:
+    """Each edit reads the whole text again, so many keys are added in one."""
+    lines = []
+    for name, value, comment in keys:
+        line = f"{toml.render_key([name])} = {_layout(name, value)}"
+        if "\n" in line and comment:
+            comment += "\n"
+        lines += _with_comment([line], comment)
+    values = {name: value for name, value, _ in keys}
+    edited = add_lines(text, path, table, lines)
+    return _checked(text, edited, path, lambda data: _table(data, table).update(values))
 
 
 def _with_value(text: str, entry: TomlEntry, new: str) -> str:
@@ -313,9 +328,9 @@ def _open_inline_tables(text: str, path: str, table: Key) -> str:
     return text
 
 
-def _layout(key: Key, value: Any) -> str:
+def _layout(name: str, value: Any) -> str:
     one_line = toml.render(value)
-    if isinstance(value, list) and len(f"{key[-1]} = {one_line}") > _ONE_LINE_WIDTH:
+    if isinstance(value, list) and len(f"{name} = {one_line}") > _ONE_LINE_WIDTH:
         return "[\n" + "".join(f"{_INDENT}{toml.render(item)},\n" for item in value) + "]"
     return one_line
 

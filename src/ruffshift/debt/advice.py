@@ -8,7 +8,7 @@ from ruffshift.debt.effort import BY_HAND, SAFE, UNSAFE, FailedFixes, Rating, Ru
 from ruffshift.debt.entries import HELD
 from ruffshift.debt.forecast import Forecast
 from ruffshift.debt.recount import Debt
-from ruffshift.model import LONG_LINE, Counts, Finding
+from ruffshift.model import LONG_LINE, Counts, Finding, by_file
 from ruffshift.reformat.harm import Guard
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
@@ -50,6 +50,32 @@ def rate(
         reason = HELD if finding.path in debt.held else None
         rated.setdefault(finding, Rating(finding, BY_HAND, reason))
     return [rated[finding] for finding in parked]
+
+
+def first_step(
+    tree: DiskTree,
+    ruff: Ruff,
+    counts: Counts,
+    parked: Sequence[Finding],
+    failed: FailedFixes,
+    readers: Sequence[Guard],
+) -> effort.NextCommand | None:
+    """What to pay off first. The other rules are rated only if they could beat the likeliest."""
+    rate_some = partial(
+        rate, tree, ruff, counts, findings=by_file(parked), failed=failed, readers=readers
+    )
+    hopes = effort.by_rule(Rating(finding, effort.least_effort(finding)) for finding in parked)
+    likeliest = effort.best_rule(hopes)
+    if likeliest is None:
+        return None
+    rules = effort.by_rule(rate_some([each for each in parked if each.code == likeliest.code]))
+    rivals = set()
+    for rule in hopes:
+        could_win = (rule.safe, rule.safe + rule.unsafe) >= (rules[0].safe, rules[0].unsafe)
+        if could_win and rule is not likeliest and rule.by_hand < rule.violations:
+            rivals.add(rule.code)
+    rules += effort.by_rule(rate_some([each for each in parked if each.code in rivals]))
+    return effort.next_step(sorted(rules, key=lambda rule: rule.code))
 
 
 class _Trials:

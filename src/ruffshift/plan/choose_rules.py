@@ -15,6 +15,7 @@ from ruffshift.plan.check_changes import CheckChanges, CheckGroup
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.flake8_runs import only_warns
 from ruffshift.plan.kept_tools import tool_names, with_role
+from ruffshift.plan.per_file import write_per_file
 from ruffshift.plan.zones import Zone
 from ruffshift.source.directives import named_codes
 from ruffshift.wording import listed
@@ -128,7 +129,8 @@ class RuleChooser:
                 reasons.setdefault(rule, use.equivalent.why_off[rule])
         writer.write(enabled, self._plan.extend_select, reasons, is_new=before is None)
         warned = [use.equivalent.rules for use in zone.uses if only_warns(use)]
-        writer.write_per_file(zone_scope.linters, linted, enabled.union(*warned), nested)
+        active = enabled.union(*warned) - writer.inert
+        write_per_file(editor, self._ruff, zone_scope.linters, linted, active, nested)
         self._write_external(editor, linted)
         self._compare(zone, zone_scope, before, enabled, conflicting)
         return enabled

@@ -59,6 +59,32 @@ def patterns_for(
     return list(dict.fromkeys(patterns))
 
 
+def all_but(
+    directory: str,
+    outside: Collection[str],
+    inside: Collection[str],
+    is_outside: Callable[[str], bool],
+    nested: Sequence[str],
+    most: int,
+) -> str | None:
+    """One negated pattern in place of `patterns_for`, if it need name no more than `most` places.
+
+    It matches whatever it does not name, so a new file in any other folder must be outside too.
+    """
+    folders = {folder for path in outside for folder in ancestors(path)}
+    for folder in [*folders, join(directory, _NEW_FILE)]:
+        if within(folder, directory) and not is_outside(join(folder, f"{_NEW_FILE}.py")):
+            return None
+    places = patterns_for(directory, inside, outside, lambda p: not is_outside(p), Hints((), ()))
+    places += [_everything_in(relative_to(other, directory)) for other in nested]
+    if not 0 < len(places) <= most:
+        return None
+    if len(places) == 1:
+        return f"!{places[0]}"
+    names = [place.removeprefix("./").replace(",", "[,]") for place in places]
+    return f"!./{{{','.join(names)}}}"
+
+
 def _simplest(guess: str, matched: Collection[str]) -> str:
     """An old tool's pattern often allows a prefix only because that is its dialect's default."""
     rest = guess.removeprefix("./")

@@ -4,12 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ruffshift.config import globs, toml_edit
+from ruffshift.config import toml_edit
 from ruffshift.config.ruff_config import RuffConfig
-from ruffshift.paths import join, relative_to
 from ruffshift.plan import selectors
-from ruffshift.plan.patterns import Hints, patterns_for, rebased
-from ruffshift.plan.scope import Linter
 from ruffshift.plan.target import as_ruff_reads
 from ruffshift.ruff import Ruff
 from ruffshift.wording import listed
@@ -17,7 +14,6 @@ from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import Tree
 
 FORMATTERS_JOB = "the formatter's job"
-_FEW_RULES = 5
 _OBVIOUS = re.compile(r"[EWFI]\d*")
 _DESCRIPTIONS = {
     "B0": "flake8-bugbear, less its opinionated B9",
@@ -194,83 +190,6 @@ class RuleWriter:
                 comments[selector] = reason or listed(names, most=1)
         for selector, comment in sorted(comments.items()):
             self._editor.ignore([selector], comment)
-
-    def write_per_file(
-        self,
-        linters: Sequence[Linter],
-        linted: set[str],
-        rules: frozenset[str],
-        nested: Sequence[str],
-    ) -> None:
-        """Turn each of `rules` off for the files that nothing asked it for."""
-        config = self._editor.config
-        active = rules - self.inert
-        rules_by_askers: dict[tuple[int, ...], set[str]] = defaultdict(set)
-        for rule in active:
-            if indexes := tuple(n for n, linter in enumerate(linters) if rule in linter.rules):
-                rules_by_askers[indexes].add(rule)
-
-        ignores: dict[str, set[str]] = defaultdict(set)
-        skipped_by: dict[str, list[str]] = defaultdict(list)
-        for indexes, own in sorted(rules_by_askers.items()):
-            askers = [linters[index] for index in indexes]
-            for pattern in _skipped_by_all(askers, config.directory, linted, nested):
-                ignores[pattern] |= own
-                skipped_by[pattern] += [linter.name for linter in askers]
-        reasons = {}
-        for pattern, names in skipped_by.items():
-            reasons[pattern] = f"{listed(list(dict.fromkeys(names)))} skipped these"
-
-        for linter in linters:
-            for pattern in linter.per_file_ignores:
-                own_pattern = rebased(pattern, config.directory)
-                if not own_pattern:
-                    continue
-                matches = globs.matcher([own_pattern])
-                paths = {path for path in linted if matches(relative_to(path, config.directory))}
-                for rule in active & _its_to_ignore(linter, linters, pattern, paths):
-                    if not all(config.ignores(path, rule) for path in paths):
-                        ignores[own_pattern].add(rule)
-                reasons.setdefault(own_pattern, linter.comments.get(pattern, ""))
-
-        # A prefix for a few rules would hide more than it says, once more rules are selected.
-        for pattern, own in ignores.items():
-            if not re.search(r"[*?\[]", pattern) and "/" in pattern:  # a wider one may cover it
-                path = join(config.directory, pattern)
-                own = {rule for rule in own if not self._editor.config.ignores(path, rule)}
-            spared = active
-            if len(own) <= _FEW_RULES:
-                spared = self._ruff.stable_rules() | active
-            if spelled := selectors.spell_exactly(own, spared):
-                self._editor.ignore_in(pattern, spelled, reasons[pattern])
-
-
-def _its_to_ignore(
-    linter: Linter, linters: Sequence[Linter], pattern: str, paths: set[str]
-) -> set[str]:
-    """A rule stays on if a tool of higher rank, or another run of this one, checked it there."""
-    rules = set(linter.per_file_ignores[pattern])
-    for index, other in enumerate(linters):
-        if other.name == linter.name:
-            if paths <= other.files:
-                rules -= other.rules.difference(other.per_file_ignores.get(pattern, ()))
-        elif index < linters.index(linter) and not paths.isdisjoint(other.files):
-            rules -= other.rules
-    return rules
-
-
-def _skipped_by_all(
-    linters: Sequence[Linter], directory: str, linted: set[str], nested: Sequence[str]
-) -> list[str]:
-    def is_outside(path: str) -> bool:
-        return not any(linter.takes(path) for linter in linters)
-
-    inside: set[str] = set()
-    guesses: list[str] = []
-    for linter in linters:
-        inside |= linter.files & linted
-        guesses += linter.skip_globs
-    return patterns_for(directory, linted - inside, inside, is_outside, Hints(guesses, nested))
 
 
 def write_external(editor: ConfigEditor, codes: Iterable[str], known: Collection[str]) -> None:

@@ -11,6 +11,7 @@ from ruffshift.ruff import Ruff
 DEFAULT = ["E4", "E7", "E9", "F"]
 # People write a family and its exceptions sooner than a list of odd prefixes.
 _IGNORE_COST = 0.6
+_FEW_CODES = 3
 
 
 def parse(text: str | None, ruff: Ruff, option: str) -> list[str]:
@@ -82,8 +83,13 @@ def spell(wanted: Collection[str], unwanted: Collection[str], exact: bool = Fals
 
 
 def spell_exactly(wanted: Collection[str], unwanted: Collection[str]) -> list[str]:
-    """For an ignore list, where a prefix for one rule would hide more than it says."""
-    return [_code_if_alone(prefix, wanted) for prefix in spell(wanted, unwanted, exact=True)]
+    """For an ignore list, where a prefix for a few rules would hide more than it says."""
+    spelled = []
+    for prefix in spell(wanted, unwanted, exact=True):
+        codes = sorted(expand([prefix], wanted))
+        looks_mistyped = len(codes) <= _FEW_CODES and len(prefix) + 1 == len(codes[0])
+        spelled += codes if len(codes) == 1 or looks_mistyped else [prefix]
+    return spelled
 
 
 def as_usual(selector: str, ruff: Ruff) -> str:

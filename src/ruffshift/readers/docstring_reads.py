@@ -6,11 +6,12 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
 from ruffshift.source.syntax import last_name, parse
+from ruffshift.text import line_start
 
 View = Callable[[str], object]
 """What a reader makes of a docstring's value."""
@@ -19,6 +20,7 @@ _Step = Callable[[Any], Any]
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _HELP_KEYWORDS = ("description", "epilog", "help", "long_description", "short_help")
 _KEEPS_HELP_LAYOUT = re.compile(r"Raw(?:Text|Description)HelpFormatter")
+_SETS_ONE = re.compile(r"[ \t]*+(?:\w++\.)*+__doc__ = [^;\r\n]{0,500}+(?![^\r\n])")
 _SAME_OBJECT = ("__class__", "__func__", "__wrapped__")
 _ONLY_TESTED = ("isinstance", "bool", "hasattr")
 _PURE_METHODS = ("strip", "lstrip", "rstrip", "split", "splitlines", "partition", "startswith")
@@ -70,9 +72,20 @@ def _cleaned(value: str) -> str:
 
 
 def reads_in(text: str) -> list[Read]:
-    if "__doc__" not in text and "getdoc(" not in text:
+    if "getdoc(" not in text and not _may_read(text):
         return []
     return _parsed_reads(text)
+
+
+def _may_read(text: str) -> bool:
+    """What a line takes from one docstring for another is no read."""
+    offset = text.find("__doc__")
+    while offset >= 0:
+        setter = _SETS_ONE.match(text, line_start(text, offset))
+        if setter is None:
+            return True
+        offset = text.find("__doc__", setter.end())
+    return False
 
 
 @lru_cache(maxsize=256)
@@ -91,9 +104,14 @@ class _Module:
         self._origins: dict[str, str] = {}  # to the last name of the module that it comes from
         self._defined: set[str] = set()
         self._setters: set[ast.AST] = set()  # all that is around an assignment to a `__doc__`
-        for node in ast.walk(tree):
+        self._instantiated: dict[str, set[str]] = {}  # the classes that each variable may hold
+        nodes: list[ast.AST] = [tree]
+        for node in nodes:
+            if type(node) is ast.Name and node.id != "__doc__":  # which half of them are
+                continue
             for child in ast.iter_child_nodes(node):
                 self._parents[child] = node
+                nodes.append(child)
             match node:
                 case ast.Name("__doc__", ast.Store()) | ast.Attribute(_, "__doc__", ast.Store()):
                     self._setters.update(self._around(node))
@@ -104,6 +122,8 @@ class _Module:
                         self._origins[each.asname or each.name] = module.split(".")[-1]
                 case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                     self._defined.add(name)
+                case ast.Assign([target], ast.Call(ast.Name(name))) if name[0].isupper():
+                    self._instantiated.setdefault(last_name(target), set()).add(name)
 
     def reads(self) -> Iterator[Read]:
         for node in self._parents:
@@ -194,7 +214,15 @@ class _Module:
         for outer in self._around(holder):
             if isinstance(outer, _Function | ast.ClassDef):
                 yield Read(Whose.DECORATED, outer.name, view, is_shared=True)
-        passed = set(self._classes_of(holder))
+        passed = self._passed_names.union(self._classes_of(holder))
+        for name in sorted(passed & self._defined):
+            yield Read(Whose.NAMED, name, view)
+        for name in sorted(passed & self._imported.keys()):
+            yield self._of_an_import(name, view)
+
+    @cached_property
+    def _passed_names(self) -> set[str]:
+        passed = set()
         for node, outer in self._parents.items():
             if not isinstance(node, ast.Name) or not isinstance(node.ctx, ast.Load):
                 continue
@@ -203,20 +231,13 @@ class _Module:
             is_item = isinstance(outer, ast.List | ast.Tuple | ast.Set | ast.Dict | ast.keyword)
             if is_item or (isinstance(outer, ast.Call) and node in outer.args):
                 passed.add(node.id)
-        for name in sorted(passed & self._defined):
-            yield Read(Whose.NAMED, name, view)
-        for name in sorted(passed & self._imported.keys()):
-            yield self._of_an_import(name, view)
+        return passed
 
     def _classes_of(self, holder: ast.expr) -> Iterator[str]:
         """An instance has the docstring of its class."""
         if isinstance(holder, ast.Call) and last_name(holder.func)[:1].isupper():
             yield last_name(holder.func)
-        for node in self._parents:
-            match node:
-                case ast.Assign([target], ast.Call(ast.Name(name))) if name[0].isupper():
-                    if last_name(target) == last_name(holder):
-                        yield name
+        yield from self._instantiated.get(last_name(holder), ())
 
     def _view(self, node: ast.AST) -> View | None:
         """None if the value only goes into another docstring, or is only tested for being there."""

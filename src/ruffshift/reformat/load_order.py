@@ -70,7 +70,10 @@ def _targets(modules: Modules, path: str, names: Sequence[Imported]) -> list[obj
         target = modules.target(path, name)
         if not target.files and not target.unknown:
             quiet.add(name)
-        elif target.files and modules.is_lazy(target.files[-1]):
+        elif not target.files:  # it is not known to patch anything, so a quiet one may cross it
+            if found[-1:] != [target]:
+                found.append(target)
+        elif modules.is_lazy(target.files[-1]):
             found += [quiet, name]
             quiet = set()
         elif quiet or found[-1:] != [target]:

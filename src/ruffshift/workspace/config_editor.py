@@ -7,6 +7,7 @@ from typing import Any
 
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.config.toml_edit import NewKey
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -79,13 +80,17 @@ class ConfigEditor:
 
     def ignore_in(self, pattern: str, selectors: Sequence[str], comment: str) -> None:
         """A permanent per-file ignore."""
-        key = (*self.config.ignore_table, pattern)
-        present = toml.lookup(self.config.document, key)
-        if present is None:
-            text = toml_edit.set_value(self.config.text, self.path, key, list(selectors), comment)
-        else:
-            new = [selector for selector in selectors if selector not in present]
-            text = toml_edit.append(self.config.text, self.path, key, new)
+        self.ignore_in_each([NewKey(pattern, list(selectors), comment)])
+
+    def ignore_in_each(self, entries: Sequence[NewKey]) -> None:
+        table, text = self.config.ignore_table, self.config.text
+        present = toml.lookup(self.config.document, table, {})
+        for pattern, selectors, _ in entries:
+            if pattern in present:
+                missing = [selector for selector in selectors if selector not in present[pattern]]
+                text = toml_edit.append(text, self.path, (*table, pattern), missing)
+        if new := [entry for entry in entries if entry.name not in present]:
+            text = toml_edit.add_keys(text, self.path, table, new)
         self.write(text)
 
     def enabled(self, *options: str) -> frozenset[str]:

@@ -21,7 +21,7 @@ from ruffshift.workspace.tree import Tree
 _MAY_CALL = re.compile(
     r"(\.(ya?ml|sh|bash|mk|just|toml)|(make|just|docker)file|tox\.ini|package\.json)$", re.I
 )
-_PYTHON_RUNS = (b"subprocess", b"os.system", b"import nox", b"invoke")
+_PYTHON_RUNS = (b"subprocess", b"os.system", b"import nox", b"import invoke", b"from invoke")
 # What parts two words of a list in Python, with any variables between them.
 _BETWEEN_STRINGS = re.compile(r"""["']\)?,\s*+(?:[\w.*]++,\s*+)*+f?["']""")
 _ARGUMENTS = r"[ \t](?=([^\r\n;&|#]{0,1000}))"  # they may hold another call: `pdm run nox ...`
