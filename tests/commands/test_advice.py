@@ -3,6 +3,8 @@
 import shlex
 import sys
 
+import pytest
+
 from tests.support import NEWEST, OLDEST, Project, hook, hooks
 
 WORDS = "the parcel leaves the warehouse today " * 3 + "again"
@@ -91,6 +93,15 @@ def test_a_step_that_only_a_guard_refuses_is_not_advised(in_debt):
     assert efforts(status) == {"E501": (0, 0, 1), "E713": (0, 0, 2), "F401": (0, 1, 0)}
     assert "--rule F401 --unsafe-fixes" in status["next_step"]["command"]
     assert project.snapshot() == before
+
+
+@pytest.mark.parametrize(("line", "rule"), [(f"# {WORDS}.", "E501"), ("a." * 50 + "b", "E713")])
+def test_migrate_advises_the_step_that_status_does(project, line, rule):
+    code = f"{line}\nprint(not 1 in [1], print == None)\n{line}\n"
+    config = {".flake8": "[flake8]\nmax-line-length = 88\nextend-ignore = F821\n"}
+    report = project.commit(hooks("black", "flake8") | config | {"a.py": code}).migrate()
+    assert report["next"] == f"ruffshift unignore --rule {rule}"
+    assert project.json("status")["next_step"]["command"] == report["next"]
 
 
 def test_pins_that_drifted_come_first_even_if_ruff_refuses_to_start(in_debt):

@@ -54,6 +54,8 @@ class Job(Base):
         ("print(inspect.getdoc(go), cleandoc(go.__doc__ or ''))", "", ""),
         ("assert go.__doc__ and 'more' in go.__doc__", "", ""),
         ("other.__doc__ = go.__doc__ + 'x'", "", ""),
+        ("other.__doc__ = 'x'; print(go.__doc__)", "", "Function"),
+        ("other.__doc__ = 'x'\nprint(go.__doc__)", "", "Function"),
         ("for each in (go, Job): print(each.__doc__)", "", "Function Class"),
         ("class Shell(Cmd): pass", "", "Method"),
         ("", "import tool\nprint(tool.__doc__)", "Module"),

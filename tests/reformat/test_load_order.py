@@ -160,6 +160,18 @@ def test_which_imports_may_trade_places(first, second, sorts):
     assert (swap(first, second, FILES) is None) == sorts
 
 
+def test_a_standard_module_may_cross_a_library_and_not_what_patches_it():
+    def objects(before, after):
+        lines = {"l": "import lib\n", "p": "import patcher\n", "s": "from time import sleep\n"}
+        texts = ("".join(map(lines.get, order)) for order in (before, after))
+        return objection(*texts, FILES)
+
+    assert not objects("pls", "psl")
+    assert not objects("lsp", "slp")
+    assert objects("pls", "spl")
+    assert objects("slp", "lps")
+
+
 def test_where_the_imports_stand():
     z, a = "    import z", "    import a"
     assert swap(z, a, above="def f():\n").is_doubt

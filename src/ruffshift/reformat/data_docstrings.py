@@ -4,7 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -78,6 +78,7 @@ class DataDocstrings:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._files_seen = 0
+        self._defines = cache(self._module_defines)
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:
@@ -119,10 +120,11 @@ class DataDocstrings:
 
     def _is_for_a_namesake(self, read: Read, module: str) -> bool:
         """Whether the reader imports the name from another module, which defines it itself."""
-        if read.origin == module:
-            return False
-        for path in self._modules.get(read.origin, ()):
-            if re.search(rf"(?:def|class) {read.name}\b", text_of(self._tree.read, path)):
+        return read.origin != module and self._defines(read.origin, read.name)
+
+    def _module_defines(self, module: str, name: str) -> bool:
+        for path in self._modules.get(module, ()):
+            if re.search(rf"(?:def|class) {name}\b", text_of(self._tree.read, path)):
                 return True
         return False
 
@@ -141,7 +143,7 @@ class DataDocstrings:
         if not reads and not libraries:
             return {}
         found: dict[int, list[_Reader]] = defaultdict(list)
-        for docstring in docstrings_in(Source(text)):
+        for docstring in _docstrings_of(text):
             readers = found[docstring.offset]
             for name, header in libraries:
                 if header.search(docstring.header):
@@ -229,14 +231,19 @@ def _may_change_a_docstring(before: str, after: str) -> bool:
 
 def _changed(before: str, after: str) -> Iterator[tuple[Docstring, Docstring]]:
     new: dict[Sequence[str], list[Docstring]] = {}
-    for docstring in reversed(docstrings_in(Source(after))):
+    for docstring in reversed(_docstrings_of(after)):
         new.setdefault(docstring.names, []).append(docstring)
-    for old in docstrings_in(Source(before)):
+    for old in _docstrings_of(before):
         partner = old._replace(literal='""')
         if new.get(old.names):
             partner = new[old.names].pop()
         if partner.literal != old.literal and partner.value != old.value:
             yield old, partner
+
+
+@lru_cache(maxsize=2)  # the two versions of a file are asked about several times in a row
+def _docstrings_of(text: str) -> Sequence[Docstring]:
+    return docstrings_in(Source(text))
 
 
 def docstrings_in(source: Source, with_attributes: bool = False) -> list[Docstring]:

@@ -13,6 +13,8 @@ from ruffshift.source.source import TEMPLATE_PREFIX, Source
 # The first look-behind is only a quick way out.
 _AFTER_T = r"(?<=[tTrR].)(?:(?<=\b[tT].)|(?<=\b[tT][rR].)|(?<=\b[rR][tT].))"
 _OPENINGS = [re.compile(quote + _AFTER_T) for quote in "\"'"]  # apart, they are far quicker
+# Not the end of "\t" or "t". Only a t-string can stand straight before another.
+_FIRST_OPENINGS = [re.compile(rf"""{each.pattern}(?<![\\"'][tT].)""") for each in _OPENINGS]
 _QUOTE = re.compile(r"""(["'])(?:\1\1)?""")
 _ESCAPE = re.compile(r"\\.")
 _BRACE = re.compile(r"[{}]")
@@ -26,7 +28,7 @@ class _Field(NamedTuple):
 
 def respaced_fields(path: str, before: str, after: str) -> Iterator[Harm]:
     """A t-string hands the program the text of its fields, so respacing one changes its value."""
-    if not any(opening.search(before) for opening in _OPENINGS):
+    if not any(opening.search(before) for opening in _FIRST_OPENINGS):
         return
     old = _fields_of_t_strings(before)
     if not old:

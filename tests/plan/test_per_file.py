@@ -1,0 +1,62 @@
+"""Per-file ignores are few, and hold for files that are added later."""
+
+import pytest
+
+from tests.support import NEWEST, OLDEST, hook, hooks
+
+UNUSED = "import os\n"
+MANY = {f"{name}/m.py": UNUSED for name in "abcdefg"}
+
+
+def checked(project):
+    """The files in which ruff finds an unused import, once they all have one."""
+    output = project.ruff("check", "--output-format=concise", expect=1).stdout
+    return {line.partition(":")[0] for line in output.splitlines() if "F401" in line}
+
+
+def ignores(project):
+    return project.settings()["lint"]["per-file-ignores"]
+
+
+@pytest.mark.parametrize("version", [OLDEST, NEWEST])
+@pytest.mark.parametrize(
+    ("regex", "pattern", "linted"),
+    [
+        ("^a/api/", "!a/api/**", {"a/api/m.py", "a/api/new.py"}),
+        (
+            r"^(a/api/|one,two\.py$)",
+            "!./{a/api/**,one[,]two.py}",
+            {"a/api/m.py", "a/api/new.py", "one,two.py"},
+        ),
+    ],
+)
+def test_a_linter_of_few_places_gets_one_negated_pattern(project, version, regex, pattern, linted):
+    files = MANY | {"a/api/m.py": UNUSED, "one,two.py": "", "b/one,two.py": ""}
+    project.commit(hooks("isort", hook("flake8", f"files: {regex}")) | files)
+    project.migrate("--ruff-version", version)
+    assert list(ignores(project)) == [pattern, "./a/api/m.py"]
+    assert project.json("status")["rules"][0]["violations"] == 1
+
+    project.ruffshift("unignore", "--unsafe-fixes")
+    later = ["a/api/m.py", "a/api/new.py", "a/new.py", "new/m.py", "one,two.py", "b/one,two.py"]
+    assert checked(project.write(dict.fromkeys(later, UNUSED))) == linted
+
+
+def test_no_pattern_is_negated_where_a_new_file_would_be_linted(project):
+    flake8 = hook("flake8", "exclude: ^[a-g]/")
+    project.commit(hooks("isort", flake8) | MANY | {"api/m.py": ""}).migrate()
+    assert checked(project.write({"new/m.py": UNUSED, "a/new.py": UNUSED})) == {"new/m.py"}
+
+
+def test_what_another_entry_covers_is_not_repeated(project):
+    config = "[flake8]\nper-file-ignores = docs/*:F401 setup.py:F401 lib/m.py:F401 lib/*:F401\n"
+    files = {"docs/conf.py": UNUSED, "setup.py": UNUSED, "lib/m.py": UNUSED, "main.py": ""}
+    flake8 = hook("flake8", "exclude: ^docs/")
+    project.commit(hooks("isort", flake8) | files | {".flake8": config}).migrate()
+    assert list(ignores(project)) == ["docs/**", "setup.py", "lib/*"]
+
+
+def test_two_neighbouring_codes_are_not_written_as_their_prefix(project):
+    config = "[flake8]\nextend-ignore = E721,E722\n"
+    project.commit(hooks("black", "flake8") | {".flake8": config, "a.py": ""}).migrate()
+    assert project.settings()["lint"]["ignore"] == ["E721", "E722"]
