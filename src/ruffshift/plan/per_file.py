@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
@@ -59,14 +60,17 @@ def write_per_file(
                     ignores[own_pattern].add(rule)
             reasons.setdefault(own_pattern, linter.comments.get(pattern, ""))
 
+    @cache  # many patterns share their rules
+    def spelled(own: frozenset[str]) -> list[str]:
+        # A prefix for a few rules would hide more than it says, once more rules are selected.
+        if len(own) <= _FEW_RULES:
+            return selectors.spell_exactly(own, ruff.stable_rules() | active)
+        return selectors.spell_exactly(own, active)
+
     entries = []
     for pattern, own in _without_covered(ignores, config).items():
-        # A prefix for a few rules would hide more than it says, once more rules are selected.
-        spared = active
-        if len(own) <= _FEW_RULES:
-            spared = ruff.stable_rules() | active
-        if spelled := selectors.spell_exactly(own, spared):
-            entries.append(NewKey(pattern, spelled, reasons[pattern]))
+        if own:
+            entries.append(NewKey(pattern, spelled(frozenset(own)), reasons[pattern]))
     editor.ignore_in_each(entries)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import groupby
 
 from ruffshift.config.ruff_config import RuffConfig, selects
@@ -130,6 +131,7 @@ def _code_if_alone(prefix: str, codes: Collection[str]) -> str:
     return prefix
 
 
+@cache
 def family(code: str) -> str:
     return re.sub(r"\d+$", "", code)
 

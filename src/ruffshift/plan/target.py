@@ -91,7 +91,8 @@ def _declared_above(tree: Tree, directory: str) -> PythonVersion | None:
 def _declared_below(tree: Tree, files: Collection[str]) -> PythonVersion | None:
     """The oldest that the packages of a monorepo support, if they hold most of the files."""
     declared: dict[str, PythonVersion | None] = {"": None}
-    for folder in {parent(path) for path in tree.paths if name_of(path) in _PROJECT_FILES}:
+    projects = {parent(path) for path in tree.paths if name_of(path) in _PROJECT_FILES}
+    for folder in projects & {folder for path in files for folder in ancestors(path)}:
         if version := _declared_in(tree, folder):
             declared[folder] = version
     versions = Counter(declared[nearest(path, declared)] for path in files)

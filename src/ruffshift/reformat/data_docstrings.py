@@ -143,12 +143,17 @@ class DataDocstrings:
         if not reads and not libraries:
             return {}
         found: dict[int, list[_Reader]] = defaultdict(list)
+        by_name = defaultdict(list)
+        for index, (_, read) in enumerate(reads):
+            by_name[read.name].append(index)
         for docstring in _docstrings_of(text):
             readers = found[docstring.offset]
             for name, header in libraries:
                 if header.search(docstring.header):
                     readers.append(_Reader(name, exact))
-            for reader, read in reads:
+            names = {"", module, *docstring.names, *re.findall(r"\w+", docstring.header)}
+            for index in sorted(chain(*(by_name[name] for name in names))):
+                reader, read = reads[index]
                 if read.reaches(module, docstring.names, docstring.header, reader == path):
                     readers.append(_Reader(reader, read.view))
         return found

@@ -29,6 +29,10 @@ def keeps_order(
     """Whether the program cannot tell the two apart. The imports `above` have run by then."""
     if before == after or _targets(modules, path, before) == _targets(modules, path, after):
         return True
+    # Once the two have done the same, so will the imports that both end with.
+    before, after = list(before), list(after)
+    while before and after and before[-1] == after[-1]:
+        del before[-1], after[-1]
     return _trace(modules, path, [*above, *before]) == _trace(modules, path, [*above, *after])
 
 
