@@ -49,7 +49,8 @@ config. `python scripts/settings_reference.py` prints this page from the migrati
 - If nothing runs it, but it is a dependency or CI or the contributing guide mentions it, they apply
   to the files that the other tools get.
 - Without such a sign, a linter's or sorter's config beside tools that do run is a leftover. It
-  turns nothing on, and is removed.
+  turns nothing on, and is removed. One that skips every file stays, since it keeps editors from
+  running the tool.
 - If nothing runs any tool, a dependency alone is enough, except for pydocstyle and autoflake.
 
 ## Versions

@@ -63,3 +63,8 @@ def test_the_check_is_named_without_its_secrets_or_folders(project):
     project.ruffshift("migrate", "--verify", f"TOKEN='s3 cret' {sys.executable} -c 'import app'")
     name = Path(sys.executable).name
     assert f"`TOKEN=*** {name} -c 'import app'` passes" in project.read(SAVED)
+
+
+def test_it_says_what_the_lost_checks_of_flake8_found(project):
+    project.commit(hooks("black", "flake8") | {".flake8": "[flake8]\n", "a.py": ""}).migrate()
+    assert "E266 finds a block comment" in project.read(".git/ruffshift-pull-request.md")

@@ -160,3 +160,11 @@ def test_a_nested_config_that_ruff_formats_under_stays_as_it_is(project):
     nested = {"tools/ruff.toml": 'lint.select = ["F"]\n', "tools/m.py": ""}
     project.commit(hooks(hook("yapf", "exclude: ^tools/"), formatter) | nested | SINGLE).migrate()
     assert project.read("tools/ruff.toml") == nested["tools/ruff.toml"]
+
+
+@pytest.mark.parametrize(("skipped", "stays"), [("*", True), ("docs/*", False)])
+def test_a_config_that_only_turns_a_tool_off_stays(project, skipped, stays):
+    config = f'[tool.isort]\nskip_glob = ["{skipped}"]\n'
+    project.commit(hooks("black") | {"pyproject.toml": config, "a.py": UNTIDY}).migrate()
+    assert (config in project.read("pyproject.toml")) == stays
+    assert "Nothing to do" in project.ruffshift("migrate").stdout

@@ -11,10 +11,20 @@ OFF_BY_DEFAULT = ("ANN401", "ANN402", "DJ10", "DJ11", "N818", "Y090", "Y091")
 # Checks that ruff makes under another code.
 COVERED_BY = {"B001": "E722", "B950": "E501", "PIE802": "C419", "SIM111": "SIM110", "S703": "S308"}
 
+# Flake8's own checks that some ruff lacks. Nearly every migration from flake8 loses some.
+LACKING = {
+    "E266": "a block comment that starts with `##`",
+    "F542": "a t-string with no placeholder",
+    "F723": "a syntax error in a type comment",
+    "F824": "a `global` or `nonlocal` name that is never assigned",
+    "F851": "a lazily imported name that is used at once",
+    "W601": "a call to `.has_key()`",
+}
+
 # Checks that some supported ruff lacks, or has only as a preview. Syntax errors are left out,
 # since ruff reports those, and so is what the formatter sees to.
 _OTHERS = {
-    "flake8": "E266 F542 F723 F824 F851 W601",
+    "flake8": " ".join(LACKING),
     "flake8-annotations": "ANN101 ANN102 ANN203 ANN402",
     "flake8-async": (
         "ASYNC101 ASYNC102 ASYNC103 ASYNC104 ASYNC106 ASYNC111 ASYNC112 ASYNC113 ASYNC114 ASYNC118 "

@@ -9,6 +9,7 @@ from contextlib import suppress
 from ruffshift import commit_messages
 from ruffshift.branches.blame import BLAME_FILE
 from ruffshift.commands.migrate import Migrated
+from ruffshift.legacy.flake8_codes import LACKING
 from ruffshift.legacy.settings import Fate, inexact_by_reason
 from ruffshift.model import Todo
 from ruffshift.plan.check_changes import CheckChanges
@@ -108,6 +109,9 @@ def _checks(checks: CheckChanges) -> Iterator[str]:
     if items:
         yield "## Checks that changed"
         yield _bullets(items)
+    lost = {code for group in checks.lost for code in group.codes}
+    if meanings := [f"{code} finds {text}." for code, text in LACKING.items() if code in lost]:
+        yield " ".join(meanings)
     if command := checks.turn_on_command:
         yield f"{_code(command)} turns on those that were left off."
 
