@@ -168,3 +168,9 @@ def test_a_config_that_only_turns_a_tool_off_stays(project, skipped, stays):
     project.commit(hooks("black") | {"pyproject.toml": config, "a.py": UNTIDY}).migrate()
     assert (config in project.read("pyproject.toml")) == stays
     assert "Nothing to do" in project.ruffshift("migrate").stdout
+
+
+def test_a_leftover_config_goes_though_it_skips_what_the_other_tools_have(project):
+    files = {".flake8": "[flake8]\nexclude = src\n", "src/m.py": UNTIDY, "t/m.py": ""}
+    project.commit(hooks(hook("black", "files: ^src/")) | files).migrate()
+    assert not project.exists(".flake8")

@@ -18,34 +18,57 @@ def ignores(project):
     return project.settings()["lint"]["per-file-ignores"]
 
 
+def run_on(paths):
+    return hooks("isort") | {"Makefile": f"lint:\n\tflake8 {paths}\n"}
+
+
 @pytest.mark.parametrize("version", [OLDEST, NEWEST])
 @pytest.mark.parametrize(
-    ("regex", "pattern", "linted"),
+    ("paths", "pattern", "linted"),
     [
-        ("^a/api/", "!a/api/**", {"a/api/m.py", "a/api/new.py"}),
+        ("a/api", "!a/api/**", {"a/api/m.py", "a/api/new.py"}),
         (
-            r"^(a/api/|one,two\.py$)",
-            "!./{a/api/**,one[,]two.py}",
-            {"a/api/m.py", "a/api/new.py", "one,two.py"},
+            "a/api one,two.py tests",
+            "!./{a/api/**,one[,]two.py,tests/**}",
+            {"a/api/m.py", "a/api/new.py", "one,two.py", "tests/new.py"},
         ),
     ],
 )
-def test_a_linter_of_few_places_gets_one_negated_pattern(project, version, regex, pattern, linted):
-    files = MANY | {"a/api/m.py": UNUSED, "one,two.py": "", "b/one,two.py": ""}
-    project.commit(hooks("isort", hook("flake8", f"files: {regex}")) | files)
-    project.migrate("--ruff-version", version)
+def test_a_command_on_few_places_gets_one_negated_pattern(project, version, paths, pattern, linted):
+    files = {"a/api/m.py": UNUSED, "one,two.py": "", "b/one,two.py": "", "tests/README": ""}
+    project.commit(run_on(paths) | MANY | files).migrate("--ruff-version", version)
     assert list(ignores(project)) == [pattern, "./a/api/m.py"]
     assert project.json("status")["rules"][0]["violations"] == 1
 
     project.ruffshift("unignore", "--unsafe-fixes")
-    later = ["a/api/m.py", "a/api/new.py", "a/new.py", "new/m.py", "one,two.py", "b/one,two.py"]
+    later = ["a/api/m.py", "a/api/new.py", "a/new.py", "new/m.py", "tests/new.py"]
+    later += ["one,two.py", "b/one,two.py"]
     assert checked(project.write(dict.fromkeys(later, UNUSED))) == linted
 
 
-def test_no_pattern_is_negated_where_a_new_file_would_be_linted(project):
-    flake8 = hook("flake8", "exclude: ^[a-g]/")
-    project.commit(hooks("isort", flake8) | MANY | {"api/m.py": ""}).migrate()
-    assert checked(project.write({"new/m.py": UNUSED, "a/new.py": UNUSED})) == {"new/m.py"}
+@pytest.mark.parametrize(
+    "caller",
+    [
+        run_on("services/*/src"),
+        hooks("isort", hook("flake8", "files: ^services/[^/]+/src/")),
+        hooks("isort", hook("flake8", "exclude: ^[a-g]/")),
+    ],
+)
+def test_no_pattern_is_negated_where_a_new_folder_would_be_linted(project, caller):
+    project.commit(caller | MANY | {"services/one/src/m.py": ""}).migrate()
+    project.write({"services/two/src/m.py": UNUSED, "a/new.py": UNUSED})
+    assert checked(project) == {"services/two/src/m.py"}
+
+
+@pytest.mark.parametrize("base", ["", "one/"])
+def test_a_config_that_extends_another_is_not_caught_by_a_negation(project, base):
+    configs = {
+        f"{base}ruff.toml": "line-length = 90\n",
+        "two/ruff.toml": f'extend = "../{base}ruff.toml"\n',
+    }
+    files = {f"{base}{path}": "" for path in [*MANY, "api/m.py"]} | {"two/m.py": ""}
+    project.commit(run_on(f"{base}api two") | configs | files).migrate()
+    assert checked(project.write({"two/m.py": UNUSED, f"{base}a/m.py": UNUSED})) == {"two/m.py"}
 
 
 def test_what_another_entry_covers_is_not_repeated(project):

@@ -56,6 +56,8 @@ class Job(Base):
         ("other.__doc__ = go.__doc__ + 'x'", "", ""),
         ("other.__doc__ = 'x'; print(go.__doc__)", "", "Function"),
         ("other.__doc__ = 'x'\nprint(go.__doc__)", "", "Function"),
+        ("other.__doc__ = 'x'\rprint(go.__doc__)", "", "Function"),
+        ("INFO = dict(\n    __doc__ = __doc__\n)", "", "Module"),
         ("for each in (go, Job): print(each.__doc__)", "", "Function Class"),
         ("class Shell(Cmd): pass", "", "Method"),
         ("", "import tool\nprint(tool.__doc__)", "Module"),

@@ -1,6 +1,7 @@
 """Modules load in the same order. The programs are run to show it."""
 
 import importlib
+import random
 import runpy
 import sys
 import tempfile
@@ -11,7 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ruffshift.reformat import load_order
 from ruffshift.reformat.import_guard import ImportGuard
+from ruffshift.reformat.modules import Modules
+from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Checkout, Overlay
 from tests.branches.story import ruffshift
 from tests.support import YAPF_AND_ISORT, Project, fates
@@ -170,6 +174,34 @@ def test_a_standard_module_may_cross_a_library_and_not_what_patches_it():
     assert not objects("lsp", "slp")
     assert objects("pls", "spl")
     assert objects("slp", "lps")
+
+
+@pytest.mark.parametrize("module", ["lib", "own"])
+def test_a_name_does_not_cross_its_patch_when_its_module_is_imported_twice(module):
+    files = {"own.py": "A = 1\n", "patch.py": f"import {module}\n{module}.A = 2\n"}
+    name, whole = f"from {module} import A\n", f"import {module}\n"
+    assert objection(f"{name}import patch\n{whole}", f"{whole}import patch\n{name}", files)
+
+
+def test_a_second_import_of_a_module_may_go():
+    files = {"zed.py": ACTS, "consts.py": "A = 1\n"}
+    before, after = "import zed\nimport consts\nimport zed\n", "import consts\nimport zed\n"
+    assert not objection(before, after, files)
+
+
+def test_the_shortcuts_give_the_verdict_of_following_every_import():
+    imports = [f"import {module}" for module in ("os", "lib", "lib.sub", "a", "b")]
+    imports += [f"from {module} import X" for module in ("os", "lib", "a", "b")]
+    deeds = [f"import {module}\n{module}.X = 1" for module in ("os", "lib", "a")]
+    deeds += ["X = 1", "print(1)", "import lib", "import b", "def __getattr__(name): ..."]
+    chance = random.Random(1)
+    for _ in range(3000):
+        files = {path: "\n".join(chance.sample(deeds, 2)).encode() for path in ("a.py", "b.py")}
+        modules = Modules(Overlay(Checkout("project", ()), files))
+        before = Source("\n".join(chance.choices(imports, k=5))).import_blocks[0].names
+        after = list(dict.fromkeys(chance.sample(before[:4], 4) + before[4:]))
+        old, new = (load_order._trace(modules, "main.py", order) for order in (before, after))
+        assert load_order.keeps_order(modules, "main.py", [], before, after) == (old == new)
 
 
 def test_where_the_imports_stand():

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from yapf.yapflib.yapf_api import FormatCode
 
+from tests.support import hooks
+
 CASES = {
     "with a reason": "# yapf: disable  # why\na  = 1\n# yapf: enable\nb  = 1\n",
     "after another comment": "# why  # yapf: disable\na  = 1\n# YAPF: ENABLE\nb  = 1\n",
@@ -151,3 +153,14 @@ def test_no_fence_goes_inside_a_region_that_is_off_in_any_spelling(pipeline, off
 def test_other_line_ends_get_the_same_translation(pipeline, case, newline):
     text, _ = pipeline(CASES[case].replace("\n", newline), ["E9"])
     assert text == pipeline(CASES[case], ["E9"])[0].replace("\n", newline)
+
+
+@pytest.mark.parametrize(("last", "is_skipped"), [("b", False), ("b" * 12, True)])
+def test_a_header_is_measured_at_the_depth_that_it_will_have(project, last, is_skipped):
+    header = f"if {'aaaaaaaa and ' * 4}{last}:"
+    code = (
+        f"def f(z):\n  if z:\n    if z:\n      # yapf: disable\n      {header}\n"
+        "        x = [1,2]\n        # yapf: enable\n        y = 1\n"
+    )
+    project.commit(hooks("yapf") | {"a.py": code}).migrate()
+    assert header + ("  # fmt: skip\n" if is_skipped else "\n") in project.read("a.py")

@@ -126,10 +126,17 @@ def _uses_of(
         # Where ruff runs already, a config in a subdirectory is a test's or a stranger's.
         is_stray = calls.runs_ruff and use.settings.directory
         if _has_own_section(use.config) and not is_stray:
-            uses.append(replace(use, is_only_config=not _has_other_signs(tree, calls, tool)))
+            is_only_config = not _has_other_signs(tree, calls, tool)
+            if not (is_only_config and _skips_everything(use)):
+                uses.append(replace(use, is_only_config=is_only_config))
         elif projects:
             uses.append(_limited_to_projects(projects, use))
     return uses
+
+
+def _skips_everything(use: ToolUse) -> bool:
+    """Such a config is there to keep editors from running the tool."""
+    return not (use.files or use.settings.directory or use.takes("a_new_file.py"))
 
 
 def _listing_projects(tree: Tree, calls: Calls, tool: Tool) -> Collection[str]:

@@ -1,5 +1,6 @@
 """Who runs a tool, with which arguments and on which files. `callers` finds these."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -42,6 +43,15 @@ class Invocation:
 
     def takes(self, path: str) -> bool:
         return self.is_given is None or self.is_given(path)
+
+    @property
+    def plain_paths(self) -> Sequence[str]:
+        """The files and folders that a command names, if it is run on those alone."""
+        if self.is_given or self.has_unknown_paths or not self.paths:
+            return ()
+        if any(not path or re.search(r"[*?\[]", path) for path in self.paths):
+            return ()
+        return self.paths
 
 
 @dataclass(frozen=True)

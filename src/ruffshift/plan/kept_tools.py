@@ -79,8 +79,7 @@ def decide_fates(
         if use.tool.name in kept_names or _is_narrowed(use):
             kept.append(use)
         elif use.is_only_config and callers_are_known and use.tool.role is not Role.FORMAT:
-            if not _turns_the_tool_off(use):
-                idle.append(_all_settings(use, unnecessary("nothing runs or installs the tool")))
+            idle.append(_all_settings(use, unnecessary("nothing runs or installs the tool")))
         else:
             replaced.append(use)
     if any(use.tool.checks_everything for use in ToolFates(replaced, kept).staying):
@@ -98,11 +97,6 @@ def _kept_names(keep: Sequence[str]) -> set[str]:
                 raise UserError(f"--keep {name}: no such tool", f"Name one of: {known}.")
             names.update([name, *TOOL_NAMED[name].also_keeps])
     return names
-
-
-def _turns_the_tool_off(use: ToolUse) -> bool:
-    """A config that skips every file is there for the editors that would run the tool."""
-    return not use.files and not use.settings.directory
 
 
 def _is_narrowed(use: ToolUse) -> bool:

@@ -59,29 +59,12 @@ def patterns_for(
     return list(dict.fromkeys(patterns))
 
 
-def all_but(
-    directory: str,
-    outside: Collection[str],
-    inside: Collection[str],
-    is_outside: Callable[[str], bool],
-    nested: Sequence[str],
-    most: int,
-) -> str | None:
-    """One negated pattern in place of `patterns_for`, if it need name no more than `most` places.
-
-    It matches whatever it does not name, so a new file in any other folder must be outside too.
-    """
-    folders = {folder for path in outside for folder in ancestors(path)}
-    for folder in [*folders, join(directory, _NEW_FILE)]:
-        if within(folder, directory) and not is_outside(join(folder, f"{_NEW_FILE}.py")):
-            return None
-    places = patterns_for(directory, inside, outside, lambda p: not is_outside(p), Hints((), ()))
-    places += [_everything_in(relative_to(other, directory)) for other in nested]
-    if not 0 < len(places) <= most:
-        return None
-    if len(places) == 1:
-        return f"!{places[0]}"
-    names = [place.removeprefix("./").replace(",", "[,]") for place in places]
+def all_but(places: Sequence[str], files: Collection[str]) -> str:
+    """One negated pattern, for the root's config. Each place is one of `files`, or a folder."""
+    patterns = [globs.plainly(p) if p in files else _everything_in(p) for p in places]
+    if len(patterns) == 1:
+        return f"!{patterns[0]}"
+    names = [pattern.removeprefix("./").replace(",", "[,]") for pattern in patterns]
     return f"!./{{{','.join(names)}}}"
 
 

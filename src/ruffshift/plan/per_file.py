@@ -8,7 +8,7 @@ from functools import cache
 from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.config.toml_edit import NewKey
-from ruffshift.paths import join, relative_to
+from ruffshift.paths import join, relative_to, within_any
 from ruffshift.plan import selectors
 from ruffshift.plan.patterns import Hints, all_but, patterns_for, rebased
 from ruffshift.plan.scope import Linter
@@ -126,9 +126,12 @@ def _skipped_by_all(
     for linter in linters:
         inside |= linter.files & linted
         guesses += linter.skip_globs
-    outside = linted - inside
-    patterns = patterns_for(directory, outside, inside, is_outside, Hints(guesses, nested))
-    if len(patterns) > _FEW_PATTERNS:
-        negated = all_but(directory, outside, inside, is_outside, nested, len(patterns) // 2)
-        return [negated] if negated else patterns
+    patterns = patterns_for(directory, linted - inside, inside, is_outside, Hints(guesses, nested))
+    # A negated pattern matches all that it does not name, also for a config that extends this one.
+    if len(patterns) <= _FEW_PATTERNS or directory or not all(each.only_in for each in linters):
+        return patterns
+    places = sorted({place for linter in linters for place in linter.only_in})
+    is_exact = inside == {path for path in linted if within_any(path, places)}
+    if is_exact and 2 * (len(places) + len(nested)) <= len(patterns):
+        return [all_but(sorted({*places, *nested}), linted)]
     return patterns

@@ -29,6 +29,7 @@ class Linter(FileSet):
     skip_globs: Sequence[str]
     per_file_ignores: Mapping[str, Collection[str]] = field(default_factory=dict)
     comments: Mapping[str, str] = field(default_factory=dict)  # the team's, by those patterns
+    only_in: Sequence[str] = ()  # if it is known to see no other files or folders, ever
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,7 @@ def _as_linter(use: ToolUse, zone: Zone) -> Linter:
         skip_globs=use.skip_globs,
         per_file_ignores=use.equivalent.per_file_ignores,
         comments=team_comments.on_patterns(use),
+        only_in=use.invocation.plain_paths if use.invocation else (),
     )
 
 

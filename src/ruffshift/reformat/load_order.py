@@ -29,11 +29,17 @@ def keeps_order(
     """Whether the program cannot tell the two apart. The imports `above` have run by then."""
     if before == after or _targets(modules, path, before) == _targets(modules, path, after):
         return True
-    # Once the two have done the same, so will the imports that both end with.
-    before, after = list(before), list(after)
-    while before and after and before[-1] == after[-1]:
-        del before[-1], after[-1]
-    return _trace(modules, path, [*above, *before]) == _trace(modules, path, [*above, *after])
+
+    def do_the_same(one: Sequence[Imported], other: Sequence[Imported]) -> bool:
+        return _trace(modules, path, [*above, *one]) == _trace(modules, path, [*above, *other])
+
+    # Once the same imports have done the same, so will those that both orders end with.
+    old, new = list(before), list(after)
+    while old and new and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    if len(old) < len(before) and set(old) == set(new) and do_the_same(old, new):
+        return True
+    return do_the_same(before, after)
 
 
 def swaps(
@@ -66,24 +72,23 @@ def _label(modules: Modules, path: str, name: Imported, other: Imported) -> str:
     return f"{name.module.removesuffix('.')}.{name.name}"
 
 
-def _targets(modules: Modules, path: str, names: Sequence[Imported]) -> list[object]:
-    """For a quick comparison. Most sorts only reorder names, or quiet standard modules."""
-    found: list[object] = []
-    quiet: set[Imported] = set()
+def _targets(modules: Modules, path: str, names: Sequence[Imported]) -> object:
+    """For a quick comparison. Most sorts only reorder names, or quiet standard modules.
+
+    Only the project's own modules are known to patch, so a name may move between two of those.
+    """
+    order: list[object] = []
+    places: set[tuple[int, Imported]] = set()
+    own_loads = 0
     for name in names:
         target = modules.target(path, name)
-        if not target.files and not target.unknown:
-            quiet.add(name)
-        elif not target.files:  # it is not known to patch anything, so a quiet one may cross it
-            if found[-1:] != [target]:
-                found.append(target)
-        elif modules.is_lazy(target.files[-1]):
-            found += [quiet, name]
-            quiet = set()
-        elif quiet or found[-1:] != [target]:
-            found += [quiet, target]
-            quiet = set()
-    return found
+        is_lazy = target.files and modules.is_lazy(target.files[-1])
+        load = name if is_lazy else target
+        if (target.files or target.unknown) and order[-1:] != [load]:
+            order.append(load)
+            own_loads += bool(target.files)
+        places.add((own_loads, name))
+    return order, places
 
 
 def _trace(modules: Modules, path: str, names: Sequence[Imported]) -> _Trace:

@@ -210,9 +210,10 @@ class _Reformatter:
         if translation.wholly_unformatted:
             self.result.wholly_unformatted.append(path)
 
-    def _formatted(self, path: str, lines: Sequence[str]) -> list[str | None]:
+    def _formatted(self, path: str, rows: Sequence[tuple[int, str]]) -> list[str | None]:
         width = LineWidth.of(self.sandbox.configs.governing(path))
-        return format_all(self.ruff, self.sandbox.root, width, lines) if lines else []
+        drafts = [" " * (width.indent_width * depth) + code for depth, code in rows]
+        return format_all(self.ruff, self.sandbox.root, width, drafts) if drafts else []
 
     def _respell_noqas(self) -> list[str]:
         """Returns the files that it changed."""

@@ -12,7 +12,7 @@ from ruffshift.source.directives import FMT_OFF, FMT_ON, YAPF_OFF, YAPF_ON
 from ruffshift.source.fmt_regions import OFF, ON, SKIP
 from ruffshift.source.imports import starts_import
 from ruffshift.source.source import Source, Span
-from ruffshift.source.statements import Statement, on_same_line
+from ruffshift.source.statements import Statement, depths, on_same_line
 from ruffshift.text import BOM, Edit, apply_edits
 
 _YAPF_PRAGMA = re.compile(f"{YAPF_OFF}|{YAPF_ON}", re.I)
@@ -47,8 +47,8 @@ def may_have_yapf_pragma(text: str) -> bool:
     return "apf:" in text or "APF:" in text
 
 
-Formatter = Callable[[Sequence[str]], Sequence[str | None]]
-"""Given some decorators and headers: how each would be formatted, if that can be told."""
+Formatter = Callable[[Sequence[tuple[int, str]]], Sequence[str | None]]
+"""Given decorators and headers, each with its depth: how it would be formatted, if it parses."""
 
 
 def translate(text: str, sorts_imports: bool, drop: bool, formatter: Formatter) -> Translation:
@@ -174,11 +174,14 @@ class _Translator:
     def _skips(self, formatter: Formatter) -> Iterator[Edit]:
         """A header needs none if it is one row, which the formatter leaves as it is."""
         source = self.source
-        lines = [source[source.lines_of(header)] for header in self.headers]
-        rows = [line for line in lines if len(line.splitlines()) == 1]
+        if not self.headers:
+            return
+        depth_of = depths(source.statements)
+        codes = [(depth_of[h[0]], source[source.lines_of(h)].lstrip()) for h in self.headers]
+        rows = [(depth, code) for depth, code in codes if len(code.splitlines()) == 1]
         formatted = dict(zip(rows, formatter(rows), strict=True))
-        for header, line in zip(self.headers, lines, strict=True):
-            if formatted.get(line) != line:
+        for header, (depth, code) in zip(self.headers, codes, strict=True):
+            if (formatted.get((depth, code)) or "").lstrip() != code:
                 yield fences.skip(source, header[-1])
 
     def _replace(self, pragma: Span) -> Edit:

@@ -97,6 +97,18 @@ def on_same_line(statements: Sequence[Statement], index: int) -> range:
     return range(first, last + 1)
 
 
+def depths(statements: Sequence[Statement]) -> dict[Statement, int]:
+    """How many blocks each is inside."""
+    found = {}
+    around: list[int] = []
+    for statement in statements:
+        while around and around[-1] >= statement.indent:
+            around.pop()
+        found[statement] = len(around)
+        around.append(statement.indent)
+    return found
+
+
 def continues(masked: str, statements: Sequence[Statement], index: int) -> bool:
     """Whether it continues a compound statement, as an `else` or a decorated `def` does."""
     if index and masked[statements[index - 1].start] == "@":
