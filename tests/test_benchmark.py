@@ -12,3 +12,9 @@ def test_every_command_is_measured():
         *("migrate", "check", "ternaries", "status", "unignore", "ignore", "eject"),
         *("rebase", "merge", "cherry-pick", "branches"),
     }
+
+
+def test_every_shape_of_growth_is_measured():
+    options = ["--size", "2", "--runs", "1"]
+    shown = Project(ROOT).run(sys.executable, "-m", "tests.bench.growth", *options).stdout
+    assert shown.count("×") == len(shown.splitlines()) > 1

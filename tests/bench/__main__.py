@@ -1,12 +1,11 @@
 """Time every command against a baseline. Run it as `python -m tests.bench`."""
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
 from tests.bench import repositories
-from tests.bench.cases import Cases
+from tests.bench.cases import Cases, commit_as_benchmark
 from tests.support import compile_package
 
 GROUPS = ("migrate", "check", "ternaries", "debt", "branches", "backport", "survey")
@@ -25,8 +24,7 @@ parser.add_argument("--only", choices=GROUPS, action="append")
 parser.add_argument("--line-length", default="88")
 arguments = parser.parse_args()
 compile_package()
-for role in ("AUTHOR", "COMMITTER"):
-    os.environ |= {f"GIT_{role}_NAME": "Benchmark", f"GIT_{role}_EMAIL": "bench@example.com"}
+commit_as_benchmark()
 
 
 def measured(project, runs, scratch):

@@ -1,6 +1,7 @@
 """Each piece of work, and the baseline that it is set against."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -15,6 +16,11 @@ PROGRAMS = Path(sys.executable).parent
 RUFFSHIFT = shutil.which("ruffshift", path=PROGRAMS)
 COMMIT = ["git", "commit", "-qam", "Reformat", "--no-verify"]
 QUICK_RUNS = 15  # for work that takes milliseconds
+
+
+def commit_as_benchmark():
+    for role in ("AUTHOR", "COMMITTER"):
+        os.environ |= {f"GIT_{role}_NAME": "Benchmark", f"GIT_{role}_EMAIL": "bench@example.com"}
 
 
 class Cases:

@@ -6,13 +6,13 @@ so its code: give it only checkouts that you trust.
 
 import argparse
 import json
-import os
 import shutil
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.bench import repositories
+from tests.bench.cases import commit_as_benchmark
 from tests.bench.lint_jobs import LintJobs
 from tests.support import compile_package
 
@@ -112,8 +112,7 @@ def main():
     parser.add_argument("--save", type=Path, help="a folder for each config commit and report")
     arguments = parser.parse_args()
     compile_package()
-    for role in ("AUTHOR", "COMMITTER"):
-        os.environ |= {f"GIT_{role}_NAME": "Corpus", f"GIT_{role}_EMAIL": "corpus@example.com"}
+    commit_as_benchmark()
     if not shutil.which("actionlint"):
         print("actionlint is not installed, so workflows are not checked.")
     if arguments.save:

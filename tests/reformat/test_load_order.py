@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from ruffshift.reformat import load_order
 from ruffshift.reformat.import_guard import ImportGuard
+from ruffshift.reformat.load_trace import Tracer
 from ruffshift.reformat.modules import Modules
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Checkout, Overlay
@@ -39,6 +40,17 @@ def test_a_package_that_loads_two_of_its_modules_is_no_cycle_between_them():
     assert swap("import p.z", "import p.a", files) is None
     cycle = {"p/__init__.py": "", "p/a.py": "from .z import Z", "p/z.py": "import p.a\nZ = 1"}
     assert "import each other" in swap("import p.z", "import p.a", cycle).reason
+
+
+def test_a_cycle_is_found_through_a_module_that_the_package_imports_too():
+    files = {
+        "p/__init__.py": "from .middle import M",
+        "p/z.py": "from p import NAME\nfrom .first import F",
+        "p/first.py": "from .middle import M",
+        "p/middle.py": "from .main import Main",
+    }
+    found = swap("from .z import Z", "from .a import A", files | {"p/a.py": ""}, path="p/main.py")
+    assert found.reason == "p/z.py imports it back, and would run later"
 
 
 def test_a_reason_names_what_is_known_to_be_a_module():
@@ -200,8 +212,26 @@ def test_the_shortcuts_give_the_verdict_of_following_every_import():
         modules = Modules(Overlay(Checkout("project", ()), files))
         before = Source("\n".join(chance.choices(imports, k=5))).import_blocks[0].names
         after = list(dict.fromkeys(chance.sample(before[:4], 4) + before[4:]))
-        old, new = (load_order._trace(modules, "main.py", order) for order in (before, after))
-        assert load_order.keeps_order(modules, "main.py", [], before, after) == (old == new)
+        old, new = (Tracer(modules).trace("main.py", order) for order in (before, after))
+        verdict = load_order.keeps_order(Tracer(modules), "main.py", [], before, after)
+        assert verdict == (old == new)
+
+
+def test_a_remembered_load_gives_the_trace_of_following_it_again():
+    paths = ["a.py", "b.py", "c.py", "p/__init__.py", "p/m.py", "p/n.py"]
+    names = ["a", "b", "c", "p", "p.m", "p.n", "lib", "os"]
+    imports = [f"import {name}" for name in names] + [f"from {name} import X" for name in names]
+    deeds = [f"import {name}\n{name}.X = 1" for name in ("os", "a")]
+    deeds += ["class X: ...", "from b import X\nclass Y(X): ...", "print(1)"]
+    deeds += ["'__main__'", "'__subclasses__'", "def __getattr__(name): ..."]
+    chance = random.Random(1)
+    for _ in range(300):
+        files = {path: "\n".join(chance.sample(imports + deeds, 3)).encode() for path in paths}
+        modules = Modules(Overlay(Checkout("project", ()), files))
+        remembering = Tracer(modules)
+        for path in chance.choices([*paths, "main.py"], k=30):
+            order = Source("\n".join(chance.choices(imports, k=3))).import_blocks[0].names
+            assert remembering.trace(path, order) == Tracer(modules).trace(path, order)
 
 
 def test_where_the_imports_stand():

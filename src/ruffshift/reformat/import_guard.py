@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ruffshift.paths import name_of, parent
 from ruffshift.reformat import load_order
+from ruffshift.reformat.load_trace import Tracer
 from ruffshift.reformat.modules import Modules
 from ruffshift.source import directives
 from ruffshift.source.imports import Imported, comments_of, rebindings
@@ -41,6 +42,7 @@ class ImportGuard:
 
     def __init__(self, tree: Tree) -> None:
         self._modules = Modules(tree)
+        self._tracer = Tracer(self._modules)
 
     def objection(self, path: str, before: str, after: str) -> Objection | None:
         """The gravest reason not to apply the sort from `before` to `after`, if there is one."""
@@ -78,12 +80,12 @@ class ImportGuard:
                 yield from self._reordered_cycles(path, old_order, self._files(path, new_names))
 
     def _doubts(self, path: str, old: Source, new: Source) -> Iterator[Objection]:
-        modules = self._modules
+        tracer = self._tracer
         above: list[Imported] = []  # those that are sure to have run
         for old_block, new_block in zip(old.import_blocks, new.import_blocks, strict=True):
             orders = old_block.names, new_block.names
-            if old_block.can_run and not load_order.keeps_order(modules, path, above, *orders):
-                for first, second in load_order.swaps(modules, path, *orders):
+            if old_block.can_run and not load_order.keeps_order(tracer, path, above, *orders):
+                for first, second in load_order.swaps(tracer, path, *orders):
                     reason = f"`{second}` would load before `{first}`"
                     yield Objection(reason, is_doubt=True, modules=(first, second))
                 yield Objection("its modules would load in another order", is_doubt=True)

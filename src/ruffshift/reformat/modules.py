@@ -101,9 +101,9 @@ class Modules:
             new = (self._imported_by(path) | (self._packages_imported_by(path) - started)) - seen
             seen |= new
             pending += new - started
-            # A package that is under way still shows whether it is what imports the importer.
-            for package in new & started:
-                seen |= self._imported_by(package)
+        # A package that is under way still shows whether it is what imports the importer.
+        for package in seen & started:
+            seen |= self._imported_by(package)
         self._reach[key] = seen
         return seen
 
