@@ -105,6 +105,16 @@ class Ruff(NamedTuple):
         arguments = (*_ALWAYS, *_READ_ONLY, *options, f"--stdin-filename=./{path}", "-")
         return _findings(root, self._run(root, "check", *arguments, stdin=text).stdout)
 
+    def check_unsaved(self, root: str, path: str, content: bytes, *options: str) -> list[Finding]:
+        """What `check_every` would find in one file, if it held `content`."""
+        try:
+            content.decode()
+            return self.check_text(root, path, content, "--no-force-exclude", *options)
+        except UnicodeDecodeError:
+            return [Finding(path, UNREADABLE, 1, 1, "is not UTF-8")]
+        except _StackOverflowError:
+            return [Finding(path, UNREADABLE, 1, 1, _TOO_DEEP)]
+
     def fix(self, root: str, paths: Iterable[str], *options: str, unsafe: bool = False) -> None:
         safety = "--unsafe-fixes" if unsafe else "--no-unsafe-fixes"
         self._run_on(root, paths, ("check", *_ALWAYS, "--fix-only", "--silent", safety, *options))

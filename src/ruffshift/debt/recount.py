@@ -73,8 +73,11 @@ class Debt:
         """Hold `counts` against what ruff finds in their files, which are on disk under `root`."""
         present = [path for path in counts if os.path.lexists(os.path.join(root, path))]
         present = [path for path in present if self.configs.governing(path)]
+        findings = []
         with light_scratch_directory() as scratch:
-            findings = self._check(_UnparkedRuff(ruff, root, scratch, self._ledger), root, present)
+            unparked = _UnparkedRuff(ruff, root, scratch, self._ledger)
+            for config, paths in self._by_config(present).items():
+                findings += unparked.check(config, root, paths)
         unchecked = blockers(findings)
         findings = [finding for finding in findings if finding.path not in unchecked]
         parked = [finding for finding in findings if finding.code in counts[finding.path]]
@@ -96,27 +99,21 @@ class Debt:
         """What ruff would find behind the entries, if files under `root` held `contents`."""
         if not contents:
             return []
+        findings = []
         with light_scratch_directory() as scratch:
-            copy = os.path.join(scratch, os.path.basename(root))
-            for directory in {folder for path in contents for folder in ancestors(path)}:
-                init = join(directory, "__init__.py")
-                if os.path.exists(os.path.join(root, init)):
-                    write_under(copy, init, b"")
-            for path, content in contents.items():
-                mode = os.stat(os.path.join(root, path)).st_mode
-                os.chmod(write_under(copy, path, content), mode | stat.S_IWUSR)
-            return self._check(_UnparkedRuff(ruff, root, scratch, self._ledger), copy, contents)
+            unparked = _UnparkedRuff(ruff, root, scratch, self._ledger)
+            for config, paths in self._by_config(contents).items():
+                findings += unparked.check_if(config, {path: contents[path] for path in paths})
+        return findings
 
-    def _check(self, ruff: "_UnparkedRuff", root: str, paths: Iterable[str]) -> list[Finding]:
+    def _by_config(self, paths: Iterable[str]) -> dict[RuffConfig, list[str]]:
+        """Those that ruff lints."""
         groups: dict[RuffConfig, list[str]] = defaultdict(list)
         for path in paths:
             config = self.configs.governing(path)
             if config and not config.excludes(path, "lint"):
                 groups[config].append(path)
-        findings = []
-        for config, group in groups.items():
-            findings += ruff.check(config, root, group)
-        return findings
+        return groups
 
     def with_ruf100_parked(self, root: str, ruff: Ruff, counts: Counts) -> Counts:
         """With a rule parked, RUF100 takes that rule's `noqa` comments for unused, and strips them.
@@ -212,8 +209,29 @@ class _UnparkedRuff:
         """`paths` are files of `config`, in the real tree or in a copy of it."""
         directory = os.path.join(files_root, config.directory)
         names = [relative_to(path, config.directory) for path in paths]
-        findings = self._ruff.check_every(directory, names, self._option(config))
-        return [found._replace(path=join(config.directory, found.path)) for found in findings]
+        return _from_root(config, self._ruff.check_every(directory, names, self._option(config)))
+
+    def check_if(self, config: RuffConfig, contents: Mapping[str, bytes]) -> list[Finding]:
+        """As if files of `config` held `contents`. The hook mostly has one, which needs no copy."""
+        if len(contents) > 1:
+            return self.check(config, self._copy_of_files(contents), list(contents))
+        ((path, content),) = contents.items()
+        directory = os.path.join(self._root, config.directory)
+        name = relative_to(path, config.directory)
+        findings = self._ruff.check_unsaved(directory, name, content, self._option(config))
+        return _from_root(config, findings)
+
+    def _copy_of_files(self, contents: Mapping[str, bytes]) -> str:
+        """Some rules look at a file's mode, and at the packages that it is in."""
+        copy = os.path.join(self._scratch, os.path.basename(self._root))
+        for directory in {folder for path in contents for folder in ancestors(path)}:
+            init = join(directory, "__init__.py")
+            if os.path.exists(os.path.join(self._root, init)):
+                write_under(copy, init, b"")
+        for path, content in contents.items():
+            mode = os.stat(os.path.join(self._root, path)).st_mode
+            os.chmod(write_under(copy, path, content), mode | stat.S_IWUSR)
+        return copy
 
     def enabled_rules(self, config: RuffConfig) -> frozenset[str]:
         return self._ruff.enabled_rules(self._root, self._option(config))
@@ -247,6 +265,10 @@ class _UnparkedRuff:
         if config.path != beside and (text := read_text(disk_reader(self._root), beside)):
             project = toml.parse(text, beside)
         return toml.lookup(project, ("project", "requires-python"))
+
+
+def _from_root(config: RuffConfig, findings: Iterable[Finding]) -> list[Finding]:
+    return [found._replace(path=join(config.directory, found.path)) for found in findings]
 
 
 def _anchored(data: Mapping[str, Any], directory: str) -> dict[str, Any]:
