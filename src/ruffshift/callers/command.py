@@ -20,11 +20,34 @@ class Word(NamedTuple):
     reference: Span | None = None  # where the command names the variable that it came out of
     # Its text also serves something that is not read, so no edit may touch it.
     is_fixed: bool = False
+    file_list: "FileList | None" = None  # what an unknown word stands for
 
     @property
     def place(self) -> Span:
         """Where it stands in the command."""
         return self.reference or self.span
+
+
+class NameFilter(NamedTuple):
+    expression: str  # a regex that is searched for in each name
+    keeps: bool  # the names that have it; otherwise it drops them
+
+
+@dataclass(frozen=True, eq=False)
+class FileList:
+    """Names of files that a script works out when it runs, as by `find src | grep -v old`."""
+
+    source: Sequence[Word] = ()  # the command that first prints them, if that is known
+    filters: Sequence[NameFilter] = ()
+
+    @classmethod
+    def of_words(cls, words: Sequence[Word], filters: Sequence[NameFilter] = ()) -> "FileList":
+        return cls([Word("echo", Span(0, 0), Span(0, 0)), *words], filters)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of its words, with those of the lists that they stand for."""
+        return sum(word.file_list.size if word.file_list else 1 for word in self.source)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +70,7 @@ class Command:
     is_program_code: bool = False  # it may be there because the project ships or tests the tool
     is_for_users: bool = False  # the package runs it, so it says nothing of the project's files
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
+    piped: FileList | None = None  # its input, for `xargs`
     # By the place of each list that may be empty, the edit that then gives it a file with no code.
     if_empty: Mapping[Span, Edit] = field(default_factory=dict)
     # For one that is not written as words, such as an action. It gets each new command's words,

@@ -28,11 +28,12 @@ from ruffshift.callers.kinds.scripts import SHELL_SCRIPTS
 from ruffshift.callers.kinds.tasks import TASK_TABLES, without_task_calls
 from ruffshift.callers.kinds.tox import TOX
 from ruffshift.callers.kinds.workflows import WORKFLOWS
+from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.names import NAMES, names_in
 from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.packages import installs
 from ruffshift.callers.packages.package_changes import PackageChanges
-from ruffshift.callers.runs import KnownPaths, ToolRun
+from ruffshift.callers.runs import ToolRun
 from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.legacy.invocation import Invocation

@@ -8,10 +8,10 @@ from ruffshift.callers import unread_commands
 from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.hooks.precommit import is_left_alone
 from ruffshift.callers.kinds import doc_layout, services
+from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.names import names_in
 from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
-from ruffshift.callers.runs import KnownPaths
 from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.model import Todo

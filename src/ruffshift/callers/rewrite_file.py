@@ -9,8 +9,9 @@ from ruffshift.callers.changes import CallerChanges, RuffNeeds
 from ruffshift.callers.command import UNKNOWN, Command
 from ruffshift.callers.hooks import hook_commands
 from ruffshift.callers.hooks.precommit import TASK_RUNNERS
+from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.packages import installs
-from ruffshift.callers.runs import KnownPaths, ToolRun, as_tool_run, obstacle, tool_named
+from ruffshift.callers.runs import ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.model import Todo

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ruffshift.callers.command import UNKNOWN, Command
+from ruffshift.callers.command import UNKNOWN, Command, FileList, Word
+from ruffshift.callers.file_lists.listed import ListedFiles
+from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.config.arguments import Arguments, program_name
 from ruffshift.legacy import TOOLS, flake8_plugins
 from ruffshift.legacy.invocation import Invocation
 from ruffshift.legacy.settings import HOW_IT_RUNS
 from ruffshift.legacy.tool import Mode, Tool
-from ruffshift.paths import ancestors, is_outside, join, parent
 from ruffshift.text import line_end, line_start
-from ruffshift.workspace.tree import Tree
 
 _QUESTIONS = dict.fromkeys(["--version", "-V", "--vn", "--version-number"], "--version")
 _QUESTIONS |= dict.fromkeys(["--help", "-h"], "--help")
@@ -57,12 +57,28 @@ class ToolRun:
         return self.tool.command_line.mode(self.arguments)
 
     @property
+    def path_words(self) -> list[Word]:
+        arguments = self.command.words[self.index + 1 :]
+        return [
+            arguments[each.positions.start] for each in self.arguments.parsed if each.name is None
+        ]
+
+    @property
     def names_paths(self) -> bool:
         return self.gets_more_paths or any(path != "." for path in self.arguments.values(None))
 
     @property
     def gets_more_paths(self) -> bool:
         return any(name in _LISTS_FILES for name in self.command.programs[: self.index])
+
+    @property
+    def more_paths(self) -> FileList | None:
+        """Those from `find -exec` or through `xargs`, if anything is known of them."""
+        if self.command.programs[0] != "find":
+            return self.command.piped
+        finding = self.command.words[: self.command.values.index("-exec")]
+        printing = finding[0]._replace(value="-print")
+        return FileList([*finding, printing])
 
 
 def tool_named(word: str) -> Tool | None:
@@ -91,37 +107,6 @@ def as_tool_run(command: Command) -> ToolRun | None:
     return ToolRun(
         command, tool, index, Arguments(values[index + 1 :], tool.switches, tool.aliases)
     )
-
-
-class KnownPaths:
-    """Makes sense of the paths on command lines."""
-
-    def __init__(self, tree: Tree) -> None:
-        self._files = tree.paths
-        self._directories: set[str] = set()
-        for path in tree.paths:
-            if parent(path) not in self._directories:
-                self._directories.update(ancestors(path))
-
-    def exists(self, path: str) -> bool:
-        return path in self._files or path in self._directories
-
-    def resolve(self, directory: str, word: str) -> str | None:
-        """From the root. It may hold a `*`. None if it names nothing in the repository."""
-        if UNKNOWN in word:  # such as `$ROOT/src`, or `$HERE/../setup.cfg`
-            tail = word.rpartition(UNKNOWN)[2]
-            if not tail.startswith("/"):
-                return None
-            word = re.sub(r"^(/+\.\.)*/*", "", tail)
-            starts = ancestors(join(directory, "file"))
-        else:
-            starts = [directory, ""]  # a script may be meant to run from the root
-        for start in starts:
-            path = join(start, word)
-            fixed_part = re.sub(r"/?[^/]*[*?\[].*", "", path)
-            if not is_outside(path) and self.exists(fixed_part):
-                return path
-        return None
 
 
 def obstacle(text: str, run: ToolRun, paths: KnownPaths) -> str | None:
@@ -225,28 +210,43 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
     if not paths.exists(directory):
         directory = ""
     named = []
-    has_unknown_paths = False
+    file_lists = []
+    # One that a loop fills is also read as empty, which does not mean the whole folder.
+    given_a_list = {run.command.span for run in runs if any(w.file_list for w in run.path_words)}
     for run in runs:
-        words = run.arguments.values(None)
-        for word in words:
-            path = paths.resolve(directory, word)
+        for word in run.path_words:
+            path = paths.resolve(directory, word.value)
             if path is not None:
                 named.append(path)
-            elif UNKNOWN in word:
-                has_unknown_paths = True
+            elif UNKNOWN in word.value:
+                file_lists.append(word.file_list)
         if run.gets_more_paths:
-            has_unknown_paths = True
-        elif not words:
+            file_lists.append(run.more_paths)
+        elif not run.path_words and run.command.span not in given_a_list:
             named.append(directory)
+    listed = [
+        _listed(each, directory, paths, first.command.path) for each in dict.fromkeys(file_lists)
+    ]
     return Invocation(
         tool=first.tool.name,
         arguments=Arguments(first.settings, first.tool.switches, first.tool.aliases),
         path=first.command.path,
         label=f"its {first.tool.name} command",
         paths=named,
-        has_unknown_paths=has_unknown_paths,
+        is_listed=(lambda path: any(each.takes(path) for each in listed)) if listed else None,
+        skip_globs=[glob for each in listed for glob in each.skip_globs],
         directory=directory,
         key=first.key,
         packages=first.plugins,
         may_fail=first.may_fail,
     )
+
+
+def _listed(
+    file_list: FileList | None, directory: str, paths: KnownPaths, origin: str
+) -> ListedFiles:
+    """A list with no code in it was misread, and counts as one of which nothing is known."""
+    listed = ListedFiles(file_list or FileList(), directory, paths, origin)
+    if paths.has_code_that(listed.takes):
+        return listed
+    return ListedFiles(FileList(), directory, paths, origin)

@@ -10,7 +10,8 @@ from itertools import islice, product
 
 from tree_sitter import Node
 
-from ruffshift.callers.command import UNKNOWN, Command, Fragment, Word, with_removals
+from ruffshift.callers.command import UNKNOWN, Command, FileList, Fragment, Word, with_removals
+from ruffshift.callers.file_lists import pipelines
 from ruffshift.callers.shell_syntax import ShellSyntax
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.paths import join
@@ -21,6 +22,8 @@ Variables = Mapping[str, Sequence[Sequence[Word]]]
 """A name, to each list of words that it may hold."""
 
 _MAX_ALTERNATIVES = 16
+_MAX_NESTED_LISTS = 4
+_READERS = frozenset(["read", "mapfile", "readarray"])
 _REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
 _CHOICE = re.compile(r'("?)\$\{(?P<name>[\w@*]+):?(?P<sign>[-=+])(?P<words>[^{}]+)\}\1')
 _QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
@@ -78,6 +81,11 @@ def words(fragment: Fragment, variables: Variables) -> list[list[Word]]:
     return reader.as_words()
 
 
+def file_list(fragment: Fragment, variables: Variables) -> FileList | None:
+    """The names that this piece of shell prints."""
+    return _Reader(Script("", fragment, variables=variables)).as_file_list()
+
+
 def _as_tested(name: str) -> str:
     """A test of any of the script's arguments counts for the list of them."""
     return "@" if name in ("#", "*", "1") else name
@@ -96,6 +104,7 @@ class _Reader:
         self._functions: dict[str, Node] = {}
         self._here_documents = []
         self.last_directory = script.directory  # once its commands have been read
+        self._lists_open = 0
         self._known: dict[str, Sequence[Sequence[Word]]] = {}
         for node in self._syntax.nodes:
             if node.type in ("command", "declaration_command"):
@@ -122,6 +131,11 @@ class _Reader:
         whole = self._span(self._root)
         dash = "-" if self._text.lstrip().startswith("-") else ""
         return [[Word(dash + UNKNOWN, whole, whole)]]
+
+    def as_file_list(self) -> FileList | None:
+        if self._root.named_child_count != 1:
+            return None
+        return self._file_list(self._syntax.commands_printing(self._root.named_children[0]))
 
     def variables(self) -> Variables:
         assigned = {name: self._variable(name) for name in self._assignments}
@@ -212,8 +226,57 @@ class _Reader:
             is_example=script.is_example,
             is_program_code=script.is_program_code,
             packages=script.packages,
+            piped=self._piped(node, words),
             if_empty=if_empty,
         )
+
+    def _piped(self, node: Node, words: Sequence[Word]) -> FileList | None:
+        if not any(word.value.endswith(("xargs", "parallel")) for word in words):
+            return None
+        return self._file_list(self._syntax.commands_feeding(node))
+
+    def _file_list(self, stages: Sequence[Node]) -> FileList | None:
+        if self._lists_open >= _MAX_NESTED_LISTS:
+            return None
+        self._lists_open += 1
+        found = pipelines.file_list(list(map(self._stage_words, stages)))
+        self._lists_open -= 1
+        return found
+
+    def _stage_words(self, stage: Node) -> Sequence[Word]:
+        """A stage that is only a variable, as after `<<<`, prints its words."""
+        nodes = self._word_nodes(stage) if stage.type == "command" else [stage]
+        alternatives = self._alternatives(nodes)
+        if stage.type != "command":
+            alternatives = [list(FileList.of_words(words).source) for words in alternatives]
+        program = alternatives[0][:1]
+        if len(alternatives) == 1:
+            return alternatives[0]
+        if any(word.value in pipelines.PRINT_THEIR_WORDS for word in program):
+            return [*program, *(word for words in alternatives for word in words[1:])]
+        return self._as_written(nodes)
+
+    def _listed_by(self, node: Node) -> FileList | None:
+        """For a word that is a command's output, or a variable that such output is read into."""
+        source = self._syntax.source(node)
+        if reference := _REFERENCE.fullmatch(source):
+            readers = self._read_into.get(reference[2] or reference[3], [])
+            earlier = [reader for reader in readers if reader.end_byte <= node.start_byte]
+            return self._file_list(self._syntax.commands_feeding(earlier[-1])) if earlier else None
+        if not source.lstrip('"').startswith(("$(", "`")):
+            return None
+        stages = self._syntax.commands_printing(node)
+        return None if stages == [node] else self._file_list(stages)
+
+    @cached_property
+    def _read_into(self) -> dict[str, list[Node]]:
+        """By variable, the commands that set it from their input."""
+        found = defaultdict(list)
+        for node in self._commands:
+            words = list(map(self._syntax.source, self._word_nodes(node)))
+            if not _READERS.isdisjoint(words[:3]):
+                found[words[-1]].append(node)
+        return found
 
     def _if_empty(self, nodes: Sequence[Node]) -> dict[Span, Edit]:
         found = {}
@@ -286,7 +349,7 @@ class _Reader:
         return [node for node in nodes if node.end_byte > node.start_byte]
 
     def _alternatives(self, nodes: Sequence[Node]) -> list[list[Word]]:
-        written = with_removals(list(map(self._span, nodes)), list(map(self._value, nodes)))
+        written = self._as_written(nodes)
         choices = [self._expansions(node, word) for node, word in zip(nodes, written, strict=True)]
         alternatives = []
         for chosen in islice(product(*choices), _MAX_ALTERNATIVES + 1):
@@ -294,6 +357,13 @@ class _Reader:
         if len(alternatives) > _MAX_ALTERNATIVES:
             return [written]
         return alternatives
+
+    def _as_written(self, nodes: Sequence[Node]) -> list[Word]:
+        words = with_removals(list(map(self._span, nodes)), list(map(self._value, nodes)))
+        for index, node in enumerate(nodes):
+            if words[index].value == UNKNOWN:
+                words[index] = words[index]._replace(file_list=self._listed_by(node))
+        return words
 
     def _expansions(self, node: Node, word: Word) -> list[list[Word]]:
         values: Sequence[Sequence[Word]] = ()

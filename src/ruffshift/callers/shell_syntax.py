@@ -10,6 +10,7 @@ from tree_sitter import Language, Node, Parser
 from ruffshift.text import line_end, line_start
 
 _BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
+_WRAPPERS = ("negated_command", "command_substitution", "process_substitution", "string")
 _OWN_DIRECTORY = ("subshell", "command_substitution", "function_definition")
 
 
@@ -105,15 +106,49 @@ class ShellSyntax:
             node = parent
         return False
 
+    def commands_printing(self, node: Node) -> list[Node]:
+        """The stages of the pipeline whose output is that of `node`, or of what it substitutes."""
+        stages = []
+        pending = [node]
+        while pending:
+            node = pending.pop()
+            children = node.named_children
+            if node.type == "pipeline":
+                pending += [child for child in reversed(children) if child.type != "comment"]
+            elif node.type == "redirected_statement" or self._ends_in_true(node):
+                pending += children[:1]
+            elif node.type in _WRAPPERS and len(children) == 1:
+                pending += children
+            else:
+                stages.append(node)
+        return stages
+
+    def commands_feeding(self, node: Node) -> list[Node]:
+        """The stages that make the input of a command, or of the loop that it is the test of."""
+        if self._parents[node].type == "while_statement":
+            node = self._parents[node]
+        parent = self._parents[node]
+        beside = parent.named_children if parent.type == "redirected_statement" else []
+        for redirect in [*node.named_children, *beside]:
+            if redirect.type.endswith("_redirect") and self.source(redirect).startswith("<"):
+                return self.commands_printing(redirect.named_children[-1])
+        if parent.type == "redirected_statement":
+            node, parent = parent, self._parents[parent]
+        if parent.type != "pipeline":
+            return []
+        stages = self.commands_printing(parent)
+        return [stage for stage in stages if stage.end_byte <= node.start_byte]
+
     def is_failure_dropped(self, node: Node) -> bool:
         """Whether `|| true` follows it, or the chain of `&&` that it is in."""
         if self._parents[node].type == "redirected_statement":
             node = self._parents[node]
         node = self._chains.get(node, node)
         parent = self._parents[node]
-        if parent.type != "list" or parent.children[0] != node:
-            return False
-        return self.source(parent.children[-1]) in ("true", ":", "exit 0")
+        return parent.children[0] == node and self._ends_in_true(parent)
+
+    def _ends_in_true(self, node: Node) -> bool:
+        return node.type == "list" and self.source(node.children[-1]) in ("true", ":", "exit 0")
 
     def is_unconditional(self, assignment: Node) -> bool:
         parent = self._parents[assignment]

@@ -8,8 +8,8 @@ from ruffshift.callers import files, old_ruff
 from ruffshift.callers.hooks import precommit
 from ruffshift.callers.kinds import actions
 from ruffshift.callers.kinds.python import PYTHON_CODE
+from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.names import names_in
-from ruffshift.callers.runs import KnownPaths
 from ruffshift.config.precommit import HookFile
 from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.legacy.invocation import Invocation, ruff_arguments

@@ -9,9 +9,10 @@ from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
 from ruffshift.callers.kinds import python
 from ruffshift.callers.kinds.tasks import without_task_calls
+from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.packages import installs
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
-from ruffshift.callers.runs import KnownPaths, ToolRun
+from ruffshift.callers.runs import ToolRun
 from ruffshift.config.requirements import package_name
 from ruffshift.model import Todo
 from ruffshift.text import BOM, apply_edits

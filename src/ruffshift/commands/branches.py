@@ -1,12 +1,12 @@
 """`ruffshift branches`: which branches need carrying, and a merge into those that are local."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruffshift.branches.merging import commit_merge
 from ruffshift.branches.sides import Sides, default_upstream, require_ready_git, resolve
 from ruffshift.branches.survey import State, Survey, Verdict
+from ruffshift.config import globs
 from ruffshift.git import history, refs
 from ruffshift.git.refs import Move, Push, Ref
 from ruffshift.git.repo import Repo
@@ -76,7 +76,7 @@ def _default_onto(repo: Repo) -> str:
 
 def _chosen(every: Sequence[Ref], patterns: Sequence[str], onto: str | None) -> list[Ref]:
     for pattern in patterns:
-        is_a_name = not re.search(r"[*?[]", pattern)
+        is_a_name = not globs.has_wildcard(pattern)
         if is_a_name and not any(ref.matches(pattern) for ref in every):
             way_out = "Check the name, or `git fetch` it. Quote a pattern, as in 'origin/*'."
             raise UserError(f"{pattern}: no such branch", way_out)

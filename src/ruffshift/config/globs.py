@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from ruffshift.paths import name_of, parent
 
@@ -50,6 +51,23 @@ def tree_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
         return known[path]
 
     return inside
+
+
+def has_wildcard(pattern: str) -> bool:
+    return bool(re.search(r"[*?\[]", pattern))
+
+
+@lru_cache(maxsize=256)
+def shell_matcher(pattern: str) -> Callable[[str], bool]:
+    """For a pattern of the shell's, in which only `**` crosses a slash."""
+    parts = []
+    for piece in re.findall(_PIECE, pattern, re.S):
+        if piece in ("*", "?"):
+            parts.append("[^/]*" if piece == "*" else "[^/]")
+        else:
+            parts.append(re.escape(piece) if piece in "{,}" else _regex(piece))
+    whole = re.compile("".join(parts), re.S)
+    return lambda path: bool(whole.fullmatch(path))
 
 
 def guesses(regex: str) -> list[str]:

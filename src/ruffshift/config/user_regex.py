@@ -28,6 +28,14 @@ def compiled(expression: str, flags: int = 0) -> "regex.Pattern[str]":
         raise ValueError(str(error)) from None
 
 
+def is_valid(expression: str) -> bool:
+    try:
+        compiled(expression)
+    except (ValueError, TimeoutError):
+        return False
+    return True
+
+
 def path_matcher(
     expression: str, setting: str, origin: str, how: str = "search", flags: int = 0
 ) -> Callable[[str], bool]:

@@ -193,7 +193,7 @@ def _has_own_section(config: Sequence[Section]) -> bool:
 
 def _shell_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     """Whether a path is, or is under, one of these. The shell's `*` does not cross a slash."""
-    plain = {pattern for pattern in patterns if not re.search(r"[*?\[]", pattern)}
+    plain = {pattern for pattern in patterns if not globs.has_wildcard(pattern)}
     with_stars = [pattern.split("/") for pattern in patterns if pattern not in plain]
 
     def matches(path: str) -> bool:
@@ -279,8 +279,8 @@ class _UseFinder:
             return False
         if path.endswith(PYTHON_SUFFIXES) and self._is_under_named(path):
             return True  # a walk passes over scripts that have no suffix
-        in_directory = within(path, invocation.directory or "")
-        return invocation.has_unknown_paths and in_directory and self.calls.allows(path)
+        is_listed = invocation.is_listed is not None and invocation.is_listed(path)
+        return is_listed and self.calls.allows(path)
 
     def _is_passed_over(self, path: str, named: Sequence[str]) -> bool:
         """Whether a walk skips one of its folders. A folder that is named is entered."""

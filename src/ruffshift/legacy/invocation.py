@@ -1,9 +1,9 @@
 """Who runs a tool, with which arguments and on which files. `callers` finds these."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
 
 RUFF_CHECK = "ruff check"
@@ -30,7 +30,8 @@ class Invocation:
     # Which files the caller hands over. With None, the tool walks the paths in its arguments.
     is_given: Callable[[str], bool] | None = None
     paths: Sequence[str] | None = None  # those, from the root, for a command; they may hold a `*`
-    has_unknown_paths: bool = False  # the command is given more, such as from `git ls-files`
+    # The command is given more, as from `git ls-files`, and these files may be among them.
+    is_listed: Callable[[str], bool] | None = None
     directory: str | None = None  # where a command runs
     key: object = None  # the same for the commands that share this invocation
     skip_globs: Sequence[str] = ()  # guesses at patterns for what the caller holds back
@@ -47,9 +48,9 @@ class Invocation:
     @property
     def plain_paths(self) -> Sequence[str]:
         """The files and folders that a command names, if it is run on those alone."""
-        if self.is_given or self.has_unknown_paths or not self.paths:
+        if self.is_given or self.is_listed or not self.paths:
             return ()
-        if any(not path or re.search(r"[*?\[]", path) for path in self.paths):
+        if any(not path or globs.has_wildcard(path) for path in self.paths):
             return ()
         return self.paths
 

@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
-from ruffshift.config.arguments import Arguments
+from ruffshift.config.searches import search_of
 from ruffshift.readers import scripts
 from ruffshift.readers.pattern import Needs, Pattern
 
@@ -16,11 +16,7 @@ _PROGRAM = re.compile(r"(?<![\w.-])(?:[ef]?grep|g?sed|g?awk|perl|python[\d.]* -c
 _DEFINITION = re.compile(r"""(?<![\w])(\w++)[ \t]*+(?:[:?]?=|:)[ \t]*+["']?+(\S+\.pyi?)\b""")
 SOURCE_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.pyi?\b")
 _VARIABLE = re.compile(r"\$\{\{[^{}]*\}\}|\$\{\w+\}|\$\(\w+\)|\$[A-Za-z_]\w*")
-_SLASHED = re.compile(r"(?:^|[\s;{(!~&|])m?/((?:[^/\\]|\\.)++)/")
-_SUBSTITUTION = re.compile(r"(?:^|[\s;{/\d])s([/|#@,!:])((?:(?!\1)[^\\]|\\.)++)\1")
 _SEPARATOR = re.compile(r"""(?:-[dF] ?|\btr (?:-d )?)(?=\\?["'])""")
-_SWITCHES = set("EFGHILPRachilnopqrsvwxz")
-_LONG_NAMES = {"extended-regexp": "E", "fixed-strings": "F", "perl-regexp": "P", "regexp": "e"}
 _MAX_LINE = 2000
 
 
@@ -53,7 +49,8 @@ def _of_a_line(path: str, line: str, reads: Callable[[str], bool]) -> Iterator[P
         if program[0].startswith("python"):
             yield from scripts.patterns(path, "".join(words[:1]))
             continue
-        for expression in _expressions(program[0], words):
+        search = search_of(program[0], words, lambda script: _VARIABLE.sub(".*", script))
+        for expression in search.expressions:
             if re.search(r"\w{3}", expression):
                 searches.append((expression, _needs(line, program)))
             else:
@@ -96,48 +93,3 @@ def _words(text: str) -> list[str]:
     except ValueError:
         pass
     return words
-
-
-def _expressions(program: str, words: Sequence[str]) -> Iterator[str]:
-    switches = _SWITCHES
-    if program.endswith("awk"):
-        switches = set()
-    aliases = {letter: letter for letter in (*_SWITCHES, *"efmABC")}
-    options = [_short(word) for word in words]
-    arguments = Arguments(options, switches, aliases)
-    given = [value for value in arguments.values("e") if isinstance(value, str)]
-    for script in given or arguments.values(None)[:1]:
-        script = _VARIABLE.sub(".*", script)
-        if program == "fgrep" or (program == "grep" and arguments.has("F")):
-            yield re.escape(script)
-            continue
-        found = [script]
-        if not program.endswith("grep"):
-            found = _SLASHED.findall(script) + [each for _, each in _SUBSTITUTION.findall(script)]
-        is_basic = program in ("grep", "sed", "gsed") and not arguments.has("E", "P")
-        if program.endswith("sed") and arguments.has("r"):
-            is_basic = False
-        for expression in found:
-            if is_basic:
-                expression = re.sub(r"\\.|[(){}|+?]", _swap_escape, expression)
-            if program.endswith("grep") and arguments.has("i"):
-                expression = f"(?i){expression}"
-            yield expression.replace(r"\<", r"\b").replace(r"\>", r"\b")
-
-
-def _short(word: str) -> str:
-    name, _, value = word.removeprefix("--").partition("=")
-    if word.startswith("--") and name in _LONG_NAMES:
-        return f"-{_LONG_NAMES[name]}{value}"
-    if word.startswith("--") and not value:
-        return "-s"  # a switch that makes no difference here
-    return word
-
-
-def _swap_escape(piece: re.Match[str]) -> str:
-    """In a basic regex, these characters are special only after a backslash."""
-    if len(piece[0]) == 1:
-        return f"\\{piece[0]}"
-    if piece[0][1] in "(){}|+?":
-        return piece[0][1]
-    return piece[0]

@@ -101,7 +101,8 @@ def packages(hook_files: Sequence[HookFile]) -> set[str]:
 
 def with_hooks_files(tree: Tree, hook_files: Sequence[HookFile], command: Invocation) -> Invocation:
     """A command that is handed its files, as with `"$@"`, gets those of the hook that runs it."""
-    if command.paths or not command.has_unknown_paths:
+    is_listed = command.is_listed
+    if command.paths or is_listed is None:
         return command
     filters = []
     for hook_file, hook in _indirect_hooks(hook_files):
@@ -114,7 +115,7 @@ def with_hooks_files(tree: Tree, hook_files: Sequence[HookFile], command: Invoca
         return command
 
     def is_given(path: str) -> bool:
-        return any(takes(path) for takes in filters) and tree.is_python(path)
+        return any(takes(path) for takes in filters) and tree.is_python(path) and is_listed(path)
 
     return replace(command, is_given=is_given)
 

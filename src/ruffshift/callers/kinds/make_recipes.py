@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
-from ruffshift.callers.command import Command, Fragment
+from ruffshift.callers.command import Command, FileList, Fragment, Word
+from ruffshift.callers.file_lists import pipelines
 from ruffshift.callers.formats.fragments import NOWHERE, elsewhere, rest_of, stripped
 from ruffshift.callers.kinds import make_syntax
 from ruffshift.callers.kinds.make_syntax import Definition, RecipeLine
@@ -13,6 +14,7 @@ from ruffshift.callers.kinds.templates import MAX_NESTING, Expansion, Templates,
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.callers.shell import Script
 from ruffshift.legacy import TOOL_NAMED
+from ruffshift.source.source import Span
 from ruffshift.text import newline_of
 
 Scope = Mapping[str, Expansion]
@@ -151,11 +153,11 @@ class Recipes:
         found = []
         self._depth += 1
         for start, end, inside in make_syntax.references(fragment):
-            found.append((start, end, self._reference(inside, scope)))
+            found.append((start, end, self._reference(inside, fragment.span(start, end), scope)))
         self._depth -= 1
         return filled_in(fragment, found)
 
-    def _reference(self, inside: Fragment, scope: Scope) -> Expansion:
+    def _reference(self, inside: Fragment, place: Span, scope: Scope) -> Expansion:
         if inside.text == "$":
             return Expansion("$")
         if self._depth >= MAX_NESTING:
@@ -178,7 +180,20 @@ class Recipes:
         program = _FINDS_A_PROGRAM.match(arguments[0].text)
         if name == "shell" and program:
             return self._templates.fix(self._any_of([(arguments[0].part(*program.span(1)),)], {}))
-        return Expansion()
+        return self._templates.listing(place, self._file_list(inside, scope))
+
+    def _file_list(self, inside: Fragment, scope: Scope) -> FileList | None:
+        """The names that a call of one of make's functions gives."""
+        name, arguments = make_syntax.function_call(inside)
+        if name == "shell":
+            return self._templates.file_list(self._as_shell(rest_of(inside, len(name)), scope))
+        if name not in ("filter", "filter-out") or len(arguments) != 2:
+            return None
+        patterns, listed = (self._every_word(argument, scope) for argument in arguments)
+        return pipelines.make_filter(patterns, listed, keeps=name == "filter")
+
+    def _every_word(self, fragment: Fragment, scope: Scope) -> list[Word]:
+        return list(chain(*self._templates.words(self._as_shell(fragment, scope))))
 
     def _variable(self, name: str, scope: Scope) -> Expansion:
         if name in scope:

@@ -11,6 +11,7 @@ import libcst as cst
 
 from ruffshift.callers import shell
 from ruffshift.callers.command import UNKNOWN, Command, Word
+from ruffshift.callers.file_lists.python import file_list, of_zulint
 from ruffshift.callers.kinds import passed, python_context
 from ruffshift.callers.kinds.python_module import (
     Part,
@@ -101,7 +102,7 @@ class _Reader:
     def _of_call(self, call: cst.Call, posargs: Sequence[str]) -> list[Command]:
         function = self._module.text(call.func)
         name = called_name(call)
-        values = Values(self._module, posargs)
+        values = Values(self._module, posargs, partial(file_list, self._module))
         if name.startswith("run"):
             found = self._of_runner(call, values)
         elif name == "external_linter":
@@ -141,7 +142,8 @@ class _Reader:
         arguments = [argument.value for argument in positional(call)]
         program = keyword(call, "command") or next(iter(arguments[1:]), None)
         span = self._module.span(call.func)
-        files = Word(UNKNOWN, span, span, is_fixed=True)
+        listed = of_zulint(self._module, call)
+        files = Word(UNKNOWN, span, span, is_fixed=True, file_list=listed)
         endings: list[list[Part]] = []
         for name in ("check_arg", "fix_arg"):
             added = keyword(call, name)

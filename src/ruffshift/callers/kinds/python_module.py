@@ -87,6 +87,7 @@ class PythonModule:
         self.parents = wrapper.resolve(ParentNodeProvider)
         self.nodes = sorted(self.parents, key=self.span)
         self.calls = [node for node in self.nodes if isinstance(node, cst.Call)]
+        self._returns = [node for node in self.nodes if isinstance(node, cst.Return)]
         self.moves = [call for call in self.calls if called_name(call) in ("chdir", "cd")]
         self._given_options = set()  # the names of functions
         for call in self.calls:
@@ -126,6 +127,16 @@ class PythonModule:
 
     def suite(self, node: cst.CSTNode) -> cst.CSTNode:
         return next(each for each in self.ancestors(node) if isinstance(each, _SUITES))
+
+    def returned_by(self, call: cst.Call) -> tuple[cst.FunctionDef, cst.BaseExpression] | None:
+        """For a function of this file's that has one `return`."""
+        name = self.text(call.func)
+        found = []
+        for node in self._returns:
+            function = self.scope(node)
+            if isinstance(function, cst.FunctionDef) and function.name.value == name and node.value:
+                found.append((function, node.value))
+        return found[0] if len(found) == 1 else None
 
     def calls_in(self, node: cst.CSTNode) -> list[cst.Call]:
         start, end = self.span(node)

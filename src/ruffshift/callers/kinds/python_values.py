@@ -1,14 +1,14 @@
 """What a Python expression holds, as far as the file shows: some text, or a list of words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count, islice, pairwise, product
 from typing import TypeVar
 
 import libcst as cst
 
 from ruffshift.callers import shell
-from ruffshift.callers.command import UNKNOWN, Fragment, Word
+from ruffshift.callers.command import UNKNOWN, FileList, Fragment, Word
 from ruffshift.callers.kinds.python_module import (
     OPTION_IN_A_STRING,
     Part,
@@ -46,8 +46,14 @@ class TooIntricateError(Exception):
 class Values:
     """Reads the parts of one command, and notes which stretches of them can take an edit."""
 
-    def __init__(self, module: PythonModule, posargs: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        module: PythonModule,
+        posargs: Sequence[str] = (),
+        file_list: Callable[[cst.BaseExpression], FileList | None] = lambda node: None,
+    ) -> None:
         self._module = module
+        self._file_list = file_list
         self._posargs = posargs
         self._steps = 0
         self._gaps: dict[str, cst.BaseExpression | None] = {}
@@ -112,7 +118,8 @@ class Values:
                 each.append([[Word(word, place, place, is_fixed=True) for word in self._posargs]])
             else:
                 value = self._dash(part) + UNKNOWN
-                each.append([[Word(value, place, place, is_fixed=True)]])
+                listed = self._file_list(node) if node else None
+                each.append([[Word(value, place, place, is_fixed=True, file_list=listed)]])
         return _combined(each)
 
     def items(self, owner: cst.CSTNode, items: Sequence[Item]) -> list[list[Word]]:
@@ -168,7 +175,8 @@ class Values:
             definition = self._module.span(literal)
             self._single_words.append(definition)
             return [Word(values[0], definition, removal, span)]
-        return [Word(values[0], span, removal)]
+        listed = self._file_list(node) if values[0] == UNKNOWN else None
+        return [Word(values[0], span, removal, file_list=listed)]
 
     def strings(self, node: cst.BaseExpression | None) -> list[str]:
         if node is None:
@@ -222,6 +230,8 @@ class Values:
         written = Fragment.of(self._module.source.text, *self._module.span(node or place))
         if (words := self._spelled_out(node)) is not None:
             return written.sub(r"(?s).+", lambda _: words)
+        if editable and (listed := joined_list(node, " ")) and self._file_list(listed):
+            gaps = self._gap(node)
         return written.sub(r"(?s).+", gaps or self._dash(part) + self._gap(None))
 
     def _spelled_out(self, node: cst.CSTNode | None) -> str | None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ruffshift.callers import shell
-from ruffshift.callers.command import Command, Fragment, Word
+from ruffshift.callers.command import UNKNOWN, Command, FileList, Fragment, Word
 from ruffshift.callers.formats.fragments import NOWHERE, rest_of, whole
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.runs import as_tool_run, tool_named
@@ -119,6 +119,17 @@ class Templates:
         name = f"__{len(self._variables)}"
         self._variables[name] = self._variables[shell_name] = alternatives
         return Expansion(f"${{{name}}}", before, words)
+
+    def listing(self, place: Span, file_list: FileList | None) -> Expansion:
+        """One for names of files, which are not known word for word."""
+        if file_list is None:
+            return Expansion()
+        name = f"__{len(self._variables)}"
+        self._variables[name] = [[Word(UNKNOWN, place, place, file_list=file_list)]]
+        return Expansion(f"${{{name}}}")
+
+    def file_list(self, fragment: Fragment) -> FileList | None:
+        return shell.file_list(fragment, self._variables)
 
     def fix(self, expansion: Expansion) -> Expansion:
         """Its words serve something else too, and so cannot be edited."""

@@ -1,0 +1,1 @@
+"""Which files a command gets from a list that its script makes, as in `find src | xargs black`."""

@@ -1,0 +1,116 @@
+"""Whether a file is in a list that a script makes. Nothing of the script is run."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+
+from ruffshift.callers.command import UNKNOWN, FileList, Word
+from ruffshift.callers.file_lists import git
+from ruffshift.callers.file_lists.find import Find, UnknownExpressionError
+from ruffshift.callers.file_lists.pipelines import PRINT_THEIR_WORDS
+from ruffshift.callers.known_paths import KnownPaths
+from ruffshift.config import globs, user_regex
+from ruffshift.config.arguments import program_name
+from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, relative_to, within
+
+_Names = Callable[[str, bool], list[str]]
+"""Given a path from the root and whether it is a folder, each spelling of it in a list."""
+
+_Start = Callable[[str], str | None]
+"""Given a path from the root, the way in which a word spells it, if it does."""
+
+
+class ListedFiles:
+    def __init__(self, file_list: FileList, directory: str, paths: KnownPaths, origin: str) -> None:
+        """`origin` is the file that makes the list, for a command that runs in `directory`."""
+        self._directory = directory
+        self._paths = paths
+        self._origin = origin
+        self.skip_globs: list[str] = []  # guesses at patterns for what it leaves out
+        self._names = cache(self._of_list(file_list))
+
+    def takes(self, path: str) -> bool:
+        """It also answers for a file that does not exist yet. A tool walks a listed folder."""
+        if self._names(path, False):
+            return True
+        is_walked = path.endswith(PYTHON_SUFFIXES)
+        return is_walked and any(self._names(folder, True) for folder in ancestors(path))
+
+    def _of_list(self, file_list: FileList) -> _Names:
+        source = self._of_source(file_list.source)
+        tests = []
+        for expression, keeps in file_list.filters:
+            # After a command that is not known, a line may hold more than a name.
+            if user_regex.is_valid(expression) and (source or not keeps):
+                matches = user_regex.path_matcher(expression, "a pattern of files", self._origin)
+                tests.append((matches, keeps))
+                self.skip_globs += [] if keeps else globs.guesses(expression)
+        printed = source or self._any_file
+
+        def names(path: str, is_folder: bool) -> list[str]:
+            found = printed(path, is_folder)
+            for matches, keeps in tests:
+                found = [name for name in found if matches(name) == keeps]
+            return found
+
+        return names
+
+    def _any_file(self, path: str, is_folder: bool) -> list[str]:
+        if is_folder or not within(path, self._directory):
+            return []
+        return [relative_to(path, self._directory)]
+
+    def _of_source(self, words: Sequence[Word]) -> _Names | None:
+        """None if it is not known what the command prints."""
+        program, *arguments = [word.value for word in words] or [""]
+        program = program_name(program)
+        if program == "find":
+            with suppress(UnknownExpressionError):
+                return self._of_find(Find(arguments, self._origin))
+        if program == "git" and (listing := git.listing(arguments, self._directory)):
+            self.skip_globs += [pathspec.pattern for pathspec in listing.excluded]
+            return partial(_printed_by_git, listing)
+        if program in PRINT_THEIR_WORDS and any(not word.startswith("-") for word in arguments):
+            parts = list(map(self._of_word, words[1:]))
+            return lambda *entry: [name for names in parts for name in names(*entry)]
+        return None
+
+    def _of_find(self, find: Find) -> _Names:
+        for pattern in find.patterns:
+            anchored = pattern.startswith("./") and join(self._directory, pattern)
+            self.skip_globs.append(anchored or pattern.replace("*/", "**/", pattern[:2] == "*/"))
+        starts = list(map(self._start, find.starts))
+
+        def names(path: str, is_folder: bool) -> list[str]:
+            found = []
+            for top in [path, *ancestors(path)] if path else [""]:
+                below = [part for part in relative_to(path, top).split("/") if part]
+                for spelling in filter(None, (start(top) for start in starts)):
+                    found.append(find.printed(spelling, below, is_folder))
+            return list(filter(None, found))
+
+        return names
+
+    def _of_word(self, word: Word) -> _Names:
+        if word.file_list:
+            return self._of_list(word.file_list)
+        if UNKNOWN in word.value and self._paths.resolve(self._directory, word.value) is None:
+            return self._any_file
+        start = self._start(word.value)
+        return lambda path, is_folder: list(filter(None, [start(path)]))
+
+    def _start(self, word: str) -> _Start:
+        named = self._paths.resolve(self._directory, word)
+        if named is None and UNKNOWN in word:  # most often the project's own folder
+            named = self._directory
+        if named is None or not globs.has_wildcard(named):
+            return lambda path: word if path == named else None
+        matches = globs.shell_matcher(named)
+        lead = "./" if word.startswith("./") else ""
+        directory = self._directory if within(named, self._directory) else ""
+        return lambda path: lead + relative_to(path, directory) if matches(path) else None
+
+
+def _printed_by_git(listing: git.GitListing, path: str, is_folder: bool) -> list[str]:
+    name = None if is_folder else listing.printed(path)
+    return [name] if name else []
