@@ -36,8 +36,8 @@ def config(
     paragraphs = [f"Ruff {version} takes over from {listed(list(tools))}{_scope(only)}."]
     if total := sum(parked.values()):
         paragraphs.append(
-            f"{count(total, 'violation')} that ruff should not fix by itself, counted after the "
-            "reformat that follows, are parked in per-file-ignores. `ruffshift status` shows them."
+            f"Parks {count(total, 'violation')} in per-file-ignores, to be fixed later. The count "
+            "holds after the reformat that follows. `ruffshift status` shows what is left."
         )
     return _message(config_subject(only), *paragraphs)
 
@@ -84,23 +84,28 @@ def hand_edits() -> str:
 
 
 def reformat(result: Reformatted, proof: Proof, version: str, dropped_pragmas: bool) -> str:
-    care = []
-    if moved := result.moved.total():
-        care.append(f"{count(moved, 'suppression comment')} moved with their code.")
-    if kept := len(result.kept_layout):
-        statements = count(kept, "statement")
-        care.append(f"{statements} kept their layout so that what reads them still works.")
     trailer = f"{REFORMAT_TRAILER}: ruff {version}"
     if dropped_pragmas:
         trailer += f" {DROPPED_PRAGMAS}"
     return _message(
         "Reformat with ruff",
         *_proof(proof),
-        " ".join(care),
+        care_taken(result),
         "To bring an open branch across this commit without conflicts, run on it:",
         "    ruffshift rebase",
         trailer,
     )
+
+
+def care_taken(result: Reformatted) -> str:
+    sentences = []
+    if moved := result.moved.total():
+        comments = count(moved, "suppression comment")
+        sentences.append(f"Moves {comments}, to stay with the same code.")
+    if kept := len(result.kept_layout):
+        statements = count(kept, "statement")
+        sentences.append(f"Keeps the formatter off {statements} whose layout matters to a tool.")
+    return " ".join(sentences)
 
 
 def blame() -> str:
@@ -126,7 +131,7 @@ def payment(paid: Payment) -> str:
     if paid.unsafe and paid.proof.changed:
         body += ", with ruff's unsafe fixes allowed"
     if paid.left:
-        body += f". {paid.left} more stay parked."
+        body += f". Leaves {paid.left:,} more parked."
     else:
         body += ". None is parked any more."
     subject = f"Fix {paid.rule} in {count(len(paid.files), 'file')}"
@@ -144,9 +149,13 @@ def hold(paths: Sequence[str]) -> str:
 
 
 def same_trees(proof: Proof) -> str:
+    files = f"Of {count(proof.total, 'changed file')}, {len(proof.same):,}"
+    if proof.total == 1:
+        files = "The changed file"
+    verb = "parses" if len(proof.same) == 1 else "parse"
     return (
-        f"Of {count(proof.total, 'changed file')}, {len(proof.same):,} parse to the same "
-        "syntax tree as before, apart from the order of imports and white space in docstrings."
+        f"{files} {verb} to the same syntax tree as before, apart from the order of imports and "
+        "white space in docstrings."
     )
 
 

@@ -94,7 +94,9 @@ def test_a_config_that_something_still_names_stays(project):
     report = project.commit(listed | CODE | files).migrate()
     assert [name for name in files if not project.exists(name)] == [".flake8"]
     assert "[tool.isort]" in project.read("pyproject.toml")
-    reasons = {t["path"]: t["text"] for t in report["todos"] if t["text"].startswith("keeps")}
+    kept = [todo for todo in report["todos"] if todo["text"].startswith("keeps")]
+    way_out = "; delete them when nothing needs them"
+    reasons = {todo["path"]: todo["text"].removesuffix(way_out) for todo in kept}
     assert reasons == {
         ".style.yapf": "keeps yapf's settings: formate.toml:2 names it",
         "pyproject.toml": "keeps isort's settings: the nbqa-isort hook reads it",

@@ -68,7 +68,7 @@ def test_counts_go_down_for_the_given_files_alone(parked):
     parked.write({"a.py": "first = old_one\n", "b.py": ""})
     message = parked.ruffshift("check", "a.py", expect=1).stderr
     assert message.count("\n") == 1
-    assert "`git add pyproject.toml` and commit again" in message
+    assert "`git add pyproject.toml`, and then commit" in message
     assert parked.parked() == {"a.py": {"F821": 1}, "b.py": {"F821": 2}}
     parked.ruffshift("check", "a.py")
     parked.ruffshift("check", expect=1)

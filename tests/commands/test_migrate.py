@@ -241,7 +241,8 @@ def test_verify_stops_a_migration_that_breaks_the_check(old):
 
 
 def test_verify_lets_through_a_check_that_passes_or_failed_before(old):
-    assert "as it did before" in old.ruffshift("migrate", "--dry-run", "--verify", "exit 1").stdout
+    shown = old.ruffshift("migrate", "--dry-run", "--verify", "exit 1").stdout
+    assert "NOT VERIFIED `exit 1` fails, as it did before" in shown
     assert old.migrate("--verify", python("import app"))["verify"]["passed_after"]
 
 
@@ -305,4 +306,4 @@ def test_the_quotes_that_a_linter_enforced_stay_enforced(project):
 
 def test_the_report_says_that_markdown_is_now_formatted(old):
     said = old.commit({"README.md": "No code yet.\n"}).ruffshift("migrate").stdout
-    assert "Python that is added to Markdown" in said
+    assert "*.md: if a page gets Python code" in said

@@ -2,7 +2,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from tests.support import NEWEST, hooks
+from tests.support import NEWEST, hook, hooks
 
 CODE = {"app.py": "import os\nx = {'a':1}\n"}
 SAVED = ".git/ruffshift-pull-request.md"
@@ -21,7 +21,7 @@ def test_it_says_what_to_read_what_to_skip_and_what_contributors_run(project):
         f"Read {first}",
         "- `.pre-commit-config.yaml`",
         f"Skip {reformat}",
-        "1 parse to the same syntax tree",
+        "The changed file parses to the same syntax tree",
         f"`{Path(sys.executable).name} app.py` passes after",
         "`space_inside_brackets`",
         "- F401: 1",
@@ -68,3 +68,19 @@ def test_the_check_is_named_without_its_secrets_or_folders(project):
 def test_it_says_what_the_lost_checks_of_flake8_found(project):
     project.commit(hooks("black", "flake8") | {".flake8": "[flake8]\n", "a.py": ""}).migrate()
     assert "E266 finds a block comment" in project.read(".git/ruffshift-pull-request.md")
+
+
+def test_every_lost_check_is_named_with_its_plugin(project):
+    plugins = "additional_dependencies: [flake8-annotations, flake8-pie]"
+    secret = {"a.py": "def __hidden():\n    pass\n"}
+    project.commit(hooks("yapf", hook("flake8", plugins)) | secret)
+    groups = project.json("migrate", "--dry-run")["checks"]["lost"]
+    lost = {group["reason"]: group["codes"] for group in groups}
+    project.ruffshift("migrate")
+    of_pie = lost["run by flake8-pie, and not by ruff"]
+    assert len(of_pie) > 15
+    for saved in (SAVED, ".git/ruffshift-report.txt"):
+        assert [code for code in of_pie if code not in project.read(saved)] == []
+    # The plugin's ANN203 is a part of ruff's ANN202.
+    assert project.parked() == {"a.py": {"ANN202": 1}}
+    assert "ANN203" not in project.read(SAVED)

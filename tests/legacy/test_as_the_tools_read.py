@@ -173,7 +173,7 @@ def test_plugins_options_carry_over(project, tmp_path_factory):
 )
 def test_only_checks_that_ran_are_lacking(uses, entry, config, lacking):
     (use,) = uses("flake8", hooks(entry) | {".flake8": f"[flake8]\n{config}\n"})
-    assert use.equivalent.lacking == lacking
+    assert use.equivalent.lacking.keys() == lacking
 
 
 def test_the_pinned_plugins_decide_the_rules(uses):

@@ -83,7 +83,8 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         width = int(width * 1.1)  # bugbear's version of the rule allows a tenth more
     if "B001" in checked:  # teams ignore E722 only because it says the same
         rules.add("E722")
-    lacking = checked.difference(plugins.codes.values())
+    covered = [code for code, rule in flake8_codes.COVERED_BY.items() if rule in rules]
+    lacking = checked.difference(plugins.codes.values(), covered)
     excluded = settings.words("exclude", "extend_exclude")
     names = [pattern for pattern in excluded if "/" not in pattern]
     rooted = [join(settings.directory, pattern) for pattern in excluded if "/" in pattern]
@@ -98,7 +99,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         options=options,
         width=width,
         rules=frozenset(rules),
-        lacking=frozenset(c for c in lacking if flake8_codes.COVERED_BY.get(c) not in rules),
+        lacking={code: plugins.owners[code] for code in sorted(lacking)},
         added=frozenset(rules & plugins.newer),
         old_codes={ours: theirs for ours, theirs in plugins.codes.items() if ours != theirs},
         skips=lambda path: has_name(path) or has_path(path),

@@ -75,7 +75,8 @@ class RuffEquivalent:
     width: int | None = None
     python: PythonVersion | None = None  # the oldest that it was told to support
     rules: frozenset[str] = frozenset()
-    lacking: frozenset[str] = frozenset()  # checks that it ran, and that nothing runs once it goes
+    # Checks that it ran, and that nothing runs once it goes, each to the package that has it.
+    lacking: Mapping[str, str] = field(default_factory=dict)
     added: frozenset[str] = frozenset()  # those of `rules` that it did not check itself
     why_off: Mapping[str, str] = field(default_factory=dict)  # for other rules of their family
     old_codes: Mapping[str, str] = field(default_factory=dict)  # by ruff's, where they differ

@@ -8,7 +8,7 @@ class CheckGroup:
     """Checks that changed for one reason."""
 
     codes: tuple[str, ...]  # all of them
-    shown: str  # the same in a few words, such as "E4, E7, E9, F"
+    shown: str  # the same in fewer words, such as "E4, E7, E9 and F"
     reason: str
 
 

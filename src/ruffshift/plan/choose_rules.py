@@ -196,9 +196,9 @@ class RuleChooser:
     def changes(self) -> CheckChanges:
         self._lost[self._gone].discard(_ALWAYS_ON)
         for use in self._plan.tools.replaced:
-            if use.files:
-                reason = f"run by {use.tool.name}, and not by ruff"
-                self._lost[reason] |= use.equivalent.lacking - self._on_anywhere
+            for code, package in use.equivalent.lacking.items():
+                if use.files and code not in self._on_anywhere:
+                    self._lost[f"run by {package}, and not by ruff"].add(code)
             if use.tool is ISORT and (cython := self._cython_files(use)):
                 reason = f"isort sorted {listed(cython, most=1)}, and ruff reads no Cython"
                 self._lost[reason].add(SORT_RULE)
@@ -221,8 +221,7 @@ class RuleChooser:
             shown = selectors.spell_exactly(codes & stable, stable - codes)
             shown = [selectors.as_usual(each, self._ruff) for each in shown]
             shown += sorted(codes - stable)
-            text = listed(shown, most=_MOST_SHOWN)
             if codes <= self.defaults and len(codes) > _MOST_SHOWN:
-                text = listed(selectors.DEFAULT)
-            groups.append(CheckGroup(tuple(sorted(codes)), text, reason))
+                shown = list(selectors.DEFAULT)
+            groups.append(CheckGroup(tuple(sorted(codes)), listed(shown), reason))
         return tuple(groups)

@@ -180,7 +180,8 @@ def remove_leaving(
             beside = tool if text else ""
             reason = users.of_tool(tool, section.path) or users.of_file(section.path, beside)
             if reason:
-                todos.append(Todo(section.path, None, f"keeps {tool}'s settings: {reason}"))
+                advice = f"keeps {tool}'s settings: {reason}; delete them when nothing needs them"
+                todos.append(Todo(section.path, None, advice))
             else:
                 sandbox.write(section.path, text)
                 if text is None:

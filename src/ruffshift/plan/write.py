@@ -97,7 +97,7 @@ def _on_markdown(sandbox: Sandbox, plan: Plan, formatted: set[str]) -> list[Sett
     for path in sorted(plan.files.prose):
         config = sandbox.configs.governing(path)
         if config and not config.excludes(path, "format"):
-            outcome = approximated("`ruff format .` also checks Python that is added to Markdown")
+            outcome = approximated("if a page gets Python code, `ruff format .` will check it too")
             return [Setting("ruff", "format", "*.md", config.path, outcome)]
     return []
 

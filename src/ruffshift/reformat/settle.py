@@ -24,7 +24,7 @@ from ruffshift.workspace.sandbox import Sandbox
 
 _MAX_REPAIRS = 4  # a comment that still moves after this many has no stable place
 _MAX_ROUNDS = 20
-_COMMENT_WOULD_MOVE = "a comment that a tool reads would leave its code"
+_COMMENT_WOULD_MOVE = "formatting would move code away from the comment that covers it"
 _IGNORE_NOTHING = ("--ignore-noqa", "--config=lint.per-file-ignores={}", "--config=lint.exclude=[]")
 
 

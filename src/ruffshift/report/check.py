@@ -45,7 +45,7 @@ def _changed(result: CheckResult) -> str:
         deeds.append(f"unparked {count(result.cleared, 'violation')} that you fixed or removed")
     deeds = deeds or ["brought the parked entries up to date"]
     paths = shlex.join(from_here(result.root, path) for path in result.changed_configs)
-    return f"ruffshift {' and '.join(deeds)}: run `git add {paths}` and commit again."
+    return f"ruffshift {' and '.join(deeds)}: run `git add {paths}`, and then commit."
 
 
 def _concise(root: str, finding: Finding, note: str) -> str:

@@ -14,7 +14,7 @@ def show(result: Mended, screen: Screen) -> None:
     screen.line()
     show_rows(result, screen)
     if result.verification:
-        screen.row("Verified", verify.verdict(result.verification))
+        screen.row(*verify.row(result.verification))
     if result.commits:
         screen.row("Committed", commits_by_step(result.commits))
     screen.section("Worth a look", notes(result))

@@ -44,7 +44,7 @@ def rows(result: Migrated) -> Iterator[tuple[str, str]]:
     yield "Parked", _parked(result)
     yield "Stays", staying(plan)
     if result.verification:
-        yield "Verified", verify.verdict(result.verification)
+        yield verify.row(result.verification)
     yield "Committed", commits_by_step(result.commits)
 
 

@@ -88,10 +88,13 @@ def _proof(result: Migrated) -> Iterator[str]:
         yield commit_messages.same_trees(result.proof)
     if exceptions := proof.exceptions(result.proof):
         yield _bullets([_todo(todo) for todo in exceptions])
+    if care := commit_messages.care_taken(result.reformatted):
+        yield care
     if check and check.passed_after:
         yield f"{_code(_public(check.command))} passes after the change."
     elif check:
-        yield f"{_code(_public(check.command))} fails both before and after the change."
+        command = _code(_public(check.command))
+        yield f"{command} fails both before and after the change, so it verifies nothing."
 
 
 def _public(command: str) -> str:
@@ -105,10 +108,10 @@ def _public(command: str) -> str:
 def _checks(checks: CheckChanges) -> Iterator[str]:
     items = []
     for change, group in checks.by_change:
-        items.append(f"{change.capitalize()}: {_escaped(group.shown)}: {_escaped(group.reason)}")
+        items.append(f"- {change.capitalize()}: {_escaped(group.shown)}: {_escaped(group.reason)}")
     if items:
         yield "## Checks that changed"
-        yield _bullets(items)
+        yield "\n".join(items)  # all of them, as there are only so many rules
     lost = {code for group in checks.lost for code in group.codes}
     if meanings := [f"{code} finds {text}." for code, text in LACKING.items() if code in lost]:
         yield " ".join(meanings)
@@ -137,8 +140,8 @@ def _parked(result: Migrated) -> Iterator[str]:
     yield "## Parked"
     yield (
         f"Ruff finds {count(result.parked.total(), 'violation')} in "
-        f"{count(result.parked_files, 'file')} that it should not fix by itself. Those rules are "
-        "off for those files, in `per-file-ignores`, until someone fixes them."
+        f"{count(result.parked_files, 'file')}. Fixing that is left to later pull requests, to "
+        "keep this one safe to merge. Until then, `per-file-ignores` turns those rules off there."
     )
     yield _bullets([f"{rule}: {number:,}" for rule, number in result.parked.most_common()])
 

@@ -25,7 +25,7 @@ def show(result: Unignored, screen: Screen, has_bisected: bool) -> None:
             done += f" · commit {commit[:7]}"
         screen.row(payment.rule, done)
     if result.verification:
-        screen.row("Verified", verify.verdict(result.verification))
+        screen.row(*verify.row(result.verification))
     screen.unchecked(result.unchecked)
     screen.section("Left for you", result.todos)
     screen.section("Still parked", list(map(_todo, result.left)))

@@ -6,15 +6,16 @@ from ruffshift.workspace.verify import Verification, last_line
 _MOST_SHOWN = 120
 
 
-def verdict(check: Verification) -> str:
+def row(check: Verification) -> tuple[str, str]:
+    """A label and a text."""
     if check.passed_before:
-        return f"`{check.command}` passes before and after"
+        return "Verified", f"`{check.command}` passes before and after"
     if check.passed_after:
-        return f"`{check.command}` passes now, and failed before"
-    nothing = f"nothing: `{check.command}` fails, as it did before"
+        return "Verified", f"`{check.command}` passes now, and failed before"
+    text = f"`{check.command}` fails, as it did before"
     if said := last_line(check.output):
-        return f"{nothing} ({said[:_MOST_SHOWN]})"
-    return nothing
+        text += f" ({said[:_MOST_SHOWN]})"
+    return "NOT VERIFIED", text
 
 
 def show_broken(check: Verification, has_bisected: bool, screen: Screen) -> None:
