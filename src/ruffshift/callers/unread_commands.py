@@ -13,6 +13,7 @@ from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.packages import installs
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
 from ruffshift.callers.runs import ToolRun
+from ruffshift.config.reading import text_of
 from ruffshift.config.requirements import package_name
 from ruffshift.model import Todo
 from ruffshift.text import BOM, apply_edits
@@ -80,7 +81,8 @@ def find(
     paths: KnownPaths,
 ) -> list[Todo]:
     is_python = python.PYTHON_CODE.takes(tree, path)
-    is_read = is_python and python.is_fully_read(path, text)
+    # No edit of ours changes that, and the text as it came is parsed already.
+    is_read = is_python and python.is_fully_read(path, text_of(tree.unedited.read, path))
     if is_read and "SKIP" not in text:
         return []
     rest = _without_read_words(tree, path, text)

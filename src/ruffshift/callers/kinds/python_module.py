@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import fields
 from functools import lru_cache
 from typing import NamedTuple
 
 import libcst as cst
-from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
+from libcst.metadata import MetadataWrapper, PositionProvider
 
 from ruffshift.source.source import Source, Span
 from ruffshift.source.syntax import parse_or_raise
@@ -18,6 +19,7 @@ OPTION_IN_A_STRING = re.compile(r"""f?["'] ?--?[a-zA-Z]""")
 _MAX_DEFINITIONS = 16
 _SCOPES = (cst.FunctionDef, cst.Lambda, cst.Module)
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite, cst.Module)
+_LAYOUT = (cst.BaseParenthesizableWhitespace, cst.TrailingWhitespace, cst.EmptyLine, cst.Comma)
 _OTHER_MUTATIONS = ("insert", "remove", "pop", "clear", "reverse", "sort")
 
 
@@ -58,6 +60,21 @@ def _nests_too_deeply(code: str) -> bool:
     return False
 
 
+def _parents_in(module: cst.Module) -> dict[cst.CSTNode, cst.CSTNode]:
+    """Libcst's own provider is several times slower, as it also copies every space and comma."""
+    parents = {}
+    pending: list[cst.CSTNode] = [module]
+    while pending:
+        node = pending.pop()
+        for field in fields(node):
+            value = getattr(node, field.name)
+            for child in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(child, cst.CSTNode) and not isinstance(child, _LAYOUT):
+                    parents[child] = node
+                    pending.append(child)
+    return parents
+
+
 def called_name(call: cst.Call) -> str:
     """`run`, for both `run()` and `session.run()`."""
     function = call.func.attr if isinstance(call.func, cst.Attribute) else call.func
@@ -84,7 +101,7 @@ class PythonModule:
         self.source = Source(text)
         wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
         self._places = wrapper.resolve(PositionProvider)
-        self.parents = wrapper.resolve(ParentNodeProvider)
+        self.parents = _parents_in(module)
         self.nodes = sorted(self.parents, key=self.span)
         self.calls = [node for node in self.nodes if isinstance(node, cst.Call)]
         self._returns = [node for node in self.nodes if isinstance(node, cst.Return)]
