@@ -104,6 +104,14 @@ class Command:
         return "".join(self.programs[index : index + 1])
 
     @property
+    def fed_with(self) -> FileList | None:
+        """The paths that `find -exec` or `xargs` adds to it, if anything is known of them."""
+        if self.programs[:1] != ["find"] or "-exec" not in self.values:
+            return self.piped
+        finding = self.words[: self.values.index("-exec")]
+        return FileList([*finding, finding[0]._replace(value="-print")])
+
+    @property
     def only_prints(self) -> bool:
         return self.program in ("echo", "printf", "print")
 

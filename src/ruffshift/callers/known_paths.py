@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from ruffshift.callers.command import UNKNOWN
+from ruffshift.config import globs
 from ruffshift.paths import PYTHON_SUFFIXES, ancestors, is_outside, join, parent
 from ruffshift.workspace.tree import Tree
 
@@ -21,6 +22,12 @@ class KnownPaths:
 
     def has_code_that(self, takes: Callable[[str], bool]) -> bool:
         return any(takes(path) for path in self._files if path.endswith(PYTHON_SUFFIXES))
+
+    def spelled_out(self, word: str) -> list[str]:
+        """The words that the shell makes of one such as `src/{a,b}`."""
+        if re.search(r"\{[^{}]*,", word) and not self.exists(word):
+            return globs.without_braces(word)
+        return [word]
 
     def resolve(self, directory: str, word: str) -> str | None:
         """From the root. It may hold a `*`. None if it names nothing in the repository."""

@@ -71,15 +71,6 @@ class ToolRun:
     def gets_more_paths(self) -> bool:
         return any(name in _LISTS_FILES for name in self.command.programs[: self.index])
 
-    @property
-    def more_paths(self) -> FileList | None:
-        """Those from `find -exec` or through `xargs`, if anything is known of them."""
-        if self.command.programs[0] != "find":
-            return self.command.piped
-        finding = self.command.words[: self.command.values.index("-exec")]
-        printing = finding[0]._replace(value="-print")
-        return FileList([*finding, printing])
-
 
 def tool_named(word: str) -> Tool | None:
     """From a program's name or path, which may start with a variable, as in `${PREFIX}black`."""
@@ -215,13 +206,14 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
     given_a_list = {run.command.span for run in runs if any(w.file_list for w in run.path_words)}
     for run in runs:
         for word in run.path_words:
-            path = paths.resolve(directory, word.value)
-            if path is not None:
-                named.append(path)
-            elif UNKNOWN in word.value:
-                file_lists.append(word.file_list)
+            for value in paths.spelled_out(word.value):
+                path = paths.resolve(directory, value)
+                if path is not None:
+                    named.append(path)
+                elif UNKNOWN in value or word.file_list:
+                    file_lists.append(word.file_list)
         if run.gets_more_paths:
-            file_lists.append(run.more_paths)
+            file_lists.append(run.command.fed_with)
         elif not run.path_words and run.command.span not in given_a_list:
             named.append(directory)
     listed = [

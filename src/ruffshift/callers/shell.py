@@ -11,8 +11,8 @@ from itertools import islice, product
 from tree_sitter import Node
 
 from ruffshift.callers.command import UNKNOWN, Command, FileList, Fragment, Word, with_removals
-from ruffshift.callers.file_lists import pipelines
-from ruffshift.callers.shell_syntax import ShellSyntax
+from ruffshift.callers.file_lists.in_shell import ShellLists, with_placeholder
+from ruffshift.callers.shell_syntax import REFERENCE, ShellSyntax, word_nodes
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.paths import join
 from ruffshift.source.source import Span
@@ -22,9 +22,8 @@ Variables = Mapping[str, Sequence[Sequence[Word]]]
 """A name, to each list of words that it may hold."""
 
 _MAX_ALTERNATIVES = 16
-_MAX_NESTED_LISTS = 4
-_READERS = frozenset(["read", "mapfile", "readarray"])
-_REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
+# Stands for what make or Python fills in before the shell runs, and so within single quotes too.
+_FILLED_IN = re.compile(r"\$\{(_+(?:\d+|unknown))\}")
 _CHOICE = re.compile(r'("?)\$\{(?P<name>[\w@*]+):?(?P<sign>[-=+])(?P<words>[^{}]+)\}\1')
 _QUOTED = {"string": 1, "raw_string": 1, "ansi_c_string": 2}  # to the length of what opens it
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution")
@@ -104,7 +103,9 @@ class _Reader:
         self._functions: dict[str, Node] = {}
         self._here_documents = []
         self.last_directory = script.directory  # once its commands have been read
-        self._lists_open = 0
+        self._lists = ShellLists(
+            self._syntax, self._assignments, self._alternatives, self._as_written
+        )
         self._known: dict[str, Sequence[Sequence[Word]]] = {}
         for node in self._syntax.nodes:
             if node.type in ("command", "declaration_command"):
@@ -123,7 +124,7 @@ class _Reader:
             return [[]]
         statements = [node for node in self._root.named_children if node.type != "comment"]
         if len(statements) == 1 and statements[0].type == "command" and not self._root.has_error:
-            return self._alternatives(self._word_nodes(statements[0]))
+            return self._alternatives(word_nodes(statements[0]))
         if not re.search(r"""[;&|<>()`$'"\\#]""", self._text):  # such as `--ignore=E1,E2`
             plain = list(re.finditer(r"\S+", self._text))
             spans = [self._fragment.span(*word.span()) for word in plain]
@@ -135,35 +136,37 @@ class _Reader:
     def as_file_list(self) -> FileList | None:
         if self._root.named_child_count != 1:
             return None
-        return self._file_list(self._syntax.commands_printing(self._root.named_children[0]))
+        return self._lists.printed_by(self._root.named_children[0])
 
     def variables(self) -> Variables:
         assigned = {name: self._variable(name) for name in self._assignments}
         return {**self._script.variables, **assigned}
 
     def commands(self) -> Iterator[Command]:
-        # Each `cd`, with the part of the script that it holds for.
-        moves: list[tuple[Node, str]] = []
+        # Each `cd`, with the part of the script that it holds for. In a loop, it has several goals.
+        moves: list[tuple[Node, list[str]]] = []
         for node in self._commands:
             while moves and moves[-1][0].end_byte < node.end_byte:
                 moves.pop()
-            directory = moves[-1][1] if moves else self._script.directory
-            nodes = self._word_nodes(node)
+            directories = moves[-1][1] if moves else [self._script.directory]
+            nodes = word_nodes(node)
             if nodes and self._is_own_function(nodes[0]):
                 continue
             if_empty = self._if_empty(nodes)
-            for alternative in self._alternatives(nodes):
+            goals = []
+            for directory, alternative in product(directories, self._alternatives(nodes)):
                 command = self._command(node, alternative, directory, if_empty)
                 if inner := self._inner_script(command, nodes):
-                    yield from commands(inner)
+                    yield from (with_placeholder(each, command) for each in commands(inner))
                 elif alternative:
                     yield command
                 if command.values[:1] in (["cd"], ["pushd"], ["popd"]):
-                    moves.append(
-                        (self._syntax.scope_of(node), self._moved_to(directory, command.values[1:]))
-                    )
-                    if moves[-1][0] == self._root:
-                        self.last_directory = moves[-1][1]
+                    goals.append(self._moved_to(directory, command.values[1:]))
+            if goals:
+                scope = self._syntax.scope_of(node)
+                moves.append((scope, list(dict.fromkeys(goals))[:_MAX_ALTERNATIVES]))
+                if scope == self._root:
+                    self.last_directory = goals[-1]
         for document in self._here_documents:
             yield from self._commands_shown_in(document)
 
@@ -226,64 +229,16 @@ class _Reader:
             is_example=script.is_example,
             is_program_code=script.is_program_code,
             packages=script.packages,
-            piped=self._piped(node, words),
+            piped=self._lists.piped_into(node, words),
             if_empty=if_empty,
         )
-
-    def _piped(self, node: Node, words: Sequence[Word]) -> FileList | None:
-        if not any(word.value.endswith(("xargs", "parallel")) for word in words):
-            return None
-        return self._file_list(self._syntax.commands_feeding(node))
-
-    def _file_list(self, stages: Sequence[Node]) -> FileList | None:
-        if self._lists_open >= _MAX_NESTED_LISTS:
-            return None
-        self._lists_open += 1
-        found = pipelines.file_list(list(map(self._stage_words, stages)))
-        self._lists_open -= 1
-        return found
-
-    def _stage_words(self, stage: Node) -> Sequence[Word]:
-        """A stage that is only a variable, as after `<<<`, prints its words."""
-        nodes = self._word_nodes(stage) if stage.type == "command" else [stage]
-        alternatives = self._alternatives(nodes)
-        if stage.type != "command":
-            alternatives = [list(FileList.of_words(words).source) for words in alternatives]
-        program = alternatives[0][:1]
-        if len(alternatives) == 1:
-            return alternatives[0]
-        if any(word.value in pipelines.PRINT_THEIR_WORDS for word in program):
-            return [*program, *(word for words in alternatives for word in words[1:])]
-        return self._as_written(nodes)
-
-    def _listed_by(self, node: Node) -> FileList | None:
-        """For a word that is a command's output, or a variable that such output is read into."""
-        source = self._syntax.source(node)
-        if reference := _REFERENCE.fullmatch(source):
-            readers = self._read_into.get(reference[2] or reference[3], [])
-            earlier = [reader for reader in readers if reader.end_byte <= node.start_byte]
-            return self._file_list(self._syntax.commands_feeding(earlier[-1])) if earlier else None
-        if not source.lstrip('"').startswith(("$(", "`")):
-            return None
-        stages = self._syntax.commands_printing(node)
-        return None if stages == [node] else self._file_list(stages)
-
-    @cached_property
-    def _read_into(self) -> dict[str, list[Node]]:
-        """By variable, the commands that set it from their input."""
-        found = defaultdict(list)
-        for node in self._commands:
-            words = list(map(self._syntax.source, self._word_nodes(node)))
-            if not _READERS.isdisjoint(words[:3]):
-                found[words[-1]].append(node)
-        return found
 
     def _if_empty(self, nodes: Sequence[Node]) -> dict[Span, Edit]:
         found = {}
         for node in nodes:
             source = self._syntax.source(node)
             is_a_list = node.type in _EXPANSIONS or _QUOTED_LIST.fullmatch(source)
-            reference = _REFERENCE.fullmatch(source)
+            reference = REFERENCE.fullmatch(source)
             name = (reference[2] or reference[3]) if reference else ""
             if not is_a_list or self._is_tested(name, node):
                 continue
@@ -337,17 +292,6 @@ class _Reader:
             return " && "
         return None
 
-    def _word_nodes(self, command: Node) -> list[Node]:
-        if command.type == "declaration_command":
-            return command.children
-        nodes = []
-        for child in command.named_children:
-            if child.type == "command_name":
-                nodes += child.named_children
-            elif not child.type.endswith("_redirect") and child.type != "comment":
-                nodes.append(child)
-        return [node for node in nodes if node.end_byte > node.start_byte]
-
     def _alternatives(self, nodes: Sequence[Node]) -> list[list[Word]]:
         written = self._as_written(nodes)
         choices = [self._expansions(node, word) for node, word in zip(nodes, written, strict=True)]
@@ -362,13 +306,15 @@ class _Reader:
         words = with_removals(list(map(self._span, nodes)), list(map(self._value, nodes)))
         for index, node in enumerate(nodes):
             if words[index].value == UNKNOWN:
-                words[index] = words[index]._replace(file_list=self._listed_by(node))
+                words[index] = words[index]._replace(file_list=self._lists.of_word(node))
         return words
 
     def _expansions(self, node: Node, word: Word) -> list[list[Word]]:
         values: Sequence[Sequence[Word]] = ()
-        if reference := _REFERENCE.fullmatch(self._syntax.source(node)):
+        if reference := REFERENCE.fullmatch(self._syntax.source(node)):
             values = self._variable(reference[2] or reference[3])
+            if values and (read := self._lists.of_word(node)):  # it is also set by `read`
+                values = [*values, [word._replace(value=UNKNOWN, file_list=read)]]
         elif choice := _CHOICE.fullmatch(self._text, node.start_byte, node.end_byte):
             values = words(self._fragment.part(*choice.span("words")), self._script.variables)
             if choice["sign"] == "+":
@@ -413,16 +359,21 @@ class _Reader:
         if node.type in ("word", "number", "string_content"):
             return re.sub(r"\\(.)", r"\1", source)
         if node.type in ("raw_string", "ansi_c_string"):
-            return source[_QUOTED[node.type] : -1]
+            inside = source[_QUOTED[node.type] : -1]
+            return _FILLED_IN.sub(lambda name: self._value_of(name[1]), inside)
         if node.type in ("string", "concatenation"):
             return "".join(map(self._value, node.named_children))
         if node.type == "variable_assignment":
             name, _, _ = source.partition("=")
             return f"{name}=" + "".join(map(self._value, node.children_by_field_name("value")))
-        if reference := _REFERENCE.fullmatch(source):
-            values = self._variable(reference[2] or reference[3])
-            if len(values) == 1 and len(values[0]) <= 1:
-                return "".join(word.value for word in values[0])
+        if reference := REFERENCE.fullmatch(source):
+            return self._value_of(reference[2] or reference[3])
+        return UNKNOWN
+
+    def _value_of(self, name: str) -> str:
+        values = self._variable(name)
+        if len(values) == 1 and len(values[0]) <= 1:
+            return "".join(word.value for word in values[0])
         return UNKNOWN
 
     def _inside(self, string: Node) -> Fragment:

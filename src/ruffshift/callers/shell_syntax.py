@@ -12,11 +12,24 @@ from ruffshift.text import line_end, line_start
 _BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
 _WRAPPERS = ("negated_command", "command_substitution", "process_substitution", "string")
 _OWN_DIRECTORY = ("subshell", "command_substitution", "function_definition")
+REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
 
 
 @cache
 def _parser() -> Parser:
     return Parser(Language(tree_sitter_bash.language()))
+
+
+def word_nodes(command: Node) -> list[Node]:
+    if command.type == "declaration_command":
+        return command.children
+    nodes = []
+    for child in command.named_children:
+        if child.type == "command_name":
+            nodes += child.named_children
+        elif not child.type.endswith("_redirect") and child.type != "comment":
+            nodes.append(child)
+    return [node for node in nodes if node.end_byte > node.start_byte]
 
 
 class ShellSyntax:

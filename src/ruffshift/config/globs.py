@@ -57,6 +57,20 @@ def has_wildcard(pattern: str) -> bool:
     return bool(re.search(r"[*?\[]", pattern))
 
 
+def without_braces(word: str) -> list[str]:
+    """`a/{b,c}` gives two words, as in the shell and in tox."""
+    words = [""]
+    for number, part in enumerate(re.split(r"[{}]", word)):
+        choices = part.split(",") if number % 2 else [part]
+        words = [start + choice for start in words[:_MAX_GUESSES] for choice in choices]
+    return words
+
+
+def as_fnmatch(pattern: str) -> str:
+    """A pattern of find's or git's, for `fnmatch`."""
+    return re.sub(r"\\(.)", lambda escaped: escape(escaped[1]), pattern).replace("[^", "[!")
+
+
 @lru_cache(maxsize=256)
 def shell_matcher(pattern: str) -> Callable[[str], bool]:
     """For a pattern of the shell's, in which only `**` crosses a slash."""
@@ -66,7 +80,10 @@ def shell_matcher(pattern: str) -> Callable[[str], bool]:
             parts.append("[^/]*" if piece == "*" else "[^/]")
         else:
             parts.append(re.escape(piece) if piece in "{,}" else _regex(piece))
-    whole = re.compile("".join(parts), re.S)
+    try:
+        whole = re.compile("".join(parts), re.S)
+    except re.error:  # a range that runs backwards
+        return lambda path: False
     return lambda path: bool(whole.fullmatch(path))
 
 

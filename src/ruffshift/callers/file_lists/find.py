@@ -5,26 +5,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import takewhile
+from itertools import product, takewhile
 
-from ruffshift.config import user_regex
+from ruffshift.callers.command import UNKNOWN
+from ruffshift.config import globs, user_regex
 from ruffshift.config.searches import from_basic
 
 _LEADING_OPTIONS = ("-H", "-L", "-P", "-E")
 _PRINT = ("-print", "-print0")
 _ALWAYS_TRUE = ("-true", "-follow", "-xdev", "-mount", "-noleaf")
 _OR = ("-o", "-or")
+_ABOUT_CONTENT = re.compile(r"-(?:[acm](?:time|min)|newer\w*|size|perm|user|group)")
 _MOST_NESTED = 50
+_MOST_UNDECIDED = 4
 
 
 class UnknownExpressionError(Exception):
-    """It asks about more than a file's name and place, or it is not valid."""
+    """It has a test that is not known here, or it is not valid."""
 
 
 @dataclass
 class _Visit:
     name: str  # as `find` prints it
     is_folder: bool
+    guesses: Sequence[bool]  # how each test comes out that cannot be decided here
     is_printed: bool = False
     is_pruned: bool = False
 
@@ -44,29 +48,39 @@ class Find:
         self._is_extended = "-E" in arguments
         self._depths = {"-mindepth": 0, "-maxdepth": float("inf")}
         self._has_action = False
+        self._undecided = 0
         if self._left.count("(") > _MOST_NESTED:
             raise UnknownExpressionError
         self._test = self._any_of()
-        if self._left:
+        if self._left or self._undecided > _MOST_UNDECIDED:
             raise UnknownExpressionError
-        self._visit = cache(self._visited)
+        self._visits = cache(self._every_visit)
 
     def printed(self, start: str, below: Sequence[str], is_folder: bool) -> str | None:
-        """The name of what is at the parts `below` one of its starts, if it prints that."""
+        """The name of what is at the parts `below` one of its starts, if it may print that."""
         if not self._depths["-mindepth"] <= len(below) <= self._depths["-maxdepth"]:
             return None
         name = start
         for depth, part in enumerate(below):
-            if depth >= self._depths["-mindepth"] and self._visit(name, True).is_pruned:
+            is_tested = depth >= self._depths["-mindepth"]
+            if is_tested and all(visit.is_pruned for visit in self._visits(name, True)):
                 return None
             name = f"{name.removesuffix('/')}/{part}"
-        return name if self._visit(name, is_folder).is_printed else None
+        return name if any(visit.is_printed for visit in self._visits(name, is_folder)) else None
 
-    def _visited(self, name: str, is_folder: bool) -> _Visit:
-        visit = _Visit(name, is_folder)
-        if self._test(visit) and not self._has_action:
-            visit.is_printed = True
-        return visit
+    def _every_visit(self, name: str, is_folder: bool) -> list[_Visit]:
+        visits = []
+        for guesses in product([False, True], repeat=self._undecided):
+            visit = _Visit(name, is_folder, guesses)
+            if self._test(visit) and not self._has_action:
+                visit.is_printed = True
+            visits.append(visit)
+        return visits
+
+    def _either_way(self) -> _Test:
+        number = self._undecided
+        self._undecided += 1
+        return lambda visit: visit.guesses[number]
 
     def _take(self) -> str:
         if not self._left:
@@ -112,6 +126,11 @@ class Find:
                 return _prune
             case "-false":
                 return lambda visit: False
+            case "-empty" | "-executable":
+                return self._either_way()
+            case _ if _ABOUT_CONTENT.fullmatch(word):
+                self._take()
+                return self._either_way()
             case "-regextype":
                 self._is_extended = bool(re.search("extended|egrep|awk", self._take()))
             case "-mindepth" | "-maxdepth":
@@ -127,9 +146,14 @@ class Find:
         return lambda visit: True
 
     def _glob(self, option: str, pattern: str) -> _Test:
-        self.patterns.append(pattern)
+        # As in `find "$ROOT" -path "$ROOT/old/*"`, where the two stand for the same.
+        has_same_lead = all(start.startswith(UNKNOWN) for start in self.starts)
+        known_part = pattern.removeprefix(f"{UNKNOWN}/") if has_same_lead else pattern
+        if UNKNOWN in known_part:
+            return self._either_way()
+        self.patterns.append(known_part if known_part == pattern else f"./{known_part}")
         fold = str.lower if option.startswith("-i") else str
-        pattern = fold(pattern).replace("[^", "[!")
+        pattern = globs.as_fnmatch(fold(pattern))
 
         def matches(visit: _Visit) -> bool:
             name = visit.name
@@ -140,6 +164,8 @@ class Find:
         return matches
 
     def _regex(self, option: str, expression: str) -> _Test:
+        if UNKNOWN in expression:
+            return self._either_way()
         if not self._is_extended:
             expression = from_basic(expression, always_special="+?")
         flags = re.IGNORECASE if option == "-iregex" else 0

@@ -27,7 +27,7 @@ class Pathspec(NamedTuple):
             return True
         if "glob" in self.magic:
             return globs.shell_matcher(pattern)(path)
-        return "literal" not in self.magic and fnmatchcase(path, pattern)
+        return "literal" not in self.magic and fnmatchcase(path, globs.as_fnmatch(pattern))
 
 
 class GitListing(NamedTuple):

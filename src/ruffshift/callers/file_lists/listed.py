@@ -13,6 +13,8 @@ from ruffshift.config import globs, user_regex
 from ruffshift.config.arguments import program_name
 from ruffshift.paths import PYTHON_SUFFIXES, ancestors, join, relative_to, within
 
+_KEEP_THE_NAMES = ("-1", "-d", "-1d", "-d1", "-n", "-e", "--")  # options of `ls` and `echo`
+
 _Names = Callable[[str, bool], list[str]]
 """Given a path from the root and whether it is a folder, each spelling of it in a list."""
 
@@ -43,7 +45,7 @@ class ListedFiles:
             # After a command that is not known, a line may hold more than a name.
             if user_regex.is_valid(expression) and (source or not keeps):
                 matches = user_regex.path_matcher(expression, "a pattern of files", self._origin)
-                tests.append((matches, keeps))
+                tests.append((matches if source else _with_or_without_dot(matches), keeps))
                 self.skip_globs += [] if keeps else globs.guesses(expression)
         printed = source or self._any_file
 
@@ -62,15 +64,17 @@ class ListedFiles:
 
     def _of_source(self, words: Sequence[Word]) -> _Names | None:
         """None if it is not known what the command prints."""
-        program, *arguments = [word.value for word in words] or [""]
-        program = program_name(program)
+        program = program_name(words[0].value) if words else ""
+        arguments = [each for word in words[1:] for each in self._paths.spelled_out(word.value)]
         if program == "find":
             with suppress(UnknownExpressionError):
                 return self._of_find(Find(arguments, self._origin))
         if program == "git" and (listing := git.listing(arguments, self._directory)):
             self.skip_globs += [pathspec.pattern for pathspec in listing.excluded]
             return partial(_printed_by_git, listing)
-        if program in PRINT_THEIR_WORDS and any(not word.startswith("-") for word in arguments):
+        operands = [word for word in arguments if word not in _KEEP_THE_NAMES]
+        are_plain = operands and not any(word.startswith("-") for word in operands)
+        if program in PRINT_THEIR_WORDS and are_plain:
             parts = list(map(self._of_word, words[1:]))
             return lambda *entry: [name for names in parts for name in names(*entry)]
         return None
@@ -96,8 +100,15 @@ class ListedFiles:
             return self._of_list(word.file_list)
         if UNKNOWN in word.value and self._paths.resolve(self._directory, word.value) is None:
             return self._any_file
-        start = self._start(word.value)
-        return lambda path, is_folder: list(filter(None, [start(path)]))
+        starts = list(map(self._start, self._paths.spelled_out(word.value)))
+        only_folders = word.value.endswith("/")
+
+        def names(path: str, is_folder: bool) -> list[str]:
+            if only_folders and not is_folder:
+                return []
+            return list(filter(None, (start(path) for start in starts)))
+
+        return names
 
     def _start(self, word: str) -> _Start:
         named = self._paths.resolve(self._directory, word)
@@ -108,7 +119,18 @@ class ListedFiles:
         matches = globs.shell_matcher(named)
         lead = "./" if word.startswith("./") else ""
         directory = self._directory if within(named, self._directory) else ""
-        return lambda path: lead + relative_to(path, directory) if matches(path) else None
+        end = "/" if word.endswith("/") else ""
+
+        def spelling(path: str) -> str | None:
+            is_named = path != directory and matches(path)
+            return lead + relative_to(path, directory) + end if is_named else None
+
+        return spelling
+
+
+def _with_or_without_dot(matches: Callable[[str], bool]) -> Callable[[str], bool]:
+    """For a list of which it is not known whether it spells a name `a.py` or `./a.py`."""
+    return lambda name: matches(name) or matches(f"./{name}")
 
 
 def _printed_by_git(listing: git.GitListing, path: str, is_folder: bool) -> list[str]:

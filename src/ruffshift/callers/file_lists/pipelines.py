@@ -9,7 +9,6 @@ from ruffshift.config.arguments import program_name
 from ruffshift.config.searches import GREPS, search_of
 
 PRINT_THEIR_WORDS = ("echo", "printf", "ls")
-_KEEP_EVERY_NAME = ("sort", "uniq", "tr", "cat", "tee")
 _SEARCHES_FILES = ("l", "L", "r", "R", "f", "o", "c")
 _MOST_WORDS = 2000  # lists that each use the next twice would double at every step
 
@@ -24,11 +23,19 @@ def file_list(commands: Sequence[Sequence[Word]]) -> FileList | None:
             found = FileList(words)
         elif program in GREPS:
             found = replace(found, filters=[*found.filters, *_filters(program, values[1:])])
-        elif program not in _KEEP_EVERY_NAME and values != ["xargs"]:
+        elif not _keeps_every_name(program, values[1:]):
             found = FileList()
     if not (found.source or found.filters) or found.size > _MOST_WORDS:
         return None
     return found
+
+
+def _keeps_every_name(program: str, arguments: Sequence[str]) -> bool:
+    """And adds none, as `cat` would from a file."""
+    has_only_options = all(re.fullmatch(r"-\w+", word) for word in arguments)
+    return program in ("tr", "tee") or (
+        program in ("sort", "uniq", "cat", "xargs") and has_only_options
+    )
 
 
 def _filters(program: str, words: Sequence[str]) -> list[NameFilter]:
@@ -47,13 +54,17 @@ def _filters(program: str, words: Sequence[str]) -> list[NameFilter]:
     return [NameFilter("|".join(known), keeps=True)]
 
 
-def make_filter(patterns: Sequence[Word], listed: Sequence[Word], keeps: bool) -> FileList | None:
-    """For make's `filter` and `filter-out`. A `*` is left over from its `wildcard`."""
-    known = [word.value for word in patterns if UNKNOWN not in word.value]
+def make_filter(
+    patterns: Sequence[Sequence[Word]], listed: Sequence[Word], keeps: bool
+) -> FileList | None:
+    """For make's `filter` and `filter-out`, with each list of words that its patterns may be."""
+    choices = [{word.value for word in words} for words in patterns]
+    values = set.union(*choices) if keeps else set.intersection(*choices)
+    known = sorted(value for value in values if UNKNOWN not in value)
     filters = []
-    if known and not (keeps and len(known) < len(patterns)):
+    if known and not (keeps and len(known) < len(values)):
         escaped = "|".join(map(re.escape, known))
-        expression = escaped.replace("%", ".*").replace(r"\*", "[^/]*")
+        expression = escaped.replace("%", ".*").replace(r"\*", "[^/]*")  # a `*` is from `wildcard`
         filters.append(NameFilter(f"^(?:{expression})$", keeps))
     found = FileList.of_words(listed, filters)
     return found if found.size <= _MOST_WORDS else None

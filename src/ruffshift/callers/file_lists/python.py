@@ -11,7 +11,7 @@ from operator import is_not
 import libcst as cst
 
 from ruffshift.callers.command import UNKNOWN, FileList, NameFilter, Word
-from ruffshift.callers.file_lists.python_conditions import Conditions, plain_path
+from ruffshift.callers.file_lists.python_conditions import CertainValues, Conditions, plain_path
 from ruffshift.callers.formats.fragments import NOWHERE
 from ruffshift.callers.kinds.python_module import (
     PythonModule,
@@ -20,9 +20,10 @@ from ruffshift.callers.kinds.python_module import (
     positional,
     receiver,
 )
-from ruffshift.callers.kinds.python_values import TooIntricateError, Values
+from ruffshift.callers.kinds.python_values import TooIntricateError
+from ruffshift.paths import join
 
-_KEEP_THEIR_ITEMS = ("sorted", "set", "list", "tuple", "map")
+_KEEP_THEIR_ITEMS = ("sorted", "set", "list", "tuple")
 
 
 def file_list(module: PythonModule, node: cst.BaseExpression) -> FileList | None:
@@ -38,7 +39,9 @@ def of_zulint(module: PythonModule, linter: cst.Call) -> FileList | None:
     for call in module.calls:
         if module.text(call.func) == f"{owner}.list_files" and keyword(call, "exclude"):
             with suppress(TooIntricateError, RecursionError):
-                paths = Conditions(module, Values(module)).strings(keyword(call, "exclude"), {})
+                paths = Conditions(module, CertainValues(module)).strings(
+                    keyword(call, "exclude"), {}
+                )
                 stems = [re.escape(path.removeprefix("./").rstrip("/")) for path in paths]
                 return FileList(filters=[NameFilter(f"^{stem}(?:/|$)", False) for stem in stems])
     return None
@@ -47,7 +50,7 @@ def of_zulint(module: PythonModule, linter: cst.Call) -> FileList | None:
 class _Reader:
     def __init__(self, module: PythonModule) -> None:
         self._module = module
-        self._values = Values(module)
+        self._values = CertainValues(module)
         self._conditions = Conditions(module, self._values)
 
     def of_item(self, node: cst.BaseExpression) -> FileList | None:
@@ -55,6 +58,8 @@ class _Reader:
         if isinstance(name, cst.Name):
             for loop in self._module.ancestors(node):
                 if isinstance(loop, cst.For) and self._module.text(loop.target) == name.value:
+                    if self._module.is_assigned_in(name.value, loop.body):
+                        return None
                     filters = list(self._on_the_way_to(node, loop, name.value))
                     return _filtered(self._of_list(loop.iter), filters)
         return self._of_list(node)
@@ -71,7 +76,8 @@ class _Reader:
         if returned := self._module.returned_by(listing):
             return self._of_list(returned[1])
         name, arguments = called_name(listing), positional(listing)
-        if name in _KEEP_THEIR_ITEMS and arguments:
+        only_spells = name == "map" and self._module.text(listing).startswith("map(str,")
+        if (name in _KEEP_THEIR_ITEMS or only_spells) and arguments:
             return self._of_list(arguments[-1].value)
         if name in ("glob", "iglob", "rglob") and arguments:
             return self._of_glob(listing, arguments[0].value)
@@ -93,7 +99,7 @@ class _Reader:
             patterns = [f"**/{each}" for each in patterns]
         if owner and self._module.text(owner) != "glob":
             folders = self._values.strings(owner)
-            patterns = [f"{folder}/{each}" for folder in folders for each in patterns]
+            patterns = [join(folder, each) for folder in folders for each in patterns]
         if any(UNKNOWN in each for each in patterns) or keyword(call, "root_dir"):
             return None
         return FileList.of_words([Word(each, NOWHERE, NOWHERE) for each in patterns])
@@ -108,14 +114,16 @@ class _Reader:
                 yield from self._conditions.filters(outer.test, inner is outer.body, subject, {})
             if isinstance(outer, cst.IndentedBlock):
                 for earlier in takewhile(partial(is_not, inner), outer.body):
-                    if isinstance(earlier, cst.If) and self._skips(earlier):
+                    if isinstance(earlier, cst.If) and _ends_in_continue(earlier.body):
                         yield from self._conditions.filters(earlier.test, False, subject, {})
             inner = outer
 
-    def _skips(self, statement: cst.If) -> bool:
-        end = self._module.span(statement.body).end
-        last_word = self._module.source.masked[self._module.span(statement).start : end].split()[-1]
-        return last_word == "continue"
+
+def _ends_in_continue(block: cst.BaseSuite) -> bool:
+    last: cst.CSTNode = block.body[-1]
+    if isinstance(last, cst.SimpleStatementLine):
+        last = last.body[-1]
+    return isinstance(last, cst.Continue)
 
 
 def _filtered(listed: FileList | None, filters: list[NameFilter]) -> FileList | None:

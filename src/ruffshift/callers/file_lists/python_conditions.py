@@ -7,14 +7,20 @@ from collections.abc import Mapping
 import libcst as cst
 
 from ruffshift.callers.command import UNKNOWN, NameFilter
-from ruffshift.callers.kinds.python_module import PythonModule, called_name, positional, receiver
+from ruffshift.callers.kinds.python_module import (
+    Part,
+    PythonModule,
+    called_name,
+    positional,
+    receiver,
+)
 from ruffshift.callers.kinds.python_values import Values
 
 _KEEP_THE_PATH = ("str", "fspath", "Path", "as_posix")
 _EQUAL = (cst.Equal, cst.NotEqual)
 _CONTAINS = (cst.In, cst.NotIn)
 # For a piece of a path: the regexes that stand before it and after it.
-_WHOLE = (r"^(?:\./)?", "$")
+_WHOLE = ("^", "$")
 _PIECES = {
     "name": ("(?:^|/)", "$"),
     "basename": ("(?:^|/)", "$"),
@@ -23,6 +29,15 @@ _PIECES = {
 
 _Loops = Mapping[str, cst.BaseExpression]
 """The variables of `any(...)`, each to what it goes through."""
+
+
+class CertainValues(Values):
+    """A parameter's default is not all that it may hold."""
+
+    def choices(self, node: cst.BaseExpression | None) -> list[list[Part]]:
+        if node and isinstance(self._module.parents.get(node), cst.Param):
+            return [[Part(None)]]
+        return super().choices(node)
 
 
 class Conditions:
@@ -76,7 +91,7 @@ class Conditions:
             and name == "fnmatch"
             and self._piece(arguments[0], subject) == _WHOLE
         ):
-            patterns = [each.removeprefix("./") for each in self.strings(arguments[1], loops)]
+            patterns = self.strings(arguments[1], loops)
             return [_WHOLE[0] + fnmatch.translate(pattern) for pattern in patterns]
         if len(arguments) == 2 and self._piece(arguments[1], subject) == _WHOLE:
             start = {"re.search": "", "re.match": "^"}.get(self._module.text(test.func))
@@ -112,19 +127,21 @@ class Conditions:
         return None
 
     def _escaped(self, node: cst.BaseExpression, loops: _Loops) -> list[str]:
-        return [re.escape(text.removeprefix("./")) for text in self.strings(node, loops)]
+        return [re.escape(text) for text in self.strings(node, loops)]
 
     def strings(self, node: cst.BaseExpression | None, loops: _Loops) -> list[str]:
-        """Those that are known, of one string or of a collection of them."""
-        found = []
+        """Those that one string, or a collection of them, is sure to hold."""
+        choices = []
         for parts in self._values.choices(loops.get(self._module.text(node), node)):
+            items: list[cst.BaseExpression | None] = []
             for part in parts:
                 if isinstance(part.node, cst.List | cst.Tuple | cst.Set):
-                    for element in part.node.elements:
-                        found += self._values.strings(element.value)
+                    items += [element.value for element in part.node.elements]
                 elif len(parts) == 1 or part.is_item:
-                    found += self._values.strings(part.node)
-        return [text for text in found if text and UNKNOWN not in text]
+                    items.append(part.node)
+            texts = map(self._values.strings, items)
+            choices.append([each[0] for each in texts if len(each) == 1 and UNKNOWN not in each[0]])
+        return [text for text in choices[0] if text and all(text in each for each in choices[1:])]
 
 
 def plain_path(node: cst.BaseExpression | None) -> cst.BaseExpression | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 
-from ruffshift.callers.command import Command, FileList, Fragment, Word
+from ruffshift.callers.command import Command, FileList, Fragment
 from ruffshift.callers.file_lists import pipelines
 from ruffshift.callers.formats.fragments import NOWHERE, elsewhere, rest_of, stripped
 from ruffshift.callers.kinds import make_syntax
@@ -185,15 +185,18 @@ class Recipes:
     def _file_list(self, inside: Fragment, scope: Scope) -> FileList | None:
         """The names that a call of one of make's functions gives."""
         name, arguments = make_syntax.function_call(inside)
+        # One that only some runs set must not narrow the list for all.
+        for used in re.findall(r"[\w.-]+", inside.text):
+            if () in self._definitions.get(used, ()) and used not in scope:
+                scope = {**scope, used: Expansion()}
         if name == "shell":
             return self._templates.file_list(self._as_shell(rest_of(inside, len(name)), scope))
         if name not in ("filter", "filter-out") or len(arguments) != 2:
             return None
-        patterns, listed = (self._every_word(argument, scope) for argument in arguments)
-        return pipelines.make_filter(patterns, listed, keeps=name == "filter")
-
-    def _every_word(self, fragment: Fragment, scope: Scope) -> list[Word]:
-        return list(chain(*self._templates.words(self._as_shell(fragment, scope))))
+        patterns, listed = (
+            self._templates.words(self._as_shell(each, scope)) for each in arguments
+        )
+        return pipelines.make_filter(patterns, list(chain(*listed)), keeps=name == "filter")
 
     def _variable(self, name: str, scope: Scope) -> Expansion:
         if name in scope:

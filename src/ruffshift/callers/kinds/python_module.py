@@ -20,7 +20,7 @@ _MAX_DEFINITIONS = 16
 _SCOPES = (cst.FunctionDef, cst.Lambda, cst.Module)
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite, cst.Module)
 _LAYOUT = (cst.BaseParenthesizableWhitespace, cst.TrailingWhitespace, cst.EmptyLine, cst.Comma)
-_OTHER_MUTATIONS = ("insert", "remove", "pop", "clear", "reverse", "sort")
+_OTHER_MUTATIONS = ("insert", "remove", "pop", "clear", "reverse", "sort", "update", "add")
 
 
 class Part(NamedTuple):
@@ -175,6 +175,10 @@ class PythonModule:
             is_needed = isinstance(node, cst.Tuple) and len(items) == 1
             if items and not is_needed and isinstance(items[-1].comma, cst.Comma):
                 yield self.source.masked.index(",", self.span(items[-1].value).end)
+
+    def is_assigned_in(self, name: str, node: cst.CSTNode) -> bool:
+        bindings = self._bindings.get((self.scope(node), name), [])
+        return any(node in self.ancestors(binding.place) for binding in bindings)
 
     def later_uses(self, name: cst.Name) -> list[cst.Name]:
         """Up to where it is next assigned."""

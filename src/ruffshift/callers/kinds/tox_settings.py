@@ -10,13 +10,13 @@ from ruffshift.callers.formats import ini_values, toml_values
 from ruffshift.callers.formats.fragments import rest_of, stripped
 from ruffshift.callers.formats.ini_values import IniLine
 from ruffshift.callers.formats.toml_values import TomlValue
+from ruffshift.config import globs
 from ruffshift.paths import name_of
 from ruffshift.source.source import Span
 from ruffshift.text import newline_of
 
 BASE = "testenv"
 _CONDITION = re.compile(r"((?:[\w.!*{}-]++|, *+)++) *:(?:\s+|$)")
-_MAX_NAMES = 256
 _OTHER_SPELLINGS = {
     "basepython": "base_python",
     "changedir": "change_dir",
@@ -80,13 +80,7 @@ def expanded(expression: str) -> list[str]:
     """`py3{12,13},lint` gives three names."""
     found = []
     for alternative in re.findall(r"(?:[^,{]|\{[^}]*+\}?)++", expression.replace(" ", "")):
-        names = [""]
-        for part in re.split(r"[{}]", alternative):
-            longer = []
-            for name in names[:_MAX_NAMES]:
-                longer += [name + choice for choice in part.split(",")]
-            names = longer
-        found += names
+        found += globs.without_braces(alternative)
     return found
 
 
