@@ -90,6 +90,8 @@ def as_read(repository, name, text):
         "ls -d */ | grep -v tests/ | xargs black",
         "find pkg/{ext,extra} top.py -name '*.py' | xargs black",
         "git ls-files top.py {pkg/ext,tests}/'*.py' | xargs black",
+        "ROOT=$(git rev-parse --show-toplevel)\ncd pkg\nfind \"$ROOT\" -name '?.py' | xargs black",
+        r"cd pkg && git ls-files ../tests . | grep -E '^(\.\./tests|a.py)' | xargs black",
         "black top.py pkg/{ext,extra}",
         "black $(ls top.py pkg/[z-a]*.py)",
         r"find . -name '*\.py' -not -path '*/e\xt/*' | xargs black",

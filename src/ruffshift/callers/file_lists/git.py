@@ -1,5 +1,6 @@
 """What git's commands list. Git itself cannot be asked about a file that does not exist yet."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from ruffshift.callers.command import UNKNOWN
 from ruffshift.config import globs
-from ruffshift.paths import join, relative_to, within
+from ruffshift.paths import join, within
 
 _TAKE_A_VALUE = ("-x", "-X", "--exclude", "--exclude-from", "--with-tree", "--format")
 _LIST_CHANGES = ("diff", "diff-index", "diff-tree", "diff-files")
@@ -42,7 +43,7 @@ class GitListing(NamedTuple):
             return None
         if any(pathspec.matches(path) for pathspec in self.excluded):
             return None
-        return relative_to(path, self.names_from) if within(path, self.names_from) else path
+        return posixpath.relpath(f"/{path}", f"/{self.names_from}")
 
 
 def listing(arguments: Sequence[str], directory: str) -> GitListing | None:

@@ -67,8 +67,9 @@ class ListedFiles:
         program = program_name(words[0].value) if words else ""
         arguments = [each for word in words[1:] for each in self._paths.spelled_out(word.value)]
         if program == "find":
+            is_from_root = any(map(_is_the_root, words))
             with suppress(UnknownExpressionError):
-                return self._of_find(Find(arguments, self._origin))
+                return self._of_find(Find(arguments, self._origin), is_from_root)
         if program == "git" and (listing := git.listing(arguments, self._directory)):
             self.skip_globs += [pathspec.pattern for pathspec in listing.excluded]
             return partial(_printed_by_git, listing)
@@ -79,11 +80,11 @@ class ListedFiles:
             return lambda *entry: [name for names in parts for name in names(*entry)]
         return None
 
-    def _of_find(self, find: Find) -> _Names:
+    def _of_find(self, find: Find, is_from_root: bool) -> _Names:
         for pattern in find.patterns:
             anchored = pattern.startswith("./") and join(self._directory, pattern)
             self.skip_globs.append(anchored or pattern.replace("*/", "**/", pattern[:2] == "*/"))
-        starts = list(map(self._start, find.starts))
+        starts = [self._start(word, is_from_root) for word in find.starts]
 
         def names(path: str, is_folder: bool) -> list[str]:
             found = []
@@ -110,10 +111,10 @@ class ListedFiles:
 
         return names
 
-    def _start(self, word: str) -> _Start:
+    def _start(self, word: str, is_from_root: bool = False) -> _Start:
         named = self._paths.resolve(self._directory, word)
         if named is None and UNKNOWN in word:  # most often the project's own folder
-            named = self._directory
+            named = "" if is_from_root else self._directory
         if named is None or not globs.has_wildcard(named):
             return lambda path: word if path == named else None
         matches = globs.shell_matcher(named)
@@ -126,6 +127,11 @@ class ListedFiles:
             return lead + relative_to(path, directory) + end if is_named else None
 
         return spelling
+
+
+def _is_the_root(word: Word) -> bool:
+    source = word.file_list.source if word.file_list else ()
+    return any(each.value == "--show-toplevel" for each in source)
 
 
 def _with_or_without_dot(matches: Callable[[str], bool]) -> Callable[[str], bool]:
