@@ -13,6 +13,7 @@ from ruffshift.model import SYNTAX_ERROR, UNREADABLE, Finding, FixEdit, UserErro
 from ruffshift.paths import name_of
 
 OLDEST = "0.11.0"
+NOTEBOOKS_SINCE = (0, 6)  # before that, ruff and its hooks took a notebook only if told to
 # Windows allows a command line 32,767 characters.
 _COMMAND_LINE_BUDGET = 30_000 if os.name == "nt" else 500_000
 # The cache goes stale when a new file changes how another file's imports sort.

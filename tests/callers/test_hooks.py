@@ -265,3 +265,26 @@ def test_a_port_does_not_make_a_branch_look_like_a_password(project):
     url = "https://git.example.com:8443/t/r"
     after = migrated(project, hooks("yapf")[NAME], "--hook-repo", f"{url}@release/1")
     assert yaml.safe_load(after)["repos"][0]["repo"] == url
+
+
+@pytest.mark.parametrize("name", [".linting.yaml", "ci/checks.yml"])
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_hook_file_with_another_name_is_known_by_its_content(project, name, save):
+    files = {
+        name: save(hooks("black", "flake8")[NAME]).encode(),
+        ".flake8": "[flake8]\nextend-ignore = F401\n",
+        "mirrors.yaml": "repos:\n  - name: black\n",
+        "app.py": "import os\n",
+    }
+    report = project.commit(hooks("black") | files).migrate()
+    assert ids(project.read(name).removeprefix("\ufeff")) == ["ruff-check", "ruff-format"]
+    assert project.settings()["lint"]["ignore"] == ["F401"]
+    assert project.read("mirrors.yaml") == files["mirrors.yaml"]
+    assert not any(todo["urgent"] for todo in report["todos"])
+
+
+def test_the_only_hook_file_may_have_another_name(project):
+    files = {".linting.yaml": hooks("black")[NAME], "app.py": "x = ( 1 )\n"}
+    project.commit(files).migrate("--ruff-version", OLDEST)
+    assert "ruff-format" in ids(project.read(".linting.yaml"))
+    assert project.ruff("--version").stdout.split() == ["ruff", OLDEST]

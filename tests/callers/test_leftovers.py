@@ -46,3 +46,32 @@ def test_a_pylint_setting_that_rejected_the_old_style_too_is_not_listed(project)
     }
     assert todos(project.commit(hooks("yapf") | files).migrate()) == []
     assert project.read("app.py") == "def f():\n  return 1\n"
+
+
+def test_a_case_label_is_no_run_and_a_command_from_a_constant_is_one(project):
+    files = {
+        "tools.sh": 'case "$1" in\n  yapf)\n    echo 1;;\n  "black" | yapf)\n    echo 2;;\nesac\n',
+        "fix.py": (
+            'import subprocess\n\n_YAPF = "yapf"\n\n\n'
+            'def fix(files):\n    return on_each(f"{_YAPF} -i", files)\n'
+        ),
+    }
+    report = project.commit(hooks("yapf") | CODE | files).migrate()
+    assert [todo for todo in todos(report) if todo[3]] == [("fix.py", 7, None, True)]
+
+
+def test_vscode_settings_that_are_kept_for_copying(project):
+    settings = '{"[python]": {"editor.defaultFormatter": "eeyore.yapf"}}\n'
+    project.commit(hooks("yapf") | CODE | {"contrib/vscode/settings.json": settings}).migrate()
+    expected = settings.replace("eeyore.yapf", "charliermarsh.ruff")
+    assert project.read("contrib/vscode/settings.json") == expected
+
+
+def test_the_requirements_of_the_tests_are_not_those_of_the_package(project):
+    files = {
+        "setup.py": 'setup(install_requires=open("requirements.txt").readlines())\n',
+        "requirements.txt": "attrs\n",
+        "tests/requirements.txt": "pytest\nyapf\n",
+    }
+    project.commit(hooks("yapf") | CODE | files).migrate()
+    assert "yapf" not in project.read("tests/requirements.txt")

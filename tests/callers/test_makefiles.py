@@ -155,3 +155,19 @@ def test_a_macro_still_installs_a_tool_that_the_project_needs(project):
     }
     project.commit(CODE | files).migrate()
     assert f"\t$(call get,ruff=={NEWEST})\n\t$(call get,black)\n" in project.read("Makefile")
+
+
+def test_an_option_goes_and_leaves_its_variable_to_the_other_commands(project):
+    makefile = (
+        "PACKAGE = app\n"
+        "FILES = $(shell find app -name '*.py' -o -name '*.pyi')\n"
+        "sort:\n"
+        "\tpip show isort || pip install isort\n"
+        "\tisort --project $(PACKAGE) $(FILES)\n"
+        "\tmypy $(PACKAGE)\n"
+    )
+    report = project.commit({"Makefile": makefile, "app/a.py": "import os\n"}).migrate()
+    expected = makefile.replace("isort --project $(PACKAGE)", "ruff check --select I --fix")
+    expected = expected.replace("show isort", "show ruff").replace("isort", f"ruff=={NEWEST}")
+    assert project.read("Makefile") == expected
+    assert report["todos"] == []

@@ -113,3 +113,16 @@ def test_a_command_that_another_module_uses_stays_and_its_options_count(project)
     assert project.read("tools/sorting.py") == files["tools/sorting.py"]
     assert urgent(report) == {("tools/sorting.py", 5), ("tools/sorting.py", 6)}
     assert {"libs", "handlers"} <= set(project.settings()["lint"]["isort"]["known-first-party"])
+
+
+def test_a_function_gets_the_scripts_options_only_if_they_are_handed_on(project):
+    function = 'sort() {\n  isort -- src "$@"\n}\n'
+    files = {
+        "own.sh": f'{function}if [ "$1" = --all ]; then\n  sort src/app.py\nfi\n',
+        "handed.sh": 'sort() {\n  isort src "$@"\n}\nsort "$@"\n',
+        "Makefile": "a:\n\t./own.sh --all\n\t./handed.sh --check\n",
+    }
+    report = project.commit(CODE | files).migrate()
+    assert f'  {FIX} -- src "$@"\n' in project.read("own.sh")
+    assert urgent(report) == {("handed.sh", 2)}
+    assert "all" not in [setting["name"] for setting in report["settings"]]

@@ -42,3 +42,9 @@ def test_every_spelling_of_an_argument():
 def test_the_package_that_a_requirement_names(requirement, name, guess):
     assert requirements.package_name(requirement) == name
     assert requirements.guess_package_name(requirement) == guess
+
+
+def test_two_dashes_end_the_options():
+    parsed = arguments.Arguments(["--style", "a", "--", "-b.py", "c.py"], [], {})
+    assert parsed.as_settings() == {"style": "a"}
+    assert parsed.values(None) == ["-b.py", "c.py"]

@@ -174,3 +174,15 @@ def test_a_leftover_config_goes_though_it_skips_what_the_other_tools_have(projec
     files = {".flake8": "[flake8]\nexclude = src\n", "src/m.py": UNTIDY, "t/m.py": ""}
     project.commit(hooks(hook("black", "files: ^src/")) | files).migrate()
     assert not project.exists(".flake8")
+
+
+def test_the_quote_fixer_decides_where_black_left_the_quotes(project):
+    set_up = hooks(hook("black", "args: [-S]"), "double-quote-string-fixer")
+    project.commit(set_up | {"a.py": "x = 'a'\n"}).migrate()
+    assert project.settings()["format"]["quote-style"] == "single"
+
+
+def test_pylint_is_seen_in_a_list_of_words_that_is_run_later(project):
+    script = 'command = ["python3", "-m", "pylint", "-j", "0"]\n'
+    project.commit(hooks("black") | {"presubmit.py": script, "a.py": "import os\n"}).migrate()
+    assert project.settings()["lint"]["select"] == []

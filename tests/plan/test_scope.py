@@ -278,3 +278,59 @@ def test_a_subproject_extends_the_root_only_if_that_has_code_too(project, stands
         project.write({"backend/app/new.py": "print(undefined)\n"})
         found = project.ruff("check", "app", cwd="backend", expect=1).stdout
         assert "F821" in found and "F401" not in found
+
+
+def test_what_every_hook_skips_is_not_reformatted_for_a_command_that_walks_to_it(project):
+    untidy = "x = ( 1 )\n"
+    files = dict.fromkeys(["app/a.py", "app/copied/b.py", "docs/conf.py"], untidy)
+    files["Makefile"] = "style:\n\tyapf -ri app docs\n"
+    project.commit(hooks("yapf", top="exclude: ^(app/copied|docs)/\n") | files).migrate()
+    assert [path for path in files if project.read(path) == untidy] == ["app/copied/b.py"]
+
+
+@pytest.mark.parametrize(
+    ("set_up", "is_linted"),
+    [
+        (hooks("yapf", hook("ruff", rev="v0.5.7")), False),
+        (hooks("yapf", hook("ruff", "types_or: [python, jupyter]", rev="v0.5.7")), True),
+        (hooks("yapf", hook("ruff", rev="v0.6.0")), True),
+        ({"Makefile": "a:\n\tpip install ruff==0.5.7\n\truff check .\n\tyapf -ri .\n"}, False),
+    ],
+)
+def test_a_notebook_is_linted_only_if_the_old_ruff_took_it(project, set_up, is_linted):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [cell | {"source": ["print(undefined)"]}]
+    notebook = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+    project.commit(set_up | {"a.py": "x = ( 1 )\n", "n.ipynb": notebook}).migrate()
+    assert ("n.ipynb" in project.parked()) == is_linted
+
+
+def test_a_list_that_cannot_be_read_is_reported_and_leaves_vendored_code_alone(project):
+    untidy = "x = ( 1 )\n"
+    files = dict.fromkeys(["app/a.py", "docs/conf.py", "third_party/b.py"], untidy)
+    report = project.commit(files | {"check.sh": "black --check $(our_files)\n"}).migrate()
+    assert [path for path in files if project.read(path) == untidy] == ["third_party/b.py"]
+    guesses = [each for each in report["settings"] if each["name"] == "list of files"]
+    assert [(each["origin"], each["value"]) for each in guesses] == [("check.sh", "app and docs")]
+
+
+@pytest.mark.parametrize(
+    ("gate", "is_widened"),
+    [
+        (hooks(hook("black", "files: ^app/")), False),
+        ({"Makefile": "lint:\n\tblack --check app\n"}, False),
+        ({"Makefile": "lint:\n\tblack --check app $(shell our_files)\n"}, True),
+        ({"Makefile": "style:\n\tblack app\n"}, True),
+    ],
+)
+def test_a_helper_that_formats_any_file_does_not_widen_what_is_checked(project, gate, is_widened):
+    files = dict.fromkeys(["app/a.py", "docs/conf.py"], "x = ( 1 )\n")
+    project.commit(files | gate | {"format.sh": 'black "$@"\n'}).migrate()
+    assert project.read("app/a.py") == "x = 1\n"
+    assert (project.read("docs/conf.py") == "x = 1\n") == is_widened
+
+
+def test_a_run_on_cython_files_says_nothing_of_the_python_ones(project):
+    script = "flake8 --ignore=E741 .\ngit ls-files '*.pyx' | xargs flake8 --ignore=E999\n"
+    project.commit({"lint.sh": script, "a.py": "l = 1\n"}).migrate()
+    assert project.parked() == {}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
-from ruffshift.callers import files, mentions, neighbours, staying_linters
+from ruffshift.callers import files, mentions, neighbours, runs, staying_linters
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
 from ruffshift.callers.hooks import hook_entries, hook_jobs, precommit, precommit_edit
 from ruffshift.callers.kinds import dockerfile
@@ -35,6 +35,7 @@ def find(tree: Tree) -> Calls:
     pin = ruff_pins.find(tree)
     return replace(
         calls,
+        invocations=runs.without_needless_guesses(calls.invocations),
         packages=packages,
         other_linters=other_linters,
         ruff_commands=staying_linters.ruff_commands(tree),

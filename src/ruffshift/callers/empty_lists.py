@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from ruffshift.callers.command import UNKNOWN, Word
-from ruffshift.callers.hooks.precommit import is_hook_file
 from ruffshift.callers.runs import ToolRun
 from ruffshift.legacy.tool import Mode
 from ruffshift.source.source import Span
@@ -17,7 +16,9 @@ _RUNS_A_COMMAND = re.compile(r"`|\$\(\s*[\w./-]+\s")
 _LISTS_EVERYTHING = re.compile(
     r"\b(ls-files|ls-tree|rev-parse|find|ls|wildcard|pwd|dirname|dir|realpath|abspath|readlink)\b"
 )
-_LISTS_CHANGES = re.compile(r"\b(diff|status)\b| -(-modified|-others|[mo]\b|newer|[mc](time|min))")
+_LISTS_CHANGES = re.compile(
+    r"\b(diff|status)\b|ls-files.* -(-modified|-others|[mo]\b)| -(newer|[mc](time|min))"
+)
 _NAMES_A_LIST = re.compile(r"(?i)\$\{?[@*?1-9]|files|paths|args|chang|modified|staged|\[[@*]\]")
 
 
@@ -45,8 +46,7 @@ def _for_xargs(run: ToolRun) -> Edit | None:
 
 def _for_a_variable(text: str, run: ToolRun) -> Edit | None:
     command = run.command
-    # Pre-commit runs no hook that has no files.
-    if command.is_example or command.path.endswith(_PORTABLE) or is_hook_file(command.path):
+    if command.is_example or command.path.endswith(_PORTABLE):
         return None
     lists = set(command.if_empty).difference(word.place for word in command.words)
     for name, _, positions in run.arguments.parsed:

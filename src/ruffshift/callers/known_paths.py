@@ -8,6 +8,8 @@ from ruffshift.config import globs
 from ruffshift.paths import PYTHON_SUFFIXES, ancestors, is_outside, join, parent
 from ruffshift.workspace.tree import Tree
 
+_OTHER_CODE = (".ipynb", ".pyx")
+
 
 class KnownPaths:
     def __init__(self, tree: Tree) -> None:
@@ -21,7 +23,13 @@ class KnownPaths:
         return path in self._files or path in self._directories
 
     def has_code_that(self, takes: Callable[[str], bool]) -> bool:
-        return any(takes(path) for path in self._files if path.endswith(PYTHON_SUFFIXES))
+        """It counts too if it would take a notebook or a Cython file that is not there yet."""
+        modules = [path for path in self._files if path.endswith(PYTHON_SUFFIXES)]
+        if any(map(takes, modules)):
+            return True
+        others = [path for path in self._files if path.endswith(_OTHER_CODE)]
+        others += [join(folder, f"a{end}") for folder in self._directories for end in _OTHER_CODE]
+        return any(map(takes, others))
 
     def spelled_out(self, word: str) -> list[str]:
         """The words that the shell makes of one such as `src/{a,b}`."""

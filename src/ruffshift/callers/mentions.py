@@ -25,7 +25,7 @@ _RUNS_NOTHING = re.compile(
     r"(?i)\.(md|mdx|markdown|rst|adoc|txt|in|lock|ipynb|html?|svg|s?css|csv|tsv|jsonl|pot?|log|patch"
     r"|diff|snap|map|min\.js|tex|pyi|c|cc|cpp|cu|h|hpp|cuh|java|png|jpe?g|gif|pdf|gz|zip|whl|so|bin)$"
     r"|[-.]lock\.|ISSUE_TEMPLATE/|\.git-blame|(^|/)(licen[cs]e|notice|authors|copying)[^/]*$"
-    r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.vscode/(?!tasks)"
+    r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.?vscode/(?!tasks)"
     r"|/\.github/workflows/"  # only those at the root run
 )
 _EDITOR = re.compile(

@@ -62,6 +62,10 @@ def rewrite_runs(
             except CannotRewriteError as error:
                 reasons[command] = run.tool.name, str(error)
     while run := _first_in_conflict(planned, commands):
+        apart = to_ruff.without_variables(text, run, planned[run])
+        if apart != planned[run] and not run.command.refusal(apart):
+            planned[run] = apart
+            continue
         del planned[run]
         reasons[run.command] = run.tool.name, "it shares a variable with another command"
     dropped = _duplicates(planned, changes)
@@ -97,6 +101,8 @@ def rewrite_others(
 
 
 def _looks_for_a_program(command: Command) -> bool:
+    if re.fullmatch(r"pip[\d.]*", command.program):
+        return "show" in command.values
     return command.values[0] in _LOOKS_FOR_A_PROGRAM and as_tool_run(command) is None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ruffshift.callers.command import UNKNOWN, Command, FileList, Word
 from ruffshift.callers.file_lists.listed import ListedFiles
@@ -201,37 +202,71 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
     if not paths.exists(directory):
         directory = ""
     named = []
-    file_lists = []
+    lists: dict[FileList | None, ListedFiles] = {}
+    gates = set()  # whether each one's files are known
     # One that a loop fills is also read as empty, which does not mean the whole folder.
     given_a_list = {run.command.span for run in runs if any(w.file_list for w in run.path_words)}
     for run in runs:
-        for word in run.path_words:
-            for value in paths.spelled_out(word.value):
-                path = paths.resolve(directory, value)
-                if path is not None:
-                    named.append(path)
-                elif UNKNOWN in value or word.file_list:
-                    file_lists.append(word.file_list)
-        if run.gets_more_paths:
-            file_lists.append(run.command.fed_with)
-        elif not run.path_words and run.command.span not in given_a_list:
+        own_paths, own_lists = _paths_and_lists(run, directory, paths)
+        named += own_paths
+        if not run.path_words and not run.gets_more_paths and run.command.span not in given_a_list:
             named.append(directory)
-    listed = [
-        _listed(each, directory, paths, first.command.path) for each in dict.fromkeys(file_lists)
-    ]
+        for each in own_lists:
+            if each not in lists:
+                lists[each] = _listed(each, directory, paths, first.command.path)
+        if run.mode is Mode.CHECK or run.command.path.startswith(".github/workflows/"):
+            gates.add(all(lists[each].is_known for each in own_lists))
+    listed = list(lists.values())
+    known = [each for each in listed if each.is_known]
     return Invocation(
         tool=first.tool.name,
         arguments=Arguments(first.settings, first.tool.switches, first.tool.aliases),
         path=first.command.path,
         label=f"its {first.tool.name} command",
         paths=named,
-        is_listed=(lambda path: any(each.takes(path) for each in listed)) if listed else None,
+        is_listed=partial(_is_in_any, listed) if listed else None,
+        is_surely_listed=partial(_is_in_any, known) if known != listed else None,
+        is_a_gate=True in gates,
+        checks_a_guess=False in gates,
         skip_globs=[glob for each in listed for glob in each.skip_globs],
         directory=directory,
         key=first.key,
         packages=first.plugins,
         may_fail=first.may_fail,
     )
+
+
+def without_needless_guesses(calls: Sequence[Invocation]) -> list[Invocation]:
+    """Where a hook or a check shows a tool's files, a helper such as `black "$@"` adds none."""
+    shown = {call.tool for call in calls if call.is_a_gate or call.is_given}
+    shown -= {call.tool for call in calls if call.checks_a_guess}
+    found = []
+    for call in calls:
+        if call.tool in shown and call.is_surely_listed and not call.is_given:
+            call = replace(call, is_listed=call.is_surely_listed, is_surely_listed=None)
+        found.append(call)
+    return found
+
+
+def _paths_and_lists(
+    run: ToolRun, directory: str, paths: KnownPaths
+) -> tuple[list[str], list[FileList | None]]:
+    named = []
+    file_lists = []
+    for word in run.path_words:
+        for value in paths.spelled_out(word.value):
+            path = paths.resolve(directory, value)
+            if path is not None:
+                named.append(path)
+            elif UNKNOWN in value or word.file_list:
+                file_lists.append(word.file_list)
+    if run.gets_more_paths:
+        file_lists.append(run.command.fed_with)
+    return named, file_lists
+
+
+def _is_in_any(lists: Iterable[ListedFiles], path: str) -> bool:
+    return any(each.takes(path) for each in lists)
 
 
 def _listed(

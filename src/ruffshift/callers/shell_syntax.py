@@ -12,6 +12,7 @@ from ruffshift.text import line_end, line_start
 _BLOCKS = ("program", "compound_statement", "do_group", "subshell", "else_clause", "case_item")
 _WRAPPERS = ("negated_command", "command_substitution", "process_substitution", "string")
 _OWN_DIRECTORY = ("subshell", "command_substitution", "function_definition")
+_SCRIPTS_ARGUMENTS = re.compile(r'"?\$([@*1]|\{[@*]\}|\{1(:?[-+][^{}]*)?\})"?')
 REFERENCE = re.compile(r'("?)\$(?:([\w@*]+)|\{([\w.@*-]+)(?:\[[@*]\])?\})\1')
 
 
@@ -168,6 +169,16 @@ class ShellSyntax:
         if parent.type == "declaration_command":
             parent = self._parents[parent]
         return parent.type in ("program", "compound_statement")
+
+    def functions_with_other_arguments(self) -> list[Node]:
+        """Those to which no call hands on the script's own, as `main "$@"` does."""
+        handed_on = set()
+        for node in self.nodes:
+            words = list(map(self.source, word_nodes(node))) if node.type == "command" else []
+            if len(words) > 1 and _SCRIPTS_ARGUMENTS.fullmatch(words[1]):
+                handed_on.add(words[0])
+        functions = [node for node in self.nodes if node.type == "function_definition"]
+        return [each for each in functions if self.source(each.named_children[0]) not in handed_on]
 
     def scope_of(self, node: Node) -> Node:
         """The part of the script that a `cd` holds for."""

@@ -27,7 +27,8 @@ _ACTION = re.compile(rf"uses:[ \t]*[\w\"'-]+/[\w-]*?({_ANY})")
 # Nearly every Python file that names one does so in a comment, so none is parsed.
 _CALLED = re.compile(
     r"(?:run|call|system|open|exec|output)\w{0,40}\(\s*\[?\s*"
-    rf"""(?:[\w."']+,\s*["']-m["'],\s*)?f?["'](?:\S{{1,40}} -m )?({_ANY})["' ]"""
+    rf"""f?["'](?:\S{{1,40}} -m )?({_ANY})["' ]"""
+    rf"""|["']-m["'],\s*["']({_ANY})["']|= *[\[(]\s*["']({_ANY})["'],\s*["']-"""
     rf"""|= *f?["'](?:\S{{1,40}} -m )?({_ANY}) (?:-|\{{|%s)"""
     rf"|^[ \t]*(?:from|import) ({_ANY})(?:\.lint| import (?:lint|run_pylint))\b",
     re.M,

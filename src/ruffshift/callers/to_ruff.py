@@ -86,6 +86,20 @@ def edits(text: str, run: ToolRun, changes: CallerChanges) -> list[Edit]:
     return result
 
 
+def without_variables(text: str, run: ToolRun, planned: Sequence[Edit]) -> list[Edit]:
+    """The same edits, but where they empty a variable, the command ceases to name it instead."""
+    command = run.command
+    result = list(planned)
+    for start, end in filter(None, dict.fromkeys(word.reference for word in command.words)):
+        removals = [(*word.removal, "") for word in command.words if word.reference == (start, end)]
+        is_in_line = command.span.start < start and end <= command.span.end
+        is_spaced = command.separator == " " and re.fullmatch(r"\S ", text[start - 2 : start])
+        if is_in_line and is_spaced and all(edit in result for edit in removals):
+            result = [edit for edit in result if edit not in removals]
+            result.append((start - 1, end, ""))
+    return result
+
+
 def without_options(run: ToolRun, names: Collection[str]) -> list[Edit]:
     result = []
     for name, _, positions in run.arguments.parsed:

@@ -26,6 +26,7 @@ _STRING = re.compile(r"""("{3}|'{3}|["'`])((?:\\.|(?!\1)[^\\\n])*+)\1""")
 _LIST_OF_STRINGS = re.compile(r"""\[\s*(?:["'][^"'\n]*["'][\s,]*){2,}""")
 _KEY = re.compile(r"""\s*(?:- +)?["']?([\w.*/:{},-]+)["']?\s*(?::(?!\S)|[:?+]?=(?!=))\s*""")
 _LEAD = re.compile(r"""(?i)\s*(?:- +|[@&+-]+ *|call +|run +(?=\w))?""")
+_CASE_LABEL = re.compile(r"""^\s*["']?[\w*-]+["']?(?: *\| *["']?[\w*-]+["']?)* *\)(?!\S)""")
 _WORD_BEFORE = re.compile(r"""([\w.*-]+)[\s"':=(\[]*$""")
 
 _SCRIPT = re.compile(r"(?i)\.(bat|cmd|ps1|(ba|z|k|c|fi)?sh|nu)$|(^|/)\.(husky|githooks)/")
@@ -147,6 +148,7 @@ def _by_pattern(line: str, name: re.Pattern[str]) -> _Item | None:
 
 def _pieces(path: str, line: str, outer_key: str) -> Iterator[_Piece]:
     joined = re.sub(r"\s*[\\^`]\r?\n\s*", " ", line)
+    joined = _CASE_LABEL.sub("", joined)
     key = _KEY.match(joined)
     is_recipe = bool(_HAS_TARGETS.search(path)) and joined.startswith("\t")
     is_script = bool(_SCRIPT.search(path))

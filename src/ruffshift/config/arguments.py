@@ -81,9 +81,11 @@ class Arguments:
         self._aliases = aliases
         parsed: list[Argument] = []
         position = 0
-        while position < len(words):
+        while position < len(words) and words[position] != "--":
             parsed += self._parse_at(position)
             position = parsed[-1].positions.stop
+        for later in range(position + 1, len(words)):  # `--` ends the options
+            parsed.append(Argument(None, words[later], range(later, later + 1)))
         self.parsed = tuple(parsed)
 
     def _parse_at(self, position: int) -> list[Argument]:

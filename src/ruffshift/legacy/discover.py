@@ -59,6 +59,7 @@ class ToolUse:
     files: frozenset[str]
     takes: Callable[[str], bool]  # also answers for a file that does not exist yet
     skip_globs: Sequence[str]  # guesses at patterns for what it leaves alone
+    guessed: frozenset[str] = frozenset()  # the files that only a list which was not read gives it
     is_only_config: bool = False  # nothing installs the tool, or speaks of running it
 
     def outcome(self, name: str) -> Outcome:
@@ -197,7 +198,7 @@ def _shell_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     with_stars = [pattern.split("/") for pattern in patterns if pattern not in plain]
 
     def matches(path: str) -> bool:
-        if not plain.isdisjoint(ancestors(path)):
+        if path in plain or not plain.isdisjoint(ancestors(path)):
             return True
         parts = path.split("/")
         for pattern in with_stars:
@@ -221,6 +222,7 @@ class _UseFinder:
         self.ruff = ruff
         self.tool = tool
         self.invocation = invocation
+        self._has_a_hook = any(call.is_given for call in calls.of(tool.name))
         self.arguments = {}
         self.walked_paths = [""]
         self.file_types = set(tool.file_types)
@@ -277,10 +279,18 @@ class _UseFinder:
         is_python = not self.file_types.isdisjoint(self.tree.tags(path))
         if not is_python or self._is_passed_over(path, named):
             return False
+        # A walk passes over scripts that have no suffix.
         if path.endswith(PYTHON_SUFFIXES) and self._is_under_named(path):
-            return True  # a walk passes over scripts that have no suffix
+            return not self._is_kept_from_its_hook(path, named)
         is_listed = invocation.is_listed is not None and invocation.is_listed(path)
         return is_listed and self.calls.allows(path)
+
+    def _is_kept_from_its_hook(self, path: str, named: Sequence[str]) -> bool:
+        """What every hook skips is not to be edited, even if a command's walk comes to it."""
+        if self.tool.role is Role.LINT or self.calls.allows(path) or not self._has_a_hook:
+            return False
+        tops = [top for top in named if within(path, top)]
+        return bool(tops) and all(self.calls.allows(join(top, "a.py")) for top in tops)
 
     def _is_passed_over(self, path: str, named: Sequence[str]) -> bool:
         """Whether a walk skips one of its folders. A folder that is named is entered."""
@@ -337,11 +347,11 @@ class _UseFinder:
         return []
 
     def _appended_sections(self) -> list[Section]:
-        if self.invocation is None:
+        if self.invocation is None or not self.tool.appends_config:
             return []
         found = []
         for name in self.invocation.arguments.values(self.tool.appends_config):
-            path = join("", name)
+            path = join("", str(name))
             if path in self.tree.paths:
                 found += sections.in_file(self.tree, self.tool, path)
         return found
@@ -373,6 +383,7 @@ class _UseFinder:
                 return False
             return not equivalent.skips(path)
 
+        files = frozenset(path for path in paths if not equivalent.skips(path))
         return ToolUse(
             tool=self.tool,
             invocation=self.invocation,
@@ -380,10 +391,18 @@ class _UseFinder:
             shadowed=shadowed,
             settings=settings,
             equivalent=equivalent,
-            files=frozenset(path for path in paths if not equivalent.skips(path)),
+            files=files,
+            guessed=self._guessed(files),
             takes=takes,
             skip_globs=[*equivalent.skip_globs, *self.skip_globs],
         )
+
+    def _guessed(self, files: Collection[str]) -> frozenset[str]:
+        call = self.invocation
+        if call is None or call.is_given or call.is_surely_listed is None:
+            return frozenset()
+        unnamed = [path for path in files if not self._is_under_named(path)]
+        return frozenset(path for path in unnamed if not call.is_surely_listed(path))
 
     def _no_settings(self, directory: str) -> ToolSettings:
         packages, call = self.calls.packages, self.invocation

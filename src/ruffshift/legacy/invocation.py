@@ -32,6 +32,10 @@ class Invocation:
     paths: Sequence[str] | None = None  # those, from the root, for a command; they may hold a `*`
     # The command is given more, as from `git ls-files`, and these files may be among them.
     is_listed: Callable[[str], bool] | None = None
+    # Only if some of those lists could not be read: whether one of the others has a file.
+    is_surely_listed: Callable[[str], bool] | None = None
+    is_a_gate: bool = False  # it checks, or CI runs it, on files that are all known
+    checks_a_guess: bool = False  # the same, on a list that could not be read
     directory: str | None = None  # where a command runs
     key: object = None  # the same for the commands that share this invocation
     skip_globs: Sequence[str] = ()  # guesses at patterns for what the caller holds back

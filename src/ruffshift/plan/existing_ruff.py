@@ -14,7 +14,7 @@ from ruffshift.model import Finding, Todo, UserError
 from ruffshift.obtain import installed, obtain
 from ruffshift.paths import join, parent
 from ruffshift.plan import selectors
-from ruffshift.ruff import Ruff, release
+from ruffshift.ruff import NOTEBOOKS_SINCE, Ruff, release
 from ruffshift.workspace.config_editor import ConfigEditor
 from ruffshift.workspace.tree import DiskTree, Tree
 
@@ -71,7 +71,15 @@ class ExistingRuff:
             return self.is_given(path, self.checks) and self.reaches(path, "lint")
         if not (self._calls.allows(path) and self._is_run_otherwise(path)):
             return False
+        if path.endswith(".ipynb") and not self._walked_to_notebook(path):
+            return False
         return not self._tree.tags(path).isdisjoint(RUFF_FILE_TYPES) and self.reaches(path, "lint")
+
+    def _walked_to_notebook(self, path: str) -> bool:
+        if self.version == "0" or release(self.version) >= NOTEBOOKS_SINCE:
+            return True
+        config = self.configs.governing(path)
+        return config is not None and config.includes(path)
 
     def _is_run_otherwise(self, path: str) -> bool:
         """With no hook: by a command, or else by hand or in an editor."""

@@ -89,11 +89,11 @@ def find(
 
 
 def _run_on(uses: Sequence[ToolUse], role: Role) -> set[str]:
-    """A config alone does not show that anyone gave the tool such a file."""
+    """Neither a config alone nor a guess shows that anyone gave the tool such a file."""
     files: set[str] = set()
     for use in with_role(uses, role):
         if use.invocation:
-            files |= use.files
+            files |= use.files - use.guessed
     return files
 
 

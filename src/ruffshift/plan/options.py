@@ -175,9 +175,10 @@ class OptionWriter:
         skips_commas = "format.skip-magic-trailing-comma"
         if wanted.get(skips_commas) or self._was(skips_commas):
             wanted[_SPLITS_ON_COMMA] = False
-        if wanted.get(_QUOTES) == "preserve":  # black left the quotes to a linter
-            for use in with_role(self._zone.governing_uses, Role.LINT):
-                wanted[_QUOTES] = use.equivalent.options.get(_QUOTES, wanted[_QUOTES])
+        if wanted.get(_QUOTES) == "preserve":  # black left the quotes to another tool
+            for use in self._zone.governing_uses:
+                if use.tool is not BLACK:
+                    wanted[_QUOTES] = use.equivalent.options.get(_QUOTES, wanted[_QUOTES])
         if quotes := self._plan.options.quote_style or wanted.get(_QUOTES):
             wanted[_QUOTES] = quotes
         elif scope.formatting.files and self._was(_QUOTES) is None:

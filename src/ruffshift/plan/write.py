@@ -1,7 +1,7 @@
 """Writing a plan's config into the sandbox."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -175,6 +175,22 @@ def _with_old_sources(error: UserError, plan: Plan) -> UserError:
     return UserError(error.cause, f"{origin} Correct it there.")
 
 
+def _guessed_files(plan: Plan, formatted: set[str]) -> Iterator[Setting]:
+    """The report's line for a reformat that may reach files which the old formatter never got."""
+    formatters = with_role(plan.tools.replaced, Role.FORMAT)
+    unsure = formatted - plan.existing.formatted
+    for use in formatters:
+        unsure -= use.files - use.guessed
+    for use in formatters:
+        if use.invocation and (guessed := unsure & use.guessed):
+            origin = use.invocation.path
+            folders = sorted({path.partition("/")[0] for path in guessed})
+            note = f"it is not known which files {origin} gives it, so all of these are formatted"
+            value = listed(folders, most=6)
+            yield Setting(use.tool.name, "list of files", value, origin, approximated(note))
+            unsure -= guessed
+
+
 class _ZoneWriter:
     """Writes ruff's config for every zone: its options, its scope and its rules."""
 
@@ -206,6 +222,7 @@ class _ZoneWriter:
 
         for directory, zone in zones.items():
             self._write(zone, before[directory], ruffs_rules[directory])
+        self.notes += _guessed_files(self._plan, self.formatted)
 
     def _editor(self, zone: Zone) -> ConfigEditor:
         return ConfigEditor(self._sandbox, self._plan.ruff, zone.config_path)

@@ -29,6 +29,7 @@ class ListedFiles:
         self._paths = paths
         self._origin = origin
         self.skip_globs: list[str] = []  # guesses at patterns for what it leaves out
+        self.is_known = True  # otherwise a part of it stands for any file
         self._names = cache(self._of_list(file_list))
 
     def takes(self, path: str) -> bool:
@@ -47,7 +48,8 @@ class ListedFiles:
                 matches = user_regex.path_matcher(expression, "a pattern of files", self._origin)
                 tests.append((matches if source else _with_or_without_dot(matches), keeps))
                 self.skip_globs += [] if keeps else globs.guesses(expression)
-        printed = source or self._any_file
+        # A script that says which files to pass over has told us of the rest too.
+        printed = source or (self._any_file if tests else self._unknown())
 
         def names(path: str, is_folder: bool) -> list[str]:
             found = printed(path, is_folder)
@@ -56,6 +58,10 @@ class ListedFiles:
             return found
 
         return names
+
+    def _unknown(self) -> _Names:
+        self.is_known = False
+        return self._any_file
 
     def _any_file(self, path: str, is_folder: bool) -> list[str]:
         if is_folder or not within(path, self._directory):
@@ -100,7 +106,7 @@ class ListedFiles:
         if word.file_list:
             return self._of_list(word.file_list)
         if UNKNOWN in word.value and self._paths.resolve(self._directory, word.value) is None:
-            return self._any_file
+            return self._unknown()
         starts = list(map(self._start, self._paths.spelled_out(word.value)))
         only_folders = word.value.endswith("/")
 

@@ -24,6 +24,7 @@ from ruffshift.callers.kinds.python_values import TooIntricateError
 from ruffshift.paths import join
 
 _KEEP_THEIR_ITEMS = ("sorted", "set", "list", "tuple")
+_TRACKED_FILES = [Word(value, NOWHERE, NOWHERE) for value in ("git", "ls-files")]
 
 
 def file_list(module: PythonModule, node: cst.BaseExpression) -> FileList | None:
@@ -43,7 +44,8 @@ def of_zulint(module: PythonModule, linter: cst.Call) -> FileList | None:
                     keyword(call, "exclude"), {}
                 )
                 stems = [re.escape(path.removeprefix("./").rstrip("/")) for path in paths]
-                return FileList(filters=[NameFilter(f"^{stem}(?:/|$)", False) for stem in stems])
+                filters = [NameFilter(f"^{stem}(?:/|$)", False) for stem in stems]
+                return FileList(_TRACKED_FILES, filters)
     return None
 
 

@@ -42,7 +42,9 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
             script = _script(hook_file, hook, written)
             if script.fragment.text:  # hooks can share one through an alias
                 scripts[script.fragment.span(0, 1)] = script
-    return [command for script in scripts.values() for command in shell.commands(script)]
+    commands = [command for script in scripts.values() for command in shell.commands(script)]
+    # Pre-commit runs no hook that has no files.
+    return [replace(command, if_empty={}) for command in commands]
 
 
 def _as_written(path: str, text: str) -> Iterator[list[shell.Script]]:
@@ -82,7 +84,7 @@ def _script(hook_file: HookFile, hook: Hook, written: Sequence[shell.Script]) ->
     )
 
 
-HOOK_ENTRIES = FileKind(lambda tree, path: is_hook_file(path), _commands)
+HOOK_ENTRIES = FileKind(is_hook_file, _commands)
 
 
 def _indirect_hooks(hook_files: Sequence[HookFile]) -> Iterator[tuple[HookFile, Hook]]:

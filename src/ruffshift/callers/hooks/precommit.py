@@ -10,7 +10,7 @@ from ruffshift.callers.ownership import PROJECT_FILES, is_someone_elses
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.precommit import Hook, HookFile, globs_of
+from ruffshift.config.precommit import RUFF_FILE_TYPES, Hook, HookFile, globs_of
 from ruffshift.config.reading import read_text
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.legacy import TOOLS
@@ -18,9 +18,11 @@ from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Tool
 from ruffshift.model import UserError
 from ruffshift.paths import join, name_of, parent, relative_to, within, within_any
+from ruffshift.ruff import NOTEBOOKS_SINCE, release
 from ruffshift.workspace.tree import Tree
 
 _OTHER_HOOK_FILE = re.compile(r"\.?pre-commit-config[\w.-]*\.ya?ml")
+_LISTS_REPOS = re.compile(rb"(?m)^\W{0,4}repos\W? *:")
 _CONFIG_FOLDER = re.compile(r"(\.[\w-]+|ci|conf(igs?)?|dev|etc|scripts|tools)(/[\w.-]+)?")
 _SET_UP_FILES = (*PROJECT_FILES, *HOOK_FILES, "tox.ini", ".flake8", ".style.yapf", ".isort.cfg")
 TASK_RUNNERS = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task")
@@ -45,14 +47,24 @@ def hook_files(tree: Tree) -> list[HookFile]:
     """The config that pre-commit or prek reads, then any others beside it."""
     paths = tree.paths
     names = [name for name in HOOK_FILES if name in paths]
-    names += sorted(filter(_OTHER_HOOK_FILE.fullmatch, paths))
+    names += sorted(path for path in paths if "/" not in path and is_hook_file(tree, path))
     return [HookFile(name, read_text(tree.read, name) or "") for name in dict.fromkeys(names)]
 
 
-def is_hook_file(path: str) -> bool:
-    return path.endswith((".yaml", ".yml", ".toml")) and (
-        name_of(path) in HOOK_FILES or bool(_OTHER_HOOK_FILE.fullmatch(name_of(path)))
-    )
+def is_hook_file(tree: Tree, path: str) -> bool:
+    """By its name, or else by its content, since `pre-commit run --config` takes any name."""
+    if not path.endswith((".yaml", ".yml", ".toml")):
+        return False
+    if name_of(path) in HOOK_FILES or _OTHER_HOOK_FILE.fullmatch(name_of(path)):
+        return True
+    if path.endswith(".toml") or (parent(path) and not _CONFIG_FOLDER.fullmatch(parent(path))):
+        return False
+    if tree.is_link(path) or not _LISTS_REPOS.search(tree.read(path) or b""):
+        return False
+    try:
+        return bool(HookFile(path, read_text(tree.read, path) or "").hooks)
+    except UserError:
+        return False
 
 
 def all_hook_files(tree: Tree) -> list[HookFile]:
@@ -75,7 +87,7 @@ def excluded_hook_files(tree: Tree) -> list[HookFile]:
 
 def _in_folders(tree: Tree) -> list[HookFile]:
     found = []
-    for path in sorted(filter(is_hook_file, tree.paths)):
+    for path in sorted(path for path in tree.paths if is_hook_file(tree, path)):
         if not parent(path) or is_someone_elses(tree, path):
             continue
         with suppress(UserError):  # pre-commit could not read it either
@@ -119,13 +131,15 @@ def find(tree: Tree, found: Sequence[HookFile], commands: Sequence[Invocation]) 
     unread = []
     if main:
         invocations += [_of_ruff(main, hook, tags_of) for hook in main.ruff_hooks]
+    in_main = set(map(tool_of, main.hooks)) if main else set()
     for hook_file in found:
-        if hook_file is not main and not parent(hook_file.path):
-            continue  # a variant of the main one
+        is_a_variant = hook_file is not main and not parent(hook_file.path)
         # An old tool's files include those that earlier stages took from it.
         remove_stage_filters(hook_file)
         for hook in hook_file.hooks:
             tool = tool_of(hook)
+            if is_a_variant and tool in in_main:
+                continue
             if tool and not is_opaque(hook, tool):
                 invocations.append(_of_old_tool(tree, hook_file, hook, tool, tags_of))
             elif tool and _is_unread(tree, hook_file, hook, tool, commands):
@@ -138,7 +152,7 @@ def find(tree: Tree, found: Sequence[HookFile], commands: Sequence[Invocation]) 
         shared_filter=main.path_filter(),
         skip_globs=_exclude_globs(main.data),
         runs_from_root=True,
-        can_pin_ruff=gets_ruff_hooks(main, is_main=True),
+        can_pin_ruff=main.path in HOOK_FILES and gets_ruff_hooks(main, is_main=True),
     )
 
 
@@ -200,12 +214,16 @@ def _of_ruff(
     words = hook.arguments()
     if has_one_job(hook):  # these divide the config's rules among the hooks, and change none
         words = ruff_arguments(words).without(_JOB_ARGUMENTS)
+    file_types = list(RUFF_FILE_TYPES)
+    version = hook_file.version(hook)
+    if version and release(version) < NOTEBOOKS_SINCE:
+        file_types.remove("jupyter")
     return Invocation(
         tool=f"ruff {hook.ruff_step}",
         arguments=ruff_arguments(words),
         path=hook_file.path,
         label=f"the {hook.id} hook",
-        is_given=hook_file.file_filter(hook, tags_of),
+        is_given=hook_file.file_filter(hook, tags_of, file_types),
         skip_globs=_exclude_globs(hook.settings),
     )
 

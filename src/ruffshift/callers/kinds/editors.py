@@ -21,6 +21,7 @@ from ruffshift.paths import join, name_of, parent
 from ruffshift.text import Edit, newline_of
 from ruffshift.workspace.tree import Tree
 
+_FOLDERS = (".vscode", "vscode")  # the second holds settings for contributors to copy
 _RUFF = "charliermarsh.ruff"
 _FORMATTER = "editor.defaultFormatter"
 _PROVIDER = "python.formatting.provider"
@@ -40,7 +41,7 @@ _SORT_ACTION = re.compile(r"((?:notebook\.)?source\.organizeImports)(\.isort|\.p
 
 def _takes(tree: Tree, path: str) -> bool:
     name = name_of(path)
-    if name_of(parent(path)) == ".vscode":
+    if name_of(parent(path)) in _FOLDERS:
         return bool(re.search(r"settings|extensions|tasks", name)) and ".json" in name
     return name.endswith((".code-workspace", "devcontainer.json"))
 
@@ -106,7 +107,7 @@ def replaced_tools(changes: CallerChanges) -> set[str]:
 def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:
     root = jsonc.parse(text)
     tools = replaced_tools(changes)
-    if name_of(parent(path)) == ".vscode":
+    if name_of(parent(path)) in _FOLDERS:
         edits = _settings_edits(text, root, tools)
         return edits + _extension_edits(text, root["recommendations"], tools, False)
     edits = []

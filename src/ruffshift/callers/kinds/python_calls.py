@@ -315,7 +315,8 @@ class _Reader:
         """A command line that reaches its runner by a way that cannot be followed."""
         if not isinstance(node, cst.List | cst.Tuple | cst.BaseString) or node in self._read:
             return
-        if not TOOL_NAME.search(self._module.text(node)) or self._is_only_text(node):
+        # The name may be in a constant, as in `f"{_YAPF} -i"`.
+        if not TOOL_NAME.search(self._module.text(node).lower()) or self._is_only_text(node):
             return
         for command in self._of_value(node, node, Values(self._module)):
             run = as_tool_run(command)
@@ -323,6 +324,9 @@ class _Reader:
                 continue
             # A test has many lists of words for the project's own program.
             is_sure = is_unmistakable(run, self._tree) and not _IS_A_TEST.search(self._path)
+            if not run.path_words:  # what runs it adds them
+                files = Word(UNKNOWN, command.span, command.span, is_fixed=True)
+                command = replace(command, words=[*command.words, files])
             if is_sure or self._is_called_a_command(node):
                 yield replace(
                     command, directory=self._directory, is_program_code=not self._is_task_file

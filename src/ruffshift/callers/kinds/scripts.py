@@ -1,5 +1,6 @@
 """Shell scripts."""
 
+import re
 from dataclasses import replace
 
 from ruffshift.callers import shell
@@ -7,6 +8,7 @@ from ruffshift.callers.command import Command, Fragment
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.kinds import passed, variables
 from ruffshift.callers.ownership import is_project
+from ruffshift.callers.shell_syntax import ShellSyntax
 from ruffshift.paths import ancestors, name_of
 from ruffshift.text import newline_of
 from ruffshift.workspace.tree import Tree, interpreter_tags
@@ -38,9 +40,21 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
         variables["@"] = variables["*"] = [words]
         for number in range(1, len(words) + 1):
             variables[f"_from_{number}"] = [words[number - 1 :]]
-        fragment = script.fragment.sub(r"\$\{[@*]: ?(\d+)\}", r"${_from_\1}")
+        fragment = _with_only_its_own_arguments(text)
+        fragment = fragment.sub(r"\$\{[@*]: ?(\d+)\}", r"${_from_\1}")
         given += shell.commands(replace(script, fragment=fragment, variables=variables))
     return passed.with_other_runs(shell.commands(script), given)
+
+
+def _with_only_its_own_arguments(text: str) -> Fragment:
+    """Inside a function, `$1` is the function's argument, and gets a name that nothing sets."""
+    functions = ShellSyntax(text).functions_with_other_arguments()
+
+    def renamed(name: re.Match[str]) -> str:
+        is_inside = any(each.start_byte <= name.start() < each.end_byte for each in functions)
+        return "_of_function" if is_inside else name[0]
+
+    return Fragment.of(text).sub(r"(?:(?<=\$)|(?<=\$\{))[@*1-9]", renamed)
 
 
 SHELL_SCRIPTS = FileKind(_takes, _commands, tidied=variables.SHELL.tidied)

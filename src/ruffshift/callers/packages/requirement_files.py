@@ -112,7 +112,8 @@ def _purpose_of_file(tree: Tree, path: str, text: str) -> Purpose:
     if is_pip_file(path) and not is_requirements_file(path):
         return Purpose.CONSTRAINTS
     title = name_of(path)
-    if "req" in parent(path):  # as in requirements-dev/base.txt
+    # As in requirements-dev/base.txt, or tests/requirements.txt.
+    if "req" in parent(path) or name_of(parent(path)) in ("test", "tests"):
         title = f"{name_of(parent(path))}/{title}"
     if _FOR_DEVELOPMENT.search(title):
         return Purpose.DEVELOPMENT
