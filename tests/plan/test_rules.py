@@ -277,3 +277,11 @@ def test_cython_files_that_isort_sorted_are_named(project):
     project.commit(files | {"pkg/fast.pyx": "import os\n", "other/b.pyx": "import os\n"})
     said = project.ruffshift("migrate").stdout
     assert "isort sorted pkg/fast.pyx, and ruff reads no Cython" in said
+
+
+def test_a_rule_that_only_got_a_new_code_is_not_called_new(project):
+    config = {"ruff.toml": '[lint]\nselect = ["TCH"]\n', "a.py": "x = ( 1 )\n"}
+    report = project.commit(hooks("yapf", hook("ruff", rev="v0.5.0")) | config).migrate()
+    added = str(report["checks"]["added"])
+    assert "TC006" in added
+    assert "TC001" not in added

@@ -20,6 +20,8 @@ from ruffshift.workspace.tree import DiskTree, Tree
 
 _FILES_FOR_ONE_START = 50  # ruff checks about this many in the time that it takes to start
 _MANY_DEFAULT_RULES_SINCE = (0, 16)
+# They were TCH and TRY302, and ruff dates them from their renaming.
+_ONLY_THE_CODE_IS_NEW = {"TC001", "TC002", "TC003", "TC004", "TC005", "TC010", "TRY203"}
 _SIGNS_OF_LINTING = ("lint.select", "lint.extend-select", "lint.ignore", "lint.per-file-ignores")
 
 # Ruff's arguments. The choice of rules and of scope reads the first two kinds,
@@ -153,7 +155,7 @@ class ExistingRuff:
 
     def added_since(self, rules: Collection[str]) -> set[str]:
         """Those of `rules` that the old version did not have."""
-        return {code for code in rules if self._is_later(code)}
+        return {code for code in rules if self._is_later(code)} - _ONLY_THE_CODE_IS_NEW
 
     def removed_since(self, config: RuffConfig | None) -> set[str]:
         """The rules that a prefix took in, and that are gone. One with a new code is not."""
