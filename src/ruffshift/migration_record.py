@@ -14,11 +14,15 @@ from ruffshift.model import LINE_LENGTHS, UserError
 CONFIG, REFORMAT, BLAME = STEPS = ("config", "reformat", "blame-ignore")
 RECORD_TRAILER = "Ruffshift-options"
 _STEP_TRAILER = "Ruffshift-step"
+_VALUE = r"[^\r\n]*(?:(?<=,)\r?\n[ \t]+[^\r\n]*)*"  # after a comma, it may go on in the next line
 # A squash leaves them in the middle of its message, perhaps indented.
-_RECORD = re.compile(rf"^[ \t]*{RECORD_TRAILER}:(.*)", re.M)
+_RECORD = re.compile(rf"^[ \t]*{RECORD_TRAILER}:({_VALUE})", re.M)
 _STEP = re.compile(rf"^[ \t]*{_STEP_TRAILER}: ({'|'.join(STEPS)}) (\w+)", re.M)
 _TRAILER = re.compile(r"\w+(?:-\w+)+: \S|\(cherry picked from ")
-_OUR_TRAILER = re.compile(rf"\s*(?:{RECORD_TRAILER}|{_STEP_TRAILER}|Reformatted-with):")
+_OUR_TRAILER = re.compile(
+    rf"^([ \t]*(?:{RECORD_TRAILER}|{_STEP_TRAILER}|Reformatted-with):{_VALUE})\r?\n?", re.M
+)
+_WIDTH = 72  # what checks of commit messages allow
 
 
 class Record(NamedTuple):
@@ -109,9 +113,20 @@ def stamped(
     prose, ours, others = split(message)
     if record:
         given = {name: value for name, value in record._asdict().items() if value}
-        ours.append(f"{RECORD_TRAILER}: {json.dumps(given)}")
+        ours.append(_folded(given))
     ours.append(f"{_STEP_TRAILER}: {step} {_digest(prose, tree)}")
     return joined(prose, [*ours, *others, *last])
+
+
+def _folded(options: Mapping[str, Any]) -> str:
+    """Git takes an indented line for the rest of the trailer above it."""
+    first, *others = json.dumps(options, separators=(",\n", ": ")).split("\n")
+    lines = [f"{RECORD_TRAILER}: {first}"]
+    for part in others:
+        if len(f"{lines[-1]} {part}") > _WIDTH:
+            lines.append("")
+        lines[-1] += f" {part}"
+    return "\n".join(lines)
 
 
 def is_as_made(message: str, tree: str) -> bool:
@@ -132,9 +147,8 @@ class Message(NamedTuple):
 
 
 def split(message: str) -> Message:
-    lines = message.splitlines()
-    ours = [line for line in lines if _OUR_TRAILER.match(line)]
-    lines = [line for line in lines if not _OUR_TRAILER.match(line)]
+    ours = _OUR_TRAILER.findall(message)
+    lines = _OUR_TRAILER.sub("", message).splitlines()
     others: list[str] = []
     while len(lines) > 1 and (not lines[-1].strip() or _TRAILER.match(lines[-1])):
         if line := lines.pop().strip():

@@ -105,7 +105,7 @@ def test_an_existing_entry_is_reused_and_its_format_hook_widened(project, pre_co
 
 def test_arguments_that_a_bare_ruff_would_miss_move_to_the_config(project, pre_commit):
     ruff = hook("ruff", "args: [--select, T20, --line-length=99, --fix]", rev=f"v{NEWEST}")
-    project.commit(hooks("yapf", ruff) | {"app.py": "import os\nprint( 1 )\n"}).migrate()
+    project.commit(hooks("isort", ruff) | {"app.py": "import os\nprint( 1 )\n"}).migrate()
     assert project.settings()["line-length"] == 99
     assert project.parked() == {"app.py": {"T201": 1}}
     pre_commit.assert_green(project)

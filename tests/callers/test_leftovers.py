@@ -1,6 +1,8 @@
 """The old tools' config, and what is listed."""
 
-from tests.support import YAPF_AND_ISORT, hooks
+import pytest
+
+from tests.support import NEWEST, YAPF_AND_ISORT, hook, hooks
 
 CODE = {"app.py": "x = ( 1 )\n"}
 
@@ -75,3 +77,94 @@ def test_the_requirements_of_the_tests_are_not_those_of_the_package(project):
     }
     project.commit(hooks("yapf") | CODE | files).migrate()
     assert "yapf" not in project.read("tests/requirements.txt")
+
+
+def test_black_stays_for_the_docs_that_use_it(project):
+    docs = "black\nmkdocstrings[python]\n"
+    files = {"requirements-docs.txt": docs, "requirements-dev.txt": docs}
+    report = project.commit(hooks("black") | CODE | files).migrate()
+    assert project.read("requirements-docs.txt") == docs
+    assert "black" not in project.read("requirements-dev.txt")
+    assert todos(report) == [("requirements-docs.txt", 1, None, False)]
+
+
+def test_nbqa_keeps_its_tool_and_fails_no_check(project):
+    files = {"Makefile": "a:\n\tblack .\n\tnbqa black .\n", "requirements-dev.txt": "black\n"}
+    report = project.commit(CODE | files).migrate()
+    assert project.read("requirements-dev.txt").startswith("black\nruff==")
+    assert todos(report) == [("Makefile", 3, None, False)]
+
+
+def test_an_install_whose_version_is_looked_up(project):
+    noxfile = (
+        "import nox\n\nfrom pins import PINS\n\n\n@nox.session\ndef lint(session):\n"
+        "    session.install(f\"black{PINS['black']}\")\n"
+        '    session.run("black", "--check", ".")\n'
+    )
+    project.commit(CODE | {"noxfile.py": noxfile}).migrate()
+    assert 'session.install("ruff==' in project.read("noxfile.py")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "row"),
+    [
+        ("check.sh", "ranges=$(echo --lines=1-2)\nyapf --diff app.py $ranges\n", 2),
+        ("ci/check_style.py", 'import yapf\n\nyapf.main(["app.py"])\n', 1),
+        ("Makefile", "lint:\n\tdarker --check .\n\tblack app.py\n", 2),
+        (
+            ".vsts-ci.yml",
+            "steps:\n- task: UsePythonVersion@0\n  inputs: {versionSpec: '3.6'}\n"
+            "- script: yapf -dr .\n",
+            4,
+        ),
+    ],
+)
+def test_a_run_that_cannot_move_is_urgent(project, path, text, row):
+    report = project.commit(hooks("yapf") | CODE | {path: text}).migrate()
+    assert [todo for todo in todos(report) if todo[3]] == [(path, row, None, True)]
+
+
+def test_a_config_stays_if_a_step_runs_only_where_it_exists(project):
+    steps = "      - if: hashFiles('.style.yapf') != ''\n        run: yapf -dr .\n"
+    workflow = f"on: push\njobs:\n  a:\n    runs-on: x\n    steps:\n{steps}"
+    files = {".github/workflows/ci.yml": workflow, ".style.yapf": "[style]\n"}
+    project.commit(CODE | files).migrate()
+    assert project.exists(".style.yapf")
+
+
+def test_a_hook_that_gets_no_file_is_named(project):
+    project.commit(hooks(hook("yapf", "files: ^gone/")) | CODE)
+    assert ".pre-commit-config.yaml: the yapf hook gets none" in project.refusal("migrate")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("coverage yapf", "coverage ruff"),
+        ("black pytest", "pytest ruff"),
+        ("black pytest tox", "pytest ruff tox"),
+        ("sphinx tox yapf", "ruff sphinx tox"),
+        ("tox black pytest", "tox ruff pytest"),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_that_a_hook_sorts_stays_sorted(project, before, after, newline):
+    listed = {"requirements-dev.txt": (newline.join(before.split()) + newline).encode()}
+    set_up = hooks("yapf" if "yapf" in before else "black", "requirements-txt-fixer")
+    project.commit(set_up | CODE | listed).migrate()
+    expected = newline.join(after.split()).replace("ruff", f"ruff=={NEWEST}") + newline
+    assert project.read("requirements-dev.txt") == expected
+
+
+@pytest.mark.parametrize("separator", ['", "', '",\n    "'])
+def test_a_list_that_is_sorted_on_purpose_stays_so(project, separator):
+    def config(*names):
+        listed = separator.join(names)
+        return f'[project.optional-dependencies]\ndev = [\n    "{listed}",\n]\n'
+
+    pinned = 'constraints = ["yapf==0.30"]\n'
+    files = {"pyproject.toml": config("sphinx", "tox", "wheel", "yapf") + pinned}
+    project.commit(hooks("yapf") | CODE | files).migrate()
+    expected = config(f"ruff=={NEWEST}", "sphinx", "tox", "wheel")
+    assert project.read("pyproject.toml").startswith(expected)
+    assert "yapf" not in project.read("pyproject.toml")

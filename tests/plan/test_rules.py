@@ -285,3 +285,38 @@ def test_a_rule_that_only_got_a_new_code_is_not_called_new(project):
     added = str(report["checks"]["added"])
     assert "TC006" in added
     assert "TC001" not in added
+
+
+def _with_flake8(project, plugin, settings, code):
+    files = {
+        "requirements-dev.txt": f"flake8\n{plugin}\n",
+        "setup.cfg": f"[flake8]\n{settings}\n",
+        "Makefile": "lint:\n\tflake8 .\n",
+    }
+    return project.commit(files | {"a.py": code}).migrate()
+
+
+def test_a_hash_in_a_regex_of_flake8s_starts_no_comment(project):
+    settings = "select = C\ncopyright-check = True\ncopyright-regexp = # Ours"
+    _with_flake8(project, "flake8-copyright", settings, "# Ours\nx = 1\n")
+    assert 'notice-rgx = "# Ours"\n' in project.read("pyproject.toml")
+
+
+def test_a_noqa_for_bugbears_long_line_becomes_one_for_ruffs(project):
+    line = f"x = {'word ' * 25!r}"
+    _with_flake8(project, "flake8-bugbear", "select = F,B950", f"{line}  # noqa: B950\n")
+    assert project.read("a.py") == f"{line}  # noqa: E501\n"
+    assert project.parked() == {}
+
+
+def test_flake8_does_not_stay_for_a_plugin_that_it_never_selected(project):
+    _with_flake8(project, "flake8-assertive", "select = E,F,I", "x = 1\n")
+    assert project.read("Makefile") == "lint:\n\truff check .\n"
+
+
+def test_a_ruff_below_a_patch_release_is_taken_for_the_one_before(project):
+    files = {"requirements-dev.txt": "black\nruff<0.0.271\n", "Makefile": "a:\n\tblack .\n"}
+    report = project.commit(files | {"a.py": "x = 1\n"}).migrate()
+    assert [each["value"] for each in report["settings"] if each["name"] == "version"] == [
+        "0.0.270"
+    ]

@@ -334,3 +334,31 @@ def test_a_run_on_cython_files_says_nothing_of_the_python_ones(project):
     script = "flake8 --ignore=E741 .\ngit ls-files '*.pyx' | xargs flake8 --ignore=E999\n"
     project.commit({"lint.sh": script, "a.py": "l = 1\n"}).migrate()
     assert project.parked() == {}
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "changedir = {env:PACKAGE}\ncommands = black --check .",
+        "commands = black --check {env:PACKAGE}",
+        "changedir =\n  a: a\n  b: b\ncommands = black --check .",
+    ],
+)
+def test_each_of_toxs_environments_may_check_another_folder(project, run):
+    tox = "[testenv]\nsetenv =\n  a: PACKAGE = a\n  b: PACKAGE = b\n  c: PACKAGE = c\n"
+    files = dict.fromkeys(["a/m.py", "b/m.py", "c/m.py"], "x = ( 1 )\n")
+    project.commit(files | {"tox.ini": f"{tox}[testenv:lint-{{a,b}}]\n{run}\n"}).migrate()
+    assert [path for path in files if project.read(path) == "x = 1\n"] == ["a/m.py", "b/m.py"]
+    assert project.read("tox.ini").count("ruff format --check") == 1
+
+
+def test_a_formatter_that_has_only_a_config_is_reported(project):
+    files = {"pyproject.toml": "[tool.black]\n", "Makefile": "lint:\n\tflake8 .\n"}
+    report = project.commit(files | {"a.py": "x = 'a'\n"}).migrate()
+    assert any("--keep black" in setting["note"] for setting in report["settings"])
+
+
+def test_what_pydocstyle_skips_is_still_formatted(project):
+    files = {".style.yapf": "[style]\n", "Makefile": "a:\n\tpydocstyle .\n", "a.py": ""}
+    project.commit(files | {"test_a.py": "x = ( 1 )\n"}).migrate()
+    assert project.read("test_a.py") == "x = 1\n"

@@ -138,7 +138,7 @@ def test_a_project_template_does_not_stop_ruff(project, pre_commit):
         (
             {".style.yapf": "[style]\ncolumn_limit = 100\n", "ruff.toml": "line-length = 90\n"},
             [],
-            90,
+            100,
         ),
         ({"ruff.toml": "line-length = 90\n"}, ["--line-length", "70"], 70),
     ],

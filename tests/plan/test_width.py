@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 BLACK = {"pyproject.toml": "[tool.black]\nline-length = 100\n", "a.py": "x = 1\n"}
 
 
@@ -17,3 +19,26 @@ def test_the_report_names_the_key_that_holds_the_width(project):
     assert "pycodestyle" not in project.settings()["lint"]
     assert '"line-length is 100"' in report
     assert "pycodestyle.max-line-length" not in report
+
+
+@pytest.mark.parametrize(("black", "width", "limit"), [(100, 100, 120), (119, 120, None)])
+def test_where_ruff_only_linted_the_formatters_width_stays(project, black, width, limit):
+    config = f"[tool.black]\nline-length = {black}\n\n[tool.ruff]\nline-length = 120\n"
+    files = {
+        "pyproject.toml": f'{config}lint.select = ["E"]\n',
+        "Makefile": "lint:\n\truff check .\n\tblack --check .\n",
+        "a.py": f"x = 1\n# {'word ' * 22}end\n",
+    }
+    project.commit(files).migrate()
+    settings = project.settings()
+    assert settings["line-length"] == width
+    assert settings["lint"].get("pycodestyle", {}).get("max-line-length") == limit
+    assert project.parked() == {}
+
+
+def test_a_limit_that_only_turns_the_check_off_is_not_the_formatters(project):
+    project.commit(
+        {"Makefile": "a:\n\tflake8 --max-line-length=300\n", "a.py": "x = 1\n"}
+    ).migrate()
+    assert project.settings()["line-length"] == 120
+    assert project.settings()["lint"]["pycodestyle"]["max-line-length"] == 300

@@ -87,8 +87,13 @@ class Command:
 
     def refusal(self, edits: Sequence[Edit] = (), changed: Iterable[Word] = ()) -> str | None:
         """Why the file cannot take `edits` to the words `changed`. With none, why it takes none."""
-        if any(word.is_fixed for word in changed):
-            return "it is put together with text that is used elsewhere"
+        for word in changed:
+            if word.is_fixed and word.span == (0, 0) and UNKNOWN not in word.value:
+                return (
+                    f"the word `{word.value}` comes from its caller, and would have to change too"
+                )
+            if word.is_fixed:
+                return "it is put together with text that is used elsewhere"
         if self.objection is None:
             return None
         return self.objection(edits)

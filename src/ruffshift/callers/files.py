@@ -180,10 +180,8 @@ def rewrite_runs(
         programs = {each.program for each in commands if not each.is_example}
         # Such as pycodestyle, which comes with flake8 and is also a program of its own.
         still_needed |= programs.intersection(changes.plugins).difference(TOOL_NAMED)
-        for todo in result.left:
-            left.append(TodoInText(todo, text))
-            if todo.urgent:
-                still_needed.update(todo.tools)
+        still_needed |= result.still_needed
+        left += [TodoInText(todo, text) for todo in result.left]
     changes = replace(
         changes,
         now_run_ruff={run.tool.name for run in rewritten if not run.command.is_example},

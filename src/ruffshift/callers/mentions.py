@@ -1,7 +1,7 @@
 """Listing what the kinds of file did not handle: prose, editors, and runs that none could read."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from ruffshift.callers import unread_commands
@@ -14,8 +14,10 @@ from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
 from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOL_NAMED
+from ruffshift.legacy.tool import Role
 from ruffshift.model import Todo
 from ruffshift.paths import name_of, parent
+from ruffshift.source.imports import imported_packages
 from ruffshift.source.source import Source
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
@@ -27,6 +29,10 @@ _RUNS_NOTHING = re.compile(
     r"|[-.]lock\.|ISSUE_TEMPLATE/|\.git-blame|(^|/)(licen[cs]e|notice|authors|copying)[^/]*$"
     r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.?vscode/(?!tasks)"
     r"|/\.github/workflows/"  # only those at the root run
+)
+_STYLE_SCRIPT = re.compile(
+    r"^((\.?ci|\.github|scripts|tools|dev\w*|utils?|bin)/(.*/)?)?"
+    r"((check|run|apply|fix)[_-]\w*)?(style|format|lint)(ting|ter)?([_-](check|code))?\.py$"
 )
 _EDITOR = re.compile(
     r"(^|/)\.(idea|vim|zed|helix)/|\.(sublime-project|l?vimrc|nvim\.lua|dir-locals\.el)$"
@@ -45,13 +51,13 @@ _ABOUT_COLOUR = re.compile(r"(?i)colou?r|\b(white|red|gr[ae]y|background|theme|l
 
 
 def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> list[Todo]:
+    todos = list(_style_scripts_that_import(sandbox, changes))
     tools = _gone(sandbox, changes)
     if not tools:
-        return []
+        return todos
     name = _any_of(tools)
     paths = KnownPaths(sandbox.original)
     has_an_item = {todo.path for todo in listed}
-    todos = []
     for path in _files_that_name_a_tool(sandbox):
         text = text_of(sandbox.read, path)
         lowered = text.lower()  # far quicker than the regex
@@ -90,6 +96,19 @@ def _files_that_name_a_tool(sandbox: Sandbox) -> list[str]:
         if names_a_tool and not is_left_alone(tree, path):
             found.append(path)
     return found
+
+
+def _style_scripts_that_import(sandbox: Sandbox, changes: CallerChanges) -> Iterator[Todo]:
+    """Any other module that imports a formatter most likely formats code of its own making."""
+    formatters = [name for name in changes.tools if TOOL_NAMED[name].role is Role.FORMAT]
+    imported = own_tools(sandbox.original).intersection(formatters).difference(changes.kept_tools)
+    for path in _files_that_name_a_tool(sandbox) if imported else ():
+        if _STYLE_SCRIPT.search(path):
+            for tool in sorted(imported.intersection(imported_packages(sandbox.read(path) or b""))):
+                text = text_of(sandbox.read, path)
+                found = re.search(rf"(?:import|from) +{tool}\b", text)
+                row = row_of(text, found.start()) if found else None
+                yield Todo(path, row, f"still runs {tool}, as a library", None, True, (tool,))
 
 
 def _gone(sandbox: Sandbox, changes: CallerChanges) -> list[str]:

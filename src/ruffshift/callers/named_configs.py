@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from ruffshift.callers.hooks.precommit import all_hook_files, excluded_hook_files, tool_of
+from ruffshift.callers.names import WRAPPERS
 from ruffshift.callers.ownership import is_someone_elses, tested_tools
 from ruffshift.config.reading import text_of
 from ruffshift.paths import name_of, parent, within
@@ -20,7 +21,7 @@ _ONLY_TELLS = re.compile(
 )
 # What stands before the name, on a line that does not fail if the file is missing.
 _HARMLESS = re.compile(
-    r"(^|\s)(#|//)|^\s*;|hashFiles|\b(echo|printf?)\b"
+    r"(^|\s)(#|//)|^\s*;|^(?!\W*if:).*hashFiles|\b(echo|printf?)\b"
     r"|^\W*((global-|recursive-)?exclude|prune|ignore|paths|files|changes|key|name|skip)\b"
 )
 # A file that is only one item of a list: a filter of paths, or files to leave out.
@@ -30,7 +31,6 @@ _LISTS_HARMLESSLY = re.compile(
 )
 _LONGEST_LINE = 300  # characters
 _LONGEST_LIST = 4000
-_RUN_THEM_INSIDE = {"darker": ("black", "isort"), "graylint": ("flake8",)}  # by a hook's id
 
 
 class ConfigUsers:
@@ -54,7 +54,7 @@ class ConfigUsers:
         """What reads the tool's config without naming it."""
         for hook_file in self._hook_files:
             for hook in hook_file.hooks:
-                if hook.id == f"nbqa-{tool}" or tool in _RUN_THEM_INSIDE.get(hook.id, ()):
+                if hook.id == f"nbqa-{tool}" or tool in WRAPPERS.get(hook.id, ()):
                     return f"the {hook.id} hook reads it"
         for hook_file in self._excluded_hook_files:
             still_run = [each.name for each in map(tool_of, hook_file.hooks) if each]

@@ -8,7 +8,9 @@ from ruffshift.word_search import WordSearch
 from ruffshift.workspace.tree import Tree
 
 _SERVICES = ("super-linter", "megalinter", "mega-linter", "disable_linters")  # they run the tools
-NAMES = ("ruff", *_SERVICES, "pre-commit run", *(tool.name for tool in TOOLS))
+# The programs that run old tools on the changed lines alone.
+WRAPPERS = {"darker": ("black", "isort"), "graylint": ("flake8",), "pep8radius": ("autopep8",)}
+NAMES = ("ruff", *_SERVICES, *WRAPPERS, "pre-commit run", *(tool.name for tool in TOOLS))
 _SEARCH = WordSearch(NAMES)
 
 

@@ -2,48 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from ruffshift.callers.hooks.precommit import excluded_hook_files, tool_of
-from ruffshift.config import ini, toml
 from ruffshift.config.precommit import Hook, HookFile
-from ruffshift.config.reading import text_of
 from ruffshift.config.ruff_config import RuffConfig
+from ruffshift.config.tool_settings import settings_of
 from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
 from ruffshift.model import Todo
+from ruffshift.readers import pylint
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
-from ruffshift.text import row_of
 from ruffshift.workspace.tree import Tree
 
-_SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
-_PYLINT_WIDTH = 100
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
-
-
-class _WrittenSetting(NamedTuple):
-    path: str
-    row: int | None
-    name: str
-    value: str  # as it is spelled, less its quotes
-
-
-def _settings_of(tree: Tree, tool: str, own_files: Sequence[str] = ()) -> Iterator[_WrittenSetting]:
-    def setting(row: int | None, name: str, value: str) -> _WrittenSetting:
-        return _WrittenSetting(path, row, name.replace("_", "-"), value.strip("\"'"))
-
-    for path in (*own_files, *_SHARED_FILES):
-        text = text_of(tree.read, path)
-        if path.endswith(".toml"):
-            for entry in toml.statements(text):
-                if entry.key[:2] == ("tool", tool) and not entry.is_header:
-                    value = text[entry.value_start : entry.value_end]
-                    yield setting(row_of(text, entry.start), entry.key[-1], value)
-            continue
-        for section, values in ini.parse_if_valid(text).items():
-            if path in own_files or re.match(rf"(tool[.:])?{tool}", section):
-                for name, value in values.items():
-                    yield setting(ini.row_of_key(text, section, name), name, value)
 
 
 def make_hooks_agree(tree: Tree, hook_file: HookFile) -> Iterator[Setting]:
@@ -63,7 +34,7 @@ def _adjust_docformatter(tree: Tree, hook_file: HookFile, hook: Hook) -> Outcome
         note = "it stays; before 1.7 it fights ruff over a docstring that opens with a quote"
         return approximated(note)
     arguments = " ".join(hook.arguments())
-    config = {found.name: found.value.lower() for found in _settings_of(tree, "docformatter")}
+    config = {found.name: found.value.lower() for found in settings_of(tree.read, "docformatter")}
     if "--black" not in arguments and config.get("black") != "true":
         words = [*hook.args, "--black"]
         if "args" not in hook.settings and not hook.is_local:
@@ -80,18 +51,18 @@ def pylint_conflicts(
 ) -> Iterator[Todo]:
     config = tree.configs.for_directory("")
     assert config is not None
-    settings = list(_settings_of(tree, "pylint", (".pylintrc", "pylintrc")))
-    for path, row, name, value in settings:
+    settings = pylint.settings(tree)
+    for path, name, value, find_row in settings:
         if name == "indent-string" and not _was_indented_with(value, histories):
             continue  # it rejected the old style too
         if wanted := _pylint_value(name, value, config):
             advice = f"pylint's {name} rejects the new style"
-            yield Todo(path, row, advice, f"{name} = {wanted}", urgent=True)
+            yield Todo(path, find_row(), advice, f"{name} = {wanted}", urgent=True)
     has_width = any(setting.name == "max-line-length" for setting in settings)
-    if has_width or config.width <= _PYLINT_WIDTH or not hook_files:
+    if has_width or config.width <= pylint.DEFAULT_WIDTH or not hook_files:
         return
     if any("pylint" in (hook.id, hook.program) for hook in hook_files[0].hooks):
-        advice = f"pylint allows {_PYLINT_WIDTH} columns by default"
+        advice = f"pylint allows {pylint.DEFAULT_WIDTH} columns by default"
         paste = f"max-line-length = {config.width}"
         yield Todo(hook_files[0].path, None, advice, paste, urgent=True)
 

@@ -10,6 +10,7 @@ from ruffshift.callers.command import UNKNOWN, Command
 from ruffshift.callers.hooks import hook_commands
 from ruffshift.callers.hooks.precommit import TASK_RUNNERS
 from ruffshift.callers.known_paths import KnownPaths
+from ruffshift.callers.names import WRAPPERS
 from ruffshift.callers.packages import installs
 from ruffshift.callers.runs import ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
@@ -31,6 +32,7 @@ class RewrittenCommands(NamedTuple):
     edits: list[Edit]
     rewritten: list[ToolRun]
     left: list[Todo]
+    still_needed: set[str]  # the tools that those run
 
 
 def rewrite_runs(
@@ -76,13 +78,19 @@ def rewrite_runs(
         edits += each
     edits += empty_lists.guards(text, [run for run in replaced if run not in dropped])
     left = []
+    still_needed = set()
     for command, (name, reason) in reasons.items():
         if changes.moves_commands_of(name):
             row = row_of(text, command.span.start)
             advice = f"still runs {name}: {reason}"
-            left.append(Todo(command.path, row, advice, None, not command.is_example, (name,)))
+            is_urgent = not command.is_example
+            if is_urgent:
+                still_needed.add(name)
+            if command.program == "nbqa":  # it reads only notebooks, and so goes on passing
+                advice, is_urgent = f"runs {name} on notebooks, so that stays installed", False
+            left.append(Todo(command.path, row, advice, None, is_urgent, (name,)))
     left.sort(key=lambda todo: todo.row or 0)
-    return RewrittenCommands(list(dict.fromkeys(edits)), list(planned), left)
+    return RewrittenCommands(list(dict.fromkeys(edits)), list(planned), left, still_needed)
 
 
 def rewrite_others(
@@ -112,6 +120,8 @@ def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
         return None
     if _looks_for_a_program(command) or installs.is_install(command):
         return None
+    if command.program in WRAPPERS:
+        return WRAPPERS[command.program][0]
     for value, following in zip(command.values[1:], command.values[2:], strict=False):
         tool = tool_named(value)
         is_a_path = paths.resolve(command.directory, following) is not None

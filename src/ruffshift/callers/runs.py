@@ -55,7 +55,10 @@ class ToolRun:
     @property
     def mode(self) -> Mode | None:
         assert self.tool.command_line is not None
-        return self.tool.command_line.mode(self.arguments)
+        mode = self.tool.command_line.mode(self.arguments)
+        if mode is None and self.command.is_example and self.arguments.has("diff"):
+            return Mode.CHECK  # a person reads the diff, and not the exit code
+        return mode
 
     @property
     def path_words(self) -> list[Word]:
@@ -115,7 +118,7 @@ def obstacle(text: str, run: ToolRun, paths: KnownPaths) -> str | None:
         return "it is given Cython files, which ruff cannot read"
     assert run.tool.command_line is not None
     if run.mode is None:
-        return "it only prints what it would change, and ruff has no such mode"
+        return "it prints what it would change without failing, and ruff has no such mode"
     for name, value, positions in run.arguments.parsed:
         written = run.arguments.words[positions.start].partition("=")[0]
         if written == "-":

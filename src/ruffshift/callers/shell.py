@@ -32,6 +32,7 @@ _TEST_OF_A_VARIABLE = re.compile(
     r"""(?:(?:\[|test|!) +-[nz] +"?\$\{?|\$\{#)([\w@*]+)|\$(#)|\$\{([\w@*]+):\?"""
     r"""|\b(?:for|read(?: +-\w+)*) +(\w+)|\[ +"\$\{?([\w@*]+)\}?" +(?:!?=+ +"" +)?\]"""
 )
+_PRINTS_AN_OPTION = re.compile(r""""?(?:\$\(|`).*\b(?:echo|printf?)\b[^|;]*[\s"']--[a-z]""", re.S)
 _NO_CODE = "/dev/null"
 _SHOWN_COMMAND = re.compile(r"(?m)^[ \t]*(?:\S+ +){1,4}(?:-|\.(?!\S)|install ).*")
 _STOPS_ON_ERROR = re.compile(r"(?m)^(?:set|#!\S+(?: \w+)?)(?: .*)? -(?:[a-z]*e|o errexit)")
@@ -305,7 +306,11 @@ class _Reader:
     def _as_written(self, nodes: Sequence[Node]) -> list[Word]:
         words = with_removals(list(map(self._span, nodes)), list(map(self._value, nodes)))
         for index, node in enumerate(nodes):
-            if words[index].value == UNKNOWN:
+            if words[index].value != UNKNOWN:
+                continue
+            if _PRINTS_AN_OPTION.match(self._syntax.source(node)):
+                words[index] = words[index]._replace(value=f"-{UNKNOWN}")
+            else:
                 words[index] = words[index]._replace(file_list=self._lists.of_word(node))
         return words
 

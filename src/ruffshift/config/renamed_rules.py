@@ -17,7 +17,16 @@ _RENAMED = {
     "SLF001": "SF01",
     "TID25": "I25",
 }
-OLD_PREFIXES = tuple(_RENAMED.values())
+# Checks that ruff makes under another code.
+COVERED_BY = {
+    "ANN203": "ANN202",
+    "B001": "E722",
+    "B950": "E501",
+    "PIE802": "C419",
+    "SIM111": "SIM110",
+    "S703": "S308",
+}
+OLD_PREFIXES = (*_RENAMED.values(), *COVERED_BY)
 
 
 def old_code(rule: str) -> str:
@@ -25,3 +34,8 @@ def old_code(rule: str) -> str:
         if rule.startswith(ours):
             return theirs + rule.removeprefix(ours)
     return rule
+
+
+def every_old_code(rule: str) -> set[str]:
+    """Those with which a `noqa` comment may have hidden what the rule reports."""
+    return {old_code(rule), *(code for code, ours in COVERED_BY.items() if ours == rule)}

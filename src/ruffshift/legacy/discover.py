@@ -13,6 +13,7 @@ from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOLS, sections
 from ruffshift.legacy.flake8 import FLAKE8
 from ruffshift.legacy.invocation import Calls, Invocation
+from ruffshift.legacy.pydocstyle import PYDOCSTYLE
 from ruffshift.legacy.sections import Section
 from ruffshift.legacy.settings import (
     NEWEST,
@@ -100,7 +101,8 @@ def discover(tree: Tree, calls: Calls, files: Collection[str], ruff: Ruff) -> li
         else:
             invocations = calls.of(tool.name) or _through_flake8(flake8, tool)
             uses += _uses_of(tree, calls, files, ruff, tool, invocations)
-    called = [use for use in uses if use.invocation]
+    # A check of docstrings leaves out much of the code, and so shows nothing of the others' files.
+    called = [use for use in uses if use.invocation and use.tool is not PYDOCSTYLE]
     return [use if use.invocation or not called else _limited_to(called, use) for use in uses]
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from ruffshift.config import ini
 from ruffshift.config.reading import read_text
+from ruffshift.config.renamed_rules import COVERED_BY
 from ruffshift.config.ruff_config import RuffConfig, selects
 from ruffshift.legacy import (
-    flake8_codes,
     flake8_ignores,
     flake8_narrowing,
     flake8_options,
@@ -83,7 +83,7 @@ def _read(settings: ToolSettings) -> RuffEquivalent:
         width = int(width * 1.1)  # bugbear's version of the rule allows a tenth more
     if "B001" in checked:  # teams ignore E722 only because it says the same
         rules.add("E722")
-    covered = [code for code, rule in flake8_codes.COVERED_BY.items() if rule in rules]
+    covered = [code for code, rule in COVERED_BY.items() if rule in rules]
     lacking = checked.difference(plugins.codes.values(), covered)
     excluded = settings.words("exclude", "extend_exclude")
     names = [pattern for pattern in excluded if "/" not in pattern]
@@ -243,6 +243,7 @@ FLAKE8 = Tool(
     switches=f"{_RUNNING_FLAGS} {_OTHER_FLAGS} {flake8_options.SWITCHES}".split(),
     aliases={"v": "verbose", "q": "quiet", "j": "jobs"},
     unwalked=(".eggs", "*.egg", ".nox", ".tox"),
+    verbatim_settings=("copyright_regexp", "copyright_author", "eradicate_whitelist_extend"),
     stub_plugin="flake8-pyi",
     replaces_unwalked="exclude",
     only_reports=True,

@@ -8,15 +8,6 @@ from ruffshift.ruff import release
 RUFF_ONLY = ("N999", "PIE810", "PTH2", "ICN002", "ICN003")
 # Plugins add these to flake8's default `ignore`.
 OFF_BY_DEFAULT = ("ANN401", "ANN402", "DJ10", "DJ11", "N818", "Y090", "Y091")
-# Checks that ruff makes under another code.
-COVERED_BY = {
-    "ANN203": "ANN202",
-    "B001": "E722",
-    "B950": "E501",
-    "PIE802": "C419",
-    "SIM111": "SIM110",
-    "S703": "S308",
-}
 
 # Flake8's own checks that some ruff lacks. Nearly every migration from flake8 loses some.
 LACKING = {

@@ -53,8 +53,9 @@ def _read(tree: Tree, tool: Tool, place: ConfigPlace, path: str) -> Section | No
         table = _editorconfig_table(text, path, place.section)
     elif ini.has_section(text, place.section):
         table = ini.parse(text, path)[place.section]
-        for name in table.keys() & tool.verbatim_settings:
-            table[name] = ini.parse(text, path, verbatim=True)[place.section][name]
+        for name in table:
+            if _setting_name(name) in tool.verbatim_settings:
+                table[name] = ini.parse(text, path, verbatim=True)[place.section][name]
     if table is None:
         return None
     values = {_setting_name(name): value for name, value in table.items()}
@@ -97,7 +98,8 @@ def comments_of(tree: Tree, section: Section) -> dict[str, Comments]:
     text = read_text(tree.read, section.path) or ""
     name = section.place.section or ""
     if not section.path.endswith(".toml"):
-        return {key: comments.in_ini(text, name, key) for key in section.values}
+        keys = [key for key, value in section.values.items() if "#" not in value]
+        return {key: comments.in_ini(text, name, key) for key in keys}
     found = {}
     for entry in toml.statements(text):
         if ".".join(entry.key[:-1]) == name and not entry.is_header:

@@ -120,6 +120,13 @@ def decide(
         return NoPlan("no old tool is set up here")
 
     if tools.replaced_files.issubset(files.unreadable):
+        idle = [use.invocation for use in tools.replaced if use.invocation and not use.files]
+        if idle and files.paths:
+            raise UserError(
+                f"{idle[0].label} gets none of your Python files, so there is nothing to move",
+                "Correct its paths, or its `files` and `exclude`, and commit that.",
+                idle[0].path,
+            )
         raise UserError(
             "the old tools have no tracked Python file that ruff can read",
             "Commit your Python files, and check the old tools' `files` and `exclude`.",

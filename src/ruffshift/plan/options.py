@@ -26,6 +26,8 @@ _INDENT = "indent-width"
 _LINT_WIDTH = "lint.pycodestyle.max-line-length"
 _QUOTES = "format.quote-style"
 _SPLITS_ON_COMMA = "lint.isort.split-on-trailing-comma"
+_WIDEST_REAL_LIMIT = 160  # a linter's wider one only turns the check off
+_WIDTH_FOR_NO_LIMIT = 120
 _FILES_TO_COUNT = 400  # for quotes; more would not change the answer
 _REASONS = {
     _LINT_WIDTH: "for lines that the formatter cannot wrap",
@@ -85,8 +87,8 @@ class OptionWriter:
         else:
             linters = gates or limiting
         limits = [use.equivalent.width or 0 for use in linters]
-        if LONG_LINE in ruffs_rules and self._was(_WIDTH) is None:
-            limits.append(DEFAULT_WIDTH)
+        if LONG_LINE in ruffs_rules:
+            limits.append(self._was(_WIDTH) or DEFAULT_WIDTH)
         strictest = min(limits, default=0)
         limit = min(max(strictest, width), max(LINE_LENGTHS))
         if self._was(_LINT_WIDTH) is not None:
@@ -107,13 +109,19 @@ class OptionWriter:
     def _choose_width(self, uses: Sequence[ToolUse]) -> int:
         if self._plan.options.line_length:
             return self._plan.options.line_length
-        if self._was(_WIDTH):
-            return int(self._was(_WIDTH))
         if self._was_formatted():
-            return DEFAULT_WIDTH
+            return int(self._was(_WIDTH) or DEFAULT_WIDTH)
+        if limit := self._was(_WIDTH):
+            # It was only a linter's limit. One column, as from 79 to 80, is not worth a change.
+            widths = [use.equivalent.width for use in with_role(uses, Role.FORMAT) if use.files]
+            theirs = next(filter(None, widths), limit)
+            return int(theirs if abs(theirs - limit) > 1 else limit)
         for use in uses:
-            if use.equivalent.width:
-                return use.equivalent.width
+            width = use.equivalent.width
+            if width and width > _WIDEST_REAL_LIMIT and use.tool.role is Role.LINT:
+                return _WIDTH_FOR_NO_LIMIT
+            if width:
+                return width
         return self._editor.config.width
 
     def write_carried(self, tree: Tree, scope: ZoneScope, inherited: Mapping[str, Any]) -> None:

@@ -175,7 +175,7 @@ def _with_old_sources(error: UserError, plan: Plan) -> UserError:
     return UserError(error.cause, f"{origin} Correct it there.")
 
 
-def _guessed_files(plan: Plan, formatted: set[str]) -> Iterator[Setting]:
+def _unsure_reformats(plan: Plan, formatted: set[str]) -> Iterator[Setting]:
     """The report's line for a reformat that may reach files which the old formatter never got."""
     formatters = with_role(plan.tools.replaced, Role.FORMAT)
     unsure = formatted - plan.existing.formatted
@@ -189,6 +189,10 @@ def _guessed_files(plan: Plan, formatted: set[str]) -> Iterator[Setting]:
             value = listed(folders, most=6)
             yield Setting(use.tool.name, "list of files", value, origin, approximated(note))
             unsure -= guessed
+        elif use.is_only_config and use.files & formatted and plan.calls.invocations:
+            name, origin = use.tool.name, use.config[-1].path
+            note = f"nothing runs or installs {name}; if it is not in use, pass --keep {name}"
+            yield Setting(name, "config", origin, origin, approximated(note))
 
 
 class _ZoneWriter:
@@ -222,7 +226,7 @@ class _ZoneWriter:
 
         for directory, zone in zones.items():
             self._write(zone, before[directory], ruffs_rules[directory])
-        self.notes += _guessed_files(self._plan, self.formatted)
+        self.notes += _unsure_reformats(self._plan, self.formatted)
 
     def _editor(self, zone: Zone) -> ConfigEditor:
         return ConfigEditor(self._sandbox, self._plan.ruff, zone.config_path)

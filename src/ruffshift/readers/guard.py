@@ -1,7 +1,7 @@
 """The guard that keeps a repository's own patterns matching, and its patches applying."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
@@ -9,7 +9,17 @@ from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.reading import text_of
 from ruffshift.model import UserError
 from ruffshift.paths import name_of
-from ruffshift.readers import coverage, hooks, includes, patches, releases, scripts, secrets, shell
+from ruffshift.readers import (
+    coverage,
+    hooks,
+    includes,
+    patches,
+    pylint,
+    releases,
+    scripts,
+    secrets,
+    shell,
+)
 from ruffshift.readers.pattern import Needs, Pattern, TooSlowError
 from ruffshift.reformat.harm import Harm
 from ruffshift.source.source import Source
@@ -51,6 +61,19 @@ class TextReaders:
         return secrets.scanned(self._tree)
 
     @cached_property
+    def _pylints_check(self) -> pylint.LengthCheck | None:
+        return pylint.length_check(self._tree)
+
+    def _too_long_for_pylint(self, path: str, before: str, after: str) -> Iterable[int]:
+        check = self._pylints_check
+        if check is None or not path.endswith(".py"):
+            return ()
+        config = self._tree.configs.governing(path)
+        if config is None or config.width > check.limit:
+            return ()  # the limit must be raised, and `migrate` says so
+        return check.newly_failed(before, after)
+
+    @cached_property
     def _hunks(self) -> dict[str, list[patches.Hunk]]:
         """By the name of the file that each is for."""
         found = defaultdict(list)
@@ -87,6 +110,8 @@ class TextReaders:
                     reason = f"{pattern.reader} would reject it"
                 for found in pattern.disturbed(before, after):
                     yield found.row, found.column, reason
+        for row in self._too_long_for_pylint(path, before, after):
+            yield row, 1, "a line would be too long for pylint"
         if self._is_scanned_for_secrets and self._is_scanned_for_secrets(path):
             for row in secrets.disturbed(before, after):
                 yield row, 1, f"{secrets.TOOL} would judge it differently"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.config.renamed_rules import OLD_PREFIXES, old_code
+from ruffshift.config.renamed_rules import OLD_PREFIXES, every_old_code
 from ruffshift.model import Finding
 from ruffshift.reformat.checkers import Checkers
 from ruffshift.source.directives import CODE, NOQA, Directive, join_comment, split_comment
@@ -103,7 +103,8 @@ def _respell(
     if not match:
         return None
     listed = re.findall(CODE, match["codes"] or "")
-    renamed = [code for code in reported if code not in listed and old_code(code) in listed]
+    unlisted = [code for code in reported if code not in listed]
+    renamed = [code for code in unlisted if not every_old_code(code).isdisjoint(listed)]
     if not renamed and _AS_RUFF_READS.match(source.text, match.start(), comment.end):
         return None
     rest = source.text[match.end() : comment.end]
@@ -113,7 +114,8 @@ def _respell(
     if match["codes"]:
         codes = _whole_codes(match["codes"], reported) + renamed
         if renamed and not checkers.has_flake8:
-            codes = [code for code in codes if code not in map(old_code, renamed)]
+            old = {code for rule in renamed for code in every_old_code(rule) if code != rule}
+            codes = [code for code in codes if code not in old]
         if not codes or not match["codes"].isupper():  # it named no real code, and hid nothing
             return None
     elif numbers := _BARE_NUMBERS.match(rest):

@@ -257,7 +257,8 @@ def _azure_steps(
                 commands += _azure_steps(file, child, job, variables)
     if _is_true(node["continueOnError"]):
         commands = [replace(command, may_fail=True) for command in commands]
-    yield from commands
+    pythons = [step["inputs"]["versionSpec"].value for step in node["steps"].items]
+    yield from old_pythons.refused(commands, pythons)
 
 
 def _other_edits(tree: Tree, path: str, text: str, changes: CallerChanges) -> list[Edit]:

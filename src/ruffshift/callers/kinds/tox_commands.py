@@ -79,17 +79,25 @@ class _Environment:
         factors = "-".join(names).split("-")
         self._factors = {factor for factor in factors if factor and factor[0] != "!"}
         self._names = names
+        self._shared_factors = _shared(section.partition(":")[2]) | _shared(condition)
         self._references = 0
         self._depth = 0
         self._root = "."
-        self._directory = parent(path)
-        for item in self._setting("change_dir")[-1:]:
-            directory = join(parent(path), self._value(item.fragment))
-            if UNKNOWN not in directory and not is_outside(directory):
-                self._directory = directory
-        self._root = os.path.relpath(f"/{parent(path)}", f"/{self._directory}").replace(os.sep, "/")
+        directories = []
+        for item in self._last_in_any(self._setting("change_dir")):
+            for value in self._values(item.fragment):
+                directory = join(parent(path), value)
+                is_known = UNKNOWN not in directory and not is_outside(directory)
+                directories.append(directory if is_known else parent(path))
+        self._directories = list(dict.fromkeys(directories)) or [parent(path)]
 
     def commands(self, text: str, key: str, written: Item) -> Iterator[Command]:
+        for directory in self._directories:
+            root = os.path.relpath(f"/{parent(self._path)}", f"/{directory}")
+            self._root = root.replace(os.sep, "/")
+            yield from self._commands_in(directory, text, key, written)
+
+    def _commands_in(self, directory: str, text: str, key: str, written: Item) -> Iterator[Command]:
         self._references = 0
         pythons = [each.fragment.text for each in self._setting("base_python")]
         ignores_outcome = self._is_on("ignore_outcome")
@@ -99,7 +107,7 @@ class _Environment:
             script = Script(
                 self._path,
                 rest_of(item.fragment, prefix.end()),
-                self._directory,
+                directory,
                 job=f"{self._section} {self._condition}",
                 stops_on_error=True,
                 has_operators=False,
@@ -191,11 +199,19 @@ class _Environment:
         self._references += 1
         return self._references < _MAX_REFERENCES
 
-    def _value(self, fragment: Fragment) -> str:
-        words = self._templates.words(self._as_shell(fragment))
-        if len(words) != 1 or len(words[0]) != 1:
-            return UNKNOWN
-        return words[0][0].value
+    def _last_in_any(self, items: Sequence[Item]) -> list[Item]:
+        """The last item wins, and which one that is may differ between the environments."""
+        found = []
+        for item in reversed(items):
+            found.append(item)
+            is_for_all = "!" not in item.condition and item.applies_to({"", *self._shared_factors})
+            if is_for_all:
+                break
+        return found[::-1]
+
+    def _values(self, fragment: Fragment) -> list[str]:
+        alternatives = self._templates.words(self._as_shell(fragment))
+        return [words[0].value if len(words) == 1 else UNKNOWN for words in alternatives]
 
     def _as_shell(self, fragment: Fragment) -> Fragment:
         fragment = fragment.sub(r"(?<!\S)\[\](?!\S)", "{posargs}")
@@ -219,8 +235,8 @@ class _Environment:
             return self._templates.arguments(default, self._passed)
         if kind == "env":
             name, has_default, _ = rest.partition(":")
-            if value := self._set_to(name):
-                return self._variable(value)
+            if values := self._set_to(name):
+                return self._templates.variable([[self._as_shell(value)] for value in values])
             given = passed.in_variable(self._tree, self._path, name)
             if has_default:
                 default = self._as_shell(rest_of(inside, len(f"env:{name}:")))
@@ -230,13 +246,20 @@ class _Environment:
         return Expansion()
 
     def _set_to(self, name: str) -> list[Fragment]:
-        values = [value_in(item, name) for item in self._setting("set_env")]
-        return [value for value in values if value is not None][-1:]
+        items = [item for item in self._setting("set_env") if value_in(item, name) is not None]
+        values = [value_in(item, name) for item in self._last_in_any(items)]
+        return [value for value in values if value is not None]
 
     def _variable(self, parts: Sequence[Fragment]) -> Expansion:
         if not parts:
             return Expansion()
         return self._templates.variable([[self._as_shell(part) for part in parts]])
+
+
+def _shared(expression: str) -> set[str]:
+    """The factors that each of its names has."""
+    factors = [set(name.split("-")) for name in expanded(expression)]
+    return set.intersection(*factors) if factors else set()
 
 
 def value_in(item: Item, name: str) -> Fragment | None:

@@ -12,6 +12,7 @@ from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.packages.requirement_list import Purpose, Requirement, RequirementList
 from ruffshift.config import toml
 from ruffshift.model import Todo
+from ruffshift.paths import name_of
 from ruffshift.text import row_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
@@ -20,6 +21,7 @@ _Step = tuple[int, Callable[[str], str]]
 """An edit, and the place before which it changes nothing that an earlier place needs."""
 
 _MARKER = "python_version >="
+_SORTED_ON_PURPOSE = 4  # items
 _BEFORE_RUFFS_PYTHONS = re.compile(r"[\s^~>=]*(2\b|3\.[0-6]\b)")
 
 
@@ -67,10 +69,19 @@ def edited_text(
     for listed in lists:
         if listed.purpose not in (Purpose.RUN_TIME, Purpose.COMPILED):
             is_marked = has_old_python and _takes_a_marker(text, listed)
-            steps += _steps(listed, changes, must_pin, is_marked)
+            steps += _steps(text, listed, _for_list(listed, changes), must_pin, is_marked)
     for _, step in sorted(steps, key=lambda step: -step[0]):
         text = step(text)
     return text
+
+
+def _for_list(listed: RequirementList, changes: PackageChanges) -> PackageChanges:
+    """Mkdocstrings formats signatures with black, if that is installed for the docs."""
+    title = " ".join([name_of(listed.path), *listed.labels])
+    if "doc" not in title or not any(name.startswith("mkdocstrings") for name in listed.names):
+        return changes
+    removed = set(changes.removed) - {"black"}
+    return changes._replace(removed=removed, now_run_ruff=set(changes.now_run_ruff) - {"black"})
 
 
 def _takes_a_marker(text: str, listed: RequirementList) -> bool:
@@ -81,9 +92,9 @@ def _takes_a_marker(text: str, listed: RequirementList) -> bool:
 
 
 def _steps(
-    listed: RequirementList, changes: PackageChanges, must_pin: bool, is_marked: bool
+    text: str, listed: RequirementList, changes: PackageChanges, must_pin: bool, is_marked: bool
 ) -> Iterator[_Step]:
-    """Ruff takes the place of the first old tool, unless it is listed already."""
+    """Unless it is listed already, ruff takes its place in the order, or the first old tool's."""
     gone = [item for item in listed.items if item.name in changes.removed]
     ruffs = [item for item in listed.items if item.name == "ruff"]
     beside = []
@@ -104,9 +115,24 @@ def _steps(
         yield item.span.start, partial(requirement_list.replaced, item=item, new=new)
     if is_marked:
         pin += f'; {_MARKER} "{old_pythons.OLDEST}"'
-    if lacks_ruff and gone:
-        # A marker stays only if it held for every tool that ruff stands for.
-        keeps_marker = len({item.marker for item in gone + beside}) == 1
+    # A marker stays only if it held for every tool that ruff stands for.
+    keeps_marker = len({item.marker for item in gone + beside}) == 1
+    has_marker = keeps_marker and any(item.marker for item in gone)
+    if lacks_ruff and not has_marker and _is_kept_sorted(text, listed, changes):
+        earlier = [item for item in listed.items if item.name < "ruff"]
+        later = [item for item in listed.items if item.name > "ruff"]
+        if beside_its_place := [item for item in (*earlier[-1:], *later[:1]) if item in gone]:
+            item = beside_its_place[0]
+            gone.remove(item)
+            step = partial(requirement_list.replaced, item=item, new=pin, keeps_marker=False)
+        elif earlier:
+            item = earlier[-1]
+            step = partial(requirement_list.added_after, listed=listed, item=item, new=pin)
+        else:
+            item = later[0]
+            step = partial(requirement_list.added_before, listed=listed, item=item, new=pin)
+        yield item.span.start, step
+    elif lacks_ruff and gone:
         item = gone.pop(0)
         step = partial(requirement_list.replaced, item=item, new=pin, keeps_marker=keeps_marker)
         yield item.span.start, step
@@ -116,6 +142,17 @@ def _steps(
         yield item.span.start, step
     for item in gone:
         yield item.span.start, partial(requirement_list.removed, listed=listed, item=item)
+
+
+def _is_kept_sorted(text: str, listed: RequirementList, changes: PackageChanges) -> bool:
+    """A short list, or one in groups, may be in order by chance."""
+    names = listed.names
+    if names != sorted(names) or any(item.condition for item in listed.items):
+        return False
+    if changes.has_sorting_hook and listed.path.endswith(".txt"):
+        return True
+    body = text[listed.items[0].span.start : listed.items[-1].span.end]
+    return len(names) >= _SORTED_ON_PURPOSE and not re.search(r"\n[ \t]*[#\r\n]", body)
 
 
 def _edit_table(

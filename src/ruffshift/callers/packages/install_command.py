@@ -51,6 +51,8 @@ class Package(NamedTuple):
     def name(self) -> str:
         """A word that starts with a variable, or is a folder, names none."""
         value = self.word.value.rpartition("::")[2]
+        if pinned := re.fullmatch(rf"([\w-]*[^\W_]){UNKNOWN}", value):  # as in `black$VERSION`
+            value = pinned[1]
         if "://" not in value and re.match(rf"[\w-]*(\.*[/\\]|{UNKNOWN})", value):
             return ""
         return guess_package_name(value)

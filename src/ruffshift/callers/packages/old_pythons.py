@@ -15,7 +15,9 @@ from ruffshift.workspace.tree import Tree
 OLDEST = "3.7"  # that ruff's package allows
 
 _VERSION = re.compile(r"(?:^|python:?|py(?:py)?-?)(2\.[67]|3\.[0-6])(?!\d)")
-_CI_FILE = re.compile(r"(^\.(github|circleci|gitlab)/.*|travis|gitlab-ci|pipelines?)\.ya?ml$")
+_CI_FILE = re.compile(
+    r"(^\.(github|circleci|gitlab)/.*|travis|(gitlab|vsts)-ci|pipelines?)\.ya?ml$"
+)
 _PYTHON_KEY = re.compile(r"(?i)(py(thon)?([-_.]?ver(sions?)?)?|versionSpec|image|container)")
 _TOX_SETTING = re.compile(r"(?m)^(?:env_?list|base_?python)\b.*(?:\n[ \t]+\S.*)*")
 _TOX_FACTOR = re.compile(r"\bpy(?:thon)?(?:\{(?:\w+, *)*)?(?:py)?(2\.?[67]|3\.?[0-6])\b")

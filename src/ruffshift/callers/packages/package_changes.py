@@ -1,5 +1,6 @@
 """Which packages leave the project, and which need ruff beside them."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.ownership import own_tools
 from ruffshift.callers.packages import requirement_files
 from ruffshift.callers.packages.requirement_list import Purpose
+from ruffshift.config.pin import HOOK_FILES
 from ruffshift.legacy import flake8_plugins
 from ruffshift.source.imports import imported_packages
 from ruffshift.workspace.tree import Tree
+
+_SORTING_HOOK = re.compile(rb"requirements-txt-fixer|file-contents-sorter")
 
 
 class PackageChanges(NamedTuple):
@@ -18,6 +22,7 @@ class PackageChanges(NamedTuple):
     now_run_ruff: Collection[str] = ()
     unneeded: Collection[str] = ()  # the tools that no command runs any more, removed or not
     must_pin: bool = False  # even where a range allows the version
+    has_sorting_hook: bool = False  # it fails on a requirements file that is out of order
 
     @property
     def pin(self) -> str:
@@ -53,7 +58,8 @@ def decide(tree: Tree, changes: CallerChanges) -> PackageChanges:
         plugins -= listed_anywhere
     plugins -= staying
     removed |= plugins - _imported(tree, plugins & listed_anywhere)
-    return ran._replace(removed=removed, unneeded=unneeded)
+    is_sorted = any(_SORTING_HOOK.search(tree.read(path) or b"") for path in HOOK_FILES)
+    return ran._replace(removed=removed, unneeded=unneeded, has_sorting_hook=is_sorted)
 
 
 def _imported(tree: Tree, packages: Collection[str]) -> set[str]:

@@ -101,6 +101,8 @@ def _purpose(extras: Collection[str]) -> Purpose:
         return Purpose.RUN_TIME
     if any(map(_FOR_DEVELOPMENT.search, extras)):
         return Purpose.DEVELOPMENT
+    if set(extras) == {"constraints"}:
+        return Purpose.CONSTRAINTS
     if set(extras) == {"all"}:
         return Purpose.UNSTATED
     return Purpose.RUN_TIME

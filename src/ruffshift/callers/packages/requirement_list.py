@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.requirements import package_name
 from ruffshift.source.source import Span
-from ruffshift.text import line_end, line_start, splice
+from ruffshift.text import BOM, line_end, line_start, splice
 
 _OPENING = re.compile(r"""[a-zA-Z]{0,2}((?:\\?["'])+)""")
 _REST_OF_LINE = re.compile(r"([ \t]*,)?[ \t]*(#[^\r\n]*)?(?=\r?\n|\Z)")
@@ -84,6 +84,17 @@ def added_after(text: str, listed: RequirementList, item: Requirement, new: str)
         prefix = _next_indent(text, end) or " " * len(prefix)
     at = rest.end() if rest else end
     return splice(text, at, at, f"\n{prefix}{item.condition}{new}{listed.separator}")
+
+
+def added_before(text: str, listed: RequirementList, item: Requirement, new: str) -> str:
+    start, end = item.span
+    new = respelled(text[start:end], new, keeps_marker=False)
+    prefix = text[line_start(text, start) : start].removeprefix(BOM)
+    if listed.separator and not (has_own_start(text, item) and _REST_OF_LINE.match(text, end)):
+        return splice(text, start, start, f"{new}{listed.separator} ")
+    if not has_own_start(text, item):  # it stands beside its key
+        prefix = _next_indent(text, end) or " " * len(prefix)
+    return splice(text, start, start, f"{new}{listed.separator}\n{prefix}")
 
 
 def removed(text: str, listed: RequirementList, item: Requirement) -> str:

@@ -185,7 +185,9 @@ def _newest_allowed(wanted: str, newest: str) -> str | None:
     if allowed is None:
         return None
     series = [f"0.{minor}.0" for minor in range(release(newest)[1] + 1)]
-    return max(allowed.filter([newest, *named, *series]), key=release, default=None)
+    # For a bound such as `<0.5.3`.
+    before = [f"{a}.{b}.{patch - 1}" for a, b, patch in map(release, named) if patch]
+    return max(allowed.filter([newest, *named, *before, *series]), key=release, default=None)
 
 
 def as_specifiers(wanted: str) -> SpecifierSet | None:

@@ -1,0 +1,58 @@
+"""A reformat makes no line too long for pylint."""
+
+import pytest
+
+from tests.support import hooks
+
+SUMMARY = "word " * 14 + "end."
+DOCSTRING = f'def f():\n    """{SUMMARY[2:]}\n    """\n'
+JOINED = f'def f():\n    """{SUMMARY[2:]}"""\n'
+LONG = f"# {SUMMARY * 2}"
+LIMIT = {".pylintrc": "[FORMAT]\nmax-line-length=79\n"}
+
+
+def migrated(project, settings, code):
+    report = project.commit(hooks("yapf") | settings | {"a.py": code}).migrate()
+    return project.read("a.py"), str(report)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        LIMIT,
+        {".pylintrc": "\ufeff[FORMAT]\r\nMax_Line_Length : 79\r\n".encode()},
+        {"dev/conf/pylintrc": "[A]\nmax-line-length=79\ndisable=all\nenable=line-too-long\n"},
+        {"setup.cfg": "[pylint.FORMAT]\nmax-line-length = 79\n"},
+        {"pyproject.toml": "[tool.pylint.format]\nmax-line-length = 79\n"},
+    ],
+)
+def test_the_layout_stays_where_a_line_would_pass_the_limit(project, settings):
+    text, report = migrated(project, settings, f"{DOCSTRING}\n\nx = ( 1 )\n")
+    assert text == f"{DOCSTRING[:-1]}  # fmt: skip\n\n\nx = 1\n"
+    assert "too long for pylint" in report
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        f"x = 1  {LONG}  # pylint: disable=line-too-long\n\n\n",
+        f'"""A\n\n# pylint: disable=line-too-long\n{LONG}\n"""\n\n\n',
+    ],
+)
+def test_a_long_line_that_is_excused_does_not_excuse_another(project, above):
+    assert JOINED not in migrated(project, LIMIT, above + DOCSTRING)[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "above"),
+    [
+        ("max-line-length=79\ndisable=C0301", ""),
+        ("max-line-length=79\nignore-long-lines=^ *..?.?rd", ""),
+        ("disable=invalid-name", ""),
+        ("max-line-length=79", "# pylint: disable=line-too-long\n"),
+        ("max-line-length=79", f"{LONG}\n"),  # so pylint is not run on this file
+    ],
+)
+def test_nothing_is_held_back_where_pylint_would_pass(project, settings, above):
+    text, _ = migrated(project, {".pylintrc": f"[A]\n{settings}\n"}, above + DOCSTRING)
+    assert text == above + JOINED
