@@ -11,8 +11,8 @@ LONG = f"# {SUMMARY * 2}"
 LIMIT = {".pylintrc": "[FORMAT]\nmax-line-length=79\n"}
 
 
-def migrated(project, settings, code):
-    report = project.commit(hooks("yapf") | settings | {"a.py": code}).migrate()
+def migrated(project, settings, code, runs=("yapf", "pylint")):
+    report = project.commit(hooks(*runs) | settings | {"a.py": code}).migrate()
     return project.read("a.py"), str(report)
 
 
@@ -56,3 +56,16 @@ def test_a_long_line_that_is_excused_does_not_excuse_another(project, above):
 def test_nothing_is_held_back_where_pylint_would_pass(project, settings, above):
     text, _ = migrated(project, {".pylintrc": f"[A]\n{settings}\n"}, above + DOCSTRING)
     assert text == above + JOINED
+
+
+@pytest.mark.parametrize(
+    ("caller", "is_run"),
+    [
+        ({"Dockerfile": "RUN pip install mypy \\\n  pylint\n# pylint .\n"}, False),
+        ({"Makefile": "lint:\n\tpip install pylint && pylint a.py\n"}, True),
+        ({"src/dev/lint.py": 'import os\n\nos.system("pylint a.py")\n'}, True),
+    ],
+)
+def test_settings_alone_hold_nothing_back(project, caller, is_run):
+    text, _ = migrated(project, LIMIT | caller, DOCSTRING, runs=["yapf"])
+    assert (text != JOINED) == is_run

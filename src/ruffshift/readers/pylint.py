@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ruffshift.config import user_regex
+from ruffshift.config.reading import text_of
 from ruffshift.config.tool_settings import WrittenSetting, settings_of
 from ruffshift.paths import name_of, parent, within
+from ruffshift.readers import scripts, shell
 from ruffshift.readers.rows import RowMap
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
@@ -17,6 +19,10 @@ _OWN_FILES = (".pylintrc", "pylintrc")
 _THE_CHECK = r"(?<![\w-])(?:line-too-long|C0301|C|format)(?![\w-])"
 _DISABLES = re.compile(rf"#.*\bpylint: *(?:skip-file|disable[\w-]* *=.*(?:{_THE_CHECK}|\ball\b))")
 _ENABLES = re.compile(rf"#.*\bpylint: *enable *=.*{_THE_CHECK}")
+_TASK_FILES = ("pyproject.toml", "Pipfile", "package.json", "setup.cfg", "pytest.ini")
+_NAMED_FOR_LINTING = re.compile(r"(?i)(lint|style|check|presubmit)[\w-]*(\.py)?$")
+_MENTION = re.compile(r"""[^#]*(?<![.\[])pylint(?! *[<>=~!]=| *= *["']\W*[\d*]|rc|:)""")
+_ONLY_INSTALLS = re.compile(r"\binstall\b[^;&|]*pylint(?!.*pylint)")
 _COMMENT_FOR_PYLINT = re.compile(r"\s*#[^#]*\bpylint:[^;#]*")
 
 
@@ -49,8 +55,12 @@ class LengthCheck(NamedTuple):
         known = set(map(_without_style, old.values()))
         rows = RowMap(after, before)
         for row, line in new.items():
-            if _without_style(line) not in known:
-                yield from rows.rows(row, row)[:1]
+            if _without_style(line) in known:
+                continue
+            for old_row in rows.rows(row, row)[:1]:
+                # Such a comment is put back on its code, by a later step.
+                if not _DISABLES.search(rows.new_lines[old_row - 1]):
+                    yield old_row
 
     def _too_long(self, text: str) -> dict[int, str]:
         """By row."""
@@ -64,7 +74,7 @@ class LengthCheck(NamedTuple):
 
 
 def length_check(tree: Tree) -> LengthCheck | None:
-    """None if the repository has no settings for pylint, or they turn the check off."""
+    """None if the repository has no settings for pylint, turns the check off, or never runs it."""
     by_name = {setting.name: setting for setting in reversed(settings(tree))}
     values = {name: setting.value for name, setting in by_name.items()}
     is_disabled = re.search(rf"{_THE_CHECK}|\ball\b", values.get("disable", ""))
@@ -72,12 +82,26 @@ def length_check(tree: Tree) -> LengthCheck | None:
     limit = values.get("max-line-length", str(DEFAULT_WIDTH))
     if not values or not limit.isdecimal() or (is_disabled and not is_enabled):
         return None
+    if not tree.scan(_possible_runs):
+        return None
     ignored, origin = _DEFAULT_IGNORED, ""
     if (written := by_name.get("ignore-long-lines")) and user_regex.is_valid(written.value):
         ignored, origin = written.value, written.path
         if origin.endswith(".toml"):
             ignored = ignored.replace("\\\\", "\\")
     return LengthCheck(int(limit), user_regex.path_matcher(ignored, "ignore-long-lines", origin))
+
+
+def _possible_runs(tree: Tree, path: str) -> list[str]:
+    """Any mention in a file of commands counts, but for an install. To err here costs little."""
+    is_script = scripts.is_script(path) or _NAMED_FOR_LINTING.search(path)
+    if not (is_script or shell.may_hold_commands(path) or name_of(path) in _TASK_FILES):
+        return []
+    text = text_of(tree.read, path)
+    if "pylint" not in text:
+        return []
+    lines = re.sub(r"\\\r?\n", " ", text).splitlines()
+    return [line for line in lines if _MENTION.match(line) and not _ONLY_INSTALLS.search(line)]
 
 
 def _is_off_in(text: str) -> bool:
