@@ -274,17 +274,21 @@ def test_a_hook_file_with_another_name_is_known_by_its_content(project, name, sa
         name: save(hooks("black", "flake8")[NAME]).encode(),
         ".flake8": "[flake8]\nextend-ignore = F401\n",
         "mirrors.yaml": "repos:\n  - name: black\n",
+        "unused.yaml": hooks("yapf")[NAME],
+        "Makefile": f"a:\n\tpre-commit run -c {name}\n\tcat mirrors.yaml\n",
         "app.py": "import os\n",
     }
     report = project.commit(hooks("black") | files).migrate()
     assert ids(project.read(name).removeprefix("\ufeff")) == ["ruff-check", "ruff-format"]
     assert project.settings()["lint"]["ignore"] == ["F401"]
-    assert project.read("mirrors.yaml") == files["mirrors.yaml"]
+    for other in ("mirrors.yaml", "unused.yaml"):
+        assert project.read(other) == files[other]
     assert not any(todo["urgent"] for todo in report["todos"])
 
 
 def test_the_only_hook_file_may_have_another_name(project):
     files = {".linting.yaml": hooks("black")[NAME], "app.py": "x = ( 1 )\n"}
+    files["Makefile"] = "a:\n\tpre-commit run -c .linting.yaml\n"
     project.commit(files).migrate("--ruff-version", OLDEST)
     assert "ruff-format" in ids(project.read(".linting.yaml"))
     assert project.ruff("--version").stdout.split() == ["ruff", OLDEST]

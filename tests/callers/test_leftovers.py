@@ -110,6 +110,11 @@ def test_an_install_whose_version_is_looked_up(project):
     [
         ("check.sh", "ranges=$(echo --lines=1-2)\nyapf --diff app.py $ranges\n", 2),
         ("ci/check_style.py", 'import yapf\n\nyapf.main(["app.py"])\n', 1),
+        ("lint.py", 'import subprocess\n\nLINTERS = {"a": ["flake8", *FILES]}\n', 3),
+        ("dodo.py", 'def task_lint():\n    return do(*PYTHON_M, "isort", *FILES)\n', 2),
+        ("e2e.sh", "OUT=/tmp/$1\ncd $OUT\ncd app\nyapf -ri .\ncd $ROOT\nyapf -ri .\n", 4),
+        ("ci.sh", "curl -O https://example.com/run-yapf.sh\n. ./run-yapf.sh\n", 1),
+        ("tox.ini", "[pytest]\naddopts = --yapf\n[testenv]\ndeps = pytest-yapf\n", 2),
         ("Makefile", "lint:\n\tdarker --check .\n\tblack app.py\n", 2),
         (
             ".vsts-ci.yml",
@@ -168,3 +173,47 @@ def test_a_list_that_is_sorted_on_purpose_stays_so(project, separator):
     expected = config(f"ruff=={NEWEST}", "sphinx", "tox", "wheel")
     assert project.read("pyproject.toml").startswith(expected)
     assert "yapf" not in project.read("pyproject.toml")
+
+
+def test_a_formatter_that_only_pytest_runs_is_listed(project):
+    tox = "[pytest]\naddopts = --black\n[testenv]\ndeps = pytest-black\ncommands = flake8\n"
+    report = project.commit(CODE | {"tox.ini": tox}).migrate()
+    assert ("tox.ini", 2, None, True) in todos(report)
+
+
+def test_a_lint_script_is_read_though_another_module_imports_its_tool(project):
+    files = {
+        "scripts/lint.py": 'import subprocess\n\nsubprocess.run(["black", "--check", "."])\n',
+        "scripts/notebooks.py": "import black\n\nprint(black)\n",
+    }
+    project.commit(CODE | files).migrate()
+    assert '["ruff", "format", "--check", "."]' in project.read("scripts/lint.py")
+
+
+def test_a_hook_id_in_a_matrix_keeps_its_jobs_name(project):
+    ids = ", ".join(["black", "isort", *(f"other-{number}" for number in range(20))])
+    workflow = (
+        f"on: push\njobs:\n  a:\n    runs-on: x\n    strategy:\n      matrix:\n        id: [{ids}]\n"
+        "    steps:\n      - run: pre-commit run ${{ matrix.id }} --all-files\n"
+    )
+    path = ".github/workflows/ci.yml"
+    report = project.commit(hooks("black", "isort") | CODE | {path: workflow}).migrate()
+    picked = "matrix.id == 'black' && 'ruff-format' || matrix.id == 'isort' && 'ruff-check' || "
+    assert project.read(path) == workflow.replace("{{ ", "{{ " + picked)
+    assert todos(report) == []
+
+
+def test_an_empty_hook_file_has_no_hooks(project):
+    files = {".pre-commit-config.yaml": "", "Makefile": "a:\n\tblack .\n"}
+    project.commit(CODE | files).migrate()
+    assert project.read("app.py") == "x = 1\n"
+
+
+def test_ruff_gets_a_line_of_its_own_after_a_last_item_with_no_comma(project):
+    def config(*names):
+        return '[dependency-groups]\ndev = [\n  "' + '",\n  "'.join(names) + '"\n]\n'
+
+    files = {"pyproject.toml": config("black", "coverage", "mypy", "pytest")}
+    project.commit(hooks("black") | CODE | files).migrate()
+    expected = config("coverage", "mypy", "pytest", f"ruff=={NEWEST}")
+    assert project.read("pyproject.toml").startswith(expected)

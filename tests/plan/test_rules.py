@@ -320,3 +320,9 @@ def test_a_ruff_below_a_patch_release_is_taken_for_the_one_before(project):
     assert [each["value"] for each in report["settings"] if each["name"] == "version"] == [
         "0.0.270"
     ]
+
+
+def test_flake8_stays_for_hacking_and_not_for_a_plugin_that_checks_layout(project):
+    report = _with_flake8(project, "flake8-multiline-containers\nhacking", "", "x = 1\n")
+    assert "select = H\n" in project.read("setup.cfg")
+    assert list(report["kept"]) == ["flake8"]

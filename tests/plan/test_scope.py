@@ -321,6 +321,7 @@ def test_a_list_that_cannot_be_read_is_reported_and_leaves_vendored_code_alone(p
         ({"Makefile": "lint:\n\tblack --check app\n"}, False),
         ({"Makefile": "lint:\n\tblack --check app $(shell our_files)\n"}, True),
         ({"Makefile": "style:\n\tblack app\n"}, True),
+        ({"Makefile": "lint:\n\tblack --check app/a.py\n"}, True),
     ],
 )
 def test_a_helper_that_formats_any_file_does_not_widen_what_is_checked(project, gate, is_widened):
@@ -362,3 +363,15 @@ def test_what_pydocstyle_skips_is_still_formatted(project):
     files = {".style.yapf": "[style]\n", "Makefile": "a:\n\tpydocstyle .\n", "a.py": ""}
     project.commit(files | {"test_a.py": "x = ( 1 )\n"}).migrate()
     assert project.read("test_a.py") == "x = 1\n"
+
+
+def test_what_ci_checks_stays_checked_though_the_hooks_skip_it(project):
+    files = {"docs/conf.py": "x = ( 1 )\n", "tox.ini": "[testenv]\ncommands = black --check .\n"}
+    project.commit(hooks("black", top="exclude: ^docs/\n") | files).migrate()
+    assert project.read("docs/conf.py") == "x = 1\n"
+
+
+def test_a_hook_for_every_text_file_brings_no_markdown_to_ruff(project):
+    files = {"README.md": "# A\n", "a.py": "import os\n"}
+    project.commit(hooks("black", hook("isort", "types: [text]", "types_or: []")) | files).migrate()
+    assert "README" not in project.read("pyproject.toml")

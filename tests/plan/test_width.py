@@ -21,7 +21,9 @@ def test_the_report_names_the_key_that_holds_the_width(project):
     assert "pycodestyle.max-line-length" not in report
 
 
-@pytest.mark.parametrize(("black", "width", "limit"), [(100, 100, 120), (119, 120, None)])
+@pytest.mark.parametrize(
+    ("black", "width", "limit"), [(100, 100, 120), (119, 120, None), (140, 120, None)]
+)
 def test_where_ruff_only_linted_the_formatters_width_stays(project, black, width, limit):
     config = f"[tool.black]\nline-length = {black}\n\n[tool.ruff]\nline-length = 120\n"
     files = {
@@ -42,3 +44,21 @@ def test_a_limit_that_only_turns_the_check_off_is_not_the_formatters(project):
     ).migrate()
     assert project.settings()["line-length"] == 120
     assert project.settings()["lint"]["pycodestyle"]["max-line-length"] == 300
+
+
+def test_the_old_limit_stays_for_a_command_that_selects_the_rule(project):
+    files = {
+        "ruff.toml": "line-length = 120\n",
+        "Makefile": "lint:\n\tblack --check .\n\truff check --select E,F .\n",
+    }
+    project.commit(files | {"a.py": f"# {'word ' * 22}end\n"}).migrate()
+    project.ruff("check", "--select", "E,F")
+    assert project.settings("ruff.toml")["line-length"] == 88
+
+
+@pytest.mark.parametrize(
+    "files", [{".style.yapf": "[style]\n"}, {"Makefile": "a:\n\tautopep8 -ir --ignore=E501 .\n"}]
+)
+def test_a_formatter_that_wrapped_nothing_does_not_narrow_ruffs_width(project, files):
+    project.commit(files | {"ruff.toml": "line-length = 120\n", "a.py": "x = 1\n"}).migrate()
+    assert project.settings("ruff.toml")["line-length"] == 120

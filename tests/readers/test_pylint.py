@@ -23,7 +23,7 @@ def migrated(project, settings, code, runs=("yapf", "pylint")):
         {".pylintrc": "\ufeff[FORMAT]\r\nMax_Line_Length : 79\r\n".encode()},
         {"dev/conf/pylintrc": "[A]\nmax-line-length=79\ndisable=all\nenable=line-too-long\n"},
         {"setup.cfg": "[pylint.FORMAT]\nmax-line-length = 79\n"},
-        {"pyproject.toml": "[tool.pylint.format]\nmax-line-length = 79\n"},
+        {"pyproject.toml": "[tool.pylint.a]\nmax-line-length = 79\ndisable = [  # not all\n]\n"},
     ],
 )
 def test_the_layout_stays_where_a_line_would_pass_the_limit(project, settings):
@@ -50,7 +50,7 @@ def test_a_long_line_that_is_excused_does_not_excuse_another(project, above):
         ("max-line-length=79\nignore-long-lines=^ *..?.?rd", ""),
         ("disable=invalid-name", ""),
         ("max-line-length=79", "# pylint: disable=line-too-long\n"),
-        ("max-line-length=79", f"{LONG}\n"),  # so pylint is not run on this file
+        ("max-line-length=79\nignore=a.py", ""),
     ],
 )
 def test_nothing_is_held_back_where_pylint_would_pass(project, settings, above):
@@ -63,9 +63,25 @@ def test_nothing_is_held_back_where_pylint_would_pass(project, settings, above):
     [
         ({"Dockerfile": "RUN pip install mypy \\\n  pylint\n# pylint .\n"}, False),
         ({"Makefile": "lint:\n\tpip install pylint && pylint a.py\n"}, True),
+        ({"Makefile": "pylint:\n\tpylint $(FILES)\n"}, True),
+        ({"Makefile": "pylint:\n\tpylint -j 2 b.py\n", "b.py": ""}, False),
+        ({"Makefile": "lint:\n\tpylint -E a.py\n\tpylint --max-line-length=200 a.py\n"}, False),
+        ({"pyproject.toml": '[dependency-groups]\ndev = ["pylint", "yapf"]\n'}, False),
         ({"src/dev/lint.py": 'import os\n\nos.system("pylint a.py")\n'}, True),
     ],
 )
 def test_settings_alone_hold_nothing_back(project, caller, is_run):
     text, _ = migrated(project, LIMIT | caller, DOCSTRING, runs=["yapf"])
     assert (text != JOINED) == is_run
+
+
+def test_a_branch_with_a_long_line_of_its_own_keeps_mains_marker(project):
+    project.commit(hooks("yapf", "pylint") | LIMIT | {"a.py": f"{DOCSTRING}\n\nx = ( 1 )\n"})
+    project.git("checkout", "-qb", "topic")
+    project.commit({"a.py": f"{DOCSTRING}\n\nx = ( 1 )\n{LONG}\n"})
+    project.git("checkout", "-q", "main")
+    project.migrate()
+    on_main = project.read("a.py")
+    project.git("checkout", "-q", "topic")
+    project.ruffshift("rebase", "main")
+    assert project.read("a.py") == f"{on_main}{LONG}\n"

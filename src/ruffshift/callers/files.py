@@ -30,7 +30,7 @@ from ruffshift.callers.kinds.tox import TOX
 from ruffshift.callers.kinds.workflows import WORKFLOWS
 from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.names import NAMES, names_in
-from ruffshift.callers.ownership import own_tools
+from ruffshift.callers.ownership import is_style_script, own_tools
 from ruffshift.callers.packages import installs
 from ruffshift.callers.packages.package_changes import PackageChanges
 from ruffshift.callers.runs import ToolRun
@@ -125,7 +125,7 @@ def _read(tree: Tree, file: CallerFile) -> tuple[str, list[Command]]:
 
 
 def _is_about_own_tool(command: Command, own: Collection[str]) -> bool:
-    if not (command.is_example or command.is_program_code):
+    if not (command.is_example or command.is_program_code) or is_style_script(command.path):
         return False
     tools = filter(None, map(runs.tool_named, command.values))
     return any(tool.name in own for tool in tools)

@@ -22,6 +22,9 @@ class KnownPaths:
     def exists(self, path: str) -> bool:
         return path in self._files or path in self._directories
 
+    def is_file(self, path: str) -> bool:
+        return path in self._files
+
     def has_code_that(self, takes: Callable[[str], bool]) -> bool:
         """It counts too if it would take a notebook or a Cython file that is not there yet."""
         modules = [path for path in self._files if path.endswith(PYTHON_SUFFIXES)]

@@ -10,7 +10,7 @@ from ruffshift.callers.hooks.precommit import is_left_alone
 from ruffshift.callers.kinds import doc_layout, services
 from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.names import names_in
-from ruffshift.callers.ownership import own_tools
+from ruffshift.callers.ownership import is_style_script, own_tools
 from ruffshift.callers.plain_commands import TOOL_NAME
 from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOL_NAMED
@@ -29,10 +29,6 @@ _RUNS_NOTHING = re.compile(
     r"|[-.]lock\.|ISSUE_TEMPLATE/|\.git-blame|(^|/)(licen[cs]e|notice|authors|copying)[^/]*$"
     r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.?vscode/(?!tasks)"
     r"|/\.github/workflows/"  # only those at the root run
-)
-_STYLE_SCRIPT = re.compile(
-    r"^((\.?ci|\.github|scripts|tools|dev\w*|utils?|bin)/(.*/)?)?"
-    r"((check|run|apply|fix)[_-]\w*)?(style|format|lint)(ting|ter)?([_-](check|code))?\.py$"
 )
 _EDITOR = re.compile(
     r"(^|/)\.(idea|vim|zed|helix)/|\.(sublime-project|l?vimrc|nvim\.lua|dir-locals\.el)$"
@@ -103,7 +99,7 @@ def _style_scripts_that_import(sandbox: Sandbox, changes: CallerChanges) -> Iter
     formatters = [name for name in changes.tools if TOOL_NAMED[name].role is Role.FORMAT]
     imported = own_tools(sandbox.original).intersection(formatters).difference(changes.kept_tools)
     for path in _files_that_name_a_tool(sandbox) if imported else ():
-        if _STYLE_SCRIPT.search(path):
+        if is_style_script(path):
             for tool in sorted(imported.intersection(imported_packages(sandbox.read(path) or b""))):
                 text = text_of(sandbox.read, path)
                 found = re.search(rf"(?:import|from) +{tool}\b", text)

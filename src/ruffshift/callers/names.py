@@ -10,6 +10,7 @@ from ruffshift.workspace.tree import Tree
 _SERVICES = ("super-linter", "megalinter", "mega-linter", "disable_linters")  # they run the tools
 # The programs that run old tools on the changed lines alone.
 WRAPPERS = {"darker": ("black", "isort"), "graylint": ("flake8",), "pep8radius": ("autopep8",)}
+HOOK_RUNNERS = ("pre-commit", "pre_commit", "prek")
 NAMES = ("ruff", *_SERVICES, *WRAPPERS, "pre-commit run", *(tool.name for tool in TOOLS))
 _SEARCH = WordSearch(NAMES)
 

@@ -19,6 +19,10 @@ from ruffshift.workspace.tree import Tree
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _TEST_INPUT, _TEMPLATE, _VENDORED_CODE = "test input", "template", "vendored"
 # Names of folders.
+_STYLE_SCRIPT = re.compile(
+    r"^((\.?ci|\.github|scripts|tools|dev\w*|utils?|bin)/(.*/)?)?"
+    r"((check|run|apply|fix)[_-]\w*)?(style|format|lint)(ting|ter)?([_-](check|code))?\.py$"
+)
 _TESTS = re.compile(r"(\w+[_-])?(unit)?tests?|testing|tests?[_-]\w+|__tests__", re.I)
 _INPUTS = re.compile(r"_*(test[_-]?(data|files|fixtures|inputs)|fixtures|snapshots)_*", re.I)
 _INPUTS_AMONG_TESTS = re.compile(
@@ -124,6 +128,11 @@ def _is_linted_as_our_own(tree: Tree, directory: str) -> bool:
     if not _TESTS.fullmatch(name_of(parent(directory))) or _SAMPLE.search(name_of(directory)):
         return False
     return any(_LINTS.search(text_of(tree.read, join(directory, name))) for name in _TASK_FILES)
+
+
+def is_style_script(path: str) -> bool:
+    """By its name, such as `scripts/lint.py`. It checks the project's own code."""
+    return bool(_STYLE_SCRIPT.search(path))
 
 
 def is_project(tree: Tree, directory: str) -> bool:

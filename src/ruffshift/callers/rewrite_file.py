@@ -10,8 +10,9 @@ from ruffshift.callers.command import UNKNOWN, Command
 from ruffshift.callers.hooks import hook_commands
 from ruffshift.callers.hooks.precommit import TASK_RUNNERS
 from ruffshift.callers.known_paths import KnownPaths
-from ruffshift.callers.names import WRAPPERS
+from ruffshift.callers.names import HOOK_RUNNERS, WRAPPERS
 from ruffshift.callers.packages import installs
+from ruffshift.callers.plain_commands import TOOL_NAME
 from ruffshift.callers.runs import ToolRun, as_tool_run, obstacle, tool_named
 from ruffshift.callers.to_ruff import CannotRewriteError
 from ruffshift.legacy import TOOL_NAMED
@@ -21,11 +22,12 @@ from ruffshift.text import Edit, row_of
 from ruffshift.wording import listed
 
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "sed", "awk")
+_DOWNLOADED_SCRIPT = re.compile(rf"https?://\S*[/_-]({TOOL_NAME.pattern})(?:[_-][\w-]*)?\.sh\b")
 _MAY_REQUIRE = re.compile(r"exist|require|ensure|install|need|have|check|assert")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
 _NODE_RUNNERS = ("npm", "pnpm", "yarn", "run-s", "run-p", "npm-run-all")
-_TAKE_NAMES = (*TASK_RUNNERS, *_NODE_RUNNERS, "git", *hook_commands.PROGRAMS)
+_TAKE_NAMES = (*TASK_RUNNERS, *_NODE_RUNNERS, "git", *HOOK_RUNNERS)
 
 
 class RewrittenCommands(NamedTuple):
@@ -122,6 +124,8 @@ def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
         return None
     if command.program in WRAPPERS:
         return WRAPPERS[command.program][0]
+    if downloaded := _DOWNLOADED_SCRIPT.search(" ".join(command.values)):
+        return downloaded[1]
     for value, following in zip(command.values[1:], command.values[2:], strict=False):
         tool = tool_named(value)
         is_a_path = paths.resolve(command.directory, following) is not None

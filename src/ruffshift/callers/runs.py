@@ -217,7 +217,8 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
         for each in own_lists:
             if each not in lists:
                 lists[each] = _listed(each, directory, paths, first.command.path)
-        if run.mode is Mode.CHECK or run.command.path.startswith(".github/workflows/"):
+        is_for_single_files = own_paths and not own_lists and all(map(paths.is_file, own_paths))
+        if (run.mode is Mode.CHECK or _is_in_ci(run)) and not is_for_single_files:
             gates.add(all(lists[each].is_known for each in own_lists))
     listed = list(lists.values())
     known = [each for each in listed if each.is_known]
@@ -229,6 +230,7 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
         paths=named,
         is_listed=partial(_is_in_any, listed) if listed else None,
         is_surely_listed=partial(_is_in_any, known) if known != listed else None,
+        is_in_ci=any(map(_is_in_ci, runs)),
         is_a_gate=True in gates,
         checks_a_guess=False in gates,
         skip_globs=[glob for each in listed for glob in each.skip_globs],
@@ -237,6 +239,14 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
         packages=first.plugins,
         may_fail=first.may_fail,
     )
+
+
+def _is_in_ci(run: ToolRun) -> bool:
+    """A workflow may fix and then look for changes. Elsewhere only a check is likely to be CI's."""
+    path = run.command.path
+    if path.startswith(".github/workflows/"):
+        return True
+    return run.mode is Mode.CHECK and path.endswith((".yml", ".yaml", "tox.ini", "noxfile.py"))
 
 
 def without_needless_guesses(calls: Sequence[Invocation]) -> list[Invocation]:

@@ -22,6 +22,8 @@ Variables = Mapping[str, Sequence[Sequence[Word]]]
 """A name, to each list of words that it may hold."""
 
 _MAX_ALTERNATIVES = 16
+_MAX_VALUES = 64
+_SCRATCH = "/tmp"
 # Stands for what make or Python fills in before the shell runs, and so within single quotes too.
 _FILLED_IN = re.compile(r"\$\{(_+(?:\d+|unknown))\}")
 _CHOICE = re.compile(r'("?)\$\{(?P<name>[\w@*]+):?(?P<sign>[-=+])(?P<words>[^{}]+)\}\1')
@@ -159,6 +161,9 @@ class _Reader:
                 command = self._command(node, alternative, directory, if_empty)
                 if inner := self._inner_script(command, nodes):
                     yield from (with_placeholder(each, command) for each in commands(inner))
+                elif alternative and directory == _SCRATCH:
+                    reason = "it runs outside the repository"
+                    yield replace(command, is_for_users=True).refused(reason)
                 elif alternative:
                     yield command
                 if command.values[:1] in (["cd"], ["pushd"], ["popd"]):
@@ -187,9 +192,16 @@ class _Reader:
 
     def _moved_to(self, directory: str, arguments: Sequence[str]) -> str:
         """Where it cannot be known, a script most often goes to where it is meant to run."""
-        if len(arguments) != 1 or UNKNOWN in arguments[0] or arguments[0] == "-":
+        if len(arguments) != 1:
             return self._script.directory
-        return join(directory, arguments[0])
+        goal = arguments[0]
+        if f"{goal}/".startswith(f"{_SCRATCH}/"):
+            return _SCRATCH
+        if UNKNOWN in goal or goal == "-":
+            return self._script.directory
+        if directory == _SCRATCH:
+            return self._script.directory if goal.startswith("/") else _SCRATCH
+        return join(directory, goal)
 
     def _inner_script(self, command: Command, nodes: Sequence[Node]) -> Script | None:
         """The one in `bash -c '...'`."""
@@ -297,9 +309,12 @@ class _Reader:
         written = self._as_written(nodes)
         choices = [self._expansions(node, word) for node, word in zip(nodes, written, strict=True)]
         alternatives = []
-        for chosen in islice(product(*choices), _MAX_ALTERNATIVES + 1):
+        # One word alone may have more values, as from a loop or a matrix.
+        is_one_word = sum(len(each) > 1 for each in choices) == 1
+        most = _MAX_VALUES if is_one_word else _MAX_ALTERNATIVES
+        for chosen in islice(product(*choices), most + 1):
             alternatives.append([word for part in chosen for word in part])
-        if len(alternatives) > _MAX_ALTERNATIVES:
+        if len(alternatives) > most:
             return [written]
         return alternatives
 

@@ -87,11 +87,14 @@ def edits(text: str, run: ToolRun, changes: CallerChanges) -> list[Edit]:
 
 
 def without_variables(text: str, run: ToolRun, planned: Sequence[Edit]) -> list[Edit]:
-    """The same edits, but where they empty a variable, the command ceases to name it instead."""
+    """The same edits, but where they empty a variable of values, the command ceases to name it."""
     command = run.command
     result = list(planned)
     for start, end in filter(None, dict.fromkeys(word.reference for word in command.words)):
-        removals = [(*word.removal, "") for word in command.words if word.reference == (start, end)]
+        words = [word for word in command.words if word.reference == (start, end)]
+        if any(word.value.startswith("-") for word in words):
+            continue  # a caller may set it to other options, such as one that only checks
+        removals = [(*word.removal, "") for word in words]
         is_in_line = command.span.start < start and end <= command.span.end
         is_spaced = command.separator == " " and re.fullmatch(r"\S ", text[start - 2 : start])
         if is_in_line and is_spaced and all(edit in result for edit in removals):

@@ -144,6 +144,8 @@ def _skips_everything(use: ToolUse) -> bool:
 
 def _listing_projects(tree: Tree, calls: Calls, tool: Tool) -> Collection[str]:
     """A dependency alone is sign enough only where nothing else shows what is used."""
+    if f"pytest-{tool.name}" in calls.packages and tool.role is Role.FORMAT:
+        return [""]  # the tests run it, and would fail after a reformat
     if calls.invocations or tree.configs.for_directory(""):
         return ()
     if tool.role is Role.LINT and not tool.checks_everything:  # editors' plugins bring these along
@@ -265,7 +267,7 @@ class _UseFinder:
     def _is_offered(self, path: str) -> bool:
         """Whether the tool meets a file, before its own excludes apply."""
         if self.invocation and self.invocation.is_given:
-            return self.invocation.is_given(path)
+            return self.invocation.is_given(path) and not path.endswith(".md")
         if self.invocation and self.invocation.paths is not None:
             return self._is_on_command_line(self.invocation, path)
         if self._is_passed_over(path, self.walked_paths) or not self.calls.allows(path):
@@ -283,7 +285,7 @@ class _UseFinder:
             return False
         # A walk passes over scripts that have no suffix.
         if path.endswith(PYTHON_SUFFIXES) and self._is_under_named(path):
-            return not self._is_kept_from_its_hook(path, named)
+            return invocation.is_in_ci or not self._is_kept_from_its_hook(path, named)
         is_listed = invocation.is_listed is not None and invocation.is_listed(path)
         return is_listed and self.calls.allows(path)
 

@@ -45,7 +45,6 @@ _FOREIGN = {
     "flake8-functions": "CFQ",
     "flake8-import-order": "I1 I20 I3",
     "flake8-literal": "LIT",
-    "flake8-multiline-containers": "JS",
     "flake8-mutable": "M511",
     "flake8-no-implicit-concat": "NIC",
     "flake8-noqa": "NQA",
@@ -57,10 +56,12 @@ _FOREIGN = {
     "flake8-typing-imports": "TYP",
     "flake8-use-fstring": "FS",
     "flake8-variables-names": "VNE",
+    "hacking": "H",
     "pydoclint": "DOC",
     "torchfix": "TOR",
     "wemake-python-styleguide": "WPS",
 }
+_CHECK_LAYOUT = ("flake8-multiline-containers",)
 _WEMAKE = "wemake-python-styleguide"
 _BEFORE_WEMAKE_1 = (
     "darglint flake8-bandit flake8-broken-line flake8-bugbear flake8-commas flake8-comprehensions "
@@ -103,7 +104,8 @@ def _prefix_in_ruff(package: str, ruff: Ruff) -> str | None:
 
 def taken_over(names: Iterable[str], ruff: Ruff) -> list[str]:
     """The plugins among these packages that can go when flake8 does."""
-    return [name for name in among(names) if name in _ADD_NO_CHECK or _prefix_in_ruff(name, ruff)]
+    needless = (*_ADD_NO_CHECK, *_CHECK_LAYOUT)
+    return [name for name in among(names) if name in needless or _prefix_in_ruff(name, ruff)]
 
 
 def identify(settings: ToolSettings, local: Mapping[str, list[str]]) -> Plugins:
@@ -118,6 +120,8 @@ def identify(settings: ToolSettings, local: Mapping[str, list[str]]) -> Plugins:
     for name in dict.fromkeys(names):
         if name in _ADD_NO_CHECK:
             plugins.outcomes[name] = unnecessary("it adds no check of its own")
+        elif name in _CHECK_LAYOUT:
+            plugins.outcomes[name] = unnecessary("the formatter decides the layout")
         elif prefix := _prefix_in_ruff(name, settings.ruff):
             _add_codes(plugins, settings, name, [prefix])
             plugins.taken.append(name)

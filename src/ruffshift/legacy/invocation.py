@@ -34,6 +34,7 @@ class Invocation:
     is_listed: Callable[[str], bool] | None = None
     # Only if some of those lists could not be read: whether one of the others has a file.
     is_surely_listed: Callable[[str], bool] | None = None
+    is_in_ci: bool = False
     is_a_gate: bool = False  # it checks, or CI runs it, on files that are all known
     checks_a_guess: bool = False  # the same, on a list that could not be read
     directory: str | None = None  # where a command runs

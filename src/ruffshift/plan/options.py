@@ -5,6 +5,7 @@ from typing import Any
 
 from ruffshift.config import toml
 from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
+from ruffshift.legacy.autopep8 import AUTOPEP8
 from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.settings import Outcome, approximated, carried, unnecessary
@@ -63,7 +64,7 @@ class OptionWriter:
         for role in Role:
             uses += with_role(self._zone.governing_uses, role)
 
-        width = min(self._choose_width(uses), max(LINE_LENGTHS))
+        width = min(self._choose_width(uses, ruffs_rules), max(LINE_LENGTHS))
         if width != self._editor.config.width:
             self._set(_WIDTH, width)
         for use in with_role(self._zone.governing_uses, Role.FORMAT)[:1]:
@@ -87,7 +88,8 @@ class OptionWriter:
         else:
             linters = gates or limiting
         limits = [use.equivalent.width or 0 for use in linters]
-        if LONG_LINE in ruffs_rules:
+        # A command may select the rule too, so a limit that was written stays in any case.
+        if LONG_LINE in ruffs_rules or (self._was(_WIDTH) and not limits):
             limits.append(self._was(_WIDTH) or DEFAULT_WIDTH)
         strictest = min(limits, default=0)
         limit = min(max(strictest, width), max(LINE_LENGTHS))
@@ -106,15 +108,16 @@ class OptionWriter:
             if use.tool.role is Role.LINT and LONG_LINE not in use.equivalent.rules:
                 self._revise(use, _LINT_WIDTH, unnecessary("long lines were not reported"))
 
-    def _choose_width(self, uses: Sequence[ToolUse]) -> int:
+    def _choose_width(self, uses: Sequence[ToolUse], ruffs_rules: Collection[str]) -> int:
         if self._plan.options.line_length:
             return self._plan.options.line_length
         if self._was_formatted():
             return int(self._was(_WIDTH) or DEFAULT_WIDTH)
         if limit := self._was(_WIDTH):
-            # It was only a linter's limit. One column, as from 79 to 80, is not worth a change.
-            widths = [use.equivalent.width for use in with_role(uses, Role.FORMAT) if use.files]
-            theirs = next(filter(None, widths), limit)
+            theirs = _width_of_code(uses) or limit
+            if theirs > limit and LONG_LINE in ruffs_rules:
+                return int(limit)  # the code has kept to it
+            # One column, as from 79 to 80, is not worth a change.
             return int(theirs if abs(theirs - limit) > 1 else limit)
         for use in uses:
             width = use.equivalent.width
@@ -230,3 +233,11 @@ class OptionWriter:
         for name in use.settings.given:
             if use.outcome(name).option == option:
                 self.revised.setdefault(use, {})[name] = outcome
+
+
+def _width_of_code(uses: Sequence[ToolUse]) -> int | None:
+    """That of a formatter in use. Autopep8 leaves most lines as they are, and so does not count."""
+    for use in with_role(uses, Role.FORMAT):
+        if use.files and not use.is_only_config and use.tool is not AUTOPEP8:
+            return use.equivalent.width
+    return None

@@ -66,7 +66,7 @@ class TextReaders:
 
     def _too_long_for_pylint(self, path: str, before: str, after: str) -> Iterable[int]:
         check = self._pylints_check
-        if check is None or not path.endswith(".py"):
+        if check is None or not check.reads(path):
             return ()
         config = self._tree.configs.governing(path)
         if config is None or config.width > check.limit:

@@ -1,14 +1,13 @@
 """The lines that a reformat would make too long for pylint, which has no way to park them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ruffshift.config import user_regex
-from ruffshift.config.reading import text_of
 from ruffshift.config.tool_settings import WrittenSetting, settings_of
-from ruffshift.paths import name_of, parent, within
-from ruffshift.readers import scripts, shell
+from ruffshift.paths import name_of, parent, within, within_any
+from ruffshift.readers import pylint_runs
 from ruffshift.readers.rows import RowMap
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
@@ -19,10 +18,6 @@ _OWN_FILES = (".pylintrc", "pylintrc")
 _THE_CHECK = r"(?<![\w-])(?:line-too-long|C0301|C|format)(?![\w-])"
 _DISABLES = re.compile(rf"#.*\bpylint: *(?:skip-file|disable[\w-]* *=.*(?:{_THE_CHECK}|\ball\b))")
 _ENABLES = re.compile(rf"#.*\bpylint: *enable *=.*{_THE_CHECK}")
-_TASK_FILES = ("pyproject.toml", "Pipfile", "package.json", "setup.cfg", "pytest.ini")
-_NAMED_FOR_LINTING = re.compile(r"(?i)(lint|style|check|presubmit)[\w-]*(\.py)?$")
-_MENTION = re.compile(r"""[^#]*(?<![.\[])pylint(?! *[<>=~!]=| *= *["']\W*[\d*]|rc|:)""")
-_ONLY_INSTALLS = re.compile(r"\binstall\b[^;&|]*pylint(?!.*pylint)")
 _COMMENT_FOR_PYLINT = re.compile(r"\s*#[^#]*\bpylint:[^;#]*")
 
 
@@ -42,17 +37,15 @@ def _has_code(tree: Tree, directory: str) -> bool:
 
 class LengthCheck(NamedTuple):
     limit: int
-    ignores: Callable[[str], bool]
+    ignores: Callable[[str], bool]  # a line
+    reads: Callable[[str], bool]  # a path
 
     def newly_failed(self, before: str, after: str) -> Iterator[int]:
         """The rows of `before` from which lines come that pylint would report."""
         new = self._too_long(after)
-        if not new:
+        if not new or _is_off_in(before):
             return
-        old = self._too_long(before)
-        if _is_off_in(before) or (old and not _DISABLES.search(before)):
-            return  # pylint does not check this file
-        known = set(map(_without_style, old.values()))
+        known = set(map(_without_style, self._too_long(before).values()))
         rows = RowMap(after, before)
         for row, line in new.items():
             if _without_style(line) in known:
@@ -76,32 +69,39 @@ class LengthCheck(NamedTuple):
 def length_check(tree: Tree) -> LengthCheck | None:
     """None if the repository has no settings for pylint, turns the check off, or never runs it."""
     by_name = {setting.name: setting for setting in reversed(settings(tree))}
-    values = {name: setting.value for name, setting in by_name.items()}
-    is_disabled = re.search(rf"{_THE_CHECK}|\ball\b", values.get("disable", ""))
-    is_enabled = re.search(_THE_CHECK, values.get("enable", ""))
-    limit = values.get("max-line-length", str(DEFAULT_WIDTH))
-    if not values or not limit.isdecimal() or (is_disabled and not is_enabled):
+    values = {name: re.sub(r"#.*", "", setting.value) for name, setting in by_name.items()}
+    limit = values.get("max-line-length", str(DEFAULT_WIDTH)).strip()
+    if not values or not limit.isdecimal() or _turns_it_off(values):
         return None
-    if not tree.scan(_possible_runs):
+    tops = set()
+    for run in pylint_runs.find(tree):
+        given = {name: ",".join(map(str, run.values(name))) for name in ("disable", "enable")}
+        is_wider = any(str(value) != limit for value in run.values("max_line_length"))
+        if not (run.has("errors_only") or is_wider or _turns_it_off(given)):
+            tops.update(pylint_runs.paths_of(tree, run))
+    if not tops:
         return None
+    skipped = set(re.findall(r"[\w.-]+", values.get("ignore", "")))
+
+    def reads(path: str) -> bool:
+        is_given = path in tops or within_any(path, tops)
+        return is_given and path.endswith(".py") and skipped.isdisjoint(path.split("/"))
+
+    return LengthCheck(int(limit), _line_matcher(by_name.get("ignore-long-lines")), reads)
+
+
+def _turns_it_off(values: Mapping[str, str]) -> bool:
+    is_disabled = re.search(rf"{_THE_CHECK}|\ball\b(?!-)", values.get("disable", ""))
+    return bool(is_disabled) and not re.search(_THE_CHECK, values.get("enable", ""))
+
+
+def _line_matcher(written: WrittenSetting | None) -> Callable[[str], bool]:
     ignored, origin = _DEFAULT_IGNORED, ""
-    if (written := by_name.get("ignore-long-lines")) and user_regex.is_valid(written.value):
+    if written and user_regex.is_valid(written.value):
         ignored, origin = written.value, written.path
         if origin.endswith(".toml"):
             ignored = ignored.replace("\\\\", "\\")
-    return LengthCheck(int(limit), user_regex.path_matcher(ignored, "ignore-long-lines", origin))
-
-
-def _possible_runs(tree: Tree, path: str) -> list[str]:
-    """Any mention in a file of commands counts, but for an install. To err here costs little."""
-    is_script = scripts.is_script(path) or _NAMED_FOR_LINTING.search(path)
-    if not (is_script or shell.may_hold_commands(path) or name_of(path) in _TASK_FILES):
-        return []
-    text = text_of(tree.read, path)
-    if "pylint" not in text:
-        return []
-    lines = re.sub(r"\\\r?\n", " ", text).splitlines()
-    return [line for line in lines if _MENTION.match(line) and not _ONLY_INSTALLS.search(line)]
+    return user_regex.path_matcher(ignored, "ignore-long-lines", origin)
 
 
 def _is_off_in(text: str) -> bool:

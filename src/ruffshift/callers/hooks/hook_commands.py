@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ruffshift.callers.command import UNKNOWN, Command, Word
 from ruffshift.callers.hooks.hook_ids import HookIds
+from ruffshift.callers.kinds import matrix
+from ruffshift.callers.names import HOOK_RUNNERS
 from ruffshift.model import Todo
 from ruffshift.text import Edit, row_of
 
-PROGRAMS = ("pre-commit", "pre_commit", "prek")
 _SWITCHES = re.compile(
     r"-[avq]+|--(all-files|verbose|quiet|show-diff-on-failure|fail-fast|last-commit|dry-run)|.*=.*"
 )
@@ -33,7 +34,7 @@ def rewrite(text: str, commands: Sequence[Command], ids: HookIds) -> tuple[list[
     for renaming in renamings:
         command, word, new, planned, new_line = renaming
         if planned is None:
-            row = row_of(text, command.span.start)
+            row = row_of(text, word.span.start if word.reference else command.span.start)
             fails = not (command.is_example or word.value.startswith("SKIP="))
             advice = "names a hook whose job ruff's hooks now do"
             todos.append(Todo(command.path, row, advice, new, urgent=fails))
@@ -90,6 +91,8 @@ def _of_run(text: str, command: Command, ids: HookIds) -> Iterator[_Renaming]:
 
     planned = [(start, end, spelled(new[0]))]
     if len(new) == 1:
+        if picked := matrix.picking(text, word, new[0]):
+            planned = [picked]
         yield _Renaming(command, word, new[0], planned, _line(command, word, new[0]))
         return
     # `pre-commit run` takes one id.
@@ -114,7 +117,7 @@ def _line(command: Command, word: Word, hook_id: str) -> tuple[object, ...] | No
 def _hook_named(command: Command) -> Word | None:
     values = command.values
     for index, program in enumerate(command.programs):
-        if program in PROGRAMS and values[index + 1 : index + 2] == ["run"]:
+        if program in HOOK_RUNNERS and values[index + 1 : index + 2] == ["run"]:
             return _first_plain_word(command.words[index + 2 :])
     return None
 

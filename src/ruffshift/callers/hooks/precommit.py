@@ -15,7 +15,7 @@ from ruffshift.config.reading import read_text
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.legacy import TOOLS
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
-from ruffshift.legacy.tool import Tool
+from ruffshift.legacy.tool import Role, Tool
 from ruffshift.model import UserError
 from ruffshift.paths import join, name_of, parent, relative_to, within, within_any
 from ruffshift.ruff import NOTEBOOKS_SINCE, release
@@ -48,11 +48,12 @@ def hook_files(tree: Tree) -> list[HookFile]:
     paths = tree.paths
     names = [name for name in HOOK_FILES if name in paths]
     names += sorted(path for path in paths if "/" not in path and is_hook_file(tree, path))
-    return [HookFile(name, read_text(tree.read, name) or "") for name in dict.fromkeys(names)]
+    texts = {name: read_text(tree.read, name) or "" for name in names}
+    return [HookFile(name, text) for name, text in texts.items() if text.strip()]
 
 
 def is_hook_file(tree: Tree, path: str) -> bool:
-    """By its name, or else by its content, since `pre-commit run --config` takes any name."""
+    """`pre-commit run --config` takes any name, so one that another file names may be one too."""
     if not path.endswith((".yaml", ".yml", ".toml")):
         return False
     if name_of(path) in HOOK_FILES or _OTHER_HOOK_FILE.fullmatch(name_of(path)):
@@ -61,10 +62,17 @@ def is_hook_file(tree: Tree, path: str) -> bool:
         return False
     if tree.is_link(path) or not _LISTS_REPOS.search(tree.read(path) or b""):
         return False
+    return _is_used_as_hook_file(tree.unedited, path)
+
+
+@lru_cache(maxsize=16)
+def _is_used_as_hook_file(tree: Tree, path: str) -> bool:
     try:
-        return bool(HookFile(path, read_text(tree.read, path) or "").hooks)
+        HookFile(path, read_text(tree.read, path) or "")
     except UserError:
         return False
+    name = name_of(path).encode(errors="surrogateescape")
+    return any(name in (tree.read(other) or b"") for other in tree.paths if other != path)
 
 
 def all_hook_files(tree: Tree) -> list[HookFile]:
@@ -131,7 +139,9 @@ def find(tree: Tree, found: Sequence[HookFile], commands: Sequence[Invocation]) 
     unread = []
     if main:
         invocations += [_of_ruff(main, hook, tags_of) for hook in main.ruff_hooks]
-    in_main = set(map(tool_of, main.hooks)) if main else set()
+    in_main = set(filter(None, map(tool_of, main.hooks))) if main else set()
+    if any(tool.role is Role.FORMAT for tool in in_main):  # it decides the style
+        in_main.update(tool for tool in TOOLS if tool.role is Role.FORMAT)
     for hook_file in found:
         is_a_variant = hook_file is not main and not parent(hook_file.path)
         # An old tool's files include those that earlier stages took from it.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from ruffshift.callers.command import Command, Word
+from ruffshift.callers.names import HOOK_RUNNERS
 from ruffshift.callers.packages.install_command import as_install
 from ruffshift.callers.packages.installs import fetches_its_program
 from ruffshift.callers.runs import ToolRun, as_tool_run, tool_named
@@ -45,12 +46,22 @@ def keeping_names(text: str, job: Node, commands: Sequence[Command]) -> list[Com
     found = []
     for command in commands:
         run = as_tool_run(command)
+        changes_the_name = any(_is_in(w, in_name) and _would_change(w) for w in command.words)
         if run and _is_in(command.words[run.index], names) and not fetches_its_program(command):
             command = _picked_in_step(text, run, installs)
-        elif any(_is_in(word, in_name) and _would_change(word) for word in command.words):
+        elif changes_the_name and command.program not in HOOK_RUNNERS:  # see `picking`
             command = command.refused(_IN_THE_NAME)
         found.append(command)
     return found
+
+
+def picking(text: str, word: Word, new: str) -> Edit | None:
+    """If the word is all of a value of the matrix, what makes its step take `new` for it."""
+    reference = _REFERENCE.match(text, word.reference.start) if word.reference else None
+    if reference is None or not re.fullmatch(r"[\w.-]+", text[slice(*word.span)].strip("\"'")):
+        return None
+    at = reference.start(1)
+    return at, at, f"{reference[1]} == '{word.value}' && '{new}' || "
 
 
 def _is_in(word: Word, nodes: Sequence[Node]) -> bool:

@@ -26,7 +26,7 @@ from ruffshift.callers.kinds.python_values import ARGUMENTS, TooIntricateError, 
 from ruffshift.callers.kinds.scripts import project_directory
 from ruffshift.callers.packages import old_pythons
 from ruffshift.callers.plain_commands import TOOL_NAME, has_only_paths, is_unmistakable
-from ruffshift.callers.runs import as_tool_run
+from ruffshift.callers.runs import ToolRun, as_tool_run
 from ruffshift.paths import join, name_of, parent
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, newline_of
@@ -313,17 +313,20 @@ class _Reader:
 
     def _with_unknown_runner(self, node: cst.CSTNode) -> Iterator[Command]:
         """A command line that reaches its runner by a way that cannot be followed."""
-        if not isinstance(node, cst.List | cst.Tuple | cst.BaseString) or node in self._read:
+        may_take_words = self._is_task_file and isinstance(node, cst.Call)
+        if not (may_take_words or isinstance(node, cst.List | cst.Tuple | cst.BaseString)):
+            return
+        if node in self._read or not isinstance(node, cst.BaseExpression):
             return
         # The name may be in a constant, as in `f"{_YAPF} -i"`.
         if not TOOL_NAME.search(self._module.text(node).lower()) or self._is_only_text(node):
             return
-        for command in self._of_value(node, node, Values(self._module)):
+        for command in self._as_command_lines(node):
             run = as_tool_run(command)
             if run is None or run.asks_about_itself or not has_only_paths(run, self._tree):
                 continue
             # A test has many lists of words for the project's own program.
-            is_sure = is_unmistakable(run, self._tree) and not _IS_A_TEST.search(self._path)
+            is_sure = self._is_sure(run, node) and not _IS_A_TEST.search(self._path)
             if not run.path_words:  # what runs it adds them
                 files = Word(UNKNOWN, command.span, command.span, is_fixed=True)
                 command = replace(command, words=[*command.words, files])
@@ -331,6 +334,26 @@ class _Reader:
                 yield replace(
                     command, directory=self._directory, is_program_code=not self._is_task_file
                 ).refused("it is not clear what runs this command line")
+
+    def _as_command_lines(self, node: cst.BaseExpression) -> list[Command]:
+        if not isinstance(node, cst.Call):
+            return self._of_value(node, node, Values(self._module))
+        arguments = positional(node)
+        if len(arguments) < 2 or _RUNS_NOTHING.search(called_name(node)):
+            return []
+        lists = Values(self._module).items(node, arguments)
+        return [self._of_words(node, words) for words in lists if words]
+
+    def _is_sure(self, run: ToolRun, node: cst.CSTNode) -> bool:
+        if is_unmistakable(run, self._tree):
+            return True
+        if not any(word.value == UNKNOWN for word in run.path_words):
+            return False
+        if isinstance(node, cst.Call):  # as in `do(*PYTHON_M, "isort", *FILES)`
+            return run.index > 0 and self._module.text(node.args[0]).startswith("*")
+        # As in `["flake8", *FILES]`. In setup.py, that is a list of packages.
+        is_a_list = isinstance(node, cst.List) and name_of(self._path) != "setup.py"
+        return is_a_list and "subprocess" in self._module.source.masked
 
     def _is_only_text(self, node: cst.CSTNode) -> bool:
         if isinstance(self._module.parents[node], cst.ConcatenatedString | cst.Expr):

@@ -78,6 +78,9 @@ def added_after(text: str, listed: RequirementList, item: Requirement, new: str)
     new = respelled(text[start:end], new, keeps_marker=False)
     prefix = text[line_start(text, start) : start - len(item.condition)]
     rest = _REST_OF_LINE.match(text, end)
+    if listed.separator and rest and not rest[1] and has_own_start(text, item):
+        text = splice(text, rest.end(), rest.end(), f"\n{prefix}{new}")
+        return splice(text, end, end, listed.separator)
     if listed.separator and not (rest and rest[1] and has_own_start(text, item)):
         return splice(text, end, end, f"{listed.separator} {new}")
     if not has_own_start(text, item):  # it stands beside its key
