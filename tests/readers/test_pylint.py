@@ -85,3 +85,8 @@ def test_a_branch_with_a_long_line_of_its_own_keeps_mains_marker(project):
     project.git("checkout", "-q", "topic")
     project.ruffshift("rebase", "main")
     assert project.read("a.py") == f"{on_main}{LONG}\n"
+
+
+def test_a_file_with_several_long_lines_is_not_one_that_pylint_checks(project):
+    above = f"{LONG}\n" * 3
+    assert migrated(project, LIMIT, above + DOCSTRING)[0] == above + JOINED

@@ -9,11 +9,13 @@ from ruffshift.config.tool_settings import WrittenSetting, settings_of
 from ruffshift.paths import name_of, parent, within, within_any
 from ruffshift.readers import pylint_runs
 from ruffshift.readers.rows import RowMap
+from ruffshift.reformat.fences import place_at
 from ruffshift.source.source import Source
 from ruffshift.workspace.tree import Tree
 
 DEFAULT_WIDTH = 100
 _DEFAULT_IGNORED = r"^\s*(# )?<?https?://\S+>?$"
+_LINES_OF_AN_UNCHECKED_FILE = 3  # that are too long; a branch may bring one or two by mistake
 _OWN_FILES = (".pylintrc", "pylintrc")
 _THE_CHECK = r"(?<![\w-])(?:line-too-long|C0301|C|format)(?![\w-])"
 _DISABLES = re.compile(rf"#.*\bpylint: *(?:skip-file|disable[\w-]* *=.*(?:{_THE_CHECK}|\ball\b))")
@@ -45,24 +47,28 @@ class LengthCheck(NamedTuple):
         new = self._too_long(after)
         if not new or _is_off_in(before):
             return
-        known = set(map(_without_style, self._too_long(before).values()))
+        old = self._too_long(before)
+        if len(old) >= _LINES_OF_AN_UNCHECKED_FILE and not _DISABLES.search(before):
+            return
+        source = Source(before)
+        # To keep the layout of a statement that was too long already would not help.
+        hopeless = {place_at(source, source.offset(row)) for row in old}
         rows = RowMap(after, before)
-        for row, line in new.items():
-            if _without_style(line) in known:
-                continue
+        for row in new:
             for old_row in rows.rows(row, row)[:1]:
                 # Such a comment is put back on its code, by a later step.
-                if not _DISABLES.search(rows.new_lines[old_row - 1]):
+                is_excused = _DISABLES.search(rows.new_lines[old_row - 1])
+                if not is_excused and place_at(source, source.offset(old_row)) not in hopeless:
                     yield old_row
 
-    def _too_long(self, text: str) -> dict[int, str]:
-        """By row."""
-        found = {}
+    def _too_long(self, text: str) -> list[int]:
+        """The rows."""
+        found = []
         for row, line in enumerate(text.split("\n"), 1):
             if len(line) > self.limit and not _DISABLES.search(line):
                 counted = _COMMENT_FOR_PYLINT.sub("", line).rstrip()
                 if len(counted) > self.limit and not self.ignores(counted):
-                    found[row] = counted
+                    found.append(row)
         return found
 
 
@@ -111,7 +117,3 @@ def _is_off_in(text: str) -> bool:
     comments = [source[each] for each in unindented]
     is_disabled = any(_DISABLES.match(each) and "-next" not in each for each in comments)
     return is_disabled and not _ENABLES.search(text)
-
-
-def _without_style(line: str) -> str:
-    return "".join(line.replace("'", '"').split()).rstrip(",")
