@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ruffshift.callers.hooks.precommit import add_stage_filter, remove_stage_filters
+from ruffshift.callers.hooks.stage_filters import add_stage_filter, remove_stage_filters
 from ruffshift.config import toml
 from ruffshift.config.precommit import HookFile
 

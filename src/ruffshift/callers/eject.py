@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ruffshift.callers import files, locks
 from ruffshift.callers.command import Command
 from ruffshift.callers.files import CallerFile
-from ruffshift.callers.hooks import hook_commands, precommit
+from ruffshift.callers.hooks import hook_commands, precommit, stage_filters
 from ruffshift.callers.hooks.hook_ids import HookIds
 from ruffshift.callers.hooks.hook_jobs import names_of
 from ruffshift.callers.kinds import doc_layout
@@ -76,7 +76,7 @@ def _remove_hooks(sandbox: Sandbox) -> list[Hook]:
             hook_file.remove_hook(hook)
             hook_file = HookFile(hook_file.path, _without_heading(before, hook_file.text))
         _out_of_ci_skip(hook_file, {name for hook in ours for name in names_of(hook)})
-        precommit.unmark_stage_filters(hook_file)
+        stage_filters.unmark_stage_filters(hook_file)
         sandbox.write(hook_file.path, hook_file.text)
         removed += ours
     return removed

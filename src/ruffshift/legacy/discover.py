@@ -4,15 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from functools import cache
 
-from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.reading import text_of
 from ruffshift.legacy import TOOLS, sections
 from ruffshift.legacy.flake8 import FLAKE8
 from ruffshift.legacy.invocation import Calls, Invocation
+from ruffshift.legacy.offered import OfferedFiles
 from ruffshift.legacy.pydocstyle import PYDOCSTYLE
 from ruffshift.legacy.sections import Section
 from ruffshift.legacy.settings import (
@@ -27,21 +26,14 @@ from ruffshift.legacy.settings import (
 from ruffshift.legacy.tool import Role, RuffEquivalent, Tool
 from ruffshift.model import UserError
 from ruffshift.paths import (
-    PYTHON_SUFFIXES,
-    ancestors,
     join,
     parent,
-    relative_to,
     within,
     within_any,
 )
 from ruffshift.ruff import Ruff, release
 from ruffshift.workspace.tree import Tree
 
-# Installed packages are not the project's code, whichever tool would enter them.
-_INSTALLED = ("./venv", ".venv", "node_modules")
-# With no caller to show what is checked, these are taken for a build's output.
-_BUILT = ("**/build/lib", "**/build/lib.*", "./dist", "_build", "venv")
 # Where a tool may be run in a way that no invocation shows.
 _MAY_RUN_A_TOOL = re.compile(r"contributing|makefile|jenkinsfile|\.(sh|ya?ml|toml)$", re.I)
 _OFF = ("", "false", "none")
@@ -196,25 +188,6 @@ def _has_own_section(config: Sequence[Section]) -> bool:
     return any(not section.place.shared for section in config)
 
 
-def _shell_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Whether a path is, or is under, one of these. The shell's `*` does not cross a slash."""
-    plain = {pattern for pattern in patterns if not globs.has_wildcard(pattern)}
-    with_stars = [pattern.split("/") for pattern in patterns if pattern not in plain]
-
-    def matches(path: str) -> bool:
-        if path in plain or not plain.isdisjoint(ancestors(path)):
-            return True
-        parts = path.split("/")
-        for pattern in with_stars:
-            if "**" in pattern:
-                pattern = pattern[: pattern.index("**")]
-            if len(parts) >= len(pattern) and all(map(fnmatchcase, parts, pattern)):
-                return True
-        return False
-
-    return matches
-
-
 class _UseFinder:
     """Divides the files that a tool is run on by the config that governs them."""
 
@@ -226,21 +199,13 @@ class _UseFinder:
         self.ruff = ruff
         self.tool = tool
         self.invocation = invocation
-        self._has_a_hook = any(call.is_given for call in calls.of(tool.name))
         self.arguments = {}
-        self.walked_paths = [""]
-        self.file_types = set(tool.file_types)
         self.skip_globs = calls.skip_globs
         if invocation:
             for name, value in invocation.arguments.as_settings().items():
                 self.arguments[tool.full_name(name)] = value
-            self.walked_paths = [join("", p) for p in invocation.arguments.values(None)] or [""]
-            self.file_types = set(invocation.file_types or tool.file_types)
             self.skip_globs = [*calls.skip_globs, *invocation.skip_globs]
-        never = _INSTALLED if invocation else (*_INSTALLED, *_BUILT)
-        self._is_never_walked = globs.tree_matcher(never)
-        self._is_unwalked_by_default = globs.tree_matcher(tool.unwalked)
-        self._is_under_named = _shell_matcher((invocation and invocation.paths) or ())
+        self._offered = OfferedFiles(tree, calls, tool, invocation, self._replaces_unwalked)
         names = tuple(f"/{place.file}" for place in tool.places)
         self.config_directories = {""}
         for path in tree.paths:
@@ -250,7 +215,7 @@ class _UseFinder:
         self._config = cache(self._read_config)
         self._version_of = cache(self._pinned_version)
         if tool.stub_plugin and tool.stub_plugin in self._no_settings("").packages:
-            self.file_types.add("pyi")
+            self._offered.file_types.add("pyi")
 
     def has_own_config(self) -> bool:
         return any(_has_own_section(self._sections_in(d)) for d in self.config_directories)
@@ -258,53 +223,15 @@ class _UseFinder:
     def uses(self, files: Collection[str]) -> list[ToolUse]:
         by_config: dict[str | None, list[str]] = defaultdict(list)
         for path in files:
-            if self._is_offered(path):
+            if self._offered.has(path):
                 by_config[self.governing(parent(path))].append(path)
         if not by_config:
             by_config[self.governing("")] = []
         return [self._use(directory, paths) for directory, paths in by_config.items()]
 
-    def _is_offered(self, path: str) -> bool:
-        """Whether the tool meets a file, before its own excludes apply."""
-        if self.invocation and self.invocation.is_given:
-            return self.invocation.is_given(path) and not path.endswith(".md")
-        if self.invocation and self.invocation.paths is not None:
-            return self._is_on_command_line(self.invocation, path)
-        if self._is_passed_over(path, self.walked_paths) or not self.calls.allows(path):
-            return False
-        if self.file_types.isdisjoint(self.tree.tags(path)):
-            return False
-        return any(within(path, top) for top in self.walked_paths)
-
-    def _is_on_command_line(self, invocation: Invocation, path: str) -> bool:
-        named = invocation.paths or ()
-        if path in named:
-            return self.tree.is_python(path)
-        is_python = not self.file_types.isdisjoint(self.tree.tags(path))
-        if not is_python or self._is_passed_over(path, named):
-            return False
-        # A walk passes over scripts that have no suffix.
-        if path.endswith(PYTHON_SUFFIXES) and self._is_under_named(path):
-            return invocation.is_in_ci or not self._is_kept_from_its_hook(path, named)
-        is_listed = invocation.is_listed is not None and invocation.is_listed(path)
-        return is_listed and self.calls.allows(path)
-
-    def _is_kept_from_its_hook(self, path: str, named: Sequence[str]) -> bool:
-        """What every hook skips is not to be edited, even if a command's walk comes to it."""
-        if self.tool.role is Role.LINT or self.calls.allows(path) or not self._has_a_hook:
-            return False
-        tops = [top for top in named if within(path, top)]
-        return bool(tops) and all(self.calls.allows(join(top, "a.py")) for top in tops)
-
-    def _is_passed_over(self, path: str, named: Sequence[str]) -> bool:
-        """Whether a walk skips one of its folders. A folder that is named is entered."""
-        entered = [relative_to(path, top) for top in named if top and within(path, top)]
-        if all(map(self._is_never_walked, [path, *entered])):
-            return True
-        if not all(map(self._is_unwalked_by_default, [path, *entered])):
-            return False
+    def _replaces_unwalked(self, path: str) -> bool:
         given = [self.arguments, *(s.values for s in self._config(self.governing(parent(path))))]
-        return not any(self.tool.replaces_unwalked in values for values in given)
+        return any(self.tool.replaces_unwalked in values for values in given)
 
     def _pinned_version(self, package: str) -> Version:
         call = self.invocation
@@ -383,7 +310,7 @@ class _UseFinder:
         equivalent = self.tool.read(settings)
 
         def takes(path: str) -> bool:
-            if not self._is_offered(path) or self.governing(parent(path)) != directory:
+            if not self._offered.has(path) or self.governing(parent(path)) != directory:
                 return False
             return not equivalent.skips(path)
 
@@ -396,17 +323,10 @@ class _UseFinder:
             settings=settings,
             equivalent=equivalent,
             files=files,
-            guessed=self._guessed(files),
+            guessed=self._offered.guessed(files),
             takes=takes,
             skip_globs=[*equivalent.skip_globs, *self.skip_globs],
         )
-
-    def _guessed(self, files: Collection[str]) -> frozenset[str]:
-        call = self.invocation
-        if call is None or call.is_given or call.is_surely_listed is None:
-            return frozenset()
-        unnamed = [path for path in files if not self._is_under_named(path)]
-        return frozenset(path for path in unnamed if not call.is_surely_listed(path))
 
     def _no_settings(self, directory: str) -> ToolSettings:
         packages, call = self.calls.packages, self.invocation

@@ -1,4 +1,4 @@
-"""Pre-commit's and prek's hooks as invocations, and the filters that stages put on them."""
+"""Pre-commit's and prek's hooks as invocations."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -6,18 +6,19 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
+from ruffshift.callers.hooks.stage_filters import STAGE_MARK, remove_stage_filters
 from ruffshift.callers.ownership import PROJECT_FILES, is_someone_elses
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments
 from ruffshift.config.pin import HOOK_FILES
-from ruffshift.config.precommit import RUFF_FILE_TYPES, Hook, HookFile, globs_of
+from ruffshift.config.precommit import RUFF_FILE_TYPES, Hook, HookFile
 from ruffshift.config.reading import read_text
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.legacy import TOOLS
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Role, Tool
 from ruffshift.model import UserError
-from ruffshift.paths import join, name_of, parent, relative_to, within, within_any
+from ruffshift.paths import join, name_of, parent, within, within_any
 from ruffshift.ruff import NOTEBOOKS_SINCE, release
 from ruffshift.workspace.tree import Tree
 
@@ -27,7 +28,6 @@ _CONFIG_FOLDER = re.compile(r"(\.[\w-]+|ci|conf(igs?)?|dev|etc|scripts|tools)(/[
 _SET_UP_FILES = (*PROJECT_FILES, *HOOK_FILES, "tox.ini", ".flake8", ".style.yapf", ".isort.cfg")
 TASK_RUNNERS = ("make", "just", "tox", "nox", "inv", "invoke", "poe", "task")
 _ABOUT_STYLE = re.compile(r"(?<![a-z])(lint|format|fmt|style)", re.I)
-_STAGE_MARK = "(?#ruffshift-stage)"  # a comment in a regex; as a glob, it matches no real file
 
 # Where ruff's check is one hook for each job: their aliases, in the order that they run in.
 FIX, SORT, LINT = "ruff-fix", "ruff-sort", "ruff-lint"
@@ -119,7 +119,7 @@ def _limit_to_its_folder(hook_file: HookFile) -> None:
     written = []
     for settings in (hook_file.data, *(hook.settings for hook in hook_file.hooks)):
         for key in ("files", "exclude", "entry", "args"):
-            written.append(str(settings.get(key, "")).partition(_STAGE_MARK)[0])
+            written.append(str(settings.get(key, "")).partition(STAGE_MARK)[0])
     if not re.search(rf"(?<![\w.-]){re.escape(name_of(directory))}(?![\w.-])", " ".join(written)):
         hook_file.base = directory
 
@@ -348,68 +348,9 @@ def _excluded_projects(tree: Tree) -> set[str]:
     return found
 
 
-def add_stage_filter(hook_file: HookFile, hook: Hook, key: str, done: Sequence[str]) -> None:
-    """Make the hook's `files` or `exclude` also match the directories that have moved."""
-    original = hook.settings.get(key, "")
-    is_all_done = any(within(hook_file.base, path) for path in done)
-    done = [relative_to(path, hook_file.base) for path in done if within(path, hook_file.base)]
-    if isinstance(original, dict):
-        patterns = [*globs_of(original), _STAGE_MARK]
-        if is_all_done:
-            patterns.append("**")
-        for path in done:
-            patterns += [globs.escape(path), f"{globs.escape(path)}/**"]
-        hook_file.set((*hook.place, key, "glob"), patterns)
-        return
-    regex = str(original)
-    if "#" in regex and "(?x)" in regex:  # its last line may be a comment
-        regex += "\n"
-    if regex:
-        regex += "|"
-    choices = "|".join(map(re.escape, done))
-    if is_all_done:
-        choices = ".*"
-    hook_file.set((*hook.place, key), f"{regex}{_STAGE_MARK}^({choices})(/|$)")
-
-
-def remove_stage_filters(hook_file: HookFile) -> None:
-    for hook in hook_file.hooks:
-        _remove_stage_filter(hook_file, hook, "files")
-        _remove_stage_filter(hook_file, hook, "exclude")
-
-
-def unmark_stage_filters(hook_file: HookFile) -> None:
-    """They stay as ordinary filters."""
-    for hook in hook_file.hooks:
-        for key in ("files", "exclude"):
-            pattern = hook.settings.get(key, "")
-            if _STAGE_MARK not in str(pattern):
-                continue
-            if isinstance(pattern, dict):
-                kept = [glob for glob in globs_of(pattern) if glob != _STAGE_MARK]
-                hook_file.set((*hook.place, key, "glob"), kept)
-            else:
-                hook_file.set((*hook.place, key), pattern.replace(_STAGE_MARK, ""))
-
-
 def ci_skip(hook_file: HookFile) -> list[str]:
     """The hooks that pre-commit.ci leaves out."""
     ci = hook_file.data.get("ci")
     if not isinstance(ci, dict) or not isinstance(ci.get("skip"), list):
         return []
     return [str(name) for name in ci["skip"]]
-
-
-def _remove_stage_filter(hook_file: HookFile, hook: Hook, key: str) -> None:
-    pattern = hook.settings.get(key, "")
-    if _STAGE_MARK not in str(pattern):
-        return
-    place = (*hook.place, key)
-    if isinstance(pattern, dict):
-        listed = globs_of(pattern)
-        original = listed[: listed.index(_STAGE_MARK)]
-        hook_file.set((*place, "glob"), original[0] if len(original) == 1 else original)
-    elif regex := pattern.partition(_STAGE_MARK)[0]:
-        hook_file.set(place, regex.removesuffix("|").removesuffix("\n"))
-    else:
-        hook_file.delete(place)

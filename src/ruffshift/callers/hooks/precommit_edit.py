@@ -15,16 +15,15 @@ from ruffshift.callers.hooks.precommit import (
     FIX,
     FORMAT_CHECK,
     WARN,
-    add_stage_filter,
     ci_skip,
     delegates_style,
     gets_ruff_hooks,
     has_one_job,
     is_opaque,
     main_file,
-    remove_stage_filters,
     tool_of,
 )
+from ruffshift.callers.hooks.stage_filters import add_stage_filter, remove_stage_filters
 from ruffshift.config import globs
 from ruffshift.config.arguments import Arguments, program_index
 from ruffshift.config.precommit import RUFF_FILE_TYPES, RUFF_URL, Hook, HookFile, globs_of
