@@ -292,3 +292,9 @@ def test_the_only_hook_file_may_have_another_name(project):
     project.commit(files).migrate("--ruff-version", OLDEST)
     assert "ruff-format" in ids(project.read(".linting.yaml"))
     assert project.ruff("--version").stdout.split() == ["ruff", OLDEST]
+
+
+def test_fix_is_not_added_among_the_paths_of_a_ruff_hook(project):
+    ruffs = hook("ruff", "args: [--show-fixes, --]", rev=f"v{NEWEST}")
+    project.commit({"a.py": "x = 1\n", **hooks("black", ruffs)}).migrate()
+    assert "args: [--show-fixes, --fix, --]" in project.read(".pre-commit-config.yaml")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
-from ruffshift.callers import files, mentions, neighbours, runs, staying_linters
+from ruffshift.callers import files, headings, mentions, neighbours, runs, staying_linters
 from ruffshift.callers.changes import CallerChanges, RewrittenCallers
 from ruffshift.callers.hooks import hook_entries, hook_jobs, precommit, precommit_edit
 from ruffshift.callers.kinds import dockerfile
@@ -48,6 +48,11 @@ def find(tree: Tree) -> Calls:
 
 def rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     """Make them run and install ruff, in place of the old tools."""
+    with headings.kept_true(sandbox, changes.tools):
+        return _rewrite(sandbox, changes)
+
+
+def _rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
     # The hooks go first, since commands name them.
     hook_files = precommit.editable_hook_files(sandbox)
     named = _named_hooks(sandbox.original, hook_files)

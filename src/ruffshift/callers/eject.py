@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ruffshift.callers import files, locks
+from ruffshift.callers import files, headings, locks
 from ruffshift.callers.command import Command
 from ruffshift.callers.files import CallerFile
 from ruffshift.callers.hooks import hook_commands, precommit, stage_filters
@@ -23,7 +23,7 @@ from ruffshift.config.reading import MAX_BYTES, text_of
 from ruffshift.config.requirements import guess_package_name
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
 from ruffshift.model import Todo
-from ruffshift.text import Edit, first_changed_line, line_end, line_start, remove_block, row_of
+from ruffshift.text import Edit, line_end, row_of
 from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
@@ -42,6 +42,11 @@ class EjectedCallers(NamedTuple):
 
 
 def eject(sandbox: Sandbox, ruff_version: str) -> EjectedCallers:
+    with headings.kept_true(sandbox, [_NAME]):
+        return _eject(sandbox, ruff_version)
+
+
+def _eject(sandbox: Sandbox, ruff_version: str) -> EjectedCallers:
     tree = sandbox.original
     removed = _remove_hooks(sandbox)
     gone = {name for hook in removed for name in names_of(hook)}
@@ -72,28 +77,12 @@ def _remove_hooks(sandbox: Sandbox) -> list[Hook]:
     for hook_file in precommit.editable_hook_files(sandbox):
         ours = list(filter(_is_ours, hook_file.hooks))
         for hook in reversed(ours):
-            before = hook_file.text
             hook_file.remove_hook(hook)
-            hook_file = HookFile(hook_file.path, _without_heading(before, hook_file.text))
         _out_of_ci_skip(hook_file, {name for hook in ours for name in names_of(hook)})
         stage_filters.unmark_stage_filters(hook_file)
         sandbox.write(hook_file.path, hook_file.text)
         removed += ours
     return removed
-
-
-def _without_heading(before: str, after: str) -> str:
-    """Less the comments above what was removed, if they name ruffshift or now head nothing."""
-    end = start = first_changed_line(before, after)
-    while start > line_start(after, 0):
-        above = line_start(after, start - 1)
-        if not after[above:start].lstrip().startswith("#"):
-            break
-        start = above
-    heads_nothing = not after[end : line_end(after, end)].strip()
-    if start < end and (heads_nothing or _MENTION.search(after, start, end)):
-        return remove_block(after, start, end)
-    return after
 
 
 def _out_of_ci_skip(hook_file: HookFile, gone: Collection[str]) -> None:
@@ -141,8 +130,7 @@ def _runs_us(command: Command, gone: Collection[str]) -> bool:
 def _remove_commands(sandbox: Sandbox, file: CallerFile, goes: Callable[[Command], bool]) -> None:
     """Only where nothing else depends on one: not as a condition, and not for its output."""
     while is_workflow(file.path) and (place := _step_that_goes(sandbox, file, goes)):
-        before = sandbox.text(file.path)
-        sandbox.write(file.path, _without_heading(before, yaml_edit.delete(before, place)))
+        sandbox.write(file.path, yaml_edit.delete(sandbox.text(file.path), place))
     text = text_of(sandbox.read, file.path)
     commands = _commands(sandbox, file)
     edits = []

@@ -72,7 +72,7 @@ def rewrite_runs(
             continue
         del planned[run]
         reasons[run.command] = run.tool.name, "it shares a variable with another command"
-    dropped = _duplicates(planned, changes)
+    dropped = _duplicates(planned, commands, changes)
     planned |= dropped
     replaced = [run for run in planned if run.tool.name not in changes.kept_tools]
 
@@ -180,7 +180,9 @@ def _touching(span: Span, edits: Sequence[Edit]) -> list[Edit]:
     return found
 
 
-def _duplicates(runs: Collection[ToolRun], changes: CallerChanges) -> dict[ToolRun, list[Edit]]:
+def _duplicates(
+    runs: Collection[ToolRun], commands: Sequence[Command], changes: CallerChanges
+) -> dict[ToolRun, list[Edit]]:
     """Each with its removal. Of two that now do the same in one block, the later one stays."""
     found = {}
     lines = {run: _new_line(run, changes) for run in runs}
@@ -194,9 +196,21 @@ def _duplicates(runs: Collection[ToolRun], changes: CallerChanges) -> dict[ToolR
             narrowing += changes.needs.get(run.key, RuffNeeds()).rule_options
         full_check = tuple(word for word in line if word not in narrowing)
         is_covered = full_check != line and "--fix" not in line and full_check in last
-        if last[line] is not run or is_covered:
+        if (last[line] is not run or is_covered) and not _is_announced(run, commands):
             found[run] = [(*run.command.removal, "")]
     return found
+
+
+def _is_announced(run: ToolRun, commands: Sequence[Command]) -> bool:
+    """By a message that would be about nothing if the run went."""
+    own = run.command
+    block = [each for each in commands if each.block == own.block and not each.is_example]
+    earlier = [each for each in block if each.span.start < own.span.start]
+    later = [each for each in block if each.span.start > own.span.start]
+    if not earlier or not earlier[-1].only_prints:
+        return False
+    names_it = run.tool.name in " ".join(earlier[-1].values).lower()
+    return names_it or not later or later[0].only_prints
 
 
 def _new_line(run: ToolRun, changes: CallerChanges) -> tuple[object, ...] | None:

@@ -204,10 +204,10 @@ class HookFile:
             del holder[place[-1]]
             self.text = self._editor.delete(self.text, place)
 
-    def insert(self, place: Place, index: int, value: Any) -> None:
+    def insert(self, place: Place, index: int, value: Any, takes_heading: bool = False) -> None:
         with self._checked_edit(place) as holder:
             holder.insert(index, value)
-            self.text = self._editor.insert(self.text, place, index, value)
+            self.text = self._editor.insert(self.text, place, index, value, takes_heading)
 
     def unset(self, hook: Hook, key: str, neutral: Any) -> None:
         """Drop a hook's key. One that a merge key brings in can only be overridden."""

@@ -37,14 +37,15 @@ def delete(text: str, place: Place) -> str:
     return _edit_inline(text, place[:-1], lambda item: item.__delitem__(place[-1])) or text
 
 
-def insert(text: str, place: Place, index: int, value: Any) -> str:
+def insert(text: str, place: Place, index: int, value: Any, takes_heading: bool = False) -> str:
     if inline := _edit_inline(text, place, lambda item: item.insert(index, _item(value))):
         return inline
     header = toml.render_key([part for part in place if isinstance(part, str)])
     lines = f"[[{header}]]\n" + "".join(f"{k} = {_lines(v)}\n" for k, v in value.items())
-    neighbour = (*place, max(index - 1, 0))
+    goes_after = index > 0 and not takes_heading
+    neighbour = (*place, index - 1 if goes_after else index)
     members = [statement for at, statement in _placed(text) if at[: len(neighbour)] == neighbour]
-    if index:
+    if goes_after:
         return insert_lines(text, members[-1].end, f"\n{lines}")
     return insert_lines(text, line_start(text, members[0].start), f"{lines}\n")
 

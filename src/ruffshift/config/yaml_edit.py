@@ -61,7 +61,8 @@ def delete(text: str, place: Place) -> str:
     if holder.is_list and len(siblings) == 1:
         return set_value(text, place[:-1], [])
     if holder.is_list:
-        return remove_block(text, line_start(text, _dash(text, start)), line_end(text, end))
+        top = line_start(text, _dash(text, start))
+        return remove_block(text, top, _end_of_item(text, siblings[last]))
     shares_line_with_dash = text[line_start(text, start) : start].strip()
     if shares_line_with_dash and last + 1 < len(siblings):
         return splice(text, start, siblings[last + 1].start)
@@ -80,8 +81,11 @@ def _delete_in_flow(text: str, start: int, end: int, earlier: list[Node]) -> str
     return splice(text, start, end)
 
 
-def insert(text: str, place: Place, index: int, value: Any) -> str:
-    """Put `value` at `index` of a list, laid out like its neighbours."""
+def insert(text: str, place: Place, index: int, value: Any, takes_heading: bool = False) -> str:
+    """Put `value` at `index` of a list, laid out like its neighbours.
+
+    With `takes_heading`, it goes under the comments that are above the item there.
+    """
     holder = _node(text, place)
     items = holder.children
     if not holder.is_list:
@@ -97,13 +101,23 @@ def insert(text: str, place: Place, index: int, value: Any) -> str:
     if not re.fullmatch("- +", gap):
         gap = "- "
     lines = _block(value, _column(text, dash), gap, _list_offset(text, items))
-    after_first = line_end(text, items[0].end)
+    after_first = _end_of_item(text, items[0])
     blank = ""
     if len(items) > 1 and not text[after_first : line_end(text, after_first)].strip():
         blank = "\n"
-    if index:
-        return insert_lines(text, line_end(text, items[index - 1].end), blank + lines)
-    return insert_lines(text, line_start(text, dash), lines + blank)
+    if index and not takes_heading:
+        return insert_lines(text, _end_of_item(text, items[index - 1]), blank + lines)
+    return insert_lines(text, line_start(text, _dash(text, items[index].start)), lines + blank)
+
+
+def _end_of_item(text: str, item: Node) -> int:
+    """Past its last line, and past the comments that are indented as a part of it."""
+    column = _column(text, _dash(text, item.start))
+    inner_comment = re.compile(rf" {{{column + 1},}}#")
+    end = line_end(text, item.end)
+    while inner_comment.match(text, end):
+        end = line_end(text, end)
+    return end
 
 
 def _node(text: str, place: Place) -> Node:

@@ -247,7 +247,9 @@ def _add_ruff_hooks(
         hooks = [hook for own in new.values() for hook in own]
         entry = {"repo": RUFF_URL, "rev": f"v{changes.ruff.version}", "hooks": hooks}
         index = old[0].repo_index if old else len(hook_file.data["repos"])
-        hook_file.insert(("repos",), index, entry)
+        neighbours = [hook for hook in hook_file.hooks if hook.repo_index == index]
+        replaces_entry = bool(old) and all(hook in old for hook in neighbours)
+        hook_file.insert(("repos",), index, entry, replaces_entry and changes.stages_done is None)
         return
     for step, hooks in new.items():
         same = [hook for hook in present if hook.ruff_step == step]
@@ -349,10 +351,16 @@ def _local_hook_like(hook: Hook, step: str) -> dict[str, Any]:
 def _adjust_arguments(hook_file: HookFile, hook: Hook, changes: CallerChanges) -> None:
     words = ruff_arguments(hook.args).without(changes.dropped_arguments[f"ruff {hook.ruff_step}"])
     given = ruff_arguments(hook.arguments())
+    added = []
     if hook.ruff_step == "check" and not given.has("fix", "no_fix", "diff"):
-        words.append("--fix")
+        added.append("--fix")
     if hook.is_local and not given.has("force_exclude"):
-        words.append("--force-exclude")
+        added.append("--force-exclude")
+    # What follows a `--` is a path, and the `entry` may end in one too.
+    if "--" in words:
+        words[words.index("--") : words.index("--")] = added
+    elif "--" not in given.words:
+        words += added
     hook_file.set_arguments(hook, words)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ruffshift.callers.kinds import passed
 from ruffshift.config.reading import text_of
 from ruffshift.source.source import Span
-from ruffshift.text import BOM, Edit, apply_edits, line_start, remove_block
+from ruffshift.text import BOM, Edit, apply_edits, remove_block
 from ruffshift.workspace.tree import Tree
 
 
@@ -97,13 +97,6 @@ def _is_empty(definition: Definition) -> bool:
 
 
 def _without(text: str, lines: Span, uses: list[Edit]) -> str:
-    """A comment above goes too, if it introduces nothing else."""
     start, end = lines
-    if not text[end:].partition("\n")[0].strip():
-        above = start
-        while above and re.match(r"[ \t]*#", text[line_start(text, above - 1) : above]):
-            above = line_start(text, above - 1)
-        if text.endswith(("\n\n", "\n\r\n"), 0, above):
-            start = above
     shift = sum(stop - begin for begin, stop, _ in uses if stop <= start)
     return remove_block(apply_edits(text, uses), start - shift, end - shift)

@@ -1,0 +1,179 @@
+"""The comments above the commands, hooks and requirements that an edit removed or replaced.
+
+It compares a file's lines before and after, so one mechanism serves every kind of file.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import accumulate
+
+from ruffshift.callers.kinds import doc_layout
+from ruffshift.config.pin import is_lock
+from ruffshift.config.reading import text_of
+from ruffshift.text import BOM, remove_block
+from ruffshift.workspace.sandbox import Sandbox
+
+_COMMENT = re.compile(r"[ \t]*@?#")
+# A notice, or code that is commented out. Neither it nor the lines above it head what follows.
+_NO_HEADING = re.compile(
+    r"^#!|(?i:copyright|licen[cs]e|\b(todo|fixme)\b)|-\*-|#:schema|\\\s*$"
+    r"|^\W*#\s*(- +[\w-]+:|\[|[\w.-]+ *[=<>~]=?|[\"'].*,\s*$|[\w.]+\(|[\w./-]+( \S+)? --?\w)"
+    r"|^\W*#\s{3,}[\w-]+:|( \.|\w/)\s*$"
+)
+# To give these another tool's name would make a claim about that tool.
+_SAYS_MORE = re.compile(
+    r"(?i)://|\b\d|n't\b|\b(is|are|has|have|was|does|can|cannot|must|will|needs?|requires?|no|not"
+    r"|because|since|until|but|so|if|when|see|pin\w*|bugs?|versions?|plugins?|compat\w*)\b"
+)
+_LABEL_WORDS = 10
+# The program that a line runs, the package that it lists, or its hook's id.
+_SUBJECT = re.compile(r"(?m)^[^\w\n]*+(?:(?:id|run): *)?([\w-]++)(?!:)")
+_RUNS_RUFF = re.compile(r"\bruff\W+(check|format)\b")
+
+
+@contextmanager
+def kept_true(sandbox: Sandbox, names: Collection[str]) -> Iterator[None]:
+    """For the files that the block edits. `names` are the tools that it takes out of them."""
+    earlier = {path: text_of(sandbox.read, path) for path in sandbox.written}
+    yield
+    for path in list(sandbox.written):
+        if doc_layout.is_page(path) or is_lock(path):
+            continue
+        before = earlier.get(path) or text_of(sandbox.original.read, path)
+        after = text_of(sandbox.read, path)
+        if before != after and (text := updated(before, after, names)) != after:
+            sandbox.write(path, text.encode(errors="surrogateescape"))
+
+
+def updated(before: str, after: str, names: Collection[str]) -> str:
+    """`after`, less the headings that lost their subject, and with ruff's name in mere labels."""
+    text = after.removeprefix(BOM)
+    edit = _Edited(before.removeprefix(BOM).split("\n"), text.split("\n"))
+    offsets = [0, *accumulate(len(line) + 1 for line in edit.new)]
+    for heading in reversed(list(_headings(edit.old))):
+        place = edit.new_place(heading)
+        if place is None:
+            continue
+        start, end = offsets[place.start], offsets[place.stop]
+        comment = edit.revised(text[start:end], heading, place, names)
+        text = text[:start] + comment + text[end:]
+        if not comment:
+            text = remove_block(text, start, start)
+    return BOM + text if after.startswith(BOM) else text
+
+
+class _Edited:
+    """The lines of one file, before and after. A heading is a range of either."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self.old = old
+        self.new = new
+
+    @cached_property
+    def _went_to(self) -> dict[int, int]:
+        found: dict[int, int] = {}
+        for old, new, size in SequenceMatcher(None, self.old, self.new).get_matching_blocks():
+            found.update((old + step, new + step) for step in range(size))
+        return found
+
+    @cached_property
+    def _came_from(self) -> dict[int, int]:
+        return {new: old for old, new in self._went_to.items()}
+
+    def new_place(self, heading: range) -> range | None:
+        first = self._went_to.get(heading.start, len(self.new))
+        place = range(first, first + len(heading))
+        is_whole = self.new[place.start : place.stop] == self.old[heading.start : heading.stop]
+        return place if is_whole else None
+
+    def revised(self, comment: str, heading: range, place: range, names: Collection[str]) -> str:
+        """Empty if it goes."""
+        old_body, new_body = _body(self.old, heading.stop), _body(self.new, place.stop)
+        old_code, new_code = _code(self.old, old_body), _code(self.new, new_body)
+        gone = [name for name in names if _count(name, old_code) and not _count(name, new_code)]
+        stale = [name for name in gone if _count(name, comment)]
+        line = self.new[place.stop] if new_body else ""
+        keeps_its_line = line == self.old[heading.stop]
+        is_replaced = bool(line) and place.stop not in self._came_from
+        heads_the_rest = bool(line) and self._came_from.get(place.stop) in old_body
+        # Such a comment may be about the whole file.
+        opens_the_file = all(_COMMENT.match(self.old[index]) for index in range(heading.start))
+        if not stale:
+            has_a_subject = keeps_its_line or is_replaced or heads_the_rest
+            return comment if has_a_subject or opens_the_file else ""
+
+        is_a_label = _is_a_label(comment, stale)
+        if is_a_label and _count("ruff", new_code) > _count("ruff", old_code):
+            return _renamed(comment, stale)
+        may_give_a_reason = is_replaced and bool(_RUNS_RUFF.search(line))
+        if keeps_its_line or may_give_a_reason or (opens_the_file and not is_a_label):
+            return comment
+        staying = set(_SUBJECT.findall(old_code)) & set(_SUBJECT.findall(new_code))
+        return comment if any(_count(name, comment) for name in staying) else ""
+
+
+def _headings(lines: Sequence[str]) -> Iterator[range]:
+    """The runs of comment lines that stand right above another line."""
+    for index, line in enumerate(lines):
+        if not line.strip() or _COMMENT.match(line):
+            continue
+        start = index
+        while start and _may_head(lines[start - 1], line):
+            start -= 1
+        if start < index:
+            yield range(start, index)
+
+
+def _may_head(comment: str, line: str) -> bool:
+    if not _COMMENT.match(comment) or _NO_HEADING.search(comment):
+        return False
+    return _indent(comment) <= _indent(line)
+
+
+def _body(lines: Sequence[str], start: int) -> range:
+    """The lines under a heading: up to a gap, the next heading, or the end of their block."""
+    if start >= len(lines) or not lines[start].strip() or _COMMENT.match(lines[start]):
+        return range(start, start)
+    level = _indent(lines[start])
+    stop = start + 1
+    for index in range(stop, len(lines)):
+        line = lines[index]
+        if not line.strip():
+            continue
+        is_set_apart = index > stop or _COMMENT.match(line)
+        if _indent(line) < level or (_indent(line) == level and is_set_apart):
+            break
+        stop = index + 1
+    return range(start, stop)
+
+
+def _code(lines: Sequence[str], body: range) -> str:
+    return "\n".join(lines[index] for index in body if not _COMMENT.match(lines[index]))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
+
+
+def _count(name: str, text: str) -> int:
+    return len(re.findall(rf"(?i)(?<![a-z]){re.escape(name)}(?![a-z])", text))
+
+
+def _is_a_label(comment: str, names: Sequence[str]) -> bool:
+    if re.search(rf"(?i)[\w.-]{_any_of(names)}|{_any_of(names)}([\w-]|\.\w)", comment):
+        return False  # a part of another name, such as a plugin's or a file's
+    return len(re.findall(r"\w+", comment)) <= _LABEL_WORDS and not _SAYS_MORE.search(comment)
+
+
+def _renamed(comment: str, names: Sequence[str]) -> str:
+    """A list of several becomes one name."""
+    name = _any_of(names)
+    listed = rf"(?i){name}(?:`?(?:,? and |,? | ?[/&+] ?)`?{name})*"
+    return re.sub(listed, lambda found: "Ruff" if found[0][0].isupper() else "ruff", comment)
+
+
+def _any_of(names: Sequence[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, names))})"
