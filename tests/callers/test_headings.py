@@ -138,7 +138,8 @@ def test_a_comment_above_a_command_may_still_hold(comment):
         ("# black, isort, and mypy\n", "# ruff, and mypy\n"),
         ("# black is pinned for Python 3.7\n", ""),
         ("# black and mypy are pinned\n", "# black and mypy are pinned\n"),
-        ("# pytest-black\n", ""),
+        ("# For pytest-black\n", ""),
+        ("# pytest-xdist\n# black\n", "# pytest-xdist\n# ruff\n"),
         ("# mypy==1.0\n", "# mypy==1.0\n"),
     ],
 )

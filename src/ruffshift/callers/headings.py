@@ -21,7 +21,7 @@ _COMMENT = re.compile(r"[ \t]*@?#")
 _NO_HEADING = re.compile(
     r"^#!|(?i:copyright|licen[cs]e|\b(todo|fixme)\b)|-\*-|#:schema|\\\s*$"
     r"|^\W*#\s*(- +[\w-]+:|\[|[\w.-]+ *[=<>~]=?|[\"'].*,\s*$|[\w.]+\(|[\w./-]+( \S+)? --?\w)"
-    r"|^\W*#\s{3,}[\w-]+:|( \.|\w/)\s*$"
+    r"|^\W*#\s{3,}[\w-]+:|( \.|\w/|# *[a-z\d]+-[a-z\d-]+)\s*$"
 )
 # To give these another tool's name would make a claim about that tool.
 _SAYS_MORE = re.compile(
