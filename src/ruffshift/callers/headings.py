@@ -6,13 +6,13 @@ It compares a file's lines before and after, so one mechanism serves every kind 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
 
 from ruffshift.callers.kinds import doc_layout
 from ruffshift.config.pin import is_lock
 from ruffshift.config.reading import text_of
+from ruffshift.readers.rows import matching_indexes
 from ruffshift.text import BOM, remove_block
 from ruffshift.workspace.sandbox import Sandbox
 
@@ -59,9 +59,10 @@ def updated(before: str, after: str, names: Collection[str]) -> str:
             continue
         start, end = offsets[place.start], offsets[place.stop]
         comment = edit.revised(text[start:end], heading, place, names)
-        text = text[:start] + comment + text[end:]
         if not comment:
-            text = remove_block(text, start, start)
+            text = remove_block(text, start, end)
+        elif comment != text[start:end]:
+            text = text[:start] + comment + text[end:]
     return BOM + text if after.startswith(BOM) else text
 
 
@@ -74,10 +75,7 @@ class _Edited:
 
     @cached_property
     def _went_to(self) -> dict[int, int]:
-        found: dict[int, int] = {}
-        for old, new, size in SequenceMatcher(None, self.old, self.new).get_matching_blocks():
-            found.update((old + step, new + step) for step in range(size))
-        return found
+        return dict(matching_indexes(self.old, self.new))
 
     @cached_property
     def _came_from(self) -> dict[int, int]:

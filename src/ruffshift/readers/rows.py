@@ -37,8 +37,7 @@ class RowMap:
         self._old_with_words = set(old_rows)
         self._new_with_words = set(new_rows)
         self._went_to: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        old_range, new_range = range(len(old_words)), range(len(new_words))
-        for old, new in _pairs(old_words, new_words, old_range, new_range, 0):
+        for old, new in matching_indexes(old_words, new_words):
             self._went_to[old_rows[old]].append((new_rows[new], new_words[new]))
         self._follow_imports()
 
@@ -110,6 +109,11 @@ def _import_rows(lines: Sequence[str]) -> dict[tuple[str, ...], list[int]]:
         if "import" in line:
             found[tuple(words_of(line))].append(row)
     return found
+
+
+def matching_indexes(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Of the items that both lists have. Unlike difflib, it stays quick with many changes."""
+    return _pairs(old, new, range(len(old)), range(len(new)), 0)
 
 
 def _pairs(
