@@ -118,3 +118,23 @@ def test_a_tool_that_the_project_ships_is_not_listed(project):
     report = project.commit(PROJECT | files).migrate()
     assert {todo["path"] for todo in report["todos"]} <= {"pyproject.toml"}
     assert project.read("CONTRIBUTING.md") == files["CONTRIBUTING.md"]
+
+
+def test_a_launcher_that_is_given_the_scripts_arguments_is_listed(project):
+    files = {"run.sh": 'lint() {\n  cmd flake8 "${@}"\n}\n', ".flake8": "[flake8]\nignore = E1\n"}
+    assert todos(project.commit(PROJECT | files).migrate()) == [("run.sh", 2, None, True)]
+    assert project.exists(".flake8")
+
+
+def test_a_preview_that_cannot_fail_is_not_urgent(project):
+    report = project.commit(PROJECT | {"Makefile": "diff:\n\tblack --diff src\n"}).migrate()
+    assert todos(report) == [("Makefile", 2, None, False)]
+
+
+def test_a_workflow_of_another_repository_may_run_the_tools(project):
+    jobs = "".join(
+        f"  {name}:\n    uses: team/shared/.github/workflows/{name}.yml@v1\n"
+        for name in ("publish", "lint")
+    )
+    report = project.commit(PROJECT | {".github/workflows/a.yml": f"jobs:\n{jobs}"}).migrate()
+    assert todos(report) == [(".github/workflows/a.yml", 5, None, False)]

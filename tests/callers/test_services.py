@@ -123,3 +123,25 @@ def test_a_job_on_an_old_python_is_not_given_ruff(project):
     assert not marker.evaluate({"python_version": "3.6"})
     assert marker.evaluate({"python_version": "3.10"})
     assert f"\"ruff=={NEWEST}; python_version >= '3.7'\"" in project.read("setup.py")
+
+
+def test_the_settings_that_super_linter_used_are_carried(project):
+    step = (
+        f"- uses: super-linter/super-linter@{'a' * 40} # v6.1.0\n  env:\n"
+        "    PYTHON_FLAKE8_CONFIG_FILE: flake8.ini\n    FILTER_REGEX_EXCLUDE: .*/copied/.*\n"
+    )
+    files = {
+        ".github/linters/flake8.ini": "[flake8]\nmax-line-length = 110\nextend-ignore = E731\n",
+        "Makefile": "lint:\n\tflake8 --select=E9 src\n",
+        "copied/a.py": "import os\nx = ( 1 )\n",
+    }
+    assert project.commit(CODE | files | named({"a": workflow(step)})).migrate()["todos"] == []
+    assert not project.exists(".github/linters/flake8.ini")
+    assert project.read("copied/a.py") == files["copied/a.py"]
+    assert project.settings()["lint"]["ignore"] == ["E731"]
+    assert project.parked() == {}
+    linter, *_, gate = steps(project, "a")
+    assert "PYTHON_FLAKE8_CONFIG_FILE" not in linter["env"]
+    assert f"{gate['uses']} # v" in project.read(".github/workflows/a.yml")
+    project.write({"src/app.py": "import os\n"})
+    run_step(project, gate, expect=1)

@@ -186,3 +186,51 @@ def test_pylint_is_seen_in_a_list_of_words_that_is_run_later(project):
     script = 'command = ["python3", "-m", "pylint", "-j", "0"]\n'
     project.commit(hooks("black") | {"presubmit.py": script, "a.py": "import os\n"}).migrate()
     assert project.settings()["lint"]["select"] == []
+
+
+@pytest.mark.parametrize(
+    ("imports", "is_case_sensitive"),
+    [("import PIL\nimport numpy\n", True), ("from a import CONF_X, CONFIG\n", None), ("", None)],
+)
+def test_case_matters_to_the_sort_only_where_the_code_shows_it(project, imports, is_case_sensitive):
+    config = {".isort.cfg": "[settings]\nforce_sort_within_sections = true\n"}
+    project.commit(hooks("isort", "pylint") | config | {"m.py": imports}).migrate()
+    assert project.settings()["lint"]["isort"].get("case-sensitive") is is_case_sensitive
+    assert project.read("m.py") == imports
+
+
+@pytest.mark.parametrize("last", ["isort .", "isort --check --profile black ."])
+def test_the_options_of_a_passing_step_do_not_become_the_config(project, last):
+    code = "from os import path, sep\n\nprint(path, sep)\n"
+    project.commit({"a.py": code, "tidy.sh": f"isort --sl .\nblack .\n{last}\n"}).migrate()
+    assert project.read("a.py") == code
+
+
+def test_poetrys_python_with_a_star(project):
+    poetry = {"pyproject.toml": '[tool.poetry.dependencies]\npython = "3.11.*"\n'}
+    project.commit(hooks("black") | SINGLE | poetry).migrate()
+    assert project.settings()["target-version"] == "py311"
+
+
+def test_pylint_is_seen_behind_a_launcher(project):
+    tasks = {"tasks/checks.py": 'def lint(c):\n    c.run("poetry run pylint src")\n'}
+    project.commit(hooks("black") | tasks).migrate()
+    assert project.settings()["lint"]["select"] == []
+
+
+def test_comments_on_settings_stay_true_and_are_said_once(project):
+    config = """
+        [flake8]
+        # To work with Black
+        max-line-length = 100
+        extend-ignore =
+            # E402 is for scripts
+            E402,
+            # We like short names and lambdas, whatever the style guide says.
+            E731, E741
+    """
+    project.commit(hooks("flake8") | SINGLE | {".flake8": config}).migrate()
+    text = project.read("pyproject.toml")
+    assert "line-length = 100\n" in text
+    assert "# E402 is for scripts" in text
+    assert text.count("We like short names") == 1

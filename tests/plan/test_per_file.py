@@ -83,3 +83,10 @@ def test_two_neighbouring_codes_are_not_written_as_their_prefix(project):
     config = "[flake8]\nextend-ignore = E721,E722\n"
     project.commit(hooks("black", "flake8") | {".flake8": config, "a.py": ""}).migrate()
     assert project.settings()["lint"]["ignore"] == ["E721", "E722"]
+
+
+def test_two_configs_that_ignore_a_rule_in_the_same_files(project):
+    config = "[flake8]\nper-file-ignores = */__init__.py:F401\n"
+    files = {".flake8": config, "a/.flake8": config, "a/b/__init__.py": UNUSED, "a/m.py": ""}
+    project.commit(files | {"lint.sh": "flake8 a\n(cd a && flake8)\n"}).migrate()
+    assert project.parked() == {}

@@ -375,3 +375,10 @@ def test_a_hook_for_every_text_file_brings_no_markdown_to_ruff(project):
     files = {"README.md": "# A\n", "a.py": "import os\n"}
     project.commit(hooks("black", hook("isort", "types: [text]", "types_or: []")) | files).migrate()
     assert "README" not in project.read("pyproject.toml")
+
+
+def test_a_file_that_was_excluded_by_its_name_alone(project):
+    files = {"shop/settings.py": UNTIDY, "shop/cart.py": UNTIDY, "lint.sh": "flake8\n"}
+    project.commit(files | {".flake8": "[flake8]\nexclude = settings.py\n"}).migrate()
+    assert project.settings()["extend-exclude"] == ["settings.py"]
+    assert (project.read("shop/settings.py"), project.read("shop/cart.py")) == (UNTIDY, TIDY)

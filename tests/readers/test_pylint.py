@@ -90,3 +90,8 @@ def test_a_branch_with_a_long_line_of_its_own_keeps_mains_marker(project):
 def test_a_file_with_several_long_lines_is_not_one_that_pylint_checks(project):
     above = f"{LONG}\n" * 3
     assert migrated(project, LIMIT, above + DOCSTRING)[0] == above + JOINED
+
+
+def test_a_width_that_pylint_does_not_check_is_no_conflict(project):
+    files = {"pylintrc": "[A]\ndisable=format\nmax-line-length=79\n", "a.py": "x = ( 1 )\n"}
+    assert project.commit(hooks("black", "pylint") | files).migrate()["todos"] == []

@@ -123,10 +123,11 @@ def leftovers(
     if not rewritten.hook_files:
         advice = "now belongs to ruff: exclude it wherever you run the old tools"
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
-    todos += dockerfile.uncopied_configs(sandbox)
+    todos += dockerfile.uncopied_configs(sandbox, changes.now_run_ruff)
     todos += neighbours.excluded_hooks(sandbox)
     todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files, histories)
     if changes.stages_done is None:
+        todos += neighbours.outside_workflows(sandbox)
         todos += mentions.find(sandbox, changes, todos)
     return todos
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ruffshift.config.arguments import program_index, program_name
+from ruffshift.config.arguments import ComposeRun, program_index, program_name
 from ruffshift.source.source import Span
 from ruffshift.text import Edit
 
@@ -50,6 +50,11 @@ class FileList:
         return sum(word.file_list.size if word.file_list else 1 for word in self.source)
 
 
+class InService(NamedTuple):
+    run: ComposeRun
+    directory: str  # where Compose itself runs
+
+
 @dataclass(frozen=True, eq=False)
 class Command:
     """One run of any program. A variable with several values gives one of these for each."""
@@ -70,6 +75,7 @@ class Command:
     is_program_code: bool = False  # it may be there because the project ships or tests the tool
     is_for_users: bool = False  # the package runs it, so it says nothing of the project's files
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
+    in_service: InService | None = None  # for one in the `sh -c` that Docker Compose is given
     piped: FileList | None = None  # its input, for `xargs`
     # By the place of each list that may be empty, the edit that then gives it a file with no code.
     if_empty: Mapping[Span, Edit] = field(default_factory=dict)

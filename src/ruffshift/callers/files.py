@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from ruffshift.callers import old_ruff, rewrite_file, runs
+from ruffshift.callers import compose, generators, old_ruff, rewrite_file, runs
 from ruffshift.callers.changes import CallerChanges, TodoInText
 from ruffshift.callers.command import Command
 from ruffshift.callers.formats import yaml_scalars
@@ -107,7 +107,7 @@ def all_commands(tree: Tree, file: CallerFile, text: str) -> list[Command]:
         for kind in file.kinds:
             if kind.commands:
                 commands += kind.commands(tree, file.path, text)
-        parsed[file.path, text] = commands
+        parsed[file.path, text] = [compose.placed(tree, command) for command in commands]
     return parsed[file.path, text]
 
 
@@ -173,7 +173,10 @@ def rewrite_runs(
     still_needed = set(changes.still_needed)
     for file in files:
         text, commands = _read(sandbox, file)
-        found = _runs(sandbox.original, commands, paths)
+        found = []
+        for run in _runs(sandbox.original, commands, paths):
+            takes_excluded = generators.formats_excluded_output(sandbox, text, run)
+            found.append(replace(run, takes_excluded=takes_excluded))
         result = rewrite_file.rewrite_runs(text, commands, found, changes, paths)
         apply(sandbox, file.path, result.edits)
         rewritten += result.rewritten

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ruffshift.callers.hooks.precommit import excluded_hook_files, tool_of
+from ruffshift.callers.kinds.workflows import is_workflow
 from ruffshift.config.precommit import Hook, HookFile
+from ruffshift.config.reading import text_of
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.config.tool_settings import settings_of
 from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
@@ -12,9 +14,15 @@ from ruffshift.model import Todo
 from ruffshift.readers import pylint
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
+from ruffshift.text import row_of
 from ruffshift.workspace.tree import Tree
 
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
+_RUNS_LINT = re.compile(r"\bruff\b|pre-commit|\bprek\b")
+_OUTSIDE_WORKFLOW = re.compile(
+    r"""(?im)^ +uses: *["']?([\w.-]+/[\w.-]+)/\.github/workflows/[\w.-]*?"""
+    r"(?:lint|style|format|valid|quality|static|check|(?<![a-z])ci\b)[\w.-]*@"
+)
 
 
 def make_hooks_agree(tree: Tree, hook_file: HookFile) -> Iterator[Setting]:
@@ -43,7 +51,8 @@ def _adjust_docformatter(tree: Tree, hook_file: HookFile, hook: Hook) -> Outcome
             if name not in arguments and name not in config:
                 words.append(f"--{name}={width}")
         hook_file.set_arguments(hook, words)
-    return approximated("it stays, with --black so that it agrees with the formatter")
+        return approximated("it stays, with --black so that it agrees with the formatter")
+    return carried(None, "it stays, and agrees with the formatter")
 
 
 def pylint_conflicts(
@@ -52,14 +61,17 @@ def pylint_conflicts(
     config = tree.configs.for_directory("")
     assert config is not None
     settings = pylint.settings(tree)
+    allows_any_length = pylint.allows_any_length(settings)
     for path, name, value, find_row in settings:
+        if name == "max-line-length" and allows_any_length:
+            continue
         if name == "indent-string" and not _was_indented_with(value, histories):
             continue  # it rejected the old style too
         if wanted := _pylint_value(name, value, config):
             advice = f"pylint's {name} rejects the new style"
             yield Todo(path, find_row(), advice, f"{name} = {wanted}", urgent=True)
     has_width = any(setting.name == "max-line-length" for setting in settings)
-    if has_width or config.width <= pylint.DEFAULT_WIDTH or not hook_files:
+    if has_width or allows_any_length or config.width <= pylint.DEFAULT_WIDTH or not hook_files:
         return
     if any("pylint" in (hook.id, hook.program) for hook in hook_files[0].hooks):
         advice = f"pylint allows {pylint.DEFAULT_WIDTH} columns by default"
@@ -86,6 +98,17 @@ def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:
     if name == "check-quote-consistency" and mixes_quotes and value.lower() in ("y", "yes", "true"):
         return "false"
     return None
+
+
+def outside_workflows(tree: Tree) -> Iterator[Todo]:
+    """A workflow from another repository may run the old tools, if none of this one's does."""
+    texts = {path: text_of(tree.read, path) for path in tree.paths if is_workflow(path)}
+    if any(_RUNS_LINT.search(text) for text in texts.values()):
+        return
+    for path, text in sorted(texts.items()):
+        for found in _OUTSIDE_WORKFLOW.finditer(text):
+            advice = f"calls a workflow of {found[1]}; if that runs an old tool, it needs ruff now"
+            yield Todo(path, row_of(text, found.start(1)), advice)
 
 
 def excluded_hooks(tree: Tree) -> Iterator[Todo]:

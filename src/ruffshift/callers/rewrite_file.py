@@ -23,6 +23,7 @@ from ruffshift.wording import listed
 
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "sed", "awk")
 _DOWNLOADED_SCRIPT = re.compile(rf"https?://\S*[/_-]({TOOL_NAME.pattern})(?:[_-][\w-]*)?\.sh\b")
+_ALL_ARGUMENTS = re.compile(r'"?\$\{?[@*]\}?"?')
 _MAY_REQUIRE = re.compile(r"exist|require|ensure|install|need|have|check|assert")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
@@ -51,7 +52,7 @@ def rewrite_runs(
     for command in commands:
         run = run_of.get(command)
         if run is None:
-            if name := _may_be_run_by(command, paths):
+            if name := _may_be_run_by(text, command, paths):
                 reasons[command] = name, f"it is not known what {command.values[0]} does with it"
         elif not changes.moves_commands_of(run.tool.name):
             overriding = changes.dropped_arguments.get(run.tool.name, ())
@@ -88,6 +89,8 @@ def rewrite_runs(
             is_urgent = not command.is_example
             if is_urgent:
                 still_needed.add(name)
+            if command in run_of and run_of[command].only_shows:
+                is_urgent = False
             if command.program == "nbqa":  # it reads only notebooks, and so goes on passing
                 advice, is_urgent = f"runs {name} on notebooks, so that stays installed", False
             left.append(Todo(command.path, row, advice, None, is_urgent, (name,)))
@@ -116,7 +119,7 @@ def _looks_for_a_program(command: Command) -> bool:
     return command.values[0] in _LOOKS_FOR_A_PROGRAM and as_tool_run(command) is None
 
 
-def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
+def _may_be_run_by(text: str, command: Command, paths: KnownPaths) -> str | None:
     """The tool, if an unknown program is handed what looks like its command line."""
     if command.only_prints or command.is_example or command.program in (*_SEARCHERS, *_TAKE_NAMES):
         return None
@@ -126,10 +129,12 @@ def _may_be_run_by(command: Command, paths: KnownPaths) -> str | None:
         return WRAPPERS[command.program][0]
     if downloaded := _DOWNLOADED_SCRIPT.search(" ".join(command.values)):
         return downloaded[1]
-    for value, following in zip(command.values[1:], command.values[2:], strict=False):
+    for value, following in zip(command.values[1:], command.words[2:], strict=False):
         tool = tool_named(value)
-        is_a_path = paths.resolve(command.directory, following) is not None
-        if tool and value == tool.name and (following.startswith("-") or is_a_path):
+        is_a_path = paths.resolve(command.directory, following.value) is not None
+        is_passed_on = _ALL_ARGUMENTS.fullmatch(text, *following.place)
+        is_its_argument = following.value.startswith("-") or is_a_path or is_passed_on
+        if tool and value == tool.name and is_its_argument:
             return tool.name
     *before, last = command.values
     is_launched = any(re.fullmatch(r"-m|exec|(.*-)?run", word) for word in before)

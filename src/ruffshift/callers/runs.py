@@ -30,6 +30,7 @@ class ToolRun:
     plugins: Sequence[str] | None = None  # installed beside it; None means the project's own
     # Where the same command fixes unless it gets one more option: that option's position.
     check_switch: int | None = None
+    takes_excluded: bool = False  # it must format the files that it names, whatever the config says
 
     @property
     def key(self) -> object:
@@ -61,6 +62,11 @@ class ToolRun:
         return mode
 
     @property
+    def only_shows(self) -> bool:
+        """It prints a diff for a person, and passes whatever the style is."""
+        return self.mode is None and self.arguments.has("diff") and not self.command.output_is_read
+
+    @property
     def path_words(self) -> list[Word]:
         arguments = self.command.words[self.index + 1 :]
         return [
@@ -69,6 +75,9 @@ class ToolRun:
 
     @property
     def names_paths(self) -> bool:
+        """Ones that the config's excludes must hold for."""
+        if self.takes_excluded:
+            return False
         return self.gets_more_paths or any(path != "." for path in self.arguments.values(None))
 
     @property

@@ -10,9 +10,18 @@ from itertools import islice, product
 
 from tree_sitter import Node
 
-from ruffshift.callers.command import UNKNOWN, Command, FileList, Fragment, Word, with_removals
+from ruffshift.callers.command import (
+    UNKNOWN,
+    Command,
+    FileList,
+    Fragment,
+    InService,
+    Word,
+    with_removals,
+)
 from ruffshift.callers.file_lists.in_shell import ShellLists, with_placeholder
 from ruffshift.callers.shell_syntax import REFERENCE, ShellSyntax, word_nodes
+from ruffshift.config.arguments import compose_run
 from ruffshift.legacy import TOOL_NAMED
 from ruffshift.paths import join
 from ruffshift.source.source import Span
@@ -88,6 +97,14 @@ def file_list(fragment: Fragment, variables: Variables) -> FileList | None:
     return _Reader(Script("", fragment, variables=variables)).as_file_list()
 
 
+def _run_by(outer: Command, inner: Iterable[Command]) -> Iterator[Command]:
+    run = compose_run(outer.values)
+    for command in inner:
+        if run:
+            command = replace(command, in_service=InService(run, outer.directory))
+        yield with_placeholder(command, outer)
+
+
 def _as_tested(name: str) -> str:
     """A test of any of the script's arguments counts for the list of them."""
     return "@" if name in ("#", "*", "1") else name
@@ -160,7 +177,7 @@ class _Reader:
             for directory, alternative in product(directories, self._alternatives(nodes)):
                 command = self._command(node, alternative, directory, if_empty)
                 if inner := self._inner_script(command, nodes):
-                    yield from (with_placeholder(each, command) for each in commands(inner))
+                    yield from _run_by(command, commands(inner))
                 elif alternative and directory == _SCRATCH:
                     reason = "it runs outside the repository"
                     yield replace(command, is_for_users=True).refused(reason)

@@ -24,12 +24,13 @@ _SEARCH = WordSearch(_NAMES)
 _PROGRAM = re.compile(rf"({_ANY})(3|[-_]runner|[-_]django)?")
 _PYTEST_OPTION = re.compile(rf"--({_ANY})")
 _ACTION = re.compile(rf"uses:[ \t]*[\w\"'-]+/[\w-]*?({_ANY})")
+_LAUNCHER = r"(?:\S{1,40} (?:-m|run) ){0,2}"
 # Nearly every Python file that names one does so in a comment, so none is parsed.
 _CALLED = re.compile(
     r"(?:run|call|system|open|exec|output)\w{0,40}\(\s*\[?\s*"
-    rf"""f?["'](?:\S{{1,40}} -m )?({_ANY})["' ]"""
+    rf"""f?["']{_LAUNCHER}({_ANY})["' ]"""
     rf"""|["']-m["'],\s*["']({_ANY})["']|= *[\[(]\s*["']({_ANY})["'],\s*["']-"""
-    rf"""|= *f?["'](?:\S{{1,40}} -m )?({_ANY}) (?:-|\{{|%s)"""
+    rf"""|= *f?["']{_LAUNCHER}({_ANY}) (?:-|\{{|%s)"""
     rf"|^[ \t]*(?:from|import) ({_ANY})(?:\.lint| import (?:lint|run_pylint))\b",
     re.M,
 )

@@ -43,6 +43,8 @@ def ruff_commands(run: ToolRun, changes: CallerChanges) -> list[RuffCommand]:
             translated[positions.start] += command_line.switches[name].split()
     needs = changes.needs.get(run.key, RuffNeeds())
     added = list(needs.rule_options)
+    if run.takes_excluded:
+        added.append("--no-force-exclude")
     if run.mode is Mode.FIX:
         added += command_line.to_fix.split()
     elif run.check_switch is not None and command_line.to_fix == "--fix":

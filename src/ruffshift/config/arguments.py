@@ -16,6 +16,45 @@ _LAUNCHER_OPTIONS = (
 )
 
 
+_COMPOSE_OPTIONS = (
+    *("-f", "--file", "-p", "--project-name", "--profile", "--env-file", "--project-directory"),
+    *("-e", "--env", "-u", "--user", "-w", "--workdir", "-v", "--volume", "--name", "--publish"),
+    *("-l", "--label", "--index", "--pull", "--progress", "--ansi"),
+)
+
+
+class ComposeRun(NamedTuple):
+    """The start of `docker compose run SERVICE COMMAND`, or of the same with `exec`."""
+
+    service: str
+    files: Sequence[str]
+    working_dir: str
+    end: int  # the index of the command's first word
+
+
+def compose_run(words: Sequence[str]) -> ComposeRun | None:
+    program = re.match(r"(sudo )?(\S*/)?(docker|podman)[- ]compose ", " ".join(words[:4]))
+    if program is None:
+        return None
+    index = program[0].count(" ")
+    options: dict[str, list[str]] = {}
+    plain: list[str] = []
+    while index < len(words) and len(plain) < 2:
+        name, equals, value = words[index].partition("=")
+        if not name.startswith("-"):
+            plain.append(words[index])
+        elif not equals and name in _COMPOSE_OPTIONS:
+            index += 1
+            value = "".join(words[index : index + 1])
+        options.setdefault(name, []).append(value)
+        index += 1
+    if len(plain) < 2 or plain[0] not in ("run", "exec") or "--entrypoint" in options:
+        return None
+    files = [*options.get("-f", []), *options.get("--file", [])]
+    working_dirs = [*options.get("-w", []), *options.get("--workdir", [])]
+    return ComposeRun(plain[1], files, "".join(working_dirs[-1:]), index)
+
+
 def program_name(word: str) -> str:
     """Less its folder and its version."""
     return re.sub(r"^.*[/\\]|[@=]=?\d.*|\.exe$", "", word)
@@ -26,6 +65,8 @@ def program_index(words: Sequence[str], is_launcher: Callable[[str], bool] | Non
     index = 0
     if words and words[0] == "find" and "-exec" in words:
         index = words.index("-exec") + 1
+    elif in_container := compose_run(words):
+        index = in_container.end
     while index < len(words):
         word = words[index]
         is_known = re.fullmatch(_LAUNCHERS, program_name(word)) or re.match(r"-|\w+=(?!=)", word)

@@ -154,9 +154,10 @@ def _with_items(listed: str, items: list[str]) -> str:
         return listed.rstrip(",") if is_one_line else listed
     if not listed:
         return f" {added}"
-    if re.search(r"[\n#;]", listed):
-        return f"{listed}\n    {added}"
-    return f"{listed.rstrip(',')}, {added}"
+    first, line_break, rest = listed.partition("\n")
+    if not re.search(r"[#;]", first) and not re.search(r"(?m)^\s*[^\s#;]", rest):
+        return f"{first.rstrip(', ')}, {added}{line_break}{rest}"  # only comments follow
+    return f"{listed}\n    {added}"
 
 
 def _find_key(text: str, section: str, key: str) -> re.Match[str] | None:

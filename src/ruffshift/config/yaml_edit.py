@@ -101,10 +101,11 @@ def insert(text: str, place: Place, index: int, value: Any, takes_heading: bool 
     if not re.fullmatch("- +", gap):
         gap = "- "
     lines = _block(value, _column(text, dash), gap, _list_offset(text, items))
-    after_first = _end_of_item(text, items[0])
     blank = ""
-    if len(items) > 1 and not text[after_first : line_end(text, after_first)].strip():
-        blank = "\n"
+    if len(items) > 1 and not takes_heading:  # the item that it takes that from is to go
+        nearest_gap = _end_of_item(text, items[min(max(index - 1, 0), len(items) - 2)])
+        if not text[nearest_gap : line_end(text, nearest_gap)].strip():
+            blank = "\n"
     if index and not takes_heading:
         return insert_lines(text, _end_of_item(text, items[index - 1]), blank + lines)
     return insert_lines(text, line_start(text, _dash(text, items[index].start)), lines + blank)

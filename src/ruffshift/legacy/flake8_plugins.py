@@ -19,6 +19,7 @@ _RUFF_NAMES = {
 _ADD_NO_CHECK = (
     *("pygments", "docutils", "attrs", "typing-extensions", "restructuredtext-lint"),
     *("flake8", "pyflakes", "pycodestyle", "mccabe", "pydocstyle", "bandit", "isort", "black"),
+    *("mypy", "pylint", "pytest"),
     *("toml", "tomli", "setuptools", "importlib-metadata", "flake8-polyfill", "flake8-black"),
     *("flake8-pyproject", "pyproject-flake8", "flake8-colors", "flake8-html", "flake8-json"),
     *("flake8-github-actions", "flake8-github-annotations", "flake8-gl-codeclimate"),

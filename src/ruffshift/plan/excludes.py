@@ -102,7 +102,7 @@ class ExcludeWriter:
         path = stem.removeprefix("**/").removeprefix("./")
         if globs.escape(path) != path or path in ("", ".", "**") or path.startswith("!"):
             return pattern
-        if "/" in path:
+        if "/" in path or "/" not in pattern:  # the second is meant for any depth
             return stem
         elsewhere = set()
         if not stem.startswith("**/"):

@@ -109,10 +109,21 @@ def _its_to_ignore(
     for index, other in enumerate(linters):
         if other.name == linter.name:
             if paths <= other.files:
-                rules -= other.rules.difference(other.per_file_ignores.get(pattern, ()))
+                rules -= other.rules - _ignored_in_all(other, pattern, paths)
         elif index < linters.index(linter) and not paths.isdisjoint(other.files):
             rules -= other.rules
     return rules
+
+
+def _ignored_in_all(linter: Linter, pattern: str, paths: set[str]) -> set[str]:
+    """Another config may spell a pattern for the same files in another way."""
+    if pattern in linter.per_file_ignores:
+        return set(linter.per_file_ignores[pattern])
+    found: set[str] = set()
+    for own, rules in linter.per_file_ignores.items():
+        if paths and _matched(own, "", paths) == paths:
+            found.update(rules)
+    return found
 
 
 def _skipped_by_all(

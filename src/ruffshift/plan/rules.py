@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 
-from ruffshift.config import toml_edit
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.plan import selectors
 from ruffshift.plan.target import as_ruff_reads
@@ -140,18 +140,14 @@ class RuleWriter:
             had_items = editor.config.own(option)
             editor.remove(option, [*typed, *names])
             if had_items and not editor.config.own(option):
-                self._delete(option)
+                editor.delete(option)
         if editor.config.own("lint.select") == []:  # its comment says why it was empty
-            self._delete("lint.select")
+            editor.delete("lint.select")
             editor.set("lint.select", list(typed))
         enabled = editor.enabled()
         if editor.config.base and editor.config.own("lint.select") is None:
             typed = [selector for selector in typed if not selectors.expand([selector], enabled)]
         editor.select([selector for selector in typed if selector not in enabled])
-
-    def _delete(self, option: str) -> None:
-        config = self._editor.config
-        self._editor.write(toml_edit.delete(config.text, config.path, config.key(option)))
 
     def _select(self, chosen: Sequence[str]) -> None:
         """Once one needs a comment, each has a line of its own, and so each gets one."""
@@ -188,8 +184,13 @@ class RuleWriter:
             for selector in selectors.spell_exactly(group, known - group):
                 names = [rules[code].name for code in sorted(selectors.expand([selector], group))]
                 comments[selector] = reason or listed(names, most=1)
-        for selector, comment in sorted(comments.items()):
-            self._editor.ignore([selector], comment)
+        for comment, run in groupby(sorted(comments), key=comments.__getitem__):
+            # One that stands above its code is said once for all that follow.
+            if "\n" in comment:
+                self._editor.ignore(list(run), comment)
+                continue
+            for selector in run:
+                self._editor.ignore([selector], comment)
 
 
 def write_external(editor: ConfigEditor, codes: Iterable[str], known: Collection[str]) -> None:

@@ -122,6 +122,7 @@ def _ranges_in(tree: Tree, folder: str) -> Iterator[str]:
 
     poetry = toml.lookup(_pyproject(tree, folder), ("tool", "poetry", "dependencies", "python"), "")
     first_choice = str(poetry).split("|")[0].strip()
+    first_choice = re.sub(r"^([\^~]?[\d.]+)\.[*x]$", r"\1", first_choice)
     yield re.sub(r"^[\^~](?!=)|^(?=\d)", ">=", first_choice)
 
     for section in ini.parse_if_valid(text_of(tree.read, join(folder, "setup.cfg"))).values():

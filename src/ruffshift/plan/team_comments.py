@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from ruffshift.legacy import TOOL_NAMED
 from ruffshift.legacy.comments import Comments
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.pyupgrade import KEPT_BY, PYUPGRADE
@@ -11,6 +12,11 @@ from ruffshift.legacy.settings import SCOPE
 
 _IGNORES = ("ignore", "extend_ignore", "add_ignore")
 _CODE = re.compile(r"\b[A-Z]+\d+\b")
+# On an option, such a comment is about an old tool, or about the list of codes beside it.
+_IS_ABOUT_MORE = re.compile(
+    rf"(?i:\b({'|'.join(TOOL_NAMED)})\b)|\b(?!E501|B950|W505|C901)[A-Z]+\d{{3}}\b"
+)
+_GOES_ON_A_SENTENCE = r"\s+(is|are|was|has|and|or|can\w*|does\w*|should|will|conflicts?)\b"
 _FITS_BESIDE = 50
 # A comment made of these alone says no more than the option's name, as yapf's own ones do.
 _PLAIN_WORD = re.compile(
@@ -26,7 +32,9 @@ def on_option(uses: Iterable[ToolUse], option: str, value: Any) -> str:
         if own_value != value and not isinstance(value, list):
             continue
         for name, comments in use.settings.comments.items():
-            if use.outcome(name).option == option and _explains(comments.own):
+            if use.outcome(name).option != option or _IS_ABOUT_MORE.search(" ".join(comments.own)):
+                continue
+            if _explains(comments.own):
                 return _joined(comments.own)
     return ""
 
@@ -40,7 +48,8 @@ def on_exclude(uses: Iterable[ToolUse], pattern: str) -> str:
                 if _bare(item) == _bare(pattern):
                     is_alone = len(use.settings.words(name)) == 1
                     lines = comments.items.get(item) or (comments.own if is_alone else ())
-                    if _explains(lines):
+                    names_the_setting = re.search(r"\w[-_]exclude|`exclude", " ".join(lines))
+                    if _explains(lines) and not names_the_setting:
                         return _joined(lines)
     return ""
 
@@ -68,7 +77,7 @@ def _on_code(comments: Comments, code: str) -> str:
         lines = comments.own
     if not lines:
         return ""
-    return re.sub(rf"^{re.escape(code)}\b[\s:,-]*", "", _joined(lines))
+    return re.sub(rf"^{re.escape(code)}\b(?!{_GOES_ON_A_SENTENCE})[\s:,-]*", "", _joined(lines))
 
 
 def on_patterns(use: ToolUse) -> dict[str, str]:

@@ -13,7 +13,7 @@ from ruffshift.legacy.settings import Outcome, Setting, approximated, lost
 from ruffshift.legacy.tool import Role
 from ruffshift.model import Todo, UserError
 from ruffshift.paths import name_of, parent, relative_to, within, within_any
-from ruffshift.plan import excludes, kept_tools, old_options, rules, scope, stages
+from ruffshift.plan import excludes, import_case, kept_tools, old_options, rules, scope, stages
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.choose_rules import RuleChooser
 from ruffshift.plan.decide import Plan
@@ -292,6 +292,12 @@ class _ZoneWriter:
         if is_root or zone_scope.files:
             self.rules.start(editor, zone_scope)
             options.write_carried(self._sandbox.original, zone_scope, self._carried[zone.extends])
+        if options.carried.get(import_case.OPTION) and editor.config.own(import_case.OPTION):
+            sorters = with_role(zone.governing_uses, Role.SORT)
+            files = scope.union(sorters, zone).files.difference(plan.untouched.reasons)
+            if import_case.is_needless(plan.ruff, self._sandbox.root, sorters, files):
+                editor.delete(import_case.OPTION)
+                del options.carried[import_case.OPTION]
         self.found_single_quotes |= options.found_single_quotes
         self._carried[zone.config_path] = options.carried
         for use, outcomes in options.revised.items():

@@ -109,10 +109,17 @@ def _differs(use: ToolUse, above: str, homes: Mapping[ToolUse, str]) -> bool:
 def _governing(
     directory: str, files: frozenset[str], uses: Sequence[ToolUse], homes: Mapping[ToolUse, str]
 ) -> list[ToolUse]:
-    """A use that speaks for the whole directory wins, and then the one with the most files."""
+    """A use that speaks for the whole directory wins, and then the one with the most files.
 
-    def rank(use: ToolUse) -> tuple[bool, bool, int]:
-        return not only_warns(use), within(directory, homes[use]), len(use.files & files)
+    Of two on the same files, one may be a passing step, as `isort --sl` is before autoflake.
+    """
+
+    def rank(use: ToolUse) -> tuple[int, ...]:
+        call = use.invocation
+        is_enforced = bool(call and (call.is_a_gate or call.is_given))
+        has_no_options = not (call and call.arguments.words)
+        reach = within(directory, homes[use]), len(use.files & files)
+        return not only_warns(use), *reach, is_enforced, has_no_options
 
     best: dict[Tool, ToolUse] = {}
     for use in uses:

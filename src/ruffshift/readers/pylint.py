@@ -1,7 +1,7 @@
 """The lines that a reformat would make too long for pylint, which has no way to park them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ruffshift.config import user_regex
@@ -72,10 +72,19 @@ class LengthCheck(NamedTuple):
         return found
 
 
+def _values(found: Sequence[WrittenSetting]) -> dict[str, str]:
+    return {setting.name: re.sub(r"#.*", "", setting.value) for setting in reversed(found)}
+
+
+def allows_any_length(found: Sequence[WrittenSetting]) -> bool:
+    return _turns_it_off(_values(found))
+
+
 def length_check(tree: Tree) -> LengthCheck | None:
     """None if the repository has no settings for pylint, turns the check off, or never runs it."""
-    by_name = {setting.name: setting for setting in reversed(settings(tree))}
-    values = {name: re.sub(r"#.*", "", setting.value) for name, setting in by_name.items()}
+    found = settings(tree)
+    by_name = {setting.name: setting for setting in reversed(found)}
+    values = _values(found)
     limit = values.get("max-line-length", str(DEFAULT_WIDTH)).strip()
     if not values or not limit.isdecimal() or _turns_it_off(values):
         return None

@@ -59,6 +59,9 @@ class ConfigEditor:
         key = self.config.key(option)
         self.write(toml_edit.append(self.config.text, self.path, key, new, comment, tidy))
 
+    def delete(self, option: str) -> None:
+        self.write(toml_edit.delete(self.config.text, self.path, self.config.key(option)))
+
     def remove(self, option: str, items: Iterable[Any]) -> None:
         doomed = list(items)
         indexes = [n for n, item in enumerate(self.config.own(option) or []) if item in doomed]

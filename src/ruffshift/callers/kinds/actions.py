@@ -125,6 +125,15 @@ def ruff_action(beside: Node) -> str:
     return f"{_RUFF_ACTION}@{_RUFF_ACTION_COMMIT if is_pinned else _RUFF_ACTION_TAG}"
 
 
+def with_tag_noted(text: str, step: Node, beside: Node) -> str:
+    """A new step's commit gets a comment with its tag, if the step beside it has one."""
+    is_noted = re.compile(r"[ \t]+#\s*v?\d").match(text, beside["uses"].end)
+    if not (is_noted and step["uses"].value.endswith(_RUFF_ACTION_COMMIT)) or step.is_flow:
+        return text
+    end = step["uses"].end
+    return f"{text[:end]}{is_noted[0].partition('#')[0]}# {_RUFF_ACTION_TAG}{text[end:]}"
+
+
 def _name(step: Node) -> str:
     return step["uses"].value.partition("@")[0].lower()
 
@@ -246,7 +255,7 @@ def _as_ruff_action(text: str, step: Node, inputs: Mapping[str, str]) -> list[Ed
         gap, at = newline_of(text) + " " * _column(text, step.children[0]), rest_of_line.end()
         new = "with:"
         for key, value in inputs.items():
-            new += f"{gap}{_input_indent(text, step)}{key}: {scalar(value)}"
+            new += f"{gap}{input_indent(text, step)}{key}: {scalar(value)}"
     if not step["with"]:
         return [*edits, (at, at, gap + new)]
     key_node = step.children[step.children.index(step["with"]) - 1]
@@ -276,10 +285,12 @@ def _column(text: str, node: Node) -> int:
     return node.start - line_start(text, node.start)
 
 
-def _input_indent(text: str, step: Node) -> str:
+def input_indent(text: str, step: Node) -> str:
+    """How far its inputs are indented past its keys, or else another step's are."""
     inputs = step["with"]
     if inputs.is_flow or not inputs.children:
-        return "  "
+        other = re.search(r"(?m)^( +)with:\r?\n\1( +)\w", text)
+        return other[2] if other else "  "
     return " " * (_column(text, inputs.children[0]) - _column(text, step.children[0]))
 
 

@@ -1,7 +1,8 @@
 """The commands in Dockerfiles."""
 
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -106,25 +107,44 @@ def _exec_form(script: shell.Script, text: str, start: int, end: int) -> list[Co
     return [json_commands.of_words(script.path, strings, script.directory)]
 
 
-def uncopied_configs(sandbox: Sandbox) -> list[Todo]:
+def layout(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The image's working directory, and each path that it copies, with where it goes."""
+    working_dir = "/"
+    copies = []
+    for name, start, end, _ in _instructions(text):
+        words = _PATH.findall(text, start, end)
+        if name == "WORKDIR" and words:
+            working_dir = posixpath.join(working_dir, words[0])
+        elif name in ("COPY", "ADD") and words:
+            copies += [(source, posixpath.join(working_dir, words[-1])) for source in words[:-1]]
+    return working_dir, copies[::-1]  # a later one lies over an earlier
+
+
+def uncopied_configs(sandbox: Sandbox, now_run_ruff: Collection[str]) -> list[Todo]:
     """An image that is given an old tool's config, and now runs ruff without ruff's."""
+    own_files: set[str] = set()
+    for tool in TOOLS:
+        if tool.name in now_run_ruff:
+            own_files.update(place.file for place in tool.places if tool.name in place.file)
     todos = []
-    for path in sorted(sandbox.written):
-        if not _takes(sandbox, path):
-            continue
+    for path in sorted(path for path in sandbox.paths if _takes(sandbox, path)):
         text = text_of(sandbox.read, path)
-        if _RUNS_RUFF.search(text):
-            todos += _uncopied_config(sandbox, path, text)
+        if path in sandbox.written and _RUNS_RUFF.search(text):
+            names = {place.file for tool in TOOLS for place in tool.places}
+        else:  # a file of the tool's alone shows that commands from outside run it there
+            names = own_files
+        todos += _uncopied_config(sandbox, path, text, names)
     return todos
 
 
-def _uncopied_config(sandbox: Sandbox, path: str, text: str) -> list[Todo]:
+def _uncopied_config(
+    sandbox: Sandbox, path: str, text: str, old_names: Collection[str]
+) -> list[Todo]:
     sources: dict[str, int] = {}  # to their offsets
     for name, start, end, _ in _instructions(text):
         if name in ("COPY", "ADD"):
             words = _PATH.findall(text, start, end)
             sources |= dict.fromkeys(words[:-1], start)
-    old_names = {place.file for tool in TOOLS for place in tool.places}
     for source, offset in sources.items():
         if name_of(source) not in old_names:
             continue

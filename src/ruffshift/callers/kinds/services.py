@@ -6,10 +6,11 @@ They are switched off there. Their own ruff is of another version, so ruff's act
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from ruffshift.callers.changes import CallerChanges
-from ruffshift.callers.command import Command, Word
+from ruffshift.callers.command import UNKNOWN, Command, FileList, NameFilter, Word
 from ruffshift.callers.formats import toml_values
 from ruffshift.callers.formats.toml_values import TomlValue
 from ruffshift.callers.kind import FileKind
@@ -25,6 +26,12 @@ from ruffshift.workspace.tree import Tree
 _MEGALINTER_CONFIG = ".mega-linter.yml"
 _DEEPSOURCE_CONFIG = ".deepsource.toml"
 _ON_BY_DEFAULT = ("black", "flake8", "isort")
+# The name of each one's config, and its options up to that.
+_RUN_BY_SUPER_LINTER = {
+    "black": (".python-black", "--check", "--config"),
+    "flake8": (".flake8", "--config"),
+    "isort": (".isort.cfg", "--check", "--sp"),
+}
 _DISABLED = "DISABLE_LINTERS"
 _SUPER_LINTER = re.compile(r"(?i)/super-linter(/slim)?[@:]")
 _HAS_PYINK = re.compile(r"\bv[78]\b")
@@ -127,18 +134,42 @@ def _is_unclear(step: _Step) -> bool:
 
 
 def _commands(tree: Tree, path: str, text: str) -> list[Command]:
-    """The runs that may happen, and cannot be turned off. They set nothing for the project."""
+    """The runs that cannot be turned off, and those that use the project's own settings."""
     if not re.search(r"(?i)(super|mega)-?linter", text):
         return []
     found = []
-    for step in filter(_is_unclear, _steps(tree, text)):
+    for step in _steps(tree, text):
         span = Span(step.node["uses"].start, step.node["uses"].end)
         for tool in _tools_run(tree, step, _ON_BY_DEFAULT):
-            command = Command(path, span, [Word(tool, span, span)], is_for_users=True)
-            found.append(
-                command.refused("it is on by default, and the settings are not written out")
-            )
+            command = Command(path, span, [Word(tool, span, span)])
+            if _is_unclear(step):
+                reason = "it is on by default, and the settings are not written out"
+                found.append(replace(command, is_for_users=True).refused(reason))
+            elif _SUPER_LINTER.search(step.node["uses"].value):
+                found += _with_own_config(tree, step, command)
     return found
+
+
+def _with_own_config(tree: Tree, step: _Step, command: Command) -> list[Command]:
+    """How super-linter runs a tool, unless it falls back on settings of its own."""
+    tool, span = command.program, command.span
+    name, *options = _RUN_BY_SUPER_LINTER[tool]
+    folder = step.settings.get("LINTER_RULES_PATH", ".github/linters").strip("/")
+    config = join(folder, step.settings.get(_config_key(tool), name))
+    if config not in tree.paths:
+        return []
+    filters = []
+    for key, keeps in ("FILTER_REGEX_INCLUDE", True), ("FILTER_REGEX_EXCLUDE", False):
+        if expression := step.settings.get(key):
+            filters.append(NameFilter(expression.replace("/github/workspace", r"\."), keeps))
+    # It holds those against absolute paths, so a slash must come before each name here too.
+    listed = FileList([Word(word, span, span) for word in ("find", ".", "-type", "f")], filters)
+    words = [Word(word, span, span) for word in (tool, *options, config)]
+    words.append(Word(UNKNOWN, span, span, file_list=listed) if filters else Word(".", span, span))
+    may_fail = step.node["continue-on-error"].value == "true"
+    may_fail |= _names(step.settings, "DISABLE_ERRORS") == ["TRUE"]
+    # The step is edited as a whole, later.
+    return [replace(command, words=words, may_fail=may_fail, replace_with=lambda *_: [])]
 
 
 def _with_step_changed(tree: Tree, text: str, step: _Step, changes: CallerChanges) -> str:
@@ -159,7 +190,12 @@ def _with_step_changed(tree: Tree, text: str, step: _Step, changes: CallerChange
         tools = [tool for tool in tools if tool == "flake8"]  # its formatters fail no build
     if _names(config | step.settings, "DISABLE_ERRORS") != ["TRUE"]:
         text = _with_ruff_steps(text, step, tools, changes.ruff.version)
-    return _with_entries(text, step.job, step.position, "env", new)
+    text = _with_entries(text, step.job, step.position, "env", new)
+    for tool in tools:
+        if _SUPER_LINTER.search(uses.value) and step.node["env"][_config_key(tool)]:
+            place = "jobs", step.job, "steps", step.position, "env", _config_key(tool)
+            text = yaml_edit.delete(text, place)
+    return text
 
 
 def _megalinter_settings(tree: Tree) -> dict[str, str]:
@@ -190,6 +226,10 @@ def _run_by_megalinter(settings: Mapping[str, str], tools: Collection[str]) -> l
 
 def _linter_name(tool: str) -> str:
     return f"PYTHON_{tool.upper()}"
+
+
+def _config_key(tool: str) -> str:
+    return f"{_linter_name(tool)}_CONFIG_FILE"
 
 
 def _names(settings: Mapping[str, str], key: str) -> list[str]:
@@ -228,6 +268,8 @@ def _with_ruff_steps(text: str, step: _Step, tools: list[str], version: str) -> 
     for index, line in enumerate(lines, step.position + 1):
         text = yaml_edit.insert(text, ("jobs", step.job, "steps"), index, new)
         text = _with_entries(text, step.job, index, "with", {"version": version, "args": line})
+        added = documents_if_valid(text)[0]["jobs"][step.job]["steps"].items[index]
+        text = actions.with_tag_noted(text, added, step.node)
     return text
 
 
@@ -244,7 +286,8 @@ def _with_entries(text: str, job: str, index: int, key: str, new: Mapping[str, o
     if step[key] or step.is_flow:
         return yaml_edit.set_value(text, place, dict(new))
     indent = " " * (step.start - line_start(text, step.start))
-    lines = [f"{indent}  {name}: {actions.scalar(value)}\n" for name, value in new.items()]
+    inner = indent + actions.input_indent(text, step)
+    lines = [f"{inner}{name}: {actions.scalar(value)}\n" for name, value in new.items()]
     return insert_lines(text, line_end(text, step.end), f"{indent}{key}:\n{''.join(lines)}")
 
 
