@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 
 from ruffshift.config.arguments import program_index
+from tests.support import TOOLS_ON_PATH, Project
 
 FLAKE8 = "[flake8]\nexclude = settings.py\n"
+INSTALL = "FROM python\nRUN pip install flake8\n"
 CODE = {"app/shop/cart.py": "x = ( 1 )\n", "app/shop/settings.py": "import os\nx = ( 1 )\n"}
 
 
@@ -36,9 +40,9 @@ def test_the_program_that_compose_runs(line, program):
     [
         (["build: .", "volumes: [./app:/srv]"], "WORKDIR /srv", "flake8"),
         (["build: {context: .}"], "WORKDIR /srv\nCOPY ./app .", 'sh -c "flake8"'),
-        (["build: app"], "", "flake8 ."),
+        (["build: ."], "ARG HOME=/srv\nWORKDIR $HOME\nCOPY app ${HOME}", "flake8 /srv/shop"),
+        (["build: .", "working_dir: /a", "volumes: ['${SRC:-./app}:/a']"], "", "flake8 ."),
         (["build: .", "working_dir: /srv/app", "volumes: ['.:/srv:ro']"], "", "flake8"),
-        (["build: .", "volumes: [./app/shop:/srv/shop]"], "WORKDIR /srv", "flake8"),
         (
             ["build: .", "volumes: [{type: bind, source: ., target: /srv}]"],
             "WORKDIR /srv",
@@ -48,7 +52,7 @@ def test_the_program_that_compose_runs(line, program):
 )
 def test_the_config_goes_where_the_container_sees_it(project, service, recipe, command):
     command = f"docker compose run --rm web {command}"
-    files = {"compose.yaml": compose(*service), "Dockerfile": f"FROM python\n{recipe}\n"}
+    files = {"compose.yaml": compose(*service), "Dockerfile": f"{INSTALL}{recipe}\n"}
     project.commit({**CODE, **files, "app/.flake8": FLAKE8, "Makefile": makefile(command)})
     report = project.migrate()
     assert project.read("Makefile") == makefile(command.replace("flake8", "ruff check"))
@@ -59,21 +63,51 @@ def test_the_config_goes_where_the_container_sees_it(project, service, recipe, c
     assert not report["todos"]
 
 
-@pytest.mark.parametrize("text", [compose("image: someone/linters"), "services: [", "services: 1"])
-def test_a_tool_in_someone_elses_image_is_listed(project, text):
-    before = makefile("docker compose run web flake8")
-    project.commit({**CODE, "docker-compose.yml": text, ".flake8": FLAKE8, "Makefile": before})
-    report = project.ruffshift("migrate").stdout
+def test_a_folder_that_is_mounted_alone_gets_a_config_that_stands_alone(project):
+    files = {
+        "compose.yaml": compose("build: .", "working_dir: /a", "volumes: [./app:/a]"),
+        "Dockerfile": INSTALL,
+        "Makefile": makefile("docker compose run web flake8 --ignore=F401\n\tflake8 tool.py"),
+    }
+    project.commit({**CODE, **files, "tool.py": "x = 1\n"}).migrate()
+    alone = shutil.copytree(project.path / "app", project.path.parent / "alone")
+    Project(alone).run("ruff", "check", env=TOOLS_ON_PATH)
+
+
+def test_a_project_that_is_copied_piece_by_piece(project):
+    files = {
+        "local.yml": compose("build: ."),
+        "Dockerfile": f"{INSTALL}WORKDIR /srv\nCOPY pyproject.toml .\nCOPY app app\n",
+        "pyproject.toml": "[project]\nname = 'shop'\nversion = '1'\n",
+        "Makefile": makefile("docker compose -f local.yml run web flake8 /srv/app"),
+    }
+    assert project.commit(CODE | files).migrate()["todos"] == []
+    assert project.read("Makefile").endswith("web ruff check /srv/app\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "recipe", "command", "reason"),
+    [
+        (compose("image: someone/linters"), "", "flake8", "does not build the image of `web`"),
+        (compose("image: someone/linters"), "", "sh -c 'flake8'", "does not build"),
+        ("services: [", "", "flake8", "does not build"),
+        ("services: 1", "", "flake8", "does not build"),
+        (compose("build: ."), "FROM someone/linters\nCOPY . .", "flake8", "how its image"),
+        (compose("build: ."), f"{INSTALL}COPY app app", "flake8", "would not see ruff's config"),
+        (compose("build: ."), f"{INSTALL}WORKDIR /a\nCOPY . .", "flake8 /b", "what /b is"),
+    ],
+)
+def test_a_container_in_which_ruff_may_not_work_is_listed(project, text, recipe, command, reason):
+    before = makefile(f"docker compose run web {command}")
+    files = {"docker-compose.yml": text, "Dockerfile": recipe, ".flake8": FLAKE8}
+    todo = project.commit({**CODE, **files, "Makefile": before}).migrate()["todos"][0]
     assert project.read("Makefile") == before
     assert project.exists(".flake8")
-    assert "does not build the image of `web`" in " ".join(report.split())
+    assert todo["urgent"]
+    assert reason in str(todo)
 
 
 def test_an_image_that_copies_only_the_old_config_is_listed(project):
-    files = {
-        "local.yml": compose("build: ."),
-        "Dockerfile": "FROM python\nWORKDIR /srv\nCOPY .flake8 .\nCOPY app app\n",
-        "Makefile": makefile("docker compose -f local.yml run web flake8"),
-    }
+    files = {"Dockerfile": "FROM python\nCOPY .flake8 .\n", "Makefile": makefile("flake8")}
     report = project.commit({**CODE, **files, ".flake8": FLAKE8}).ruffshift("migrate").stdout
     assert "copies .flake8 but not pyproject.toml" in " ".join(report.split())

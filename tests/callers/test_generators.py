@@ -27,3 +27,10 @@ def test_so_does_a_recipe_that_names_a_file_which_git_does_not_have(project):
         "\truff format --no-force-exclude data/new.py",
         "\truff format src/a.py",
     ]
+
+
+def test_an_exclude_that_black_forced_stays_forced(project):
+    config = {"pyproject.toml": '[tool.black]\nforce-exclude = "/data/"\n'}
+    recipes = "lint:\n\tblack --check .\ntable:\n\tblack data/table.py\n"
+    project.commit({**BLACK, **config, "a.py": "x = 1\n", "Makefile": recipes}).migrate()
+    assert "--no-force-exclude" not in project.read("Makefile")

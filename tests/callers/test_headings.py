@@ -123,6 +123,10 @@ def test_commands_and_requirements(project, newline, name, before, after):
         "# TODO: give black more files",
         "# black --diff src",
         "# Check formatting",
+        "# black src",
+        "# Use black instead of yapf",
+        '#MISE alias="black"',
+        '# the end of a string about black"',
     ],
 )
 def test_a_comment_above_a_command_may_still_hold(comment):
@@ -153,6 +157,27 @@ def test_the_first_comment_of_a_file_stays_unless_it_names_the_tool(mark):
     for title, expected in ("# For development\n", "# For development\n\n"), ("# isort\n", ""):
         text = updated(f"{mark}{title}isort\n\npytest\n", f"{mark}{title}\npytest\n", TOOLS)
         assert text == f"{mark}{expected}pytest\n"
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["# fmt: on", "# yamllint enable", "# ---- Docs ----", "# Those below are for CI", "# a>=1"],
+)
+def test_what_is_no_heading_outlasts_the_line_under_it(comment):
+    after = f"a\n{comment}\n\nsphinx\n"
+    assert updated(f"a\n{comment}\nisort\n\nsphinx\n", after, TOOLS) == after
+
+
+def test_the_last_line_of_a_here_document_is_no_heading():
+    text = "cat <<EOF\n## Black\nEOF\n{} src\n"
+    after = text.format("ruff format")
+    assert updated(text.format("black"), after, TOOLS) == after
+
+
+def test_an_indented_comment_that_touches_the_next_hook_stays(project):
+    types = "    # This one has its own environment.\n" + hook("mypy")
+    text = migrated(project, HOOK_FILE, hooks("black", "flake8", types)[HOOK_FILE])
+    assert text == f"repos:\n{RUFFS_ENTRY}{types}"
 
 
 def test_the_description_of_a_script_stays():

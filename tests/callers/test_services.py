@@ -145,3 +145,15 @@ def test_the_settings_that_super_linter_used_are_carried(project):
     assert f"{gate['uses']} # v" in project.read(".github/workflows/a.yml")
     project.write({"src/app.py": "import os\n"})
     run_step(project, gate, expect=1)
+
+
+def test_a_tool_that_super_linter_has_no_config_for_moves_too(project):
+    files = {
+        ".github/linters/.python-black": "[tool.black]\nline-length = 120\n",
+        "pyproject.toml": '[tool.isort]\nprofile = "black"\n',
+    }
+    project.commit(CODE | files | named({"a": workflow(SUPER)})).migrate()
+    assert not project.exists(".github/linters/.python-black")
+    assert project.settings()["line-length"] == 120
+    assert "I" in project.settings()["lint"]["select"]
+    assert steps(project, "a")[0]["env"]["VALIDATE_PYTHON_ISORT"] is False

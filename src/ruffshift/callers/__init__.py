@@ -95,7 +95,7 @@ def _rewrite(sandbox: Sandbox, changes: CallerChanges) -> RewrittenCallers:
 
     if changes.stages_done is None:
         todos += dependencies.swap(sandbox, packages, may_edit)
-    directories = {run.command.directory for run in commands.rewritten if run.names_paths}
+    directories = {run.command.directory for run in commands.rewritten if run.needs_force_exclude}
     return RewrittenCallers(settings, left, todos, hook_files, changes, directories)
 
 

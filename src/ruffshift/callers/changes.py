@@ -18,6 +18,7 @@ class RuffNeeds(NamedTuple):
 
     rule_options: Sequence[str] = ()  # where it checked less than the config now does
     checks_format: bool = False  # as flake8 does with flake8-black
+    takes_any_named_file: bool = False  # the old tool did, whatever its config excluded
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ class FileList:
 class InService(NamedTuple):
     run: ComposeRun
     directory: str  # where Compose itself runs
+    installs: bool = False  # the script that it is given installs packages
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,7 @@ class Command:
     is_for_users: bool = False  # the package runs it, so it says nothing of the project's files
     packages: Sequence[str] | None = None  # installed for it, if the file says so apart from it
     in_service: InService | None = None  # for one in the `sh -c` that Docker Compose is given
+    sees_only: str = ""  # the one folder of the repository that its container has
     piped: FileList | None = None  # its input, for `xargs`
     # By the place of each list that may be empty, the edit that then gives it a file with no code.
     if_empty: Mapping[Span, Edit] = field(default_factory=dict)

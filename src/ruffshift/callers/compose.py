@@ -1,4 +1,4 @@
-"""Commands that run in a service of Docker Compose: which folder they see, and whose image."""
+"""Commands that run in a service of Docker Compose: which files they see, and whose image."""
 
 import posixpath
 import re
@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from ruffshift.callers.command import Command, InService
+from ruffshift.callers.command import Command, InService, Word
 from ruffshift.callers.kinds import dockerfile
-from ruffshift.config import toml, yaml_edit
+from ruffshift.callers.packages import requirement_files
+from ruffshift.callers.runs import as_tool_run
+from ruffshift.config import globs, toml, yaml_edit
 from ruffshift.config.arguments import compose_run
 from ruffshift.config.reading import text_of
 from ruffshift.model import UserError
@@ -18,38 +20,120 @@ from ruffshift.paths import ancestors, join, name_of, parent, relative_to, withi
 from ruffshift.workspace.tree import Tree
 
 _FILE_NAME = re.compile(r"(docker-)?compose([._-].*)?\.ya?ml")
+_ABSOLUTE_PATH = re.compile(r"(-[\w-]+=)?(/.*)")
+
+
+class _UnknownContainerError(Exception):
+    """Says why ruff may not work there as the old tool did."""
+
+
+class _Container(NamedTuple):
+    recipe: str  # the text of its Dockerfile
+    working_dir: str
+    places: list[tuple[str, str]]  # what it gets of the repository, each with its path there
+
+    def source_of(self, path: str) -> str | None:
+        """The path in the repository of one in the container."""
+        inner = _from_top(posixpath.join(self.working_dir, path))
+        for source, target in self.places:
+            if within(inner, _from_top(target)):
+                return join(source, relative_to(inner, _from_top(target)))
+        return None
 
 
 def placed(tree: Tree, command: Command) -> Command:
-    """With the folder of the repository in which the container runs it."""
+    """A run of an old tool, with its folder and its paths as the repository has them."""
     inside = command.in_service
     run = inside.run if inside else compose_run(command.values)
-    if run is None:
+    tool_run = as_tool_run(command) if run else None
+    if run is None or tool_run is None:
         return command
     inside = inside or InService(run, command.directory)
+    try:
+        container = _container(tree, inside)
+        _require_installed(tree, container, tool_run.tool.name, command)
+        top = _top_folder(tree, container)
+        directory = top
+        if within(command.directory, inside.directory):  # a `cd` in the container leads on
+            directory = join(top, relative_to(command.directory, inside.directory))
+        start = tool_run.index + 1
+        arguments = [_as_seen_from(directory, container, word) for word in command.words[start:]]
+    except _UnknownContainerError as error:
+        return replace(command, is_for_users=True).refused(str(error))
+    words = [*command.words[:start], *arguments]
+    return replace(command, words=words, directory=directory, sees_only=top)
+
+
+def _container(tree: Tree, inside: InService) -> _Container:
     definitions = list(_definitions(tree, inside))
     built = [(folder, service) for folder, service in definitions if service.get("build")]
     if not built:
-        if command.in_service:  # a script may install what it runs
-            return command
-        return command.refused(f"the repository does not build the image of `{run.service}`")
-
+        name = inside.run.service
+        raise _UnknownContainerError(f"the repository does not build the image of `{name}`")
     folder, service = built[0]
     context = join(folder, _text(service, "build", "context") or _text(service, "build"))
-    recipe = join(context, _text(service, "build", "dockerfile") or "Dockerfile")
-    working_dir, copies = dockerfile.layout(text_of(tree.read, recipe))
+    name = _text(service, "build", "dockerfile") or "Dockerfile"
+    recipe = text_of(tree.read, join(context, name))
+    working_dir, copies = dockerfile.layout(recipe)
     places = []
     for folder, service in definitions:
         working_dir = _text(service, "working_dir") or working_dir
         places += [(join(folder, source), target) for source, target in _mounts(service)]
     places += [(join(context, source), target) for source, target in copies]
-    directory = _source_of(tree, run.working_dir or working_dir, places)
-    if directory is None:
-        directory = context
-    if not within(command.directory, inside.directory):
-        return replace(command, directory=directory)
-    moved = relative_to(command.directory, inside.directory)  # by a `cd` in the container
-    return replace(command, directory=join(directory, moved))
+    # One that holds no code is most often a list of requirements, which is copied on its own.
+    places.sort(key=lambda place: not _has_code(tree, place[0]))
+    return _Container(recipe, inside.run.working_dir or working_dir, places)
+
+
+def _require_installed(tree: Tree, container: _Container, tool: str, command: Command) -> None:
+    """Ruff is put where the old tool is installed, which must not be the base image."""
+    lists = requirement_files.every_list(tree.unedited)
+    is_listed = any(tool in name for listed in lists for name in listed.names)
+    is_named = re.search(rf"install\b[^;&|]*\b({tool}|ruff)\b", container.recipe)
+    is_installed_first = command.in_service and command.in_service.installs
+    if not (is_listed or is_named or is_installed_first):
+        raise _UnknownContainerError("it is not known how its image comes to have it")
+
+
+def _top_folder(tree: Tree, container: _Container) -> str:
+    """The folder that the container works in. It must be able to read ruff's config there."""
+    folder = container.source_of(".")
+    if folder is None or not _has_code(tree, folder):
+        folder = _folder_of_config(tree, container)
+    config = None if folder is None else tree.unedited.configs.for_directory(folder)
+    if folder is None or (config and config.directory != folder):
+        raise _UnknownContainerError("its container would not see ruff's config")
+    return folder
+
+
+def _folder_of_config(tree: Tree, container: _Container) -> str | None:
+    """For a container that is given a project piece by piece."""
+    for source, target in container.places:
+        config = join(parent(source), "pyproject.toml")
+        is_given = globs.matcher([name_of(source)])("pyproject.toml") and config in tree.paths
+        folder = _from_top(target.removesuffix("pyproject.toml"))
+        if is_given and folder == _from_top(container.working_dir):
+            return parent(source)
+    return None
+
+
+def _as_seen_from(directory: str, container: _Container, word: Word) -> Word:
+    absolute = _ABSOLUTE_PATH.fullmatch(word.value)
+    if absolute is None:
+        return word
+    source = container.source_of(absolute[2])
+    if source is None:
+        raise _UnknownContainerError(f"it is not known what {absolute[2]} is in its container")
+    relative = posixpath.relpath(f"/{source}", f"/{directory}")
+    return word._replace(value=f"{absolute[1] or ''}{relative}")
+
+
+def _from_top(path: str) -> str:
+    return posixpath.normpath(path).lstrip("/")
+
+
+def _has_code(tree: Tree, folder: str) -> bool:
+    return any(path.endswith(".py") and within(path, folder) for path in tree.paths)
 
 
 def _definitions(tree: Tree, inside: InService) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -57,9 +141,9 @@ def _definitions(tree: Tree, inside: InService) -> Iterator[tuple[str, dict[str,
     paths = [join(inside.directory, name) for name in inside.run.files]
     paths = [path for path in paths if path in tree.paths] or _usual_files(tree, inside.directory)
     for path in paths:
-        service = toml.lookup(_parsed(path, text_of(tree.read, path)), ("services",), {})
-        if isinstance(service, dict) and isinstance(service.get(inside.run.service), dict):
-            yield parent(paths[0]), service[inside.run.service]
+        services = _parsed(path, text_of(tree.read, path)).get("services")
+        if isinstance(services, dict) and isinstance(services.get(inside.run.service), dict):
+            yield parent(paths[0]), services[inside.run.service]
 
 
 def _usual_files(tree: Tree, directory: str) -> list[str]:
@@ -95,25 +179,7 @@ def _mounts(service: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for volume in volumes if isinstance(volumes, list) else ():
         if isinstance(volume, dict):
             volume = f"{_text(volume, 'source')}:{_text(volume, 'target')}"
+        volume = re.sub(r"\$\{\w+:?-([^}]*)\}", r"\1", str(volume))  # a variable's default
         source, target, *_ = re.sub(r"^\$\{?PWD\}?", ".", f"{volume}::").split(":")
         if source.startswith("."):  # any other is a named volume, or outside the repository
             yield source, target
-
-
-def _source_of(tree: Tree, working_dir: str, places: list[tuple[str, str]]) -> str | None:
-    """`places` has the paths of the repository that the container gets, each with its own."""
-    working_dir = posixpath.normpath(working_dir).lstrip("/")
-    for source, target in places:
-        target = posixpath.normpath(target).lstrip("/")
-        if within(working_dir, target):
-            found = join(source, relative_to(working_dir, target))
-        elif within(target, working_dir):  # such as `./src` at `/app/src`
-            below = relative_to(target, working_dir)
-            if not f"/{source}".endswith(f"/{below}"):
-                continue
-            found = source.removesuffix(below).rstrip("/")
-        else:
-            continue
-        if any(path.endswith(".py") and within(path, found) for path in tree.paths):
-            return found
-    return None

@@ -175,7 +175,7 @@ def rewrite_runs(
         text, commands = _read(sandbox, file)
         found = []
         for run in _runs(sandbox.original, commands, paths):
-            takes_excluded = generators.formats_excluded_output(sandbox, text, run)
+            takes_excluded = generators.formats_excluded_output(sandbox, text, run, changes)
             found.append(replace(run, takes_excluded=takes_excluded))
         result = rewrite_file.rewrite_runs(text, commands, found, changes, paths)
         apply(sandbox, file.path, result.edits)

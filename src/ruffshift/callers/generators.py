@@ -2,6 +2,7 @@
 
 import re
 
+from ruffshift.callers.changes import CallerChanges, RuffNeeds
 from ruffshift.callers.command import UNKNOWN, Word
 from ruffshift.callers.ownership import is_style_script
 from ruffshift.callers.runs import ToolRun
@@ -14,10 +15,10 @@ _TASK_FILES = ("noxfile.py", "tasks.py", "setup.py")
 _EXCLUDES = ("exclude", "extend-exclude", "format.exclude")
 
 
-def formats_excluded_output(tree: Tree, text: str, run: ToolRun) -> bool:
-    """The old tools took any file that was named. `tree` has ruff's config."""
+def formats_excluded_output(tree: Tree, text: str, run: ToolRun, changes: CallerChanges) -> bool:
+    """`tree` has ruff's config."""
     command = run.command
-    if run.tool.role not in (Role.FORMAT, Role.SORT) or run.mode is not Mode.FIX:
+    if not changes.needs.get(run.key, RuffNeeds()).takes_any_named_file or run.mode is not Mode.FIX:
         return False
     if command.is_example or run.gets_more_paths or not run.path_words:
         return False

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from ruffshift.callers.kinds import doc_layout
+from ruffshift.callers.names import RUNS_RUFF
 from ruffshift.config.pin import is_lock
 from ruffshift.config.reading import text_of
 from ruffshift.readers.rows import matching_indexes
@@ -17,21 +18,28 @@ from ruffshift.text import BOM, remove_block
 from ruffshift.workspace.sandbox import Sandbox
 
 _COMMENT = re.compile(r"[ \t]*@?#")
-# A notice, or code that is commented out. Neither it nor the lines above it head what follows.
-_NO_HEADING = re.compile(
-    r"^#!|(?i:copyright|licen[cs]e|\b(todo|fixme)\b)|-\*-|#:schema|\\\s*$"
-    r"|^\W*#\s*(- +[\w-]+:|\[|[\w.-]+ *[=<>~]=?|[\"'].*,\s*$|[\w.]+\(|[\w./-]+( \S+)? --?\w)"
-    r"|^\W*#\s{3,}[\w-]+:|( \.|\w/|# *[a-z\d]+-[a-z\d-]+)\s*$"
-)
+# Neither such a line nor those above it head what follows. Each is held against a comment's text.
+_NO_HEADINGS = {
+    "a notice": r"(?i:copyright|licen[cs]e|\b(todo|fixme|note|keep|below|following)\b)",
+    "the banner of a section": r"[-=*#~]{3}",
+    "a directive": r"^[!:]|-\*-|^ ?[a-z][\w-]*: ?[\w-]+\s*$|\b(yamllint|shellcheck|hadolint)\b",
+    "a setting or a requirement": r"\w ?[<>~]?=|^\s*[\w.-]+ *[<>]|^\s*[a-z\d]+-[a-z\d-]+\s*$",
+    "YAML or TOML": r"^\s*(- +[\w-]+:|\[)|^\s{3,}[\w-]+:",
+    "Python": r"""^\s*(["'].*,\s*$|[\w.]+\()""",
+    "a command": r"^\s*[\w./-]+( \S+)? --?\w|( \.|\w/)\s*$",
+    "a part of a longer line or string": r"""\\\s*$|^[^"]*"[^"]*$""",
+}
+_NO_HEADING = re.compile("|".join(_NO_HEADINGS.values()))
 # To give these another tool's name would make a claim about that tool.
 _SAYS_MORE = re.compile(
     r"(?i)://|\b\d|n't\b|\b(is|are|has|have|was|does|can|cannot|must|will|needs?|requires?|no|not"
-    r"|because|since|until|but|so|if|when|see|pin\w*|bugs?|versions?|plugins?|compat\w*)\b"
+    r"|because|since|until|but|so|if|when|see|pin\w*|bugs?|versions?|plugins?|compat\w*"
+    r"|instead|than|replac\w*|usage)\b"
 )
 _LABEL_WORDS = 10
 # The program that a line runs, the package that it lists, or its hook's id.
 _SUBJECT = re.compile(r"(?m)^[^\w\n]*+(?:(?:id|run): *)?([\w-]++)(?!:)")
-_RUNS_RUFF = re.compile(r"\bruff\W+(check|format)\b")
+_OPENS_A_BLOCK = re.compile(r":(\s|$)|[\[\]{(]\s*$")
 
 
 @contextmanager
@@ -103,10 +111,12 @@ class _Edited:
             has_a_subject = keeps_its_line or is_replaced or heads_the_rest
             return comment if has_a_subject or opens_the_file else ""
 
-        is_a_label = _is_a_label(comment, stale)
+        if keeps_its_line and not _OPENS_A_BLOCK.search(line):
+            return comment  # it may be data, as at the end of a here-document
+        is_a_label = _is_a_label(comment, stale) and not _is_a_command(comment, stale, old_code)
         if is_a_label and _count("ruff", new_code) > _count("ruff", old_code):
             return _renamed(comment, stale)
-        may_give_a_reason = is_replaced and bool(_RUNS_RUFF.search(line))
+        may_give_a_reason = is_replaced and bool(RUNS_RUFF.search(line))
         if keeps_its_line or may_give_a_reason or (opens_the_file and not is_a_label):
             return comment
         staying = set(_SUBJECT.findall(old_code)) & set(_SUBJECT.findall(new_code))
@@ -126,7 +136,7 @@ def _headings(lines: Sequence[str]) -> Iterator[range]:
 
 
 def _may_head(comment: str, line: str) -> bool:
-    if not _COMMENT.match(comment) or _NO_HEADING.search(comment):
+    if not _COMMENT.match(comment) or _NO_HEADING.search(comment.partition("#")[2]):
         return False
     return _indent(comment) <= _indent(line)
 
@@ -164,6 +174,12 @@ def _is_a_label(comment: str, names: Sequence[str]) -> bool:
     if re.search(rf"(?i)[\w.-]{_any_of(names)}|{_any_of(names)}([\w-]|\.\w)", comment):
         return False  # a part of another name, such as a plugin's or a file's
     return len(re.findall(r"\w+", comment)) <= _LABEL_WORDS and not _SAYS_MORE.search(comment)
+
+
+def _is_a_command(comment: str, names: Sequence[str], code: str) -> bool:
+    """Such as `# black src`, above code that names the same path."""
+    found = re.search(rf"#\s*{_any_of(names)} +(\S+)", comment)
+    return found is not None and found[1] in code.split() and found[1] not in names
 
 
 def _renamed(comment: str, names: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """Which tools a file names. Every search for callers starts with this, so it is done once."""
 
+import re
 from functools import lru_cache
 
 from ruffshift.config.reading import MAX_BYTES
@@ -12,6 +13,7 @@ _SERVICES = ("super-linter", "megalinter", "mega-linter", "disable_linters")  # 
 WRAPPERS = {"darker": ("black", "isort"), "graylint": ("flake8",), "pep8radius": ("autopep8",)}
 HOOK_RUNNERS = ("pre-commit", "pre_commit", "prek")
 NAMES = ("ruff", *_SERVICES, *WRAPPERS, "pre-commit run", *(tool.name for tool in TOOLS))
+RUNS_RUFF = re.compile(r"""\bruff[ \t"',]+(check|format)\b""")
 _SEARCH = WordSearch(NAMES)
 
 

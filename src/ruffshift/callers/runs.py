@@ -74,8 +74,8 @@ class ToolRun:
         ]
 
     @property
-    def names_paths(self) -> bool:
-        """Ones that the config's excludes must hold for."""
+    def needs_force_exclude(self) -> bool:
+        """Whether it names paths that the config's excludes must hold for."""
         if self.takes_excluded:
             return False
         return self.gets_more_paths or any(path != "." for path in self.arguments.values(None))
@@ -244,6 +244,7 @@ def _invocation(runs: Sequence[ToolRun], paths: KnownPaths) -> Invocation:
         checks_a_guess=False in gates,
         skip_globs=[glob for each in listed for glob in each.skip_globs],
         directory=directory,
+        sees_only=max((run.command.sees_only for run in runs), key=len),
         key=first.key,
         packages=first.plugins,
         may_fail=first.may_fail,

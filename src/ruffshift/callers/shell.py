@@ -97,11 +97,12 @@ def file_list(fragment: Fragment, variables: Variables) -> FileList | None:
     return _Reader(Script("", fragment, variables=variables)).as_file_list()
 
 
-def _run_by(outer: Command, inner: Iterable[Command]) -> Iterator[Command]:
+def _run_by(outer: Command, inner: Sequence[Command]) -> Iterator[Command]:
     run = compose_run(outer.values)
     for command in inner:
         if run:
-            command = replace(command, in_service=InService(run, outer.directory))
+            installs = any("install" in each.values for each in inner)
+            command = replace(command, in_service=InService(run, outer.directory, installs))
         yield with_placeholder(command, outer)
 
 

@@ -16,10 +16,11 @@ _LAUNCHER_OPTIONS = (
 )
 
 
+_COMPOSE = r"(sudo |(?!COMPOSE_FILE)\w+=\S* )*(\S*/)?(docker|podman)[- ]compose "
 _COMPOSE_OPTIONS = (
     *("-f", "--file", "-p", "--project-name", "--profile", "--env-file", "--project-directory"),
     *("-e", "--env", "-u", "--user", "-w", "--workdir", "-v", "--volume", "--name", "--publish"),
-    *("-l", "--label", "--index", "--pull", "--progress", "--ansi"),
+    *("-l", "--label", "--index", "--pull", "--progress", "--ansi", "--cap-add", "--cap-drop"),
 )
 
 
@@ -33,7 +34,7 @@ class ComposeRun(NamedTuple):
 
 
 def compose_run(words: Sequence[str]) -> ComposeRun | None:
-    program = re.match(r"(sudo )?(\S*/)?(docker|podman)[- ]compose ", " ".join(words[:4]))
+    program = re.match(_COMPOSE, " ".join(word.replace(" ", "") for word in words))
     if program is None:
         return None
     index = program[0].count(" ")

@@ -115,10 +115,13 @@ def _end_of_item(text: str, item: Node) -> int:
     """Past its last line, and past the comments that are indented as a part of it."""
     column = _column(text, _dash(text, item.start))
     inner_comment = re.compile(rf" {{{column + 1},}}#")
-    end = line_end(text, item.end)
-    while inner_comment.match(text, end):
+    end = past_keys = line_end(text, item.end)
+    while comment := inner_comment.match(text, end):
         end = line_end(text, end)
-    return end
+        if re.compile(r" *(- |[a-z_-]+:)").match(text, comment.end()):
+            past_keys = end
+    # Prose that touches the next item may well be about that.
+    return past_keys if text[end : line_end(text, end)].strip() else end
 
 
 def _node(text: str, place: Place) -> Node:

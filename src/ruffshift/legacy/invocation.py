@@ -38,6 +38,7 @@ class Invocation:
     is_a_gate: bool = False  # it checks, or CI runs it, on files that are all known
     checks_a_guess: bool = False  # the same, on a list that could not be read
     directory: str | None = None  # where a command runs
+    sees_only: str = ""  # the one folder that its container has, where ruff's config must be
     key: object = None  # the same for the commands that share this invocation
     skip_globs: Sequence[str] = ()  # guesses at patterns for what the caller holds back
     file_types: Sequence[str] | None = None  # that it walks, if not the tool's usual ones

@@ -35,8 +35,8 @@ def in_directory(
 
 def in_file(tree: Tree, tool: Tool, path: str) -> list[Section]:
     """The tool's sections in a file that an argument names, whatever it is called."""
-    is_toml = path.endswith(".toml")
-    places = [p._replace(file=path) for p in tool.places if p.file.endswith(".toml") == is_toml]
+    is_toml = path.endswith(".toml") or all(place.is_toml for place in tool.places)
+    places = [place._replace(file=path) for place in tool.places if place.is_toml == is_toml]
     return in_directory(tree, tool, dict.fromkeys(places), "")
 
 
@@ -47,7 +47,7 @@ def _read(tree: Tree, tool: Tool, place: ConfigPlace, path: str) -> Section | No
     if place.section is None:
         return Section(path, place)
     table = None
-    if path.endswith(".toml"):
+    if place.is_toml:
         table = _toml_table(text, path, place.section)
     elif place.file == ".editorconfig":
         table = _editorconfig_table(text, path, place.section)
@@ -97,7 +97,7 @@ def comments_of(tree: Tree, section: Section) -> dict[str, Comments]:
     """By the name of the setting."""
     text = read_text(tree.read, section.path) or ""
     name = section.place.section or ""
-    if not section.path.endswith(".toml"):
+    if not section.place.is_toml:
         keys = [key for key, value in section.values.items() if "#" not in value]
         return {key: comments.in_ini(text, name, key) for key in keys}
     found = {}
@@ -112,7 +112,7 @@ def removed(text: str, section: Section) -> str | None:
     name = section.place.section
     if name is None:
         return None
-    if section.path.endswith(".toml"):
+    if section.place.is_toml:
         text = toml_edit.delete(text, section.path, tuple(name.split(".")))
     else:
         text = ini.remove_section(text, name)
@@ -125,7 +125,7 @@ def changed(text: str, tool: Tool, section: Section, settings: Mapping[str, Any]
     assert section.place.section is not None
     for name, value in settings.items():
         spelling = name.replace("_", tool.word_separator)
-        if section.path.endswith(".toml"):
+        if section.place.is_toml:
             table = tuple(section.place.section.split("."))
             text = _set_in_toml(text, section.path, table, spelling, value)
         elif isinstance(value, list):
@@ -138,7 +138,7 @@ def changed(text: str, tool: Tool, section: Section, settings: Mapping[str, Any]
 def pruned(text: str, section: Section, narrowing: Narrowing) -> str:
     """Without the settings, and the items of lists, that no longer do anything."""
     name = section.place.section or ""
-    if not section.path.endswith(".toml"):
+    if not section.place.is_toml:
         for key, items in narrowing.dead_items.items():
             if items:
                 text = ini.remove_items(text, name, key, items)

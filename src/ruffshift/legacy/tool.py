@@ -48,6 +48,11 @@ class ConfigPlace(NamedTuple):
     section: str | None
     shared: bool = False  # another tool's: no sign of this one, and never removed
 
+    @property
+    def is_toml(self) -> bool:
+        """Black reads any file that it is given as TOML, whatever its name."""
+        return self.file.endswith(".toml") or (self.section or "").startswith("tool.")
+
 
 def no_path(path: str) -> bool:
     return False

@@ -5,8 +5,10 @@ from collections.abc import Sequence, Set
 
 from ruffshift.callers.changes import CallerChanges, RuffNeeds
 from ruffshift.callers.hooks.own_hook import OwnHook
+from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.invocation import RUFF_CHECK, RUFF_FORMAT
+from ruffshift.legacy.isort import ISORT
 from ruffshift.legacy.pydocstyle import PYDOCSTYLE
 from ruffshift.plan import rules, selectors
 from ruffshift.plan.decide import Plan
@@ -41,6 +43,9 @@ def caller_changes(
         if not use.invocation.key:
             if only_warns(use) and use.files:
                 warning_hooks[use.invocation.path].append(_warning_options(sandbox, use, plan.ruff))
+        elif use.tool in (BLACK, ISORT):
+            is_forced = "force_exclude" in use.settings.given or use.settings.flag("filter_files")
+            needs[use.invocation.key] = RuffNeeds(takes_any_named_file=not is_forced)
         elif use.tool is PYDOCSTYLE:
             needs[use.invocation.key] = RuffNeeds(_only_docstrings(sandbox, use, plan.ruff))
         elif use.tool.checks_everything:

@@ -37,11 +37,14 @@ def divide(
     homes = {use: _home(use, uses) for use in uses if use.files}
     config_paths = {"": new_root_config(tree)}
     config_paths |= {config.directory: config.path for config in configs}
+    mounted_alone = {use.invocation.sees_only for use in homes if use.invocation}
     extended = {}
-    for directory in sorted(set(homes.values()) - set(config_paths)):
+    for directory in sorted({*homes.values(), *mounted_alone} - set(config_paths)):
         above = nearest(directory, config_paths)
-        if any(homes[use] == directory and _differs(use, above, homes) for use in homes):
-            extended[directory] = config_paths[above]
+        differs = any(homes[use] == directory and _differs(use, above, homes) for use in homes)
+        if differs or directory in mounted_alone:
+            if directory not in mounted_alone:
+                extended[directory] = config_paths[above]
             config_paths[directory] = join(directory, "pyproject.toml")
             if config_paths[directory] not in files.tracked:
                 config_paths[directory] = join(directory, "ruff.toml")
@@ -87,6 +90,8 @@ def _home(use: ToolUse, uses: Sequence[ToolUse]) -> str:
     """The directory that a use's settings speak for."""
     if use.settings.directory:
         return use.settings.directory
+    if use.invocation and use.invocation.sees_only:
+        return use.invocation.sees_only
     rivals = [other for other in uses if other.tool is use.tool and not other.settings.directory]
     widest = max(rivals, key=lambda other: (not only_warns(other), len(other.files)))
     if use.invocation is widest.invocation or use.files == widest.files or only_warns(use):

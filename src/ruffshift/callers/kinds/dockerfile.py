@@ -12,6 +12,7 @@ from ruffshift.callers.formats import json_commands
 from ruffshift.callers.kind import FileKind
 from ruffshift.callers.kinds import variables
 from ruffshift.callers.kinds.scripts import project_directory
+from ruffshift.callers.names import RUNS_RUFF
 from ruffshift.callers.packages import old_pythons
 from ruffshift.config import globs, jsonc
 from ruffshift.config.reading import text_of
@@ -33,7 +34,7 @@ _INSTRUCTION = re.compile(
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?["']?([A-Za-z_]\w*)["']?""")
 _ASSIGNMENT = re.compile(r"""\b(\w+)=(?:"([^"]*)"|'([^']*)'|(\S*))|\A(\w+) +(.*)""")
-_RUNS_RUFF = re.compile(r"""\bruff[ \t",]+(check|format)\b""")
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
 _PATH = re.compile(r"""[^\s",\[\]\\]+""")
 
 
@@ -111,9 +112,14 @@ def layout(text: str) -> tuple[str, list[tuple[str, str]]]:
     """The image's working directory, and each path that it copies, with where it goes."""
     working_dir = "/"
     copies = []
+    values: dict[str, str] = {}
     for name, start, end, _ in _instructions(text):
-        words = _PATH.findall(text, start, end)
-        if name == "WORKDIR" and words:
+        line = _VARIABLE.sub(lambda found: values.get(found[1], found[0]), text[start:end])
+        words = _PATH.findall(line)
+        if name in ("ARG", "ENV"):
+            for found in _ASSIGNMENT.finditer(line):
+                values[found[1] or found[5]] = found[found.lastindex or 0]
+        elif name == "WORKDIR" and words:
             working_dir = posixpath.join(working_dir, words[0])
         elif name in ("COPY", "ADD") and words:
             copies += [(source, posixpath.join(working_dir, words[-1])) for source in words[:-1]]
@@ -129,7 +135,7 @@ def uncopied_configs(sandbox: Sandbox, now_run_ruff: Collection[str]) -> list[To
     todos = []
     for path in sorted(path for path in sandbox.paths if _takes(sandbox, path)):
         text = text_of(sandbox.read, path)
-        if path in sandbox.written and _RUNS_RUFF.search(text):
+        if path in sandbox.written and RUNS_RUFF.search(text):
             names = {place.file for tool in TOOLS for place in tool.places}
         else:  # a file of the tool's alone shows that commands from outside run it there
             names = own_files

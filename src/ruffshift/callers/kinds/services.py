@@ -4,7 +4,7 @@ They are switched off there. Their own ruff is of another version, so ruff's act
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from ruffshift.callers.kinds import actions, editors, workflows
 from ruffshift.config import yaml_edit
 from ruffshift.config.reading import text_of
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
+from ruffshift.legacy import TOOL_NAMED, sections
 from ruffshift.paths import join
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, apply_edits, insert_lines, line_end, line_start, newline_of
@@ -26,12 +27,6 @@ from ruffshift.workspace.tree import Tree
 _MEGALINTER_CONFIG = ".mega-linter.yml"
 _DEEPSOURCE_CONFIG = ".deepsource.toml"
 _ON_BY_DEFAULT = ("black", "flake8", "isort")
-# The name of each one's config, and its options up to that.
-_RUN_BY_SUPER_LINTER = {
-    "black": (".python-black", "--check", "--config"),
-    "flake8": (".flake8", "--config"),
-    "isort": (".isort.cfg", "--check", "--sp"),
-}
 _DISABLED = "DISABLE_LINTERS"
 _SUPER_LINTER = re.compile(r"(?i)/super-linter(/slim)?[@:]")
 _HAS_PYINK = re.compile(r"\bv[78]\b")
@@ -41,6 +36,19 @@ _TURNS_NOTHING_ON = re.compile(r"DISABLE\w*|PYTHON_\w+")
 _SWITCH = re.compile(r"VALIDATE_(?!ALL_CODEBASE)\w+|(EN|DIS)ABLE(_LINTERS)?")
 _ENV_FILE = re.compile(r"""\bcat +["']?([\w./-]+)["']? *>> *\W*GITHUB_ENV""")
 _ASSIGNMENT = re.compile(r"(?m)^(\w+)=(\S*)")
+
+
+class _Run(NamedTuple):
+    config: str  # the file's usual name
+    config_option: str
+    options: Sequence[str] = ()
+
+
+_RUN_BY_SUPER_LINTER = {
+    "black": _Run(".python-black", "--config", ["--check"]),
+    "flake8": _Run(".flake8", "--config"),
+    "isort": _Run(".isort.cfg", "--sp", ["--check"]),
+}
 
 
 class _Step(NamedTuple):
@@ -140,36 +148,56 @@ def _commands(tree: Tree, path: str, text: str) -> list[Command]:
     found = []
     for step in _steps(tree, text):
         span = Span(step.node["uses"].start, step.node["uses"].end)
-        for tool in _tools_run(tree, step, _ON_BY_DEFAULT):
-            command = Command(path, span, [Word(tool, span, span)])
-            if _is_unclear(step):
-                reason = "it is on by default, and the settings are not written out"
-                found.append(replace(command, is_for_users=True).refused(reason))
-            elif _SUPER_LINTER.search(step.node["uses"].value):
-                found += _with_own_config(tree, step, command)
+        tools = _tools_run(tree, step, _ON_BY_DEFAULT)
+        commands = [Command(path, span, [Word(tool, span, span)]) for tool in tools]
+        if _is_unclear(step):
+            reason = "it is on by default, and the settings are not written out"
+            found += [replace(each, is_for_users=True).refused(reason) for each in commands]
+        elif any(_own_config(tree, step, tool) for tool in tools):
+            commands = [each for each in commands if _is_set_up(tree, step, each.program)]
+            found += [_as_super_linter_runs(tree, step, each) for each in commands]
     return found
 
 
-def _with_own_config(tree: Tree, step: _Step, command: Command) -> list[Command]:
-    """How super-linter runs a tool, unless it falls back on settings of its own."""
-    tool, span = command.program, command.span
-    name, *options = _RUN_BY_SUPER_LINTER[tool]
+def _own_config(tree: Tree, step: _Step, tool: str) -> str | None:
+    """The file that super-linter is given for a tool. Without one, it has settings of its own."""
     folder = step.settings.get("LINTER_RULES_PATH", ".github/linters").strip("/")
-    config = join(folder, step.settings.get(_config_key(tool), name))
-    if config not in tree.paths:
-        return []
-    filters = []
-    for key, keeps in ("FILTER_REGEX_INCLUDE", True), ("FILTER_REGEX_EXCLUDE", False):
-        if expression := step.settings.get(key):
-            filters.append(NameFilter(expression.replace("/github/workspace", r"\."), keeps))
-    # It holds those against absolute paths, so a slash must come before each name here too.
-    listed = FileList([Word(word, span, span) for word in ("find", ".", "-type", "f")], filters)
-    words = [Word(word, span, span) for word in (tool, *options, config)]
-    words.append(Word(UNKNOWN, span, span, file_list=listed) if filters else Word(".", span, span))
+    path = join(folder, step.settings.get(_config_key(tool), _RUN_BY_SUPER_LINTER[tool].config))
+    is_super_linter = _SUPER_LINTER.search(step.node["uses"].value)
+    return path if is_super_linter and path in tree.paths else None
+
+
+def _is_set_up(tree: Tree, step: _Step, name: str) -> bool:
+    tool = TOOL_NAMED[name]
+    at_root = sections.in_directory(tree, tool, tool.places, "")
+    return bool(_own_config(tree, step, name)) or any(not each.place.shared for each in at_root)
+
+
+def _as_super_linter_runs(tree: Tree, step: _Step, command: Command) -> Command:
+    tool, span = command.program, command.span
+    values = [tool, *_RUN_BY_SUPER_LINTER[tool].options]
+    if config := _own_config(tree, step, tool):
+        values += [_RUN_BY_SUPER_LINTER[tool].config_option, config]
+    words = [*(Word(value, span, span) for value in values), _files_given(step, span)]
     may_fail = step.node["continue-on-error"].value == "true"
     may_fail |= _names(step.settings, "DISABLE_ERRORS") == ["TRUE"]
-    # The step is edited as a whole, later.
-    return [replace(command, words=words, may_fail=may_fail, replace_with=lambda *_: [])]
+    # No word of it is in the file. `_other_edits` changes the step as a whole.
+    return replace(command, words=words, may_fail=may_fail, replace_with=lambda *_: [])
+
+
+def _files_given(step: _Step, span: Span) -> Word:
+    filters = []
+    for key, keeps in ("FILTER_REGEX_INCLUDE", True), ("FILTER_REGEX_EXCLUDE", False):
+        expression = step.settings.get(key, "")
+        if "${{" in expression:
+            return Word(UNKNOWN, span, span, file_list=FileList())
+        if expression:
+            filters.append(NameFilter(expression.replace("/github/workspace", r"\."), keeps))
+    if not filters:
+        return Word(".", span, span)
+    # It holds them against absolute paths. `find .` too has a slash before each name.
+    finding = [Word(word, span, span) for word in ("find", ".", "-type", "f")]
+    return Word(UNKNOWN, span, span, file_list=FileList(finding, filters))
 
 
 def _with_step_changed(tree: Tree, text: str, step: _Step, changes: CallerChanges) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.requirements import package_name
 from ruffshift.source.source import Span
-from ruffshift.text import BOM, line_end, line_start, splice
+from ruffshift.text import BOM, line_end, line_start, remove_block, splice
 
 _OPENING = re.compile(r"""[a-zA-Z]{0,2}((?:\\?["'])+)""")
 _REST_OF_LINE = re.compile(r"([ \t]*,)?[ \t]*(#[^\r\n]*)?(?=\r?\n|\Z)")
@@ -107,7 +107,7 @@ def removed(text: str, listed: RequirementList, item: Requirement) -> str:
     if listed.separator:
         following = re.compile(rf"(\s|#[^\n]*+)*+{listed.separator}[ \t]*").match(text, end)
     if rest and has_own_start(text, item) and (rest[1] or not following):
-        return splice(text, line_start(text, start), line_end(text, end))
+        return remove_block(text, line_start(text, start), line_end(text, end))
     if not listed.separator:  # it stands beside its key
         start = len(text[: start - len(item.condition)].rstrip(" \t"))
         return splice(text, start, rest.end() if rest else end)
