@@ -238,3 +238,27 @@ def test_files_as_people_save_and_break_them(read, case, kind, path):
 def test_actionlint_accepts_the_result(tmp_path):
     project = Project.create(tmp_path / "project", "callers/github/after")
     assert project.run("actionlint", "-shellcheck=", "-pyflakes=").stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("home", "checkout", "own"),
+    [
+        ("~/shop/backend", "{checkout: {path: ~/shop}}", "."),
+        ("~/shop/backend", "{checkout: {path: ..}}", "."),
+        ("~/shop", "checkout", "~/shop/backend"),
+        ("/srv", "checkout", "backend"),
+    ],
+)
+def test_the_folder_in_which_a_circleci_job_works(project, home, checkout, own):
+    config = f"""
+        jobs:
+          lint:
+            working_directory: {home}
+            steps:
+              - {checkout}
+              - run: {{command: flake8 ., working_directory: {own}}}
+    """
+    files = {"backend/.flake8": "[flake8]\nmax-line-length = 99\n", "backend/a.py": "x = 1\n"}
+    project.commit(files | {".circleci/config.yml": config, "b.py": "import os\n"}).migrate()
+    assert project.settings("backend/ruff.toml")["line-length"] == 99
+    assert project.parked() == {}

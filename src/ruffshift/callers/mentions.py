@@ -28,6 +28,7 @@ _RUNS_NOTHING = re.compile(
     r"|diff|snap|map|min\.js|tex|pyi|c|cc|cpp|cu|h|hpp|cuh|java|png|jpe?g|gif|pdf|gz|zip|whl|so|bin)$"
     r"|[-.]lock\.|ISSUE_TEMPLATE/|\.git-blame|(^|/)(licen[cs]e|notice|authors|copying)[^/]*$"
     r"|\.pre-commit-(config|hooks)[^/]*$|(^|/)\.?(prek|ruff)\.toml$|(^|/)\.?vscode/(?!tasks)"
+    r"|(^|[/_.-])complet(e|ions?)([/_.-].*)?\.(fi|z|ba)?sh$"  # it only offers words to type
     r"|/\.github/workflows/"  # only those at the root run
 )
 _EDITOR = re.compile(
@@ -66,7 +67,9 @@ def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> li
             todos += _first_setting(path, text, name, "sets up {} in an editor", urgent=False)
         elif _SERVICE.search(path):
             text = services.without_disabled(path, text)
-            todos += _first_setting(path, text, name, "still runs {}", urgent=True)
+            for tool in tools:
+                for todo in _first_setting(path, text, _any_of([tool]), "still runs {}", True):
+                    todos.append(todo._replace(tools=(tool,)))
         else:
             todos += unread_commands.find(sandbox, path, text, name, changes, paths)
             if path.endswith(".py") and path not in has_an_item:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from ruffshift.callers import empty_lists, to_ruff
@@ -85,7 +86,7 @@ def rewrite_runs(
     for command, (name, reason) in reasons.items():
         if changes.moves_commands_of(name):
             row = row_of(text, command.span.start)
-            advice = f"still runs {name}: {reason}"
+            advice = f"still runs {name}: {reason}".replace(UNKNOWN, "…")
             is_urgent = not command.is_example
             if is_urgent:
                 still_needed.add(name)
@@ -107,9 +108,11 @@ def rewrite_others(
         if not _looks_for_a_program(command):
             continue
         for word in command.words[1:]:
-            is_gone = word.value in changes.removed_tools and tool_named(word.value)
+            name = word.value.rpartition("/")[2]
+            is_gone = name in changes.removed_tools and tool_named(name)
             if is_gone and not command.refusal(changed=[word]):
-                edits.append((*word.span, to_ruff.renamed(text, word, word.value, (), "ruff")))
+                with suppress(CannotRewriteError):
+                    edits.append((*word.span, to_ruff.renamed(text, word, name, (), "ruff")))
     return list(dict.fromkeys(edits)), todos
 
 

@@ -9,6 +9,7 @@ from ruffshift.callers.changes import CallerChanges
 from ruffshift.callers.command import UNKNOWN, Command, Fragment
 from ruffshift.callers.kinds import python
 from ruffshift.callers.kinds.tasks import without_task_calls
+from ruffshift.callers.kinds.workflows import is_workflow
 from ruffshift.callers.known_paths import KnownPaths
 from ruffshift.callers.packages import installs
 from ruffshift.callers.plain_commands import has_only_paths, is_unmistakable
@@ -97,7 +98,11 @@ def find(
             keys = [key for key in keys if key[0] < indent]
         if name.search(_COMMENT.sub("", unread[:_MAX_LINE])):
             item = _skipped_hook(line, changes)
-            if not is_read:
+            if is_workflow(path):
+                item = item or _switched_on(line, name, [key for _, key in keys])
+            # Under `workflows`, CircleCI only gives values to the parameters of jobs.
+            is_a_value = path.startswith(".circleci/") and keys[:1] == [(0, "workflows")]
+            if not (is_read or (is_a_value and " " not in line.partition(":")[2].strip())):
                 pieces = _pieces(path, line, keys[-1][1] if keys else "")
                 item = item or _by_pattern(line, name)
                 item = item or _first_item(tree, path, pieces, name, changes, paths)
@@ -135,6 +140,14 @@ def _skipped_hook(line: str, changes: CallerChanges) -> _Item | None:
     if found is None or changes.hook_ids.skip_value(found[1]) == found[1]:
         return None
     return _Item("skips a hook that is gone", changes.hook_ids.skip_value(found[1]) or None)
+
+
+def _switched_on(line: str, name: re.Pattern[str], outer_keys: Sequence[str]) -> _Item | None:
+    """By an input of a shared workflow or an action, such as `black: true`."""
+    switch = re.fullmatch(r"(?i)\s*(?:(?:run|use|enable|with)[-_]?)?(\w+): *[\"']?true\W*", line)
+    if switch and name.fullmatch(switch[1]) and outer_keys[-1:] == ["with"]:
+        return _still_runs([switch[1].lower()])
+    return None
 
 
 def _by_pattern(line: str, name: re.Pattern[str]) -> _Item | None:

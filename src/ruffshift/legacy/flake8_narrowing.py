@@ -25,6 +25,8 @@ def to_foreign_plugins(
     if not plugins.foreign:
         return equivalent
     prefixes = {re.sub(r"(\d)\d*", r"\1", code) for code in plugins.owners}
+    if "flake8-black" in plugins.outcomes:  # it may stay installed, and black's settings go
+        prefixes.add("BLK1")
     taken = sorted(prefixes.union(_LAYOUT_PREFIXES))  # by ruff, such as F4
     families = {prefix[:-1] for prefix in taken}
     known = tuple(chain.from_iterable(plugins.foreign.values()))

@@ -195,6 +195,15 @@ def _unsure_reformats(plan: Plan, formatted: set[str]) -> Iterator[Setting]:
             yield Setting(name, "config", origin, origin, approximated(note))
 
 
+def _unenforced_sorts(plan: Plan) -> Iterator[Setting]:
+    """The report's line for a sorter that people may only have run by hand."""
+    for use in with_role(plan.tools.replaced, Role.SORT):
+        if use.config and use.files and not use.invocation and plan.calls.invocations:
+            name, origin = use.tool.name, use.config[-1].path
+            note = f"no hook or command ran it; ruff now checks the order, unless you --keep {name}"
+            yield Setting(name, "config", origin, origin, approximated(note))
+
+
 class _ZoneWriter:
     """Writes ruff's config for every zone: its options, its scope and its rules."""
 
@@ -227,6 +236,7 @@ class _ZoneWriter:
         for directory, zone in zones.items():
             self._write(zone, before[directory], ruffs_rules[directory])
         self.notes += _unsure_reformats(self._plan, self.formatted)
+        self.notes += _unenforced_sorts(self._plan)
 
     def _editor(self, zone: Zone) -> ConfigEditor:
         return ConfigEditor(self._sandbox, self._plan.ruff, zone.config_path)

@@ -12,6 +12,7 @@ from ruffshift.callers.kinds import variables
 from ruffshift.callers.kinds.ci_jobs import EXPRESSION, CiFile, as_unknown, skip_edits, with_image
 from ruffshift.callers.packages import old_pythons
 from ruffshift.config.yaml_nodes import Node, documents_if_valid
+from ruffshift.paths import join, relative_to, within
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, line_end, line_start
 from ruffshift.workspace.tree import Tree
@@ -200,7 +201,7 @@ def _circle(file: CiFile, root: Node) -> Iterator[Command]:
         for run in _circle_runs(job, dict(reusable)):
             variables = shared | file.variables(run["environment"].entries)
             script = file.script(run["command"] or run, (run["shell"] or job["shell"]).value)
-            for directory in file.directories(run["working_directory"], variables):
+            for directory in _circle_directories(file, root, job, run, variables):
                 script = replace(script, directory=directory, job=name, variables=variables)
                 commands += shell.commands(script)
         for container in job["docker"].items[:1]:
@@ -209,6 +210,24 @@ def _circle(file: CiFile, root: Node) -> Iterator[Command]:
             commands = _unless_read(commands, read)
         read.update(command.span for command in commands)
         yield from commands
+
+
+def _circle_directories(
+    file: CiFile, root: Node, job: Node, run: Node, variables: shell.Variables
+) -> list[str]:
+    """A job may work in a folder below the one that it checks out to."""
+    executor = root["executors"][job["executor"].value or job["executor"]["name"].value]
+    home = (job["working_directory"] or executor["working_directory"]).value or "~/project"
+    paths = [step["checkout"]["path"].value for step in job["steps"].items]
+
+    def from_home(path: str) -> str:
+        return join("", path) if path.startswith("~") else join(home, path)
+
+    checkout = from_home(next(filter(None, paths), "."))
+    written = run["working_directory"].value
+    if within(from_home(written), checkout) and not re.search(r"[$<]", written):
+        return [relative_to(from_home(written), checkout)]
+    return file.directories(run["working_directory"], variables)
 
 
 def _circle_runs(job: Node, unused: dict[str, Node]) -> Iterator[Node]:

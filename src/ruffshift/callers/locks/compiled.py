@@ -62,8 +62,8 @@ def compilation(tree: Tree, path: str, text: str) -> Compilation:
     directory = _where_it_ran(tree, path, arguments, sources)
     named = [*sources, *map(str, arguments.values("constraint", "constraints"))]
     inputs = [join(directory, name) for name in named]
-    if not program:
-        inputs.append(own_source)
+    if not program:  # a script made it, so only its annotations name the sources
+        inputs += [own_source, *dict.fromkeys(re.findall(r"(?m)^ +#.* -r (\S+)", text))]
     if "export" in words:
         inputs.append(join(directory, "pyproject.toml"))
     return Compilation(path, command, directory, program, arguments, _with_includes(tree, inputs))

@@ -54,8 +54,8 @@ def decide(tree: Tree, changes: CallerChanges) -> PackageChanges:
     plugins = set(changes.retired_plugins)
     if "flake8" in removed:
         plugins = set(changes.plugins)
-    elif "flake8" not in listed_anywhere:  # a plugin may be what installs it
-        plugins -= listed_anywhere
+    elif not any(name.startswith("flake8") for name in listed_anywhere - plugins):
+        plugins -= listed_anywhere  # one of them may be what installs it
     plugins -= staying
     removed |= plugins - _imported(tree, plugins & listed_anywhere)
     is_sorted = any(_SORTING_HOOK.search(tree.read(path) or b"") for path in HOOK_FILES)

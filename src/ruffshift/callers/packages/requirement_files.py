@@ -117,7 +117,7 @@ def _purpose_of_file(tree: Tree, path: str, text: str) -> Purpose:
     # As in requirements-dev/base.txt, or tests/requirements.txt.
     if "req" in parent(path) or name_of(parent(path)) in ("test", "tests"):
         title = f"{name_of(parent(path))}/{title}"
-    if _FOR_DEVELOPMENT.search(title):
+    if _FOR_DEVELOPMENT.search(title) or re.search(r"(?<![a-z])local(?![a-z])", title):
         return Purpose.DEVELOPMENT
     # A package may read its own requirements from it.
     stem = re.escape(name_of(path).rpartition(".")[0])
