@@ -42,7 +42,6 @@ def test_the_program_that_compose_runs(line, program):
         (["build: {context: .}"], "WORKDIR /srv\nCOPY ./app .", 'sh -c "flake8"'),
         (["build: ."], "ARG HOME=/srv\nWORKDIR $HOME\nCOPY app ${HOME}", "flake8 /srv/shop"),
         (["build: .", "working_dir: /a", "volumes: ['${SRC:-./app}:/a']"], "", "flake8 ."),
-        (["build: .", "working_dir: /srv/app", "volumes: ['.:/srv:ro']"], "", "flake8"),
         (
             ["build: .", "volumes: [{type: bind, source: ., target: /srv}]"],
             "WORKDIR /srv",
@@ -72,6 +71,20 @@ def test_a_folder_that_is_mounted_alone_gets_a_config_that_stands_alone(project)
     project.commit({**CODE, **files, "tool.py": "x = 1\n"}).migrate()
     alone = shutil.copytree(project.path / "app", project.path.parent / "alone")
     Project(alone).run("ruff", "check", env=TOOLS_ON_PATH)
+
+
+def test_a_container_that_has_the_whole_repository_needs_no_config_of_its_own(project):
+    files = {
+        "compose.yaml": compose("build: .", "working_dir: /srv/app", "volumes: ['.:/srv:ro']"),
+        "Dockerfile": INSTALL,
+        "Makefile": makefile("docker compose run web flake8"),
+    }
+    project.commit({**CODE, **files, "other.py": "x = ( 1 )\n"}).migrate()
+    assert not project.exists("app/ruff.toml")
+    assert (project.read("app/shop/cart.py"), project.read("other.py")) == (
+        "x = 1\n",
+        "x = ( 1 )\n",
+    )
 
 
 def test_a_project_that_is_copied_piece_by_piece(project):

@@ -149,7 +149,7 @@ def test_the_settings_that_super_linter_used_are_carried(project):
 
 def test_a_tool_that_super_linter_has_no_config_for_moves_too(project):
     files = {
-        ".github/linters/.python-black": "[tool.black]\nline-length = 120\n",
+        ".github/linters/.python-black": "[tool.black]\n--line-length = 120\n",
         "pyproject.toml": '[tool.isort]\nprofile = "black"\n',
     }
     project.commit(CODE | files | named({"a": workflow(SUPER)})).migrate()

@@ -27,17 +27,23 @@ class _UnknownContainerError(Exception):
     """Says why ruff may not work there as the old tool did."""
 
 
+class _Source(NamedTuple):
+    """Where a path of the container is in the repository."""
+
+    path: str
+    top: str  # the folder that it is mounted or copied with
+
+
 class _Container(NamedTuple):
     recipe: str  # the text of its Dockerfile
     working_dir: str
     places: list[tuple[str, str]]  # what it gets of the repository, each with its path there
 
-    def source_of(self, path: str) -> str | None:
-        """The path in the repository of one in the container."""
+    def source_of(self, path: str) -> _Source | None:
         inner = _from_top(posixpath.join(self.working_dir, path))
         for source, target in self.places:
             if within(inner, _from_top(target)):
-                return join(source, relative_to(inner, _from_top(target)))
+                return _Source(join(source, relative_to(inner, _from_top(target))), source)
         return None
 
 
@@ -52,10 +58,9 @@ def placed(tree: Tree, command: Command) -> Command:
     try:
         container = _container(tree, inside)
         _require_installed(tree, container, tool_run.tool.name, command)
-        top = _top_folder(tree, container)
-        directory = top
+        directory, top = _working_folder(tree, container)
         if within(command.directory, inside.directory):  # a `cd` in the container leads on
-            directory = join(top, relative_to(command.directory, inside.directory))
+            directory = join(directory, relative_to(command.directory, inside.directory))
         start = tool_run.index + 1
         arguments = [_as_seen_from(directory, container, word) for word in command.words[start:]]
     except _UnknownContainerError as error:
@@ -95,25 +100,25 @@ def _require_installed(tree: Tree, container: _Container, tool: str, command: Co
         raise _UnknownContainerError("it is not known how its image comes to have it")
 
 
-def _top_folder(tree: Tree, container: _Container) -> str:
-    """The folder that the container works in. It must be able to read ruff's config there."""
+def _working_folder(tree: Tree, container: _Container) -> _Source:
+    """Ruff's config must be within what the container gets along with it."""
     folder = container.source_of(".")
-    if folder is None or not _has_code(tree, folder):
+    if folder is None or not _has_code(tree, folder.top):
         folder = _folder_of_config(tree, container)
-    config = None if folder is None else tree.unedited.configs.for_directory(folder)
-    if folder is None or (config and config.directory != folder):
+    config = folder and tree.unedited.configs.for_directory(folder.path)
+    if folder is None or (config and not within(config.directory, folder.top)):
         raise _UnknownContainerError("its container would not see ruff's config")
     return folder
 
 
-def _folder_of_config(tree: Tree, container: _Container) -> str | None:
+def _folder_of_config(tree: Tree, container: _Container) -> _Source | None:
     """For a container that is given a project piece by piece."""
     for source, target in container.places:
         config = join(parent(source), "pyproject.toml")
         is_given = globs.matcher([name_of(source)])("pyproject.toml") and config in tree.paths
         folder = _from_top(target.removesuffix("pyproject.toml"))
         if is_given and folder == _from_top(container.working_dir):
-            return parent(source)
+            return _Source(parent(source), parent(source))
     return None
 
 
@@ -124,7 +129,7 @@ def _as_seen_from(directory: str, container: _Container, word: Word) -> Word:
     source = container.source_of(absolute[2])
     if source is None:
         raise _UnknownContainerError(f"it is not known what {absolute[2]} is in its container")
-    relative = posixpath.relpath(f"/{source}", f"/{directory}")
+    relative = posixpath.relpath(f"/{source.path}", f"/{directory}")
     return word._replace(value=f"{absolute[1] or ''}{relative}")
 
 

@@ -67,7 +67,7 @@ def _read(tree: Tree, tool: Tool, place: ConfigPlace, path: str) -> Section | No
 
 
 def _setting_name(spelling: str) -> str:
-    return spelling.lower().replace("-", "_")
+    return spelling.lower().removeprefix("--").replace("-", "_")  # black allows the dashes
 
 
 def _toml_table(text: str, path: str, section: str) -> toml.Table | None:
