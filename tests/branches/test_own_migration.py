@@ -14,7 +14,7 @@ from tests.branches.story import (
     ruffshift,
     subjects,
 )
-from tests.support import OLDEST, Project
+from tests.support import OLDEST, Project, hooks
 
 BLAME = ".git-blame-ignore-revs"
 THREE = ["Switch to ruff", "Reformat with ruff", "Hide the reformat from git blame"]
@@ -274,3 +274,18 @@ def test_a_record_is_only_data(shop):
     cross(shop, "merge")
     ruffshift(shop, "migrate")
     shop.assert_green()
+
+
+def test_an_edit_that_the_author_has_made_is_not_asked_for_again(project):
+    script = "retry black --check .\nretry flake8 .\n"
+    project.commit(hooks("black", "flake8") | {"a.py": "x = ( 1 )\n", "lint.sh": script})
+    project.git("switch", "-c", "ruff")
+    project.migrate()
+    project.commit({"lint.sh": script.replace("black", "ruff format")})
+    project.git("switch", "main")
+    project.commit({"b.py": "y = ( 2 )\n"})
+    project.git("switch", "ruff")
+    report = project.ruffshift("rebase", "main").stdout
+    for text in report, project.read(".git/ruffshift-pull-request.md"):
+        assert "still runs flake8" in text
+        assert "still runs black" not in text

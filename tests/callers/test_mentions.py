@@ -200,3 +200,22 @@ def test_flake8_black_goes_if_another_plugin_installs_flake8(project):
     plugins = {"requirements-dev.txt": "black\nflake8-black\nflake8-walrus\n"}
     project.commit(files | plugins).migrate()
     assert project.read("requirements-dev.txt") == f"ruff=={NEWEST}\nflake8-walrus\n"
+
+
+def test_a_run_whose_failure_is_dropped_is_not_urgent(project):
+    report = project.commit(PROJECT | {"a.sh": "retry flake8 src || true\n"}).migrate()
+    assert todos(report) == [("a.sh", 1, None, False)]
+
+
+def test_an_install_in_an_unknown_container_is_listed(project):
+    report = project.commit(
+        PROJECT | {"a.sh": "docker exec a pip install pytest black\n"}
+    ).migrate()
+    assert todos(report) == [("a.sh", 1, None, True)]
+
+
+def test_a_test_that_runs_flake8_through_ament_is_listed(project):
+    test = {"test/test_flake8.py": "from ament_flake8.main import main\n\nmain()\n"}
+    assert todos(project.commit(PROJECT | test).migrate()) == [
+        ("test/test_flake8.py", 1, None, True)
+    ]

@@ -146,3 +146,30 @@ def test_a_flake8_that_stays_keeps_every_check_of_its_plugin_and_the_report_name
     report = project.commit(hooks("black", hook("flake8", plugins)) | files).ruffshift("migrate")
     assert "select = I1, I20, I3\n" in project.read(".flake8")
     assert "flake8 (for flake8-import-order)" in report.stdout
+
+
+def test_the_hook_of_hacking_is_a_flake8_that_stays(project):
+    files = {"a.py": "x = 1\n", "tox.ini": "[flake8]\nignore = H405\n"}
+    project.commit(hooks("hacking", "pyupgrade") | files).migrate()
+    assert project.read("tox.ini") == "[flake8]\nignore = H405\nselect = H\n"
+    assert project.settings()["line-length"] == 79
+    assert "id: hacking" in project.read(".pre-commit-config.yaml")
+
+
+def test_an_unknown_plugin_keeps_the_letters_that_may_hold_its_codes(project):
+    plugins = hook("flake8", "additional_dependencies: [flake8-bugbear, flake8-house-rules]")
+    files = {"a.py": "x = 1\n", ".flake8": "[flake8]\nselect = B,E501,F,B9\n"}
+    project.commit(hooks(plugins) | files).migrate()
+    _, select, ignore = project.read(".flake8").splitlines()
+    assert select == "select = B,F"
+    assert {"B0", "B9", "F4"} <= set(ignore.replace(",", "").split())
+
+
+def test_pflake8_has_the_projects_plugins_too(project):
+    files = {
+        "a.py": '"""A."""\n',
+        "pyproject.toml": "[tool.poetry.group.lint.dependencies]\nflake8-docstrings = '*'\n",
+        "tox.ini": "[testenv]\ndeps = poetry\ncommands =\n  poetry install\n  poetry run pflake8\n",
+    }
+    project.commit(files).migrate()
+    assert "D" in project.settings()["lint"]["select"]

@@ -1,6 +1,7 @@
 """The config holds what is needed, with reasons, and nothing that ruff would do anyway."""
 
 import re
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -234,3 +235,39 @@ def test_comments_on_settings_stay_true_and_are_said_once(project):
     assert "line-length = 100\n" in text
     assert "# E402 is for scripts" in text
     assert text.count("We like short names") == 1
+
+
+def test_the_width_at_which_a_command_has_ruff_format_stays(project):
+    files = {
+        "ruff.toml": "[lint]\nselect = ['F']\n",
+        ".flake8": "[flake8]\nmax-line-length = 119\n",
+        "lint.sh": "ruff format --check .\nflake8\n",
+    }
+    project.commit(SINGLE | files).migrate()
+    assert "line-length" not in project.settings("ruff.toml")
+
+
+def test_a_hook_that_lays_out_toml_does_not_fail_unannounced(project):
+    files = hooks("black", "pyproject-fmt", "toml-sort-fix") | {"pyproject.toml": "[tool.a]\n"}
+    todos = project.commit(SINGLE | files).migrate()["todos"]
+    assert project.read("pyproject.toml") == "[tool.a]\n"
+    assert [(t["path"], t["paste"]) for t in todos] == [
+        ("ruff.toml", "pre-commit run toml-sort-fix -a")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "module"),
+    [
+        ({"shop/src/shop/cart.py": ""}, "shop.cart"),
+        ({"shop/cart/a.py": ""}, "shop.cart"),
+        ({}, "project"),
+        ({"project/lib.rs": ""}, "project.cart"),
+    ],
+)
+def test_a_folder_is_first_party_only_where_isort_found_it(project, files, module):
+    project.write(files | {"a.py": f"import {module}\nimport zope\n"})
+    project.run(sys.executable, "-m", "isort", "--profile=black", "a.py")
+    before = project.read("a.py")
+    project.commit(hooks(hook("isort", "args: [--profile=black]"), "pylint")).migrate()
+    assert (project.read("a.py"), project.parked()) == (before, {})

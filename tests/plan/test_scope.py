@@ -382,3 +382,9 @@ def test_a_file_that_was_excluded_by_its_name_alone(project):
     project.commit(files | {".flake8": "[flake8]\nexclude = settings.py\n"}).migrate()
     assert project.settings()["extend-exclude"] == ["settings.py"]
     assert (project.read("shop/settings.py"), project.read("shop/cart.py")) == (UNTIDY, TIDY)
+
+
+def test_an_exclude_of_blacks_that_matches_nothing_in_every_path(project):
+    config = {"pyproject.toml": "[tool.black]\nexclude = '/build/|'\n"}
+    project.commit(hooks("black") | config | {"a.py": UNTIDY}).migrate()
+    assert project.read("a.py") == TIDY

@@ -168,3 +168,10 @@ def test_a_coverage_pattern_in_toml_is_widened_in_place():
     wider = {each: coverage.for_either_style(each) for each in old}
     expected = text.replace("'a'", "['\\\"]a['\\\"]").replace("'#nocov'", '"# *nocov"')
     assert coverage.replace_patterns("pyproject.toml", text, wider) == expected
+
+
+def test_a_script_with_no_suffix_in_any_folder(project):
+    release = "#!/bin/sh\nperl -pi -e \"s/(?<=^__version__ = ')(.*)(?=')/$1/\" shop/version.py\n"
+    code = {"shop/version.py": "__version__ = '1.0'\n", "devel/release": release}
+    project.commit(hooks("black") | code).migrate()
+    assert project.read("shop/version.py").startswith("__version__ = '1.0'")

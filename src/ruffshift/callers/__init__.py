@@ -125,6 +125,7 @@ def leftovers(
         todos += [Todo(path, None, advice, urgent=True) for path in changes.stages_done or ()]
     todos += dockerfile.uncopied_configs(sandbox, changes.now_run_ruff)
     todos += neighbours.excluded_hooks(sandbox)
+    todos += neighbours.toml_formatters(sandbox, rewritten.hook_files)
     todos += neighbours.pylint_conflicts(sandbox, rewritten.hook_files, histories)
     if changes.stages_done is None:
         todos += neighbours.outside_workflows(sandbox)

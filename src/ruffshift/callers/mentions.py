@@ -38,6 +38,7 @@ _SERVICE = re.compile(
     r"(^|/)(\.(deepsource|restyled|stickler|hound|mega-linter|arclint|lintrunner)[\w.]*"
     r"|\.trunk/trunk\.yaml|\.?treefmt\.(toml|nix))$"
 )
+_ROS_WRAPPER = re.compile(r"(?m)^(?:from|import) ament_flake8\b")
 # What stands before a name that is no advice to use the tool.
 _NAMES_SOMETHING_ELSE = re.compile(
     r"(?i)(\b(make|just|tox|nox|inv|invoke|poe|task|hatch run)( +-\w+)* +[\w,:-]*|profile\W+"
@@ -48,7 +49,7 @@ _ABOUT_COLOUR = re.compile(r"(?i)colou?r|\b(white|red|gr[ae]y|background|theme|l
 
 
 def find(sandbox: Sandbox, changes: CallerChanges, listed: Sequence[Todo]) -> list[Todo]:
-    todos = list(_style_scripts_that_import(sandbox, changes))
+    todos = [*_style_scripts_that_import(sandbox, changes), *_ros_tests(sandbox, changes)]
     tools = _gone(sandbox, changes)
     if not tools:
         return todos
@@ -108,6 +109,14 @@ def _style_scripts_that_import(sandbox: Sandbox, changes: CallerChanges) -> Iter
                 found = re.search(rf"(?:import|from) +{tool}\b", text)
                 row = row_of(text, found.start()) if found else None
                 yield Todo(path, row, f"still runs {tool}, as a library", None, True, (tool,))
+
+
+def _ros_tests(sandbox: Sandbox, changes: CallerChanges) -> Iterator[Todo]:
+    for path in _files_that_name_a_tool(sandbox) if changes.moves_commands_of("flake8") else ():
+        text = text_of(sandbox.read, path)
+        if found := path.endswith(".py") and _ROS_WRAPPER.search(text):
+            advice = "still runs flake8, through ament and with its settings"
+            yield Todo(path, row_of(text, found.start()), advice, None, True, ("flake8",))
 
 
 def _gone(sandbox: Sandbox, changes: CallerChanges) -> list[str]:

@@ -11,13 +11,16 @@ from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.config.tool_settings import settings_of
 from ruffshift.legacy.settings import Outcome, Setting, approximated, carried
 from ruffshift.model import Todo
+from ruffshift.paths import name_of, parent
 from ruffshift.readers import pylint
 from ruffshift.reformat.proof import History
 from ruffshift.ruff import release
 from ruffshift.text import row_of
+from ruffshift.workspace.sandbox import Sandbox
 from ruffshift.workspace.tree import Tree
 
 _DOCFORMATTER_WIDTHS = {"wrap-summaries": 79, "wrap-descriptions": 72}
+_TOML_FORMATTER = re.compile(r"pyproject-fmt|toml-sort(-fix)?|taplo(-format)?|pretty-format-toml")
 _RUNS_LINT = re.compile(r"\bruff\b|pre-commit|\bprek\b")
 _OUTSIDE_WORKFLOW = re.compile(
     r"""(?im)^ +uses: *["']?([\w.-]+/[\w.-]+)/\.github/workflows/[\w.-]*?"""
@@ -98,6 +101,25 @@ def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:
     if name == "check-quote-consistency" and mixes_quotes and value.lower() in ("y", "yes", "true"):
         return "false"
     return None
+
+
+def toml_formatters(sandbox: Sandbox, hook_files: Sequence[HookFile]) -> Iterator[Todo]:
+    """Each lays out the new lines in its own way, and fails once when it does."""
+    edited = [path for path in sandbox.written if path.endswith(".toml") and sandbox.read(path)]
+    edited = [path for path in edited if sandbox.read(path) != sandbox.original.read(path)]
+    for hook_file in hook_files[:1]:
+        for hook in hook_file.hooks:
+            paths = list(filter(hook_file.path_filter(hook), edited))
+            if hook.id == "pyproject-fmt":
+                paths = [path for path in paths if _has_ruffs_settings(sandbox, path)]
+            if paths and _TOML_FORMATTER.fullmatch(hook.id):
+                advice = f"the {hook.id} hook will lay out the new lines in its own way; run it"
+                yield Todo(paths[0], None, advice, f"pre-commit run {hook.id} -a", urgent=True)
+
+
+def _has_ruffs_settings(tree: Tree, path: str) -> bool:
+    config = tree.configs.for_directory(parent(path))
+    return name_of(path) == "pyproject.toml" and config is not None and config.path == path
 
 
 def outside_workflows(tree: Tree) -> Iterator[Todo]:

@@ -25,6 +25,7 @@ from ruffshift.wording import listed
 _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "sed", "awk")
 _DOWNLOADED_SCRIPT = re.compile(rf"https?://\S*[/_-]({TOOL_NAME.pattern})(?:[_-][\w-]*)?\.sh\b")
 _ALL_ARGUMENTS = re.compile(r'"?\$\{?[@*]\}?"?')
+_PIP_INSTALLS_A_TOOL = re.compile(rf" pip3? install(?: \S+)*? ({TOOL_NAME.pattern})(?![\w-])")
 _MAY_REQUIRE = re.compile(r"exist|require|ensure|install|need|have|check|assert")
 _LOOKS_FOR_A_PROGRAM = ("command", "which", "type", "hash", "where")
 # The names of their tasks and environments stay, whatever they are.
@@ -90,7 +91,7 @@ def rewrite_runs(
             is_urgent = not command.is_example
             if is_urgent:
                 still_needed.add(name)
-            if command in run_of and run_of[command].only_shows:
+            if command.may_fail or (command in run_of and run_of[command].only_shows):
                 is_urgent = False
             if command.program == "nbqa":  # it reads only notebooks, and so goes on passing
                 advice, is_urgent = f"runs {name} on notebooks, so that stays installed", False
@@ -139,6 +140,8 @@ def _may_be_run_by(text: str, command: Command, paths: KnownPaths) -> str | None
         is_its_argument = following.value.startswith("-") or is_a_path or is_passed_on
         if tool and value == tool.name and is_its_argument:
             return tool.name
+    if installed := _PIP_INSTALLS_A_TOOL.search(" ".join(command.values)):
+        return installed[1]
     *before, last = command.values
     is_launched = any(re.fullmatch(r"-m|exec|(.*-)?run", word) for word in before)
     is_required = before and _MAY_REQUIRE.search(command.program)

@@ -41,7 +41,7 @@ from ruffshift.model import (
 )
 from ruffshift.obtain import obtain
 from ruffshift.paths import CONFIG_NAMES
-from ruffshift.plan import earlier_runs, gitignored
+from ruffshift.plan import earlier_runs, gitignored, pythons
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
@@ -219,6 +219,7 @@ def work_out(
         readers = reader_guards(sandbox, tree)
         policy = replace(policy, left_alone=left_alone, on_settled=compare_early, readers=readers)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
+        pythons.require_still_runs(tree, reformatted.histories)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         proof = cache(partial(prove, reformatted.histories, comparisons))
 

@@ -5,6 +5,7 @@ Whatever differs from that is theirs, and becomes a commit of its own.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,10 +21,11 @@ from ruffshift.branches.series import Series, TreeChange
 from ruffshift.commands import redo
 from ruffshift.commands.mend import Mended
 from ruffshift.commands.migrate import Migrated, NothingToDo
+from ruffshift.config.pin import is_lock
 from ruffshift.git import commits, history
 from ruffshift.git.history import Commit
 from ruffshift.migration_record import REFORMAT, Record, step_of
-from ruffshift.model import UserError
+from ruffshift.model import Todo, UserError
 from ruffshift.paths import within_any
 from ruffshift.plan import stages
 from ruffshift.workspace.tree import GitTree
@@ -62,6 +64,7 @@ class Refresh:
         self._store = new.store
         self._start = branch.base  # the author's next commits have the style of this one
         self._redone: list[Migrated | Mended] = []
+        self._tips: list[str] = []  # after each of those
         self._upstream_has_it = False
         self._hand_edited: set[str] = set()
         self._waits_for_conflict = False
@@ -90,11 +93,26 @@ class Refresh:
             self._redo(last._replace(steps={}), _AsMade(record, tree=""))
         return Refreshed(
             new.result(),
-            self._redone,
+            list(map(self._less_what_is_done, self._redone, self._tips)),
             self._upstream_has_it,
             sorted(self._hand_edited),
             self._waits_for_conflict,
         )
+
+    def _less_what_is_done(self, outcome: Migrated | Mended, tip: str) -> Migrated | Mended:
+        """The author's later commits may have made the edits that the report asks for."""
+        if not isinstance(outcome, Migrated):
+            return outcome
+        trees = [self._store.tree_of(commit) for commit in (tip, self._new.tip)]
+
+        def is_done(todo: Todo) -> bool:
+            then, now = (self._store.content(tree, todo.path) or b"" for tree in trees)
+            if todo.row is None:
+                return is_lock(todo.path) and then != now
+            line = then.splitlines()[todo.row - 1 : todo.row]
+            return bool(line) and line[0] not in now.splitlines()
+
+        return replace(outcome, todos=[todo for todo in outcome.todos if not is_done(todo)])
 
     def _add_migration(self, migration: OwnMigration, upstream_ran_it: bool) -> None:
         record = migration.record
@@ -158,6 +176,7 @@ class Refresh:
         if not self._redone:
             self._start = new.tip
         self._redone.append(outcome)
+        self._tips.append(tip)
         new.add_green(tip)
         return outcome
 

@@ -37,7 +37,12 @@ def is_valid(expression: str) -> bool:
 
 
 def path_matcher(
-    expression: str, setting: str, origin: str, how: str = "search", flags: int = 0
+    expression: str,
+    setting: str,
+    origin: str,
+    how: str = "search",
+    flags: int = 0,
+    may_be_empty: bool = True,
 ) -> Callable[[str], bool]:
     """`origin` is the file that has the `setting`. `how` is a method of compiled patterns."""
 
@@ -52,8 +57,9 @@ def path_matcher(
 
     def matches(path: str) -> bool:
         try:
-            return bool(find(path, timeout=_SECONDS_FOR_A_PATH))
+            found = find(path, timeout=_SECONDS_FOR_A_PATH)
         except TimeoutError:
             raise refusal(f"not quick enough to try on {path}") from None
+        return bool(found and (may_be_empty or found[0]))
 
     return matches

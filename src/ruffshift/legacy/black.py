@@ -25,7 +25,8 @@ _EXCLUDES = ("exclude", "extend_exclude", "force_exclude")
 def _read(settings: ToolSettings) -> RuffEquivalent:
     settings.assume({"line_length": 88})
     names = [name for name in _EXCLUDES if settings.given.get(name)]
-    excludes = [settings.matcher(name) for name in names]
+    # A stray `|` matches nothing in every path, and black does not count that.
+    excludes = [settings.matcher(name, may_be_empty=False) for name in names]
     include = None
     if settings.given.get("include") and settings.walks:
         include = settings.matcher("include")

@@ -44,9 +44,13 @@ def to_foreign_plugins(
     reported = [prefix for prefix in known if is_reported(settings, prefix)]
     selected = foreign_codes("select") + [p for p in reported if not p.startswith(tuple(named))]
     narrowed = {"select": selected}
-    if not all_are_known and "select" not in settings.given:
+    # Under a letter such as B, a plugin that is not known may have codes beside ruff's.
+    letters = [] if all_are_known else [c for c in settings.codes("select") if c in families]
+    if not all_are_known and (letters or "select" not in settings.given):
         ignored = [code for code in settings.codes("extend_ignore") if code not in taken]
         narrowed = {"extend_ignore": ignored + taken}
+        if letters:
+            narrowed["select"] = letters + selected
     elif not (selected or named):
         off = dict.fromkeys(plugins.foreign, unnecessary("its checks were off"))
         return replace(equivalent, outcomes={**equivalent.outcomes, **off})
@@ -60,7 +64,7 @@ def to_foreign_plugins(
     for package in retired:
         dropped += [option.name for option in flake8_options.of_plugin(settings, package)]
     dead_items = {"require_plugins": retired}
-    if "select" in narrowed:
+    if "extend_ignore" not in narrowed:
         for name in _CODE_LISTS:
             codes = re.findall(r"\b[A-Z]+\d*\b", " ".join(settings.words(name)))
             shorter = [code for code in codes if any(p.startswith(code) for p in selected)]

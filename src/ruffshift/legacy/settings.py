@@ -152,11 +152,13 @@ class ToolSettings:
     def codes(self, *names: str) -> list[str]:
         return [word.upper() for word in self.words(*names, separators=r"[,\s]")]
 
-    def matcher(self, name: str, how: str = "search") -> Callable[[str], bool]:
+    def matcher(
+        self, name: str, how: str = "search", may_be_empty: bool = True
+    ) -> Callable[[str], bool]:
         """For a setting that is a regex. `how` is a method of compiled patterns."""
         pattern = str(self.given[name])
         flags = re.VERBOSE if "\n" in pattern else 0
-        return user_regex.path_matcher(pattern, name, self.origins[name], how, flags)
+        return user_regex.path_matcher(pattern, name, self.origins[name], how, flags, may_be_empty)
 
     def differing_from(self, wanted: Mapping[str, Any]) -> dict[str, Any]:
         """Those of `wanted` that it does not have already."""

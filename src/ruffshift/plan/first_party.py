@@ -10,7 +10,7 @@ from ruffshift.config import globs
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.git.repo import Repo
 from ruffshift.legacy.tool import RuffEquivalent
-from ruffshift.paths import ancestors, is_outside, join, name_of
+from ruffshift.paths import ancestors, is_outside, join, name_of, parent
 from ruffshift.source.imports import imported_modules
 from ruffshift.workspace.tree import Tree
 
@@ -20,6 +20,7 @@ SAME_PACKAGE = "lint.isort.detect-same-package"
 LISTS = (FIRST_PARTY, THIRD_PARTY)
 _OTHER_LISTS = ("lint.isort.known-local-folder", "lint.isort.extra-standard-library")
 _DEFAULT_SECTION = "lint.isort.default-section"
+_CODE_FILES = (".py", ".pyi", ".pyx", "/setup.cfg", "/pyproject.toml")
 _NO_MODULE = "no_such_module"
 
 
@@ -35,12 +36,31 @@ class _Layout:
             if path.endswith(".py"):
                 self._with_code.update([path.removesuffix(".py"), *ancestors(path)])
         self._modules |= self._with_code
+        self._top_name = tree.name
+        self._code_folders = {parent(path) for path in self._paths if path.endswith(_CODE_FILES)}
 
     def has(self, roots: Iterable[str], module: str) -> bool:
         return any(join(root, module.replace(".", "/")) in self._modules for root in roots)
 
     def has_code(self, roots: Iterable[str], name: str) -> bool:
         return any(join(root, name) in self._with_code for root in roots)
+
+    def isort_finds(self, roots: Iterable[str], module: str) -> bool:
+        """A root counts as a package of its own name.
+
+        In a folder that has no code directly in it, isort looks for the next part of the name.
+        """
+        name, _, rest = module.partition(".")
+        for root in roots:
+            folder = join(root, name)
+            if folder not in self._with_code:
+                if name == (name_of(root) or self._top_name) and folder not in self._modules:
+                    return True
+            elif rest and folder not in self._code_folders and f"{folder}.py" not in self._paths:
+                return self.has([folder], rest.partition(".")[0])
+            else:
+                return True
+        return False
 
     def package_of(self, path: str) -> str:
         """The name of the outermost package that holds the file."""
@@ -121,7 +141,7 @@ def _old_places(
     sorter: RuffEquivalent,
     before: RuffConfig | None,
     layout: _Layout,
-    names: Iterable[str],
+    imports: Mapping[str, Collection[tuple[str, str]]],
     default: str,
 ) -> dict[str, str]:
     """For each name that no other setting places, the list that it belongs in."""
@@ -133,7 +153,7 @@ def _old_places(
     is_placed = globs.matcher([*listed, *_placed(sorter.options)])
     roots = sorter.source_roots
     places = {}
-    for name in names:
+    for name, uses in imports.items():
         if is_ruffs_own(name):
             continue
         if name in listed:
@@ -141,9 +161,9 @@ def _old_places(
             places[name] = FIRST_PARTY if is_first else THIRD_PARTY
         elif is_placed(name) or name in sys.stdlib_module_names:
             continue
-        elif layout.has_code(roots, name):
+        elif sum(layout.isort_finds(roots, module) for module, _ in uses) * 2 > len(uses):
             places[name] = FIRST_PARTY
-        elif not layout.has(roots, name):  # a folder of data is left to ruff
+        elif layout.has_code(roots, name) or not layout.has(roots, name):  # data is left to ruff
             places[name] = default
     return places
 

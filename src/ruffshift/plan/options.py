@@ -8,6 +8,7 @@ from ruffshift.config.ruff_config import DEFAULT_WIDTH, RuffConfig
 from ruffshift.legacy.autopep8 import AUTOPEP8
 from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import ToolUse
+from ruffshift.legacy.invocation import RUFF_FORMAT
 from ruffshift.legacy.settings import Outcome, approximated, carried, unnecessary
 from ruffshift.legacy.tool import Role
 from ruffshift.model import LINE_LENGTHS, LONG_LINE
@@ -219,6 +220,9 @@ class OptionWriter:
         """Whether ruff formats here already, so that what its config leaves out is its default."""
         existing = self._plan.existing
         is_later_stage = stages.done_so_far(existing.configs.for_directory("")) is not None
+        commands = [call for call in self._plan.calls.ruff_commands if call.tool == RUFF_FORMAT]
+        if self._before and any(any(map(call.takes, self._zone.files)) for call in commands):
+            return True
         return is_later_stage or not existing.formatted.isdisjoint(self._zone.files)
 
     def _compare(self, use: ToolUse, option: str, wanted: Any, actual: Any) -> None:

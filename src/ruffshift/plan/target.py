@@ -11,6 +11,7 @@ from ruffshift.config.reading import read_text, text_of
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.tool import PythonVersion, python_version
 from ruffshift.paths import ancestors, join, name_of, parent, relative_to
+from ruffshift.plan import pythons
 from ruffshift.plan.decide import Plan
 from ruffshift.plan.files import OLDEST_TARGET, as_target
 from ruffshift.plan.zones import Zone, nearest
@@ -44,10 +45,13 @@ def write_target(
     if before and before.get(_OPTION):
         target = current if before.path == editor.path else None
         target = target or python_version(str(before.get(_OPTION)))
-    target = target or _declared_above(tree, zone.directory) or _declared_below(tree, files)
+    target = target or _declared_above(tree, zone.directory)
+    target = target or _declared_below(tree, files or plan.files.paths)
     if target is None:
         told = [use.equivalent.python for use in zone.governing_uses]
-        oldest_told = min(filter(None, told), default=OLDEST_TARGET)
+        oldest_told = min(filter(None, told), default=None)
+        oldest_told = oldest_told or pythons.deployed_on(tree.unedited) or OLDEST_TARGET
+        oldest_told = min(oldest_told, _newest_target(plan.ruff))
         target = max(OLDEST_TARGET, oldest_told, *needs.values())
     if target != current:
         editor.set(_OPTION, as_target(target))
@@ -71,13 +75,16 @@ def as_ruff_reads(tree: Tree, config: RuffConfig, ruff: Ruff) -> PythonVersion |
     if not required:
         return inherited
     bound = _ONE_LOWER_BOUND.fullmatch(required.replace(" ", ""))
-    newest = 14 if ruff.at_least("0.14.0") else 13
-    if not bound or not OLDEST_TARGET[1] <= int(bound[1]) <= newest:
+    if not bound or not OLDEST_TARGET <= (3, int(bound[1])) <= _newest_target(ruff):
         return None
     inferred = (3, int(bound[1]))
     if base and not config.prefix and inferred != inherited:
         return None
     return inferred
+
+
+def _newest_target(ruff: Ruff) -> PythonVersion:
+    return (3, 14) if ruff.at_least("0.14.0") else (3, 13)
 
 
 def _declared_above(tree: Tree, directory: str) -> PythonVersion | None:

@@ -1,9 +1,11 @@
 """Dividing a repository into zones: directories that each need a ruff config of their own."""
 
+import re
 import sys
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
+from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.ruff_config import RuffConfig
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.legacy.tool import Tool
@@ -13,6 +15,7 @@ from ruffshift.plan.flake8_runs import only_warns
 from ruffshift.source.imports import imported_packages
 from ruffshift.workspace.tree import Tree
 
+_PYPROJECT_FMT = re.compile(rb"(?m)^[^#\n]*\bid\W+pyproject-fmt\b")
 _IN_AN_ISOLATED_BUILD = ("setuptools", "distutils", "wheel")
 
 
@@ -70,7 +73,9 @@ def divide(
 
 
 def new_root_config(tree: Tree) -> str:
-    """A new pyproject.toml makes older pips build in isolation, with little but setuptools."""
+    if any(_PYPROJECT_FMT.search(tree.read(path) or b"") for path in HOOK_FILES):
+        return "ruff.toml"  # that hook would lay out the config anew, and fail once
+    # A new pyproject.toml makes older pips build in isolation, with little but setuptools.
     imported = imported_packages(tree.read("setup.py") or b"")
     needs_more = imported.difference(sys.stdlib_module_names, _IN_AN_ISOLATED_BUILD)
     if needs_more and "pyproject.toml" not in tree.paths:

@@ -127,4 +127,5 @@ def _show_conflicts(result: BranchResult, screen: Screen) -> None:
         return
     screen.line()
     screen.command("Next", f"git {result.operation} --continue", "after you resolve and git add")
+    screen.command("Then", "ruff check", "it was not run on the unfinished result")
     screen.command("Undo", f"git {result.operation} --abort")

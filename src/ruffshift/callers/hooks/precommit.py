@@ -14,7 +14,7 @@ from ruffshift.config.pin import HOOK_FILES
 from ruffshift.config.precommit import RUFF_FILE_TYPES, Hook, HookFile
 from ruffshift.config.reading import read_text
 from ruffshift.config.requirements import guess_package_name
-from ruffshift.legacy import TOOLS
+from ruffshift.legacy import TOOLS, flake8_plugins
 from ruffshift.legacy.invocation import Calls, Invocation, ruff_arguments
 from ruffshift.legacy.tool import Role, Tool
 from ruffshift.model import UserError
@@ -256,9 +256,11 @@ def _of_old_tool(
         is_given = hook_file.file_filter(hook, tags_of, file_types)
     elif hook_file.directory and not Arguments(words, tool.switches, tool.aliases).values(None):
         words.append(hook_file.directory)
+    own_plugin = flake8_plugins.among([hook.id])  # its hook runs flake8, and has its version
     packages = None  # a local hook that lists none runs in the project's environment
     if hook.requirements or not hook.is_local:
         packages = [guess_package_name(requirement) for requirement in hook.requirements]
+        packages += own_plugin
     return Invocation(
         tool=tool.name,
         arguments=Arguments(words, tool.switches, tool.aliases),
@@ -268,7 +270,7 @@ def _of_old_tool(
         directory=hook_file.base or None,
         skip_globs=[join(hook_file.base, glob) for glob in _exclude_globs(hook.settings)],
         file_types=file_types,
-        version=hook_file.version(hook),
+        version=None if own_plugin else hook_file.version(hook),
         packages=packages,
         has_default_arguments="args" not in hook.settings,
         is_opaque=is_opaque(hook, tool),

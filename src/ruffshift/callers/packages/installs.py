@@ -12,6 +12,7 @@ from ruffshift.callers.packages.requirement_list import Purpose, respelled
 from ruffshift.callers.runs import as_tool_run
 from ruffshift.config.arguments import program_index
 from ruffshift.legacy import flake8_plugins
+from ruffshift.legacy.flake8 import FLAKE8
 from ruffshift.model import Todo
 from ruffshift.source.source import Span
 from ruffshift.text import Edit, row_of
@@ -36,7 +37,7 @@ def packages_beside(
     tree: Tree, command: Command, commands: Sequence[Command]
 ) -> Sequence[str] | None:
     """What is installed where `command` runs. None means the project's own dependencies."""
-    if command.program != "flake8":  # no other tool has plugins
+    if not FLAKE8.is_called(command.program):  # no other tool has plugins
         return command.packages
     in_file = installed.installs_among(commands)
     in_job = [install for install in in_file if install.command.job == command.job]
