@@ -87,6 +87,32 @@ def test_a_container_that_has_the_whole_repository_needs_no_config_of_its_own(pr
     )
 
 
+@pytest.mark.parametrize(
+    ("services", "recipe", "command"),
+    [
+        (
+            compose("image: python", "working_dir: /a", "volumes: ['.:/a']"),
+            "",
+            "sh -c 'pip install flake8 && flake8 app'",
+        ),
+        (compose("image: me") + "  base: {build: ., image: me}\n", "COPY . .", "flake8 app"),
+        (compose("build: .", "volumes: ['.:/code']"), "", "sh -c 'cd /code && flake8 app'"),
+        (
+            compose("build: {context: ., target: dev}", "volumes: ['.:/a']"),
+            "FROM a AS dev\nWORKDIR /a\nFROM a\nWORKDIR /b",
+            "flake8 app",
+        ),
+    ],
+)
+def test_other_ways_in_which_a_container_has_the_tool_and_the_code(
+    project, services, recipe, command
+):
+    files = {"compose.yaml": services, "Dockerfile": INSTALL + recipe}
+    project.commit({**CODE, **files, "Makefile": makefile(f"docker compose run web {command}")})
+    assert project.migrate()["todos"] == []
+    assert "ruff check app" in project.read("Makefile")
+
+
 def test_a_project_that_is_copied_piece_by_piece(project):
     files = {
         "local.yml": compose("build: ."),

@@ -173,3 +173,8 @@ def test_pflake8_has_the_projects_plugins_too(project):
     }
     project.commit(files).migrate()
     assert "D" in project.settings()["lint"]["select"]
+
+
+def test_a_program_called_hacking_is_not_flake8(project):
+    project.commit({"a.py": "x = 1\n", "a.sh": "bin/hacking setup\nblack .\n"}).migrate()
+    assert project.read("a.sh") == "bin/hacking setup\nruff format .\n"

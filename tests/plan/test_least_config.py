@@ -247,6 +247,17 @@ def test_the_width_at_which_a_command_has_ruff_format_stays(project):
     assert "line-length" not in project.settings("ruff.toml")
 
 
+def test_a_command_that_formats_one_file_does_not_decide_the_width(project):
+    files = {
+        "ruff.toml": "",
+        "lint.sh": "black -l 120 .\nruff format b.py\n",
+        "b.py": "",
+        "c.py": "",
+    }
+    project.commit(SINGLE | files).migrate()
+    assert project.settings("ruff.toml")["line-length"] == 120
+
+
 def test_a_hook_that_lays_out_toml_does_not_fail_unannounced(project):
     files = hooks("black", "pyproject-fmt", "toml-sort-fix") | {"pyproject.toml": "[tool.a]\n"}
     todos = project.commit(SINGLE | files).migrate()["todos"]
@@ -262,6 +273,7 @@ def test_a_hook_that_lays_out_toml_does_not_fail_unannounced(project):
         ({"shop/src/shop/cart.py": ""}, "shop.cart"),
         ({"shop/cart/a.py": ""}, "shop.cart"),
         ({}, "project"),
+        ({"backend/src/db.py": ""}, "src.db"),
         ({"project/lib.rs": ""}, "project.cart"),
     ],
 )

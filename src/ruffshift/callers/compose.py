@@ -20,6 +20,7 @@ from ruffshift.paths import ancestors, join, name_of, parent, relative_to, withi
 from ruffshift.workspace.tree import Tree
 
 _FILE_NAME = re.compile(r"(docker-)?compose([._-].*)?\.ya?ml")
+_NO_CONFIG = "its container would not see ruff's config"
 _ABSOLUTE_PATH = re.compile(r"(-[\w-]+=)?(/.*)")
 
 
@@ -57,29 +58,37 @@ def placed(tree: Tree, command: Command) -> Command:
     inside = inside or InService(run, command.directory)
     try:
         container = _container(tree, inside)
-        _require_installed(tree, container, tool_run.tool.name, command)
-        directory, top = _working_folder(tree, container)
-        if within(command.directory, inside.directory):  # a `cd` in the container leads on
-            directory = join(directory, relative_to(command.directory, inside.directory))
+        folder = _working_folder(tree, container, command, inside)
         start = tool_run.index + 1
-        arguments = [_as_seen_from(directory, container, word) for word in command.words[start:]]
+        arguments = [_as_seen_from(folder.path, container, word) for word in command.words[start:]]
     except _UnknownContainerError as error:
+        # Its files are not known, so it must not decide which ones ruff gets.
         return replace(command, is_for_users=True).refused(str(error))
-    words = [*command.words[:start], *arguments]
-    return replace(command, words=words, directory=directory, sees_only=top)
+    command = replace(command, words=[*command.words[:start], *arguments], directory=folder.path)
+    config = tree.unedited.configs.for_directory(folder.path)
+    if config and not within(config.directory, folder.top):
+        return command.refused(_NO_CONFIG)
+    if not (inside.installs or _is_installed(tree, container, tool_run.tool.name)):
+        return command.refused("it is not known how its image comes to have it")
+    return replace(command, sees_only=folder.top)
 
 
 def _container(tree: Tree, inside: InService) -> _Container:
-    definitions = list(_definitions(tree, inside))
-    built = [(folder, service) for folder, service in definitions if service.get("build")]
-    if not built:
-        name = inside.run.service
+    name = inside.run.service
+    services = list(_services(tree, inside))
+    definitions = [(folder, service) for folder, own, service in services if own == name]
+    images = {_text(service, "image") for _, service in definitions} - {""}
+    makers = [(folder, each) for folder, _, each in services if _text(each, "image") in images]
+    built = [(folder, each) for folder, each in [*definitions, *makers] if each.get("build")]
+    context = recipe = stage = ""
+    if built:
+        folder, service = built[0]
+        context = join(folder, _text(service, "build", "context") or _text(service, "build"))
+        file = _text(service, "build", "dockerfile") or "Dockerfile"
+        recipe, stage = text_of(tree.read, join(context, file)), _text(service, "build", "target")
+    elif not (definitions and inside.installs):
         raise _UnknownContainerError(f"the repository does not build the image of `{name}`")
-    folder, service = built[0]
-    context = join(folder, _text(service, "build", "context") or _text(service, "build"))
-    name = _text(service, "build", "dockerfile") or "Dockerfile"
-    recipe = text_of(tree.read, join(context, name))
-    working_dir, copies = dockerfile.layout(recipe)
+    working_dir, copies = dockerfile.layout(recipe, stage)
     places = []
     for folder, service in definitions:
         working_dir = _text(service, "working_dir") or working_dir
@@ -90,24 +99,26 @@ def _container(tree: Tree, inside: InService) -> _Container:
     return _Container(recipe, inside.run.working_dir or working_dir, places)
 
 
-def _require_installed(tree: Tree, container: _Container, tool: str, command: Command) -> None:
+def _is_installed(tree: Tree, container: _Container, tool: str) -> bool:
     """Ruff is put where the old tool is installed, which must not be the base image."""
     lists = requirement_files.every_list(tree.unedited)
     is_listed = any(tool in name for listed in lists for name in listed.names)
-    is_named = re.search(rf"install\b[^;&|]*\b({tool}|ruff)\b", container.recipe)
-    is_installed_first = command.in_service and command.in_service.installs
-    if not (is_listed or is_named or is_installed_first):
-        raise _UnknownContainerError("it is not known how its image comes to have it")
+    return is_listed or bool(re.search(rf"install\b[^;&|]*\b({tool}|ruff)\b", container.recipe))
 
 
-def _working_folder(tree: Tree, container: _Container) -> _Source:
-    """Ruff's config must be within what the container gets along with it."""
-    folder = container.source_of(".")
+def _working_folder(
+    tree: Tree, container: _Container, command: Command, inside: InService
+) -> _Source:
+    moved_to = "."  # by a `cd` in the container
+    if command.directory.startswith("/"):
+        moved_to = command.directory
+    elif within(command.directory, inside.directory):
+        moved_to = relative_to(command.directory, inside.directory) or "."
+    folder = container.source_of(moved_to)
     if folder is None or not _has_code(tree, folder.top):
         folder = _folder_of_config(tree, container)
-    config = folder and tree.unedited.configs.for_directory(folder.path)
-    if folder is None or (config and not within(config.directory, folder.top)):
-        raise _UnknownContainerError("its container would not see ruff's config")
+    if folder is None:
+        raise _UnknownContainerError(_NO_CONFIG)
     return folder
 
 
@@ -141,14 +152,15 @@ def _has_code(tree: Tree, folder: str) -> bool:
     return any(path.endswith(".py") and within(path, folder) for path in tree.paths)
 
 
-def _definitions(tree: Tree, inside: InService) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each with the folder that its paths count from."""
+def _services(tree: Tree, inside: InService) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """For each, the folder that its paths count from, its name and its settings."""
     paths = [join(inside.directory, name) for name in inside.run.files]
     paths = [path for path in paths if path in tree.paths] or _usual_files(tree, inside.directory)
     for path in paths:
         services = _parsed(path, text_of(tree.read, path)).get("services")
-        if isinstance(services, dict) and isinstance(services.get(inside.run.service), dict):
-            yield parent(paths[0]), services[inside.run.service]
+        for name, service in services.items() if isinstance(services, dict) else ():
+            if isinstance(service, dict):
+                yield parent(paths[0]), name, service
 
 
 def _usual_files(tree: Tree, directory: str) -> list[str]:

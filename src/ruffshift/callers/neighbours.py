@@ -112,9 +112,11 @@ def toml_formatters(sandbox: Sandbox, hook_files: Sequence[HookFile]) -> Iterato
             paths = list(filter(hook_file.path_filter(hook), edited))
             if hook.id == "pyproject-fmt":
                 paths = [path for path in paths if _has_ruffs_settings(sandbox, path)]
-            if paths and _TOML_FORMATTER.fullmatch(hook.id):
-                advice = f"the {hook.id} hook will lay out the new lines in its own way; run it"
-                yield Todo(paths[0], None, advice, f"pre-commit run {hook.id} -a", urgent=True)
+            is_manual = hook.settings.get("stages") == ["manual"]
+            if paths and _TOML_FORMATTER.fullmatch(hook.id) and not is_manual:
+                advice = f"the {hook.id} hook may lay out the new lines in its own way; run it"
+                is_urgent = "taplo" not in hook.id  # which often agrees
+                yield Todo(paths[0], None, advice, f"pre-commit run {hook.id} -a", is_urgent)
 
 
 def _has_ruffs_settings(tree: Tree, path: str) -> bool:

@@ -110,7 +110,9 @@ class Refresh:
             if todo.row is None:
                 return is_lock(todo.path) and then != now
             line = then.splitlines()[todo.row - 1 : todo.row]
-            return bool(line) and line[0] not in now.splitlines()
+            names = [tool.encode() for tool in todo.tools]
+            names_less = all(now.count(name) < then.count(name) for name in names)
+            return bool(line) and line[0] not in now.splitlines() and names_less
 
         return replace(outcome, todos=[todo for todo in outcome.todos if not is_done(todo)])
 

@@ -117,6 +117,7 @@ class Tool:
     word_separator: str = "-"  # in the names of the settings that are written for it
 
     other_names: tuple[str, ...] = ()  # of hooks and commands
+    other_hooks: Sequence[str] = ()  # the ids of published hooks that run it with a plugin
     file_types: tuple[str, ...] = ("python",)  # as pre-commit names them
     stub_plugin: str = ""  # the package with which it also walks stubs
     unwalked: tuple[str, ...] = ()  # the folders that it does not enter by default

@@ -48,17 +48,19 @@ class _Layout:
     def isort_finds(self, roots: Iterable[str], module: str) -> bool:
         """A root counts as a package of its own name.
 
-        In a folder that has no code directly in it, isort looks for the next part of the name.
+        In a project's folder that is named after the package further down, as in `shop/src/shop`,
+        isort looks for the next part of the name.
         """
         name, _, rest = module.partition(".")
         for root in roots:
             folder = join(root, name)
-            if folder not in self._with_code:
-                if name == (name_of(root) or self._top_name) and folder not in self._modules:
-                    return True
-            elif rest and folder not in self._code_folders and f"{folder}.py" not in self._paths:
-                return self.has([folder], rest.partition(".")[0])
-            else:
+            if folder in self._with_code:
+                holds_package = self.has_code([folder, f"{folder}/src"], name)
+                if rest and holds_package and folder not in self._code_folders:
+                    return self.has([folder], rest.partition(".")[0])
+                return True
+            is_the_root = name == (name_of(root) or self._top_name) and root in self._modules
+            if is_the_root and folder not in self._modules:
                 return True
         return False
 

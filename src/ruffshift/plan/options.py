@@ -221,7 +221,8 @@ class OptionWriter:
         existing = self._plan.existing
         is_later_stage = stages.done_so_far(existing.configs.for_directory("")) is not None
         commands = [call for call in self._plan.calls.ruff_commands if call.tool == RUFF_FORMAT]
-        if self._before and any(any(map(call.takes, self._zone.files)) for call in commands):
+        taken = [path for path in self._zone.files if any(call.takes(path) for call in commands)]
+        if self._before and len(taken) * 2 > len(self._zone.files):
             return True
         return is_later_stage or not existing.formatted.isdisjoint(self._zone.files)
 

@@ -1,8 +1,9 @@
 """The Pythons that a repository is run on, as opposed to those that it declares."""
 
+import ast
 import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
 from ruffshift.callers.kinds.dockerfile import DOCKERFILES
 from ruffshift.callers.ownership import is_someone_elses
@@ -10,68 +11,97 @@ from ruffshift.callers.packages import old_pythons
 from ruffshift.config.reading import text_of
 from ruffshift.legacy.tool import PythonVersion
 from ruffshift.model import UserError
-from ruffshift.paths import name_of
+from ruffshift.paths import name_of, parent, within
 from ruffshift.reformat.proof import History
+from ruffshift.source.syntax import parse
 from ruffshift.workspace.tree import Tree
 
 _OF_A_LIBRARY = ("setup.py", "tox.ini", "noxfile.py")
-_PINS = {
-    ".python-version": re.compile(r"(?m)^\W*3\.(\d+)"),
-    "runtime.txt": re.compile(r"python-3\.(\d+)"),
-    "Pipfile": re.compile(r"python_(?:full_)?version\W+3\.(\d+)"),
-}
-_BASE_IMAGE = re.compile(r"(?im)^\W*FROM\b.*\bpython:3\.(\d+)")
-_IN_CI = re.compile(r"(?:^|python:?|py(?:py)?-?)3\.(\d+)")
-_COMMA_AFTER_STARS = re.compile(r"(?m)^ *\*\*?\w+,\r?\n *\)")
+_PIN_FILES = (".python-version", "runtime.txt", "Pipfile")
+_MAY_NAME_A_PYTHON = re.compile(r"\.ya?ml$|\.tool-versions$|mise\.toml$")
+_NOT_THE_APPLICATION = re.compile(r"(^|/)(\.devcontainer|docs?|tools|examples?|tests?)/")
+_BASE_IMAGE = re.compile(r"(?im)^\W*FROM\b.*\bpython:3\.\d")
+# Some of these are other programs' versions. That can only make the target older.
+_ANY_VERSION = re.compile(r"(?<![\d.v])3\.([6-9]|1\d)(?!\d)")
+_NEWEST_GUESS = 13  # for 3.14, the formatter takes the brackets off `except`
+
+_AFTER_STARS = r"(?m)^ *\*\*?[\w({\[].*,\r?\n *\)"
+_COMMA_IN_ANY_LIST = re.compile(_AFTER_STARS)
+_COMMA_IN_A_DEF = re.compile(rf"{_AFTER_STARS}(:| ->)")
 _U_STRING = re.compile(r"""(?<![\w"'])[uU]["']""")
-_F_STRING = re.compile(rb"""(?<![\w"'%.\\-])f["'][^"'\n]*\{""")
+_SINCE_36 = (ast.JoinedStr, ast.AnnAssign, ast.NamedExpr, ast.Match)
+_SINCE_3 = (ast.AsyncFunctionDef, ast.Nonlocal, ast.YieldFrom)
 
 
 def deployed_on(tree: Tree) -> PythonVersion | None:
-    """The oldest that an application pins. A library's users may have any, so it has none."""
-    if any(name in tree.paths for name in _OF_A_LIBRARY):
+    """The oldest that an application names. A library's users may have any, so it has none."""
+    if any(name_of(path) in _OF_A_LIBRARY for path in tree.paths):
         return None
     if b"[build-system]" in (tree.read("pyproject.toml") or b""):
         return None
+    is_pinned = False
     minors = []
     for path in tree.paths:
-        pattern = _BASE_IMAGE if DOCKERFILES.takes(tree, path) else _PINS.get(name_of(path))
-        if pattern and ".devcontainer/" not in path and not is_someone_elses(tree, path):
-            minors += pattern.findall(text_of(tree.read, path))
-    if not minors:
-        return None
-    for name in old_pythons.names_in_ci(tree):
-        minors += _IN_CI.findall(name)
-    return 3, min(map(int, minors))
+        is_a_pin, is_a_recipe = name_of(path) in _PIN_FILES, DOCKERFILES.takes(tree, path)
+        if not (is_a_pin or is_a_recipe or _MAY_NAME_A_PYTHON.search(path)):
+            continue
+        text = text_of(tree.read, path)
+        if not (is_a_pin or "python" in text.lower()) or is_someone_elses(tree, path):
+            continue
+        own = list(map(int, _ANY_VERSION.findall(text)))
+        minors += own
+        if own and not _NOT_THE_APPLICATION.search(path):
+            is_pinned |= is_a_pin or (is_a_recipe and bool(_BASE_IMAGE.search(text)))
+    return (3, min(*minors, _NEWEST_GUESS)) if is_pinned else None
 
 
-def require_still_runs(tree: Tree, histories: Mapping[str, History]) -> None:
-    """The formatter writes a little syntax that Python 3.5 and older do not have."""
-    uses = [use for use in old_pythons.uses(tree) if use.version < "3.6"]
-    if not uses:
-        return
-    oldest = min(uses, key=lambda use: use.version)
-    broken = defaultdict(list)
-    for path, history in sorted(histories.items()):
-        if _breaks(history.original, history.final, oldest.version):
-            broken[_top_folder(path)].append(path)
-    for path in tree.paths:  # a folder with an f-string does not run there today
-        is_in_question = _top_folder(path) in broken and path.endswith(".py")
-        if is_in_question and _F_STRING.search(tree.read(path) or b""):
-            del broken[_top_folder(path)]
-    for paths in broken.values():
-        raise UserError(
-            f"this runs Python {oldest.version}, on which {paths[0]} would break in ruff's style",
-            f"Ruff formats for Python {old_pythons.OLDEST} and later. Remove the older ones from "
-            "your CI files and tox.ini, commit, and run the command again.",
-            f"{oldest.path}:{oldest.row}",
-        )
+def require_still_runs(
+    tree: Tree, histories: Mapping[str, History], declares_newer: Callable[[str], bool]
+) -> None:
+    """The formatter writes a little syntax that Python 3.5 and older do not have.
+
+    `declares_newer` says whether a file's project has given those up.
+    """
+
+    @cache
+    def runs_today(folder: str, version: str) -> bool:
+        modules = [p for p in tree.paths if p.endswith(".py") and _top_folder(p) == folder]
+        return not any(_is_too_new(tree.read(path) or b"", version) for path in modules)
+
+    for use in old_pythons.uses(tree):
+        project = parent(use.path) if name_of(use.path) == "tox.ini" else ""
+        for path, history in sorted(histories.items()) if use.version < "3.6" else ():
+            if not within(path, project) or _top_folder(path) in ("doc", "docs"):
+                continue
+            if not _breaks(history.original, history.final, use.version) or declares_newer(path):
+                continue
+            if runs_today(_top_folder(path), use.version):
+                raise UserError(
+                    f"this runs Python {use.version}, on which {path} would break in ruff's style",
+                    f"Ruff formats for Python {old_pythons.OLDEST} and later. Stop testing the "
+                    "older ones, or say in `requires-python` or `python_requires` that you need a "
+                    "newer one. Then commit, and run the command again.",
+                    f"{use.path}:{use.row}",
+                )
 
 
 def _breaks(before: str, after: str, version: str) -> bool:
-    if len(_COMMA_AFTER_STARS.findall(after)) > len(_COMMA_AFTER_STARS.findall(before)):
+    comma = _COMMA_IN_A_DEF if version == "3.5" else _COMMA_IN_ANY_LIST
+    if len(comma.findall(after)) > len(comma.findall(before)):
         return True
-    return version < "3" and len(_U_STRING.findall(after)) < len(_U_STRING.findall(before))
+    needs_prefix = version < "3" and "unicode_literals" not in before
+    return needs_prefix and len(_U_STRING.findall(after)) < len(_U_STRING.findall(before))
+
+
+def _is_too_new(content: bytes, version: str) -> bool:
+    module = parse(content)
+    for node in ast.walk(module) if module else ():
+        is_annotated = isinstance(node, ast.arg) and node.annotation is not None
+        if isinstance(node, _SINCE_36):
+            return True
+        if version < "3" and (is_annotated or isinstance(node, _SINCE_3)):
+            return True
+    return False
 
 
 def _top_folder(path: str) -> str:

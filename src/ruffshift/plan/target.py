@@ -51,7 +51,6 @@ def write_target(
         told = [use.equivalent.python for use in zone.governing_uses]
         oldest_told = min(filter(None, told), default=None)
         oldest_told = oldest_told or pythons.deployed_on(tree.unedited) or OLDEST_TARGET
-        oldest_told = min(oldest_told, _newest_target(plan.ruff))
         target = max(OLDEST_TARGET, oldest_told, *needs.values())
     if target != current:
         editor.set(_OPTION, as_target(target))
@@ -85,6 +84,14 @@ def as_ruff_reads(tree: Tree, config: RuffConfig, ruff: Ruff) -> PythonVersion |
 
 def _newest_target(ruff: Ruff) -> PythonVersion:
     return (3, 14) if ruff.at_least("0.14.0") else (3, 13)
+
+
+def declares_no_old_python(tree: Tree, path: str) -> bool:
+    """Whether the nearest project file that says rules out 3.5 and 2.7."""
+    for folder in ancestors(path):
+        for specifiers in filter(_oldest, _ranges_in(tree, folder)):
+            return not any(old in SpecifierSet(specifiers) for old in ("2.7.18", "3.5.10"))
+    return False
 
 
 def _declared_above(tree: Tree, directory: str) -> PythonVersion | None:

@@ -139,6 +139,9 @@ def _patterns_in(tree: Tree, path: str) -> list[Pattern]:
     for is_of_kind, patterns in _KINDS:
         if is_of_kind(path):
             found += patterns(path, _text(tree, path))
+    has_no_suffix = "." not in name_of(path) and not shell.may_hold_commands(path)
+    if has_no_suffix and not tree.is_link(path) and (tree.read(path) or b"").startswith(b"#!"):
+        found += shell.patterns(path, _text(tree, path))
     return found
 
 

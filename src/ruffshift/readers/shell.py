@@ -9,7 +9,7 @@ from ruffshift.readers import scripts
 from ruffshift.readers.pattern import Needs, Pattern
 
 _FILE = re.compile(
-    r"\.(?:sh|bash|zsh|mk|just|ya?ml)$|(?:^|/)[\w-]*[a-z][\w-]*$"  # a script may have no suffix
+    r"\.(?:sh|bash|zsh|mk|just|ya?ml)$|(?:^|/)(?:scripts?|bin|tools?|ci)/[\w-]+$"
     r"|(?i:makefile|justfile|dockerfile|jenkinsfile|tox\.ini)"
 )
 _PROGRAM = re.compile(r"(?<![\w.-])(?:[ef]?grep|g?sed|g?awk|perl|python[\d.]* -c)(?=[ \t])")

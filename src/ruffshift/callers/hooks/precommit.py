@@ -301,7 +301,7 @@ def tool_of(hook: Hook) -> Tool | None:
         programs = [command[0] for command in hook.commands]
     for name in (*programs, hook.id):
         for tool in TOOLS:
-            if tool.is_called(name):
+            if tool.is_called(name) or (name in tool.other_hooks and not hook.is_local):
                 return tool
     return None
 

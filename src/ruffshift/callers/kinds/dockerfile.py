@@ -108,15 +108,23 @@ def _exec_form(script: shell.Script, text: str, start: int, end: int) -> list[Co
     return [json_commands.of_words(script.path, strings, script.directory)]
 
 
-def layout(text: str) -> tuple[str, list[tuple[str, str]]]:
-    """The image's working directory, and each path that it copies, with where it goes."""
+def layout(text: str, stage: str) -> tuple[str, list[tuple[str, str]]]:
+    """The working directory, and each path that is copied, with where it goes.
+
+    That is at the end of `stage`, or else of the file.
+    """
+    current = None
     working_dir = "/"
     copies = []
     values: dict[str, str] = {}
     for name, start, end, _ in _instructions(text):
         line = _VARIABLE.sub(lambda found: values.get(found[1], found[0]), text[start:end])
         words = _PATH.findall(line)
-        if name in ("ARG", "ENV"):
+        if name == "FROM":
+            if current == stage:
+                break
+            current = words[-1] if words else None
+        elif name in ("ARG", "ENV"):
             for found in _ASSIGNMENT.finditer(line):
                 values[found[1] or found[5]] = found[found.lastindex or 0]
         elif name == "WORKDIR" and words:

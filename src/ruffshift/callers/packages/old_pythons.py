@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ruffshift.callers.command import Command
 from ruffshift.callers.ownership import is_someone_elses
 from ruffshift.config.reading import text_of
-from ruffshift.config.yaml_nodes import Node, documents_if_valid
+from ruffshift.config.yaml_nodes import documents_if_valid
 from ruffshift.paths import name_of
 from ruffshift.text import row_of
 from ruffshift.workspace.tree import Tree
@@ -57,13 +57,6 @@ def uses(tree: Tree) -> Iterator[Use]:
             yield Use(path, row_of(text, offset), version)
 
 
-def names_in_ci(tree: Tree) -> Iterator[str]:
-    """Every version, program or image that a CI file gives for a job's Python, old or not."""
-    for path in filter(_CI_FILE.search, tree.paths):
-        if not is_someone_elses(tree, path):
-            yield from (node.value for node in _python_nodes(text_of(tree.read, path)))
-
-
 def _in_tox(text: str) -> Iterator[tuple[int, str]]:
     for setting in _TOX_SETTING.finditer(text):
         for factor in _TOX_FACTOR.finditer(text, *setting.span()):
@@ -73,13 +66,10 @@ def _in_tox(text: str) -> Iterator[tuple[int, str]]:
 def _in_yaml(text: str) -> Iterator[tuple[int, str]]:
     if not re.search(r"2\.[67]|3\.[0-6](?!\d)", text):
         return
-    for node in _python_nodes(text):
-        if version := first_in([node.value]):
-            yield node.start, version
-
-
-def _python_nodes(text: str) -> Iterator[Node]:
     for holder in documents_if_valid(text)[-1].walk():
         for key, value in holder.entries.items():
-            if _PYTHON_KEY.fullmatch(key):
-                yield from value.items or [value]
+            if not _PYTHON_KEY.fullmatch(key):
+                continue
+            for node in value.items or [value]:
+                if version := first_in([node.value]):
+                    yield node.start, version
