@@ -127,10 +127,10 @@ def test_a_project_that_is_copied_piece_by_piece(project):
 @pytest.mark.parametrize(
     ("text", "recipe", "command", "reason"),
     [
-        (compose("image: someone/linters"), "", "flake8", "does not build the image of `web`"),
-        (compose("image: someone/linters"), "", "sh -c 'flake8'", "does not build"),
-        ("services: [", "", "flake8", "does not build"),
-        ("services: 1", "", "flake8", "does not build"),
+        (compose("image: someone/linters"), "", "flake8", "valid YAML builds `web`"),
+        (compose("image: someone/linters"), "", "sh -c 'flake8'", "no Compose file"),
+        ("services: [", "", "flake8", "no Compose file"),
+        ("services: 1", "", "flake8", "no Compose file"),
         (compose("build: ."), "FROM someone/linters\nCOPY . .", "flake8", "how its image"),
         (compose("build: ."), f"{INSTALL}COPY app app", "flake8", "would not see ruff's config"),
         (compose("build: ."), f"{INSTALL}WORKDIR /a\nCOPY . .", "flake8 /b", "what /b is"),

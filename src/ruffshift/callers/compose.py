@@ -87,7 +87,7 @@ def _container(tree: Tree, inside: InService) -> _Container:
         file = _text(service, "build", "dockerfile") or "Dockerfile"
         recipe, stage = text_of(tree.read, join(context, file)), _text(service, "build", "target")
     elif not (definitions and inside.installs):
-        raise _UnknownContainerError(f"the repository does not build the image of `{name}`")
+        raise _UnknownContainerError(f"no Compose file that is valid YAML builds `{name}`")
     working_dir, copies = dockerfile.layout(recipe, stage)
     places = []
     for folder, service in definitions:
