@@ -18,7 +18,8 @@ def prepare(extras: str = "") -> None:
     wanted = f"{ROOT}\n{(ROOT / 'pyproject.toml').read_text('utf-8')}"
     if not stamp.exists() or stamp.read_text("utf-8") != wanted:
         print(f"Installing into {HOME} ...", file=sys.stderr)
-        venv.create(HOME, with_pip=True)
+        if Path(sys.prefix).resolve() != HOME:  # a Python that is running cannot be replaced
+            venv.create(HOME, with_pip=True)
         target = f".[{extras}]" if extras else "."
         install = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", target]
         subprocess.run(install, cwd=ROOT, check=True)
