@@ -25,3 +25,10 @@ def test_setting_a_list_changes_nothing_else(old, new, separator, crlf):
     listed = ini.parse(text, "f")["b"]["extend_ignore"]
     assert sorted(listed.replace(",", " ").split()) == sorted(new)
     assert ini.row_of_key(text, "b", "extend-ignore") == 5
+
+
+@pytest.mark.parametrize(("old", "new"), [("E1", "W5"), ("E1, W5", "E1, W5"), ("E1, B9", "E1, W5")])
+def test_items_join_the_first_line_if_only_comments_follow(old, new):
+    template = "[a]\nselect = {}\n  # why\nb = 1\n"
+    text = ini.set_value(template.format(old), "a", "select", new.split(", "))
+    assert text == template.format(new)

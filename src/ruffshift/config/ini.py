@@ -156,7 +156,9 @@ def _with_items(listed: str, items: list[str]) -> str:
         return f" {added}"
     first, line_break, rest = listed.partition("\n")
     if not re.search(r"[#;]", first) and not re.search(r"(?m)^\s*[^\s#;]", rest):
-        return f"{first.rstrip(', ')}, {added}{line_break}{rest}"  # only comments follow
+        kept = first.rstrip(", ")  # only comments follow it
+        comma = "," if kept else ""
+        return f"{kept}{comma} {added}{line_break}{rest}"
     return f"{listed}\n    {added}"
 
 
