@@ -95,7 +95,7 @@ def _container(tree: Tree, inside: InService) -> _Container:
         places += [(join(folder, source), target) for source, target in _mounts(service)]
     places += [(join(context, source), target) for source, target in copies]
     # One that holds no code is most often a list of requirements, which is copied on its own.
-    places.sort(key=lambda place: not _has_code(tree, place[0]))
+    places.sort(key=lambda place: not tree.has_code(place[0]))
     return _Container(recipe, inside.run.working_dir or working_dir, places)
 
 
@@ -115,7 +115,7 @@ def _working_folder(
     elif within(command.directory, inside.directory):
         moved_to = relative_to(command.directory, inside.directory) or "."
     folder = container.source_of(moved_to)
-    if folder is None or not _has_code(tree, folder.top):
+    if folder is None or not tree.has_code(folder.top):
         folder = _folder_of_config(tree, container)
     if folder is None:
         raise _UnknownContainerError(_NO_CONFIG)
@@ -146,10 +146,6 @@ def _as_seen_from(directory: str, container: _Container, word: Word) -> Word:
 
 def _from_top(path: str) -> str:
     return posixpath.normpath(path).lstrip("/")
-
-
-def _has_code(tree: Tree, folder: str) -> bool:
-    return any(path.endswith(".py") and within(path, folder) for path in tree.paths)
 
 
 def _services(tree: Tree, inside: InService) -> Iterator[tuple[str, str, dict[str, Any]]]:

@@ -112,9 +112,11 @@ def _style_scripts_that_import(sandbox: Sandbox, changes: CallerChanges) -> Iter
 
 
 def _ros_tests(sandbox: Sandbox, changes: CallerChanges) -> Iterator[Todo]:
-    for path in _files_that_name_a_tool(sandbox) if changes.moves_commands_of("flake8") else ():
-        text = text_of(sandbox.read, path)
-        if found := path.endswith(".py") and _ROS_WRAPPER.search(text):
+    if not changes.moves_commands_of("flake8"):
+        return
+    for path in _files_that_name_a_tool(sandbox):
+        text = text_of(sandbox.read, path) if path.endswith(".py") else ""
+        if found := _ROS_WRAPPER.search(text):
             advice = "still runs flake8, through ament and with its settings"
             yield Todo(path, row_of(text, found.start()), advice, None, True, ("flake8",))
 

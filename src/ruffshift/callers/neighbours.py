@@ -105,18 +105,24 @@ def _pylint_value(name: str, value: str, config: RuffConfig) -> str | None:
 
 def toml_formatters(sandbox: Sandbox, hook_files: Sequence[HookFile]) -> Iterator[Todo]:
     """Each lays out the new lines in its own way, and fails once when it does."""
-    edited = [path for path in sandbox.written if path.endswith(".toml") and sandbox.read(path)]
-    edited = [path for path in edited if sandbox.read(path) != sandbox.original.read(path)]
     for hook_file in hook_files[:1]:
         for hook in hook_file.hooks:
-            paths = list(filter(hook_file.path_filter(hook), edited))
+            if not _TOML_FORMATTER.fullmatch(hook.id) or hook.settings.get("stages") == ["manual"]:
+                continue
+            paths = list(filter(hook_file.path_filter(hook), _edited_toml(sandbox)))
             if hook.id == "pyproject-fmt":
                 paths = [path for path in paths if _has_ruffs_settings(sandbox, path)]
-            is_manual = hook.settings.get("stages") == ["manual"]
-            if paths and _TOML_FORMATTER.fullmatch(hook.id) and not is_manual:
+            if paths:
                 advice = f"the {hook.id} hook may lay out the new lines in its own way; run it"
                 is_urgent = "taplo" not in hook.id  # which often agrees
                 yield Todo(paths[0], None, advice, f"pre-commit run {hook.id} -a", is_urgent)
+
+
+def _edited_toml(sandbox: Sandbox) -> Iterator[str]:
+    for path in sandbox.written:
+        content = path.endswith(".toml") and sandbox.read(path)
+        if content and content != sandbox.original.read(path):
+            yield path
 
 
 def _has_ruffs_settings(tree: Tree, path: str) -> bool:

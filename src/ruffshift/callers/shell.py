@@ -98,12 +98,11 @@ def file_list(fragment: Fragment, variables: Variables) -> FileList | None:
 
 
 def _run_by(outer: Command, inner: Sequence[Command]) -> Iterator[Command]:
-    run = compose_run(outer.values)
-    for command in inner:
-        if run:
-            installs = any("install" in each.values for each in inner)
-            command = replace(command, in_service=InService(run, outer.directory, installs))
-        yield with_placeholder(command, outer)
+    if run := compose_run(outer.values):
+        installs = any("install" in command.values for command in inner)
+        inside = InService(run, outer.directory, installs)
+        inner = [replace(command, in_service=inside) for command in inner]
+    return (with_placeholder(command, outer) for command in inner)
 
 
 def _as_tested(name: str) -> str:

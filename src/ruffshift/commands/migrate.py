@@ -41,7 +41,7 @@ from ruffshift.model import (
 )
 from ruffshift.obtain import obtain
 from ruffshift.paths import CONFIG_NAMES
-from ruffshift.plan import earlier_runs, gitignored, pythons
+from ruffshift.plan import earlier_runs, gitignored, old_syntax
 from ruffshift.plan.caller_changes import caller_changes
 from ruffshift.plan.check_changes import CheckChanges
 from ruffshift.plan.decide import MigrateOptions, NoPlan, Plan, decide
@@ -49,7 +49,6 @@ from ruffshift.plan.existing_ruff import OldFixes
 from ruffshift.plan.files import FileInventory, load_files, take_inventory, with_syntax_checked
 from ruffshift.plan.kept_tools import with_role
 from ruffshift.plan.left_alone import exclude_from_formatter
-from ruffshift.plan.target import declares_no_old_python
 from ruffshift.plan.write import WrittenConfig, finish_config, write_config
 from ruffshift.readers import baselines
 from ruffshift.readers.renumber import renumber
@@ -220,9 +219,7 @@ def work_out(
         readers = reader_guards(sandbox, tree)
         policy = replace(policy, left_alone=left_alone, on_settled=compare_early, readers=readers)
         reformatted = reformat(sandbox, ruff, written.to_check, policy, progress)
-        pythons.require_still_runs(
-            tree, reformatted.histories, partial(declares_no_old_python, tree)
-        )
+        old_syntax.require_still_runs(tree, reformatted.histories)
         exclude_from_formatter(sandbox, ruff, reformatted.left_alone)
         proof = cache(partial(prove, reformatted.histories, comparisons))
 

@@ -1,6 +1,5 @@
 """Options of a ruff config that only old versions of ruff took."""
 
-from ruffshift.config import toml_edit
 from ruffshift.legacy.settings import Setting, carried, lost
 from ruffshift.ruff import Ruff
 from ruffshift.workspace.config_editor import ConfigEditor
@@ -26,7 +25,7 @@ def mend(editor: ConfigEditor, ruff: Ruff) -> list[Setting]:
         if successor and editor.config.own(successor) is None:
             editor.set(successor, value)
             outcome = carried(successor)
-        editor.write(toml_edit.delete(editor.config.text, editor.path, editor.config.key(option)))
+        editor.delete(option)
         settings.append(Setting("ruff", option, str(value), editor.path, outcome))
     if editor.config.own("output-format") == "text":  # its old name
         editor.set("output-format", "concise")

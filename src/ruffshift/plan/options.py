@@ -220,11 +220,13 @@ class OptionWriter:
         """Whether ruff formats here already, so that what its config leaves out is its default."""
         existing = self._plan.existing
         is_later_stage = stages.done_so_far(existing.configs.for_directory("")) is not None
-        commands = [call for call in self._plan.calls.ruff_commands if call.tool == RUFF_FORMAT]
-        taken = [path for path in self._zone.files if any(call.takes(path) for call in commands)]
-        if self._before and len(taken) * 2 > len(self._zone.files):
+        if is_later_stage or not existing.formatted.isdisjoint(self._zone.files):
             return True
-        return is_later_stage or not existing.formatted.isdisjoint(self._zone.files)
+        commands = [call for call in self._plan.calls.ruff_commands if call.tool == RUFF_FORMAT]
+        if not (commands and self._before):
+            return False
+        taken = [path for path in self._zone.files if any(call.takes(path) for call in commands)]
+        return len(taken) * 2 > len(self._zone.files)
 
     def _compare(self, use: ToolUse, option: str, wanted: Any, actual: Any) -> None:
         if wanted is not None and wanted != actual:

@@ -74,16 +74,13 @@ def as_ruff_reads(tree: Tree, config: RuffConfig, ruff: Ruff) -> PythonVersion |
     if not required:
         return inherited
     bound = _ONE_LOWER_BOUND.fullmatch(required.replace(" ", ""))
-    if not bound or not OLDEST_TARGET <= (3, int(bound[1])) <= _newest_target(ruff):
+    newest = 14 if ruff.at_least("0.14.0") else 13
+    if not bound or not OLDEST_TARGET[1] <= int(bound[1]) <= newest:
         return None
     inferred = (3, int(bound[1]))
     if base and not config.prefix and inferred != inherited:
         return None
     return inferred
-
-
-def _newest_target(ruff: Ruff) -> PythonVersion:
-    return (3, 14) if ruff.at_least("0.14.0") else (3, 13)
 
 
 def declares_no_old_python(tree: Tree, path: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ruffshift.config import user_regex
 from ruffshift.config.tool_settings import WrittenSetting, settings_of
-from ruffshift.paths import name_of, parent, within, within_any
+from ruffshift.paths import name_of, parent, within_any
 from ruffshift.readers import pylint_runs
 from ruffshift.readers.rows import RowMap
 from ruffshift.reformat.fences import place_at
@@ -28,13 +28,9 @@ def settings(tree: Tree) -> list[WrittenSetting]:
     own_files = [name for name in _OWN_FILES if name in tree.paths]
     if not own_files:
         nested = [path for path in tree.paths if name_of(path) in _OWN_FILES]
-        if len(nested) == 1 and not _has_code(tree, parent(nested[0])):
+        if len(nested) == 1 and not tree.has_code(parent(nested[0])):
             own_files = nested
     return list(settings_of(tree.read, "pylint", own_files))
-
-
-def _has_code(tree: Tree, directory: str) -> bool:
-    return any(path.endswith(".py") and within(path, directory) for path in tree.paths)
 
 
 class LengthCheck(NamedTuple):

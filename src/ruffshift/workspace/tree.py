@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ruffshift.config.reading import disk_reader
 from ruffshift.config.ruff_config import RuffConfig, RuffConfigs
-from ruffshift.paths import PYTHON_SUFFIXES, is_outside, join, name_of, parent
+from ruffshift.paths import PYTHON_SUFFIXES, is_outside, join, name_of, parent, within
 
 if TYPE_CHECKING:
     from ruffshift.git.store import Store
@@ -44,6 +44,9 @@ class Tree(ABC):
     def unedited(self) -> "Tree":
         """As it was before the command's own edits. What is worked out from that can be kept."""
         return self
+
+    def has_code(self, directory: str) -> bool:
+        return any(path.endswith(".py") and within(path, directory) for path in self.paths)
 
     def scan(self, find: Callable[["Tree", str], list[_Found]]) -> dict[str, list[_Found]]:
         """By path, in order, what `find` finds in each file. It must read no other file."""

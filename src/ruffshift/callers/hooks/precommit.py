@@ -102,14 +102,10 @@ def _in_folders(tree: Tree) -> list[HookFile]:
             hook_file = HookFile(path, read_text(tree.read, path) or "")
             if _CONFIG_FOLDER.fullmatch(parent(path)):  # it speaks of the root
                 found.append(hook_file)
-            elif name_of(path) in HOOK_FILES and _has_code(tree, parent(path)):
+            elif name_of(path) in HOOK_FILES and tree.has_code(parent(path)):
                 _limit_to_its_folder(hook_file)
                 found.append(hook_file)
     return found
-
-
-def _has_code(tree: Tree, directory: str) -> bool:
-    return any(path.endswith(".py") and within(path, directory) for path in tree.paths)
 
 
 def _limit_to_its_folder(hook_file: HookFile) -> None:

@@ -147,7 +147,8 @@ def uncopied_configs(sandbox: Sandbox, now_run_ruff: Collection[str]) -> list[To
             names = {place.file for tool in TOOLS for place in tool.places}
         else:  # a file of the tool's alone shows that commands from outside run it there
             names = own_files
-        todos += _uncopied_config(sandbox, path, text, names)
+        if names:
+            todos += _uncopied_config(sandbox, path, text, names)
     return todos
 
 
