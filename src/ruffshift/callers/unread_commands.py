@@ -23,7 +23,7 @@ from ruffshift.workspace.tree import Tree
 _MAX_LINE = 4000
 _LINE = re.compile(r"(?:[^\n]*[\\^`]\r?\n(?=[ \t]))*[^\n]*\n?")  # with its continuations
 _COMMENT = re.compile(r"(?i)^\s*(@?rem |::|;|/?\*|<!--).*|(^|\s)(#|// ).*")
-_STRING = re.compile(r"""("{3}|'{3}|["'`])((?:\\.|(?!\1)[^\\\n])*+)\1""")
+_STRING = re.compile(r"""("{3}|'{3}|["'`])((?>\\.|(?!\1)[^\\\n])*+)\1""")
 _LIST_OF_STRINGS = re.compile(r"""\[\s*(?:["'][^"'\n]*["'][\s,]*){2,}""")
 _KEY = re.compile(r"""\s*(?:- +)?["']?([\w.*/:{},-]+)["']?\s*(?::(?!\S)|[:?+]?=(?!=))\s*""")
 _LEAD = re.compile(r"""(?i)\s*(?:- +|[@&+-]+ *|call +|run +(?=\w))?""")

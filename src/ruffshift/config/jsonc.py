@@ -9,7 +9,7 @@ from ruffshift.config.reading import MAX_DEPTH
 from ruffshift.text import Edit, line_end, line_start, newline_of
 
 _TOKEN = re.compile(
-    r"(?:[\s\ufeff]|//[^\n]*|/\*.*?\*/)*+" r'("(?:[^"\\\n]|\\.)*+"|[\w.+-]+|[][{}:,]|\Z)', re.S
+    r"(?>[\s\ufeff]|//[^\n]*|/\*.*?\*/)*+" r'("(?>[^"\\\n]|\\.)*+"|[\w.+-]+|[][{}:,]|\Z)', re.S
 )
 _CLOSERS = {"{": "}", "[": "]"}
 

@@ -36,7 +36,7 @@ _BEFORE_A_VERSION = (
     r"(?:(?<=astral-sh/ruff):|(?<=astral\.sh/ruff)/)",  # its image, and its installer
 )
 _IN_TOOL_VERSIONS = r"(?m)^ruff[ \t]+([\d.]+)"
-_NUMBER = r"\d++(?:\.[\d*]++)*+(?!\.?\w)"
+_NUMBER = r"\d++(?>\.[\d*]++)*+(?!\.?\w)"
 _VERSIONS = rf"[<>=~!^]{{0,3}} ?{_NUMBER}(?:, ?[<>=~!]{{1,2}} ?{_NUMBER})*"
 _REQUIRED = rf"(?i)ruff(?<![\w-]ruff)(?:{'|'.join(_BEFORE_A_VERSION)})({_VERSIONS})"
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ruffshift.config.arguments import Arguments
 
 GREPS = ("grep", "egrep", "fgrep")
-_SLASHED = re.compile(r"(?:^|[\s;{(!~&|])m?/((?:[^/\\]|\\.)++)/")
-_SUBSTITUTION = re.compile(r"(?:^|[\s;{/\d])s([/|#@,!:])((?:(?!\1)[^\\]|\\.)++)\1")
+_SLASHED = re.compile(r"(?:^|[\s;{(!~&|])m?/((?>[^/\\]|\\.)++)/")
+_SUBSTITUTION = re.compile(r"(?:^|[\s;{/\d])s([/|#@,!:])((?>(?!\1)[^\\]|\\.)++)\1")
 _SWITCHES = set("EFGHILPRZachilnopqrsvwxz")
 _LONG_NAMES = {
     "extended-regexp": "E",

@@ -14,7 +14,7 @@ from ruffshift.text import apply_edits
 
 _CONFIG = re.compile(r"pyproject\.toml|setup\.cfg|tox\.ini|.*coveragerc.*|\.?coverage\.(ini|toml)")
 _KEYS = ("exclude_lines", "exclude_also", "partial_branches", "partial_also")
-_REGEX_PIECE = re.compile(r"""\[\^?\]?(?:[^]\\]|\\.)*+\]|\\.|#\w|.""", re.S)
+_REGEX_PIECE = re.compile(r"""\[\^?\]?(?>[^]\\]|\\.)*+\]|\\.|#\w|.""", re.S)
 _HAS_ONE_LAYOUT = re.compile(r"(?:def|raise|class) \w+|if [\w.\\]+:|@[\w.\\()?]+")
 _ANY_QUOTE = "['\"]"
 

@@ -20,7 +20,7 @@ _Step = Callable[[Any], Any]
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _HELP_KEYWORDS = ("description", "epilog", "help", "long_description", "short_help")
 _KEEPS_HELP_LAYOUT = re.compile(r"Raw(?:Text|Description)HelpFormatter")
-_SETS_ONE = re.compile(r"[ \t]*+(?:\w++\.)++__doc__ = [^;\r\n]{0,500}+(?![^\r\n])")
+_SETS_ONE = re.compile(r"[ \t]*+(?>\w++\.)++__doc__ = [^;\r\n]{0,500}+(?![^\r\n])")
 _SAME_OBJECT = ("__class__", "__func__", "__wrapped__")
 _ONLY_TESTED = ("isinstance", "bool", "hasattr")
 _PURE_METHODS = ("strip", "lstrip", "rstrip", "split", "splitlines", "partition", "startswith")

@@ -15,7 +15,7 @@ from ruffshift.text import Edit, line_end
 _DIRECTIVE = re.compile(r"(?:\.\. +(?:literal)?include::|\{(?:literal)?include\}) +(\S+)")
 _OPTION = re.compile(r"[ \t]*+(?:---|:?([a-z-]++):[ \t]*+([^\r\n]*+))\r?(?:\n|\Z)")
 _SNIPPET = re.compile(r"""-8<-++ +["']([^"':\n]++)(?::([^"'\n]*+))?["']""")
-_SNIPPET_BLOCK = re.compile(r"-8<-++\r?\n((?:[ \t]*+[^\s-]\S*+\r?\n)++)[ \t]*+-+8<-")
+_SNIPPET_BLOCK = re.compile(r"-8<-++\r?\n((?>[ \t]*+[^\s-]\S*+\r?\n)++)[ \t]*+-+8<-")
 _HIGHLIGHT = re.compile(r"""hl_lines=["']([\d -]+)["'][^\n]*\n[ \t]*-*\Z""")
 _MARKS = ("start-after", "start-at", "end-before", "end-at")
 _NUMBERED = {"lines": "-", "snippet-lines": ":", "emphasize-lines": "-"}  # to a range's dash

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import regex
 
 _SECONDS = 1.0  # that a pattern may take, and as many more for each megabyte that it reads
-_NOT_PLAIN = re.compile(r"\\.|\[\^?\]?(?:[^]\\]|\\.)*+\]|\{[\d,]*+\}", re.S)
+_NOT_PLAIN = re.compile(r"\\.|\[\^?\]?(?>[^]\\]|\\.)*+\]|\{[\d,]*+\}", re.S)
 _HIDES_PLAIN_TEXT = re.compile(r"\||\(\?[a-zV#-]|\\[xuUNpP\d]|\[:")
 
 

@@ -64,15 +64,15 @@ def _logical_lines(text: str) -> list[_Line] | None:
 def _line_pattern() -> re.Pattern[str]:
     """A logical line, after any lines with no code; or else all that is left."""
     inside = rf"""[^"'\#\\()\[\]{{}}]++|\\\n|{LITERAL}"""
-    brackets = rf"[(\[{{](?:{inside})*+[)\]}}]"
+    brackets = rf"[(\[{{](?>{inside})*+[)\]}}]"
     for _ in range(_MAX_BRACKETS - 1):
-        brackets = rf"[(\[{{](?:{inside}|{brackets})*+[)\]}}]"
+        brackets = rf"[(\[{{](?>{inside}|{brackets})*+[)\]}}]"
     code = (
-        rf"""(?![\s\\;])(?:[^"'\#\\()\[\]{{}}\n]++|{brackets}|\\\n(?!\0)|(?!\#)(?:{LITERAL}))++"""
+        rf"""(?![\s\\;])(?>[^"'\#\\()\[\]{{}}\n]++|{brackets}|\\\n(?!\0)|(?!\#)(?:{LITERAL}))++"""
     )
-    comment = r"(?:\#[^\n]*+)?+"
+    comment = r"(?>\#[^\n]*+)?+"
     line = rf"([ \t]*+)({code}){comment}\n"
-    return re.compile(rf"(?:[ \t\f]*+{comment}\n)*+(?:{line}|(.+))", re.S | re.X)
+    return re.compile(rf"(?>[ \t\f]*+{comment}\n)*+(?:{line}|(.+))", re.S | re.X)
 
 
 def _with_stubs_joined(lines: list[_Line]) -> list[_Line]:

@@ -19,7 +19,7 @@ from ruffshift.workspace.tree import Tree
 
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
 _ASSIGNMENT = re.compile(r"(?!(?:else|try|except|finally)\b)(?:type +)?[\w.]+ *(?::|=(?!=))")
-_ONLY_STRINGS = re.compile(r'(?:[(\s\\]*+[ruRU]?"++)++[\s)]*')
+_ONLY_STRINGS = re.compile(r'(?>[(\s\\]*+[ruRU]?"++)++[\s)]*')
 # Apart, since a regex that starts with plain text is far quicker.
 _HEADERS = (r"def (\w+)", r"class (\w+(?:\([^()]*)?)", r"@([\w.]+)")
 _BASES = re.compile(r"class (\w+)\(([^()]*)")

@@ -15,7 +15,7 @@ _NEVER_RUNS = re.compile(r"if\s+(?:\w+\.)?TYPE_CHECKING\s*:")
 _NOT_AT_IMPORT_TIME = re.compile(rf"(?:async\s+)?def\b|{_NEVER_RUNS.pattern}|if\s+__name__\s*==")
 # It stops at the next `import`, so that a long line with many of them is read once.
 _WITH_COMMENT = re.compile(
-    r"import\b(?:\\\r?\n|(?!import\b)[^\r\n(#])*+(?:\([^()#]*+\)?+[ \t;]*+)?#"
+    r"import\b(?>\\\r?\n|(?!import\b)[^\r\n(#])*+(?:\([^()#]*+\)?+[ \t;]*+)?#"
 )
 _INDENTED = re.compile(r"\n([ \t]++)(?:from|import) ")
 _LONGEST_LINE_HEAD = 200  # a notebook can be one line of megabytes

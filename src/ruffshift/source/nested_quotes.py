@@ -20,8 +20,8 @@ def _odd_field(quote: str, other: str) -> re.Pattern[str]:
     """An f-string, as far as the first field that is not plainly closed."""
     code = r"""[^{}"'#\\]++"""
     string = rf"""{other}(?!{other}{other})[^{{}}"'\\\n]*+{other}"""
-    field = rf"\{{(?:{code}|{string}|\{{(?:{code}|{string})*+\}})*+\}}"
+    field = rf"\{{(?>{code}|{string}|\{{(?>{code}|{string})*+\}})*+\}}"
     escape_or_field = rf"\\\r\n|\\[^{{]|\\|\{{\{{|{field}"
-    one_row = rf"(?:[^{quote}\\{{\n]++|{escape_or_field})*+"
-    many_rows = rf"{quote}{quote}(?:[^{quote}\\{{]++|{quote}(?!{quote}{quote})|{escape_or_field})*+"
+    one_row = rf"(?>[^{quote}\\{{\n]++|{escape_or_field})*+"
+    many_rows = rf"{quote}{quote}(?>[^{quote}\\{{]++|{quote}(?!{quote}{quote})|{escape_or_field})*+"
     return re.compile(rf"{quote}{_AFTER_PREFIX}(?:{many_rows}|{one_row})\{{")

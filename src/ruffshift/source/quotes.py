@@ -7,11 +7,11 @@ from collections.abc import Iterable
 _COMMENT_OR_STRING = re.compile(
     rb"""[^#"']*+(?:\Z"""  # the code before it: to match that is quicker than to search past it
     rb"""|#[^\n]*"""
-    rb'''|"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'''
-    rb"""|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?"""
+    rb'''|"""(?>[^"\\]++|\\.|"(?!""))*+(?:""")?'''
+    rb"""|'''(?>[^'\\]++|\\.|'(?!''))*+(?:''')?"""
     # The formatter spells a string that holds a quote alike in either style.
-    rb"""|(')(?:[^'"\\\n]++|\\[^'"])*+'|(")(?:[^'"\\\n]++|\\[^'"])*+\""""
-    rb"""|'(?:[^'\\\n]++|\\.)*+'?|"(?:[^"\\\n]++|\\.)*+"?)""",
+    rb"""|(')(?>[^'"\\\n]++|\\[^'"])*+'|(")(?>[^'"\\\n]++|\\[^'"])*+\""""
+    rb"""|'(?>[^'\\\n]++|\\.)*+'?|"(?>[^"\\\n]++|\\.)*+"?)""",
     re.S,
 )
 _BYTES_OF_A_FILE = 20_000  # so that one table of data does not outvote the code

@@ -9,9 +9,9 @@ _KEYWORD = (
     r"|(?:match|case)\b(?![ \t]*[=.:,])"
 )
 _INNERMOST_BRACKETS = r"[(\[{][^(\[{}\])]*+[}\])]"
-_SHALLOW_BRACKETS = rf"[(\[{{](?:[^(\[{{}}\])]++|{_INNERMOST_BRACKETS})*+[}}\])]"
+_SHALLOW_BRACKETS = rf"[(\[{{](?>[^(\[{{}}\])]++|{_INNERMOST_BRACKETS})*+[}}\])]"
 # Code up to a line break, a semicolon, a colon, or brackets that nest deeper and must be counted.
-_CODE = rf"(?:[^(\[{{\n;:\\]++|{_SHALLOW_BRACKETS}|\\\r?\n|:=)*+"
+_CODE = rf"(?>[^(\[{{\n;:\\]++|{_SHALLOW_BRACKETS}|\\\r?\n|:=)*+"
 _STATEMENT = rf"([\s;\\]*+)(?=.)({_KEYWORD})?{_CODE}"
 _BRACKET = re.compile(r"[(\[{}\])]")
 MAY_BE_COMPOUND = re.compile(rf"@|{_KEYWORD}")

@@ -14,7 +14,7 @@ from ruffshift.config.yaml_nodes import Node
 from ruffshift.paths import is_outside, join
 from ruffshift.text import Edit
 
-EXPRESSION = r"\$\{\{((?:[^$}]|\$(?!\{\{)|\}(?!\}))*+)\}\}"
+EXPRESSION = r"\$\{\{((?>[^$}]|\$(?!\{\{)|\}(?!\}))*+)\}\}"
 _POSIX_SHELLS = ("bash", "sh", "zsh", "dash", "ash", "msys2")
 _WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
 # Beside any other word, as in `black-duck-scan`, a tool's name may mean something else.

@@ -26,10 +26,10 @@ from ruffshift.workspace.tree import Tree
 _NAME = re.compile(r"(.*[._-])?(docker|container)file([._-].*)?", re.I)
 _OTHER_FILES = (".py", ".md", ".rst", ".txt", ".yml", ".yaml", ".json", ".sh", "ignore")
 # Docker passes over the comments and blank lines that follow a continued line.
-_CONTINUATION = r"\\[ \t]*\r?\n(?:[ \t]*(?:#.*)?\r?\n)*+"
+_CONTINUATION = r"\\[ \t]*\r?\n(?>[ \t]*(?:#.*)?\r?\n)*+"
 _INSTRUCTION = re.compile(
-    rf"[ \t]*(?:onbuild +)?([a-z]+)(?:[ \t]|{_CONTINUATION})++"
-    rf"(?:--\S+(?:[ \t]|{_CONTINUATION})++)*+((?:{_CONTINUATION}|[^\r\n])*+)",
+    rf"[ \t]*(?:onbuild +)?([a-z]+)(?>[ \t]|{_CONTINUATION})++"
+    rf"(?>--\S+(?>[ \t]|{_CONTINUATION})++)*+((?>{_CONTINUATION}|[^\r\n])*+)",
     re.I,
 )
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?["']?([A-Za-z_]\w*)["']?""")

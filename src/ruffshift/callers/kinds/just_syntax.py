@@ -9,9 +9,9 @@ from ruffshift.callers.command import Fragment
 from ruffshift.callers.formats.fragments import rest_of, stripped, with_plain_lines
 from ruffshift.callers.kinds.templates import MAX_NESTING
 
-_STRING = r"""'{3}.*?'{3}|"{3}.*?"{3}|`{3}.*?`{3}|"(?:[^"\\]|\\.)*+"|'[^']*+'|`[^`]*+`"""
+_STRING = r"""'{3}.*?'{3}|"{3}.*?"{3}|`{3}.*?`{3}|"(?>[^"\\]|\\.)*+"|'[^']*+'|`[^`]*+`"""
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*|\\\n|[\w-]+|:=|[=!]=|\n|\S", re.S)
-_BODY = re.compile(r"(?:(?:[ \t]*+\n)*+[ \t]++\S.*\n?)*+")
+_BODY = re.compile(r"(?>(?>[ \t]*+\n)*+[ \t]++\S.*\n?)*+")
 _ASSIGNMENT = re.compile(r"(set\s+|export\s+|alias\s+)?([\w-]+)\s*:=")
 _NAME = re.compile(r"@?([\w-]+)")
 _WITH_DEFAULT = ("env", "env_var_or_default")

@@ -25,7 +25,7 @@ from ruffshift.text import Edit, newline_of
 from ruffshift.workspace.tree import Tree
 
 _SHELL = re.compile(r"\b((ba|z|da|k)?sh|powershell|pwsh|cmd)\b")
-_INTERPOLATION = re.compile(r"\{\{\{\{|\{\{((?:[^{}\n]|\{[^{}\n]*+\})*+)\}\}")
+_INTERPOLATION = re.compile(r"\{\{\{\{|\{\{((?>[^{}\n]|\{[^{}\n]*+\})*+)\}\}")
 _OWN_DIRECTORY = ("justfile_directory()", "justfile_dir()")
 
 
@@ -99,7 +99,7 @@ class _Reader:
         self, script: Script, recipe: Recipe, parameters: Mapping[str, Expansion]
     ) -> Iterator[Command]:
         body = recipe.body
-        for line in re.finditer(r"(?m)^([ \t]++[@-]{0,2})((?:.*\\\n)*+.*)\n?", body.text):
+        for line in re.finditer(r"(?m)^([ \t]++[@-]{0,2})((?>.*\\\n)*+.*)\n?", body.text):
             command = stripped(body.part(*line.span(2)).sub(r"\\\n[ \t]*", " "))
             yield from self._templates.commands(
                 replace(

@@ -11,7 +11,7 @@ from ruffshift.callers.formats.fragments import elsewhere, rest_of, stripped, wi
 from ruffshift.callers.kinds.templates import MAX_VALUES
 from ruffshift.source.source import Span
 
-_LINE = re.compile(r"((?:[^\n\\]|\\.?)*+)\n?", re.S)
+_LINE = re.compile(r"((?>[^\n\\]|\\.?)*+)\n?", re.S)
 _MODIFIERS = r"\s*+(?:(?:export|override|private)\s++)*"
 _OPERATOR = r":{0,3}=|[?+!]="
 _ASSIGNMENT = re.compile(rf"{_MODIFIERS}([^\s:=]+?)\s*+({_OPERATOR})")

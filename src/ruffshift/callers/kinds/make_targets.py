@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from ruffshift.text import Edit, apply_edits
 
-_RULE = re.compile(r"(?m)^([^\s#][^\n:=#]*+):(?!=)([^\n#=]*+)(?:#.*)?$\n?((?:\t.*\n?)*+)(\r?\n)?")
+_RULE = re.compile(r"(?m)^([^\s#][^\n:=#]*+):(?!=)([^\n#=]*+)(?:#.*)?$\n?((?>\t.*\n?)*+)(\r?\n)?")
 _PROGRAM = re.compile(r"[ \t]?(?<![^\s:=])([^\s:=]*/)(\w+)(?![^\s:])")
 _VARIABLE = re.compile(r"(?m)^(\w+) *[:?]?= *(\S+/ruff)\s*$")
 _INSTALL = re.compile(r"\binstall( +-\S+)* +\W?(\w+)\S*( +-\S+)*\s*$")

@@ -23,7 +23,7 @@ _MAY_CALL = re.compile(
 )
 _PYTHON_RUNS = (b"subprocess", b"os.system", b"import nox", b"import invoke", b"from invoke")
 # What parts two words of a list in Python, with any variables between them.
-_BETWEEN_STRINGS = re.compile(r"""["']\)?,\s*+(?:[\w.*]++,\s*+)*+f?["']""")
+_BETWEEN_STRINGS = re.compile(r"""["']\)?,\s*+(?>[\w.*]++,\s*+)*+f?["']""")
 _ARGUMENTS = r"[ \t](?=([^\r\n;&|#]{0,1000}))"  # they may hold another call: `pdm run nox ...`
 _RUNNERS = "make|MAKE|just|tox|nox|hatch|pdm|poe|task|pipenv|p?npm|yarn"
 _CALL = re.compile(rf"\b({_RUNNERS})[)}}]*{_ARGUMENTS}")

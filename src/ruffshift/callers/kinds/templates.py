@@ -20,9 +20,9 @@ from ruffshift.text import Edit
 MAX_VALUES = 8
 MAX_NESTING = 20
 _MAX_SIZE = 5000  # definitions that each use the next twice would double at every step
-_QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.)"""
+_QUOTED = r"""(?:"(?>[^"\\]|\\.)*+"|'[^']*+'|\\.)"""
 _SHELL_TOKEN = re.compile(rf"{_QUOTED}|&&|\|\||[<>]&?|[;|\n()]", re.S)
-_GAP_AFTER_EQUALS = re.compile(r"=((?:[ \t]|\\\r?\n)++)\Z")
+_GAP_AFTER_EQUALS = re.compile(r"=((?>[ \t]|\\\r?\n)++)\Z")
 _NO_PLAIN_COMMAND = re.compile(r"\s*(?:(?:fi|done|esac)\b|[(}])")
 
 Value = Sequence[Fragment]

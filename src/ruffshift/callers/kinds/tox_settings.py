@@ -16,7 +16,7 @@ from ruffshift.source.source import Span
 from ruffshift.text import newline_of
 
 BASE = "testenv"
-_CONDITION = re.compile(r"((?:[\w.!*{}-]++|, *+)++) *:(?:\s+|$)")
+_CONDITION = re.compile(r"((?>[\w.!*{}-]++|, *+)++) *:(?:\s+|$)")
 _OTHER_SPELLINGS = {
     "basepython": "base_python",
     "changedir": "change_dir",
@@ -79,7 +79,7 @@ def is_environment(section: str) -> bool:
 def expanded(expression: str) -> list[str]:
     """`py3{12,13},lint` gives three names."""
     found = []
-    for alternative in re.findall(r"(?:[^,{]|\{[^}]*+\}?)++", expression.replace(" ", "")):
+    for alternative in re.findall(r"(?>[^,{]|\{[^}]*+\}?)++", expression.replace(" ", "")):
         found += globs.without_braces(alternative)
     return found
 

@@ -60,7 +60,7 @@ def _matching(pattern: str, text: str) -> Iterator[Definition]:
 def _in_shell(text: str) -> Iterator[Definition]:
     value = r"""\((?:[^()`]*+)\)|"[^"`(]*+"|'[^']*+'|[^\s"'`(;&|]*+"""
     pattern = rf"[ \t]*+(?:local |readonly )?(?P<name>\w+)\+?=(?P<value>{value})"
-    ends_a_block = re.compile(r"(?:\s|#.*)*+(?:(?:fi|else|elif|done|esac)\b|[});])")
+    ends_a_block = re.compile(r"(?>\s|#.*)*+(?:(?:fi|else|elif|done|esac)\b|[});])")
     for definition in _matching(pattern, text):
         start, end = definition.lines
         is_continued = text[max(start - 80, 0) : start].rstrip().endswith(("\\", "&&", "|"))
@@ -70,7 +70,7 @@ def _in_shell(text: str) -> Iterator[Definition]:
 
 def _in_yaml(text: str) -> Iterator[Definition]:
     """With the last of them, the key above goes too."""
-    for block in re.finditer(r"(?m)^( *+)(?:env|variables|environment):\s*\n(?:\1 .*\n?)++", text):
+    for block in re.finditer(r"(?m)^( *+)(?:env|variables|environment):\s*\n(?>\1 .*\n?)++", text):
         pattern = r" +(?P<name>[A-Z][A-Z\d_]*+): +(?P<value>[^\s&|>#][^#\r\n]*+)"
         for name, value, (start, end), _ in _matching(pattern, block[0]):
             if not (block[0][end:] or "\n" in block[0][:start].strip()):
@@ -83,7 +83,7 @@ SHELL = Syntax(_in_shell, _SHELL_USE)
 YAML = Syntax(_in_yaml)
 DOCKERFILE = Syntax(partial(_matching, r"(?:ARG|ENV) +(?P<name>\w+)=(?P<value>\S*+)"))
 MAKE = Syntax(
-    partial(_matching, r"(?P<name>[A-Za-z]\w*+) *+[:+]?=(?P<value>(?:\\\r?\n|[^#\r\n])*+)"),
+    partial(_matching, r"(?P<name>[A-Za-z]\w*+) *+[:+]?=(?P<value>(?>\\\r?\n|[^#\r\n])*+)"),
     r"(?<=\S) +\$[({]NAME[)}](?!\S)",
 )
 JUST = Syntax(

@@ -12,7 +12,7 @@ from ruffshift.paths import join, parent
 _ANY_VERSION = "0.0.0"
 _BEARS_ON_LOCKING = ("dependencies", "optional-dependencies", "requires-python")
 _HEADER = re.compile(r"(?m)^(?=\[)")
-_LIST = re.compile(r"(?m)^(\S+) = \[(\{ name = .*|\n(?:    \{ name = .*\n)++)\]$")
+_LIST = re.compile(r"(?m)^(\S+) = \[(\{ name = .*|\n(?>    \{ name = .*\n)++)\]$")
 
 
 def run(copy: Copy, lock: str, old: Locked, pin: str) -> None:

@@ -28,7 +28,7 @@ _FOR_DEVELOPMENT = re.compile(
     r"|pre.?commit|pep8|static|tool(?!chain|kit|box))",
     re.I,
 )
-_LINE = re.compile(rf"(?m)^[ \t{BOM}]*+([^\s#](?:\S|[ \t]++(?=[^\s#]))*+)")
+_LINE = re.compile(rf"(?m)^[ \t{BOM}]*+([^\s#](?>\S|[ \t]++(?=[^\s#]))*+)")
 _INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(\S.*)")
 _ROOT = re.compile(rf"^(\{{(toxinidir|tox_root|root)(:\w+)?\}}|{UNKNOWN}(?=/))")
 _FACTORS = re.compile(r"[\w{}!,. -]++:\s+")

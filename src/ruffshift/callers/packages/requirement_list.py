@@ -105,7 +105,7 @@ def removed(text: str, listed: RequirementList, item: Requirement) -> str:
     rest = _REST_OF_LINE.match(text, end)
     following = None
     if listed.separator:
-        following = re.compile(rf"(\s|#[^\n]*+)*+{listed.separator}[ \t]*").match(text, end)
+        following = re.compile(rf"(?>\s|#[^\n]*+)*+{listed.separator}[ \t]*").match(text, end)
     if rest and has_own_start(text, item) and (rest[1] or not following):
         return remove_block(text, line_start(text, start), line_end(text, end))
     if not listed.separator:  # it stands beside its key

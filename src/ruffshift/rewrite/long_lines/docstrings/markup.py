@@ -20,13 +20,13 @@ SECTIONS = ENTRY_SECTIONS | RESULT_SECTIONS | CODE_SECTIONS | PROSE_SECTIONS
 
 _BULLET = r"[-*+•]|(?:\d+|#|[a-zA-Z]|[ivx]+|[IVX]+)[.)]|\((?:\d+|#|[a-zA-Z]|[ivx]+|[IVX]+)\)"
 BULLET = re.compile(rf"(?:{_BULLET}) +(?=\S)")
-FIELD = re.compile(r"(?::(?![: ])(?:[^:]|:(?![ `]|$))*+(?<! ):|@\w+(?: [^:]++)?:)(?: +|$)")
-ENTRY = re.compile(r"[\\*]*+[\w.]++(?:, ?[\\*]*+[\w.]++)*+ ?(?:\(.*?\))? ?:(?: +|$)")
+FIELD = re.compile(r"(?::(?![: ])(?>[^:]|:(?![ `]|$))*+(?<! ):|@\w+(?: [^:]++)?:)(?: +|$)")
+ENTRY = re.compile(r"[\\*]*+[\w.]++(?>, ?[\\*]*+[\w.]++)*+ ?(?:\(.*?\))? ?:(?: +|$)")
 # As in "Default: 3", which is a remark of its own.
 LABEL = re.compile(r"[\w.*]++(?: [\w*]++)?(?: ?\(.*?\))?\**:\**(?: |$)")
 RULE = re.compile(r"([^\w\s.])\1++$")
 FENCE = re.compile(r"```(?!.*`)|~~~(?!~*$)|~~~$|\$\$(?!.*\$\$)")
-TABLE_BORDER = re.compile(r"\+[-=+]++$|[-=]{2,}+(?: ++[-=]++)++$|(?=.*\|)(?=.*-)[-:| ]++$|\|.*\|$")
+TABLE_BORDER = re.compile(r"\+[-=+]++$|[-=]{2,}+(?> ++[-=]++)++$|(?=.*\|)(?=.*-)[-:| ]++$|\|.*\|$")
 ADMONITION = re.compile(
     r"\.\. (?:admonition|attention|caution|danger|deprecated|error|hint|important|note|seealso|tip"
     r"|todo|version-?(?:added|changed|removed)|warning) ?::|(?:!!!|\?\?\?\+?) (?!example)\w",
@@ -37,9 +37,9 @@ OWN_LINE = re.compile(r"\.\.|__ |\[[^\]]*\]:|[#>|%@{]|\$ |!!!|\?\?\?|:::|</?[a-z
 _STARTS_BLOCK = re.compile(rf"(?:{_BULLET}|[^\w\s]+)(?: |$)|:(?![\w:.+-]+:`)|```|~~~|\\[\[(]")
 # Code, a role, a link, a formula or a replacement field. A line break in one may show.
 _INLINE = re.compile(
-    r"""\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\([^()\s]*+(?:\([^()\s]*+\)[^()\s]*+)*+(?:\ "[^"]*")?\)
+    r"""\[(?>[^\[\]]|\[[^\[\]]*+\])*+\](?:\([^()\s]*+(?>\([^()\s]*+\)[^()\s]*+)*+(?:\ "[^"]*")?\)
                                        |\[[^\[\]]*+\])
-    |(?::[\w.+-]++(?::[\w.+-]++)*+:)?(?<!`)(`++)[\s\S]{1,500}?(?<!`)\1(?!`)_{,2}
+    |(?::[\w.+-]++(?>:[\w.+-]++)*+:)?(?<!`)(`++)[\s\S]{1,500}?(?<!`)\1(?!`)_{,2}
     |\$(?=\S)[^$]{1,200}+(?<=\S)\$|\\\(.{1,200}?\\\)
     |\{[^{}\n]{1,60}+\}|</?[a-zA-Z][^<>\n]*+>|\|\w[^|\n]*+(?<=\w)\|""",
     re.X,

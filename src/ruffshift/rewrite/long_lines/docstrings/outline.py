@@ -10,7 +10,7 @@ from ruffshift.rewrite.long_lines.comments import is_prose
 from ruffshift.rewrite.long_lines.docstrings import markup
 from ruffshift.rewrite.width import LineWidth
 
-_SPACING_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*+\\(?:[nrtv]|x0|0|$)")
+_SPACING_ESCAPE = re.compile(r"(?<!\\)(?>\\\\)*+\\(?:[nrtv]|x0|0|$)")
 _COLUMNS = re.compile(r"\S {3,}\S|\S  [-:=#]| \| .* \| ")
 _SENTENCE = re.compile(r"[A-Z][a-z]*,? [^=]*[.:]")
 _ANNOUNCES_EXAMPLE = re.compile(r"(?i)(?:example|e\.g\.|usage|output|like|such as)[^.]*:$")

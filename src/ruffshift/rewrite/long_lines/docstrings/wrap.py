@@ -9,11 +9,11 @@ from ruffshift.rewrite.long_lines.docstrings.outline import Kind, Line, outline
 from ruffshift.rewrite.width import LineWidth, indent_of
 from ruffshift.source.source import Source, Span
 
-_LITERAL = re.compile(r"([rRuU]?(\"\"\"|''') ?)((?:(?!\2)[^\\]|\\.)*+)\2", re.S)
+_LITERAL = re.compile(r"([rRuU]?(\"\"\"|''') ?)((?>(?!\2)[^\\]|\\.)*+)\2", re.S)
 # Click reads `\b` and `\f` as orders about the layout.
 _CONTROL = re.compile(r"(?<!\\)\\[bf](?![a-z])|[\b\v\f\x1c-\x1e\x85\u2028\u2029]|\r(?!\n)")
 # What follows it starts a line with no indent, which changes the margin of all the others.
-_LINE_BREAK = re.compile(r"(?<!\\)(?:\\\\)*+\\n(?!\r?\n|\Z)")
+_LINE_BREAK = re.compile(r"(?<!\\)(?>\\\\)*+\\n(?!\r?\n|\Z)")
 
 
 class Style(NamedTuple):
