@@ -88,6 +88,8 @@ def _files_that_name_a_tool(sandbox: Sandbox) -> list[str]:
     tree = sandbox.original
     found = []
     for path in sandbox.paths:
+        if path.endswith(".py") and not names_in(tree, path):  # known already, and most files
+            continue
         if not (doc_layout.is_page(path) or _may_run_something(path)):
             continue
         content = tree.read(path) or b""

@@ -152,7 +152,8 @@ def own_tools(tree: Tree) -> frozenset[str]:
     return frozenset(found.intersection(_NAMES))
 
 
-def tested_tools(tree: Tree) -> set[str]:
+@lru_cache(maxsize=1)
+def tested_tools(tree: Tree) -> frozenset[str]:
     """Those that several files of tests run. One file alone is a lint gate."""
     files: Counter[str] = Counter()
     for path in _code_that_names_a_tool(tree):
@@ -160,7 +161,7 @@ def tested_tools(tree: Tree) -> set[str]:
         if is_among_tests or _TEST_FILE.fullmatch(name_of(path)):
             text = text_of(tree.read, path)
             files.update(name for name in _NAMES if _has_as_a_string(text, name))
-    return {name for name, count in files.items() if count > 1}
+    return frozenset(name for name, count in files.items() if count > 1)
 
 
 @lru_cache(maxsize=1)
@@ -177,7 +178,8 @@ def _has_as_a_string(text: str, name: str) -> bool:
     following = r"""["' ]"""
     if name == "black":
         following = r"""(["'],\s*f?["']| )(--|[\w/.]*\.(py|ipynb)\b)|["'],\s*(\w*path|str\()"""
-    return bool(re.search(rf"""["']{name}({following})""", text))
+    # The look-behind comes second so that the regex engine can search for the name.
+    return bool(re.search(rf"""{name}(?<=["']{name})({following})""", text))
 
 
 def _shipped(tree: Tree, path: str) -> Iterator[str]:

@@ -116,6 +116,8 @@ class MovedDirectives:
         return result
 
     def _placed(self, findings: Sequence[Finding]) -> list[_Reported]:
+        if not findings:
+            return []
         rows_above = rows_above_cells(self.new.text)
         reported = []
         for finding in findings:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruffshift.source.statements import Statement
@@ -138,15 +139,22 @@ def imported_packages(content: bytes) -> set[str]:
 
 def imported_modules(content: bytes) -> set[str]:
     """Their dotted names. For `from a.b import c`, that is `a.b`."""
-    modules = set()
+    modules: set[str] = set()
     for head, names in _quick_scan(content):
-        # A notebook's lines start with a quote. An import can also follow `try:` or a semicolon.
-        statement = re.fullmatch(rb"""\s*"?(?:[^#"']*[:;])?\s*(?:from\s+([\w.]+)\s+)?""", head)
-        if statement is None:
-            continue
-        for words in (statement[1] or names).split(b","):
-            if module := re.match(rb"\s*(\w[\w.]*)", words):
-                modules.add(module[1].decode())
+        modules.update(_modules_named(head, names))
+    return modules
+
+
+@lru_cache(maxsize=4096)  # a repository repeats its imports from file to file
+def _modules_named(head: bytes, names: bytes) -> Sequence[str]:
+    # A notebook's lines start with a quote. An import can also follow `try:` or a semicolon.
+    statement = re.fullmatch(rb"""\s*"?(?:[^#"']*[:;])?\s*(?:from\s+([\w.]+)\s+)?""", head)
+    if statement is None:
+        return ()
+    modules = []
+    for words in (statement[1] or names).split(b","):
+        if module := re.match(rb"\s*(\w[\w.]*)", words):
+            modules.append(module[1].decode())
     return modules
 
 

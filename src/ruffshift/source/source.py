@@ -32,7 +32,6 @@ _MASKS = {"#": " ", '"': '"', "'": '"'}
 TEMPLATE_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.I)
 _TEMPLATE_PIECE = re.compile(r"""\\[^{}]|\{\{|[{}]|"{3}|'{3}|["']""", re.S)
 _START = attrgetter("start")
-_LINE_START = attrgetter("line.start")
 
 
 class Span(NamedTuple):
@@ -98,15 +97,6 @@ class Source:
         found = []
         for block in self.import_blocks:
             found += block.imports
-        return found
-
-    @cached_property
-    def directives(self) -> list[PlacedDirective]:
-        """The suppressions that must follow their code when the formatter moves it."""
-        found = []
-        for comment in self.comments:
-            for directive in split_comment(self[comment]).directives:
-                found.append(PlacedDirective(directive, self.line(comment.start)))
         return found
 
     @cached_property
@@ -198,8 +188,12 @@ class Source:
         return self.comments[first : bisect_left(self.comments, end, key=_START)]
 
     def directives_in(self, lines: Span) -> list[PlacedDirective]:
-        first = bisect_left(self.directives, lines.start, key=_LINE_START)
-        return self.directives[first : bisect_left(self.directives, lines.end, key=_LINE_START)]
+        """The suppressions that must follow their code when the formatter moves it."""
+        found = []
+        for comment in self.comments_in(lines):
+            for directive in split_comment(self[comment]).directives:
+                found.append(PlacedDirective(directive, self.line(comment.start)))
+        return found
 
     def index_after(self, offset: int) -> int:
         """The index of the first statement that starts after `offset`."""
