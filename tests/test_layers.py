@@ -23,7 +23,7 @@ LAYERS = [
     ["config"],
     ["source"],
     ["git", "ruff"],
-    ["background", "model", "paths", "text", "word_search", "wording"],
+    ["background", "child_process", "model", "paths", "text", "word_search", "wording"],
     ["__init__", "__version__"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}

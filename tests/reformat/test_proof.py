@@ -1,6 +1,5 @@
 import ast
 import json
-import multiprocessing
 from contextlib import closing
 from itertools import combinations
 
@@ -141,12 +140,10 @@ def test_an_early_verdict_counts_only_for_the_text_that_it_saw():
 def test_the_tasks_of_a_worker_that_was_killed_are_done_here():
     code = f"x = 1\n#{'-' * 400_000}\n"
     pairs = [ast_compare.FilePair(f"{n}.py", code.encode(), f"x={n}") for n in range(12)]
-    others = set(multiprocessing.active_children())
     with closing(Comparisons()) as comparisons:
         comparisons.start(pairs[:10])
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
-            worker.join()
+        for worker in comparisons._workers._workers:
+            worker.process.kill()
         verdicts = comparisons.verdicts(pairs)
     assert [n for n, verdict in enumerate(verdicts) if verdict == ast_compare.SAME] == [1]
 

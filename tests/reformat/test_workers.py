@@ -5,28 +5,34 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
+from ruffshift.reformat.workers import Workers
+
 PROGRAM = """\
-import os, pathlib, sys, time
+import os, pathlib, sys
 from contextlib import closing
 from ruffshift.reformat.workers import Workers
 
-def task(seconds):
-    pathlib.Path("busy").touch()
-    time.sleep(seconds)
-    return os.getpid()
-
-if __name__ == "__main__":
-    try:
-        with closing(Workers(2)) as workers:
-            pathlib.Path("starting").touch()
-            futures = [workers.submit(task, 0.01) for _ in range(int(sys.argv[1]))]
-            print(os.getpid() not in [future.result() for future in futures])
-    except KeyboardInterrupt:
-        print("interrupted")
+TASK = "open('busy', 'w').close() or __import__('time').sleep(0.01) or __import__('os').getpid()"
+try:
+    with closing(Workers(2)) as workers:
+        pathlib.Path("starting").touch()
+        futures = [workers.submit(eval, TASK) for _ in range(int(sys.argv[1]))]
+        print({None, os.getpid()}.isdisjoint(future.result() for future in futures))
+except KeyboardInterrupt:
+    print("interrupted")
 """
+
+
+def test_each_task_gets_its_own_answer_and_one_that_fails_gets_none():
+    items = ["1" * (number % 7) for number in range(300)]
+    with closing(Workers(2)) as workers:
+        futures = [workers.submit(int, item) for item in items]
+        results = [future.result() for future in futures]
+    assert results == [int(item) if item else None for item in items]
 
 
 def start(tmp_path, tasks):
@@ -44,7 +50,7 @@ def start(tmp_path, tasks):
 
 def test_workers_import_nothing_from_the_current_directory(tmp_path):
     (tmp_path / "project").mkdir()
-    for name in ("multiprocessing", "signal", "pickle", "queue", "ruffshift"):
+    for name in ("subprocess", "signal", "pickle", "queue", "ruffshift"):
         (tmp_path / "project" / f"{name}.py").write_text("open('imported', 'w')")
     assert start(tmp_path, 4).communicate(timeout=60) == ("True\n", "")
     assert not (tmp_path / "project" / "imported").exists()
@@ -63,8 +69,7 @@ def test_workers_end_with_the_main_process(tmp_path, name, moment):
         os.killpg(process.pid, signal.SIGINT)
     else:
         process.send_signal(signal.Signals[name])
-    # Every worker holds standard output open, so this waits for them too.
+    # Every worker holds standard error open, so this waits for them too.
     output, errors = process.communicate(timeout=30)
     assert output == ("interrupted\n" if name == "SIGINT" else "")
-    if name == "SIGINT":  # after a kill, multiprocessing says what it has cleared away
-        assert errors == ""
+    assert errors == ""

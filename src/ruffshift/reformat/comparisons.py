@@ -24,7 +24,7 @@ class Comparisons:
 
     def __init__(self) -> None:
         self._workers: Workers | None = None
-        self._tasks: list[tuple[list[_Key], Future[list[str]]]] = []
+        self._tasks: list[tuple[list[_Key], Future[list[str] | None]]] = []
 
     def close(self) -> None:
         if self._workers:
@@ -38,7 +38,7 @@ class Comparisons:
         from ruffshift.reformat.workers import Workers  # it is slow to import
 
         self._workers = Workers(processes)
-        self._workers.submit(compare_all, [])  # the first one starts only when it has a task
+        self._workers.submit(compare_all, [])  # so that one imports the proof now
 
     def start(self, pairs: Sequence[FilePair]) -> None:
         """For pairs that will most likely be asked about."""
@@ -51,7 +51,7 @@ class Comparisons:
     def verdicts(self, pairs: list[FilePair]) -> list[str]:
         if not self._tasks:
             self.start(pairs)
-        if not (self._tasks and self._workers):
+        if not self._tasks:
             return compare_all(pairs)
         keys = list(map(_key, pairs))
         wanted = dict(zip(keys, pairs, strict=True))
@@ -61,7 +61,7 @@ class Comparisons:
         # The workers go forward, and this process takes over tasks from the end.
         while self._tasks:
             task_keys, future = self._tasks.pop()
-            found = self._workers.result_if_begun(future)
+            found = None if future.cancel() else future.result()
             if found is None:
                 task_keys = [key for key in task_keys if key in wanted]
                 found = compare_all([wanted[key] for key in task_keys])

@@ -5,15 +5,16 @@ and every file goes back.
 """
 
 import os
-import pickle
 import signal
 import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ruffshift import child_process
+from ruffshift.child_process import receive, send
 from ruffshift.git.repo import Repo
 from ruffshift.model import HalfWrittenError, UserError
 from ruffshift.workspace import disk
@@ -76,13 +77,7 @@ def _locked(state_directory: str) -> Iterator[None]:
 
 def start() -> "subprocess.Popen[bytes]":
     """It waits for an order, and ends quietly if its input is closed first."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,  # Windows passes over this, and takes the flag
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    return child_process.start(__name__)
 
 
 def write(
@@ -91,13 +86,13 @@ def write(
     """Have a guardian make the change, and keep it if `accept`, which sees it in place, agrees."""
     verdict = None
     try:
-        _send(order, process.stdin)
-        answer = _receive(process.stdout)
+        send(order, process.stdin)
+        answer = receive(process.stdout)
         if answer == _WRITTEN:
             verdict = _KEEP if accept() else _UNDO
             with _uninterrupted():
-                _send(verdict, process.stdin)
-                answer = _receive(process.stdout)
+                send(verdict, process.stdin)
+                answer = receive(process.stdout)
     finally:
         with _uninterrupted():
             process.communicate()
@@ -122,29 +117,16 @@ def _uninterrupted() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _send(message: object, pipe: Any) -> None:
-    with suppress(OSError):  # the other side is gone, which the next `_receive` shows
-        pickle.dump(message, pipe)
-        pipe.flush()
-
-
-def _receive(pipe: Any) -> Any:
-    try:
-        return pickle.load(pipe)
-    except (EOFError, pickle.UnpicklingError):
-        return None
-
-
 def main() -> None:
     with _uninterrupted():
-        order = _receive(sys.stdin.buffer)
+        order = receive(sys.stdin.buffer)
         if order is None:
             os._exit(0)
         try:
             with _locked(order.state_directory):
                 _carry_out(order)
         except (OSError, UserError) as error:
-            _send(WriteOutcome(False, error=_explained(error)), sys.stdout.buffer)
+            send(WriteOutcome(False, error=_explained(error)), sys.stdout.buffer)
     os._exit(0)  # flushing a closed pipe would only print a complaint
 
 
@@ -157,8 +139,8 @@ def _carry_out(order: WriteOrder) -> None:
     try:
         journal.prepare(order.changes, order.update)
         journal.swap_in()
-        _send(_WRITTEN, sys.stdout.buffer)
-        verdict = _receive(sys.stdin.buffer)
+        send(_WRITTEN, sys.stdout.buffer)
+        verdict = receive(sys.stdin.buffer)
         if verdict == _KEEP:
             journal.keep(order.update)
             is_kept = True
@@ -174,7 +156,7 @@ def _carry_out(order: WriteOrder) -> None:
     if journal.saved_in and verdict is None and error is None:  # no one is left to report it
         with suppress(OSError):
             print(f"Edited files stay. Their originals: {journal.saved_in}", file=sys.stderr)
-    _send(WriteOutcome(is_kept, journal.saved_in, None if is_kept else error), sys.stdout.buffer)
+    send(WriteOutcome(is_kept, journal.saved_in, None if is_kept else error), sys.stdout.buffer)
     journal.close(is_kept)
 
 
