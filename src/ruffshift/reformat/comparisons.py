@@ -2,15 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from hashlib import sha256
-from typing import TYPE_CHECKING
 
 from ruffshift.reformat.ast_compare import FilePair, compare_all
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-    from ruffshift.reformat.workers import Workers
+from ruffshift.reformat.workers import Task, Workers
 
 _BYTES_PER_TASK = 200_000
 _BYTES_WORTH_A_POOL = 3_000_000
@@ -24,7 +20,7 @@ class Comparisons:
 
     def __init__(self) -> None:
         self._workers: Workers | None = None
-        self._tasks: list[tuple[list[_Key], Future[list[str] | None]]] = []
+        self._tasks: list[tuple[list[_Key], Task[list[str]]]] = []
 
     def close(self) -> None:
         if self._workers:
@@ -35,18 +31,16 @@ class Comparisons:
         processes = min(os.cpu_count() or 1, _MOST_PROCESSES) - 1
         if self._workers or not processes or sum(map(len, contents)) < _BYTES_WORTH_A_POOL:
             return
-        from ruffshift.reformat.workers import Workers  # it is slow to import
-
         self._workers = Workers(processes)
-        self._workers.submit(compare_all, [])  # so that one imports the proof now
+        self._workers.submit(partial(compare_all, []))  # so that one imports the proof now
 
     def start(self, pairs: Sequence[FilePair]) -> None:
         """For pairs that will most likely be asked about."""
         self.expect(pair.before for pair in pairs)
         if self._workers:
-            for task in _tasks(pairs):
-                future = self._workers.submit(compare_all, task)
-                self._tasks.append((list(map(_key, task)), future))
+            for batch in _batches(pairs):
+                task = self._workers.submit(partial(compare_all, batch))
+                self._tasks.append((list(map(_key, batch)), task))
 
     def verdicts(self, pairs: list[FilePair]) -> list[str]:
         if not self._tasks:
@@ -60,8 +54,8 @@ class Comparisons:
         known: dict[_Key, str] = {}
         # The workers go forward, and this process takes over tasks from the end.
         while self._tasks:
-            task_keys, future = self._tasks.pop()
-            found = None if future.cancel() else future.result()
+            task_keys, task = self._tasks.pop()
+            found = task.result_if_begun()
             if found is None:
                 task_keys = [key for key in task_keys if key in wanted]
                 found = compare_all([wanted[key] for key in task_keys])
@@ -74,14 +68,14 @@ def _key(pair: FilePair) -> _Key:
     return pair.path, pair.before, sha256(pair.after.encode()).digest()
 
 
-def _tasks(pairs: Iterable[FilePair]) -> Iterator[list[FilePair]]:
-    task = []
+def _batches(pairs: Iterable[FilePair]) -> Iterator[list[FilePair]]:
+    batch = []
     size = 0
     for pair in pairs:
-        task.append(pair)
+        batch.append(pair)
         size += len(pair.before)
         if size >= _BYTES_PER_TASK:
-            yield task
-            task, size = [], 0
-    if task:
-        yield task
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
