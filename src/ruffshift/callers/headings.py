@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import accumulate
 
+from ruffshift.callers import labels
 from ruffshift.callers.kinds import doc_layout
+from ruffshift.callers.labels import count
 from ruffshift.callers.names import RUNS_RUFF
 from ruffshift.config.pin import is_lock
 from ruffshift.config.reading import text_of
@@ -30,13 +32,6 @@ _NO_HEADINGS = {
     "a part of a longer line or string": r"""\\\s*$|^[^"]*"[^"]*$""",
 }
 _NO_HEADING = re.compile("|".join(_NO_HEADINGS.values()))
-# To give these another tool's name would make a claim about that tool.
-_SAYS_MORE = re.compile(
-    r"(?i)://|\b\d|n't\b|\b(is|are|has|have|was|does|can|cannot|must|will|needs?|requires?|no|not"
-    r"|because|since|until|but|so|if|when|see|pin\w*|bugs?|versions?|plugins?|compat\w*"
-    r"|instead|than|replac\w*|usage)\b"
-)
-_LABEL_WORDS = 10
 # The program that a line runs, the package that it lists, or its hook's id.
 _SUBJECT = re.compile(r"(?m)^[^\w\n]*+(?:(?:id|run): *)?([\w-]++)(?!:)")
 _OPENS_A_BLOCK = re.compile(r":(\s|$)|[\[\]{(]\s*$")
@@ -52,7 +47,10 @@ def kept_true(sandbox: Sandbox, names: Collection[str]) -> Iterator[None]:
             continue
         before = earlier.get(path) or text_of(sandbox.original.read, path)
         after = text_of(sandbox.read, path)
-        if before != after and (text := updated(before, after, names)) != after:
+        if before == after:
+            continue
+        text = labels.updated(path, before, updated(before, after, names), names)
+        if text != after:
             sandbox.write(path, text.encode(errors="surrogateescape"))
 
 
@@ -99,8 +97,8 @@ class _Edited:
         """Empty if it goes."""
         old_body, new_body = _body(self.old, heading.stop), _body(self.new, place.stop)
         old_code, new_code = _code(self.old, old_body), _code(self.new, new_body)
-        gone = [name for name in names if _count(name, old_code) and not _count(name, new_code)]
-        stale = [name for name in gone if _count(name, comment)]
+        gone = [name for name in names if count(name, old_code) and not count(name, new_code)]
+        stale = [name for name in gone if count(name, comment)]
         line = self.new[place.stop] if new_body else ""
         keeps_its_line = line == self.old[heading.stop]
         is_replaced = bool(line) and place.stop not in self._came_from
@@ -113,14 +111,15 @@ class _Edited:
 
         if keeps_its_line and not _OPENS_A_BLOCK.search(line):
             return comment  # it may be data, as at the end of a here-document
-        is_a_label = _is_a_label(comment, stale) and not _is_a_command(comment, stale, old_code)
-        if is_a_label and _count("ruff", new_code) > _count("ruff", old_code):
-            return _renamed(comment, stale)
+        is_a_command = _is_a_command(comment, stale, old_code)
+        is_a_label = labels.is_a_label(comment, stale) and not is_a_command
+        if is_a_label and count("ruff", new_code) > count("ruff", old_code):
+            return labels.renamed(comment, stale)
         may_give_a_reason = is_replaced and bool(RUNS_RUFF.search(line))
         if keeps_its_line or may_give_a_reason or (opens_the_file and not is_a_label):
             return comment
         staying = set(_SUBJECT.findall(old_code)) & set(_SUBJECT.findall(new_code))
-        return comment if any(_count(name, comment) for name in staying) else ""
+        return comment if any(count(name, comment) for name in staying) else ""
 
 
 def _headings(lines: Sequence[str]) -> Iterator[range]:
@@ -166,28 +165,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" \t"))
 
 
-def _count(name: str, text: str) -> int:
-    return len(re.findall(rf"(?i)(?<![a-z]){re.escape(name)}(?![a-z])", text))
-
-
-def _is_a_label(comment: str, names: Sequence[str]) -> bool:
-    if re.search(rf"(?i)[\w.-]{_any_of(names)}|{_any_of(names)}([\w-]|\.\w)", comment):
-        return False  # a part of another name, such as a plugin's or a file's
-    return len(re.findall(r"\w+", comment)) <= _LABEL_WORDS and not _SAYS_MORE.search(comment)
-
-
 def _is_a_command(comment: str, names: Sequence[str], code: str) -> bool:
     """Such as `# black src`, above code that names the same path."""
-    found = re.search(rf"#\s*{_any_of(names)} +(\S+)", comment)
+    found = re.search(rf"#\s*{labels.any_of(names)} +(\S+)", comment)
     return found is not None and found[1] in code.split() and found[1] not in names
-
-
-def _renamed(comment: str, names: Sequence[str]) -> str:
-    """A list of several becomes one name."""
-    name = _any_of(names)
-    listed = rf"(?i){name}(?:`?(?:,? and |,? | ?[/&+] ?)`?{name})*"
-    return re.sub(listed, lambda found: "Ruff" if found[0][0].isupper() else "ruff", comment)
-
-
-def _any_of(names: Sequence[str]) -> str:
-    return f"(?:{'|'.join(map(re.escape, names))})"
