@@ -120,7 +120,7 @@ def written_pins(path: str, text: str) -> list[WrittenPin]:
     pattern = _LOCKED
     if not is_lock(path):
         pattern = _IN_TOOL_VERSIONS if path.endswith(".tool-versions") else _REQUIRED
-        text = re.sub(r"(?<!\S)#.*", lambda comment: " " * len(comment[0]), text)
+        text = re.sub(r"#(?<!\S#).*", lambda comment: " " * len(comment[0]), text)
     return [WrittenPin(found[1], *found.span(1)) for found in re.finditer(pattern, text)]
 
 

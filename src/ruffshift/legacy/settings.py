@@ -1,9 +1,10 @@
 """An old tool's settings: reading their values, and saying what becomes of each."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ruffshift.config import user_regex
@@ -140,14 +141,14 @@ class ToolSettings:
         raise self.invalid(name, "true or false")
 
     def words(self, *names: str, separators: str = r"[,\n]") -> list[str]:
-        parts = []
+        words: list[str] = []
         for name in names:
             value = self.given.get(name, [])
             if not isinstance(value, list):
                 value = [value]
             for item in value:
-                parts += re.split(separators, str(item))
-        return [word for word in map(_unquoted, parts) if word]
+                words += _words_in(str(item), separators)
+        return words
 
     def codes(self, *names: str) -> list[str]:
         return [word.upper() for word in self.words(*names, separators=r"[,\s]")]
@@ -167,6 +168,11 @@ class ToolSettings:
     def invalid(self, name: str, expected: str) -> UserError:
         cause = f"{name} is {self.given[name]!r}, which is not {expected}"
         return UserError(cause, "Correct it, and try again.", self.origins[name])
+
+
+@lru_cache(maxsize=1024)  # flake8's lists are read again for each code
+def _words_in(text: str, separators: str) -> Sequence[str]:
+    return [word for word in map(_unquoted, re.split(separators, text)) if word]
 
 
 def _unquoted(text: str) -> str:

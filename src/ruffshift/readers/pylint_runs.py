@@ -41,6 +41,8 @@ def _arguments_in(tree: Tree, path: str) -> list[str]:
         return []
     found = []
     for line in re.sub(r"\\\r?\n", " ", text).splitlines():
+        if "pylint" not in line:
+            continue
         line = _RUNS_NOTHING.sub("", line).rstrip()
         found += _WITH_ARGUMENTS.findall(line)
         is_in_a_list = path.endswith(".py") and path != "setup.py" and _IN_PYTHON.search(line)

@@ -120,10 +120,15 @@ def _pairs(
     old: Sequence[str], new: Sequence[str], left: range, right: range, depth: int
 ) -> Iterator[tuple[int, int]]:
     """The indexes of the words that match, within a stretch of each list."""
-    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
-        while left and right and old[left[end]] == new[right[end]]:
-            yield left[end], right[end]
-            left, right = left[rest], right[rest]
+    for step in (1, -1):  # from the start, and then from the end
+        left, right = left[::step], right[::step]
+        same = 0
+        for old_index, new_index in zip(left, right, strict=False):
+            if old[old_index] != new[new_index]:
+                break
+            same += 1
+        yield from zip(left[:same], right[:same], strict=True)
+        left, right = left[same:][::step], right[same:][::step]
     if not left or not right or depth > _MAX_DEPTH:
         return
     anchors = _longest_rising(_even_pairs(old, new, left, right))

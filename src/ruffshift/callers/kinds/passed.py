@@ -160,7 +160,9 @@ def _texts(tree: Tree) -> dict[str, str]:
             text = text_of(tree.read, path)[:MAX_BYTES]
             if is_python or "." not in name:
                 text = _BETWEEN_STRINGS.sub(" ", text)
-            found[path] = re.sub(r"(?m)^[ \t]*#.*|\\\r?\n", " ", text)
+            # Each regex starts with plain text, which is far quicker in a large file of data.
+            text = re.sub(r"\n[ \t]*#.*", "\n", f"\n{text}")
+            found[path] = re.sub(r"\\\r?\n", " ", text)
     return found
 
 
