@@ -6,6 +6,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+# Python's start can print too, as a company's `sitecustomize` may.
+_MESSAGE_FOLLOWS = b"ruffshift's message:\n"
+
 
 def start(module: str) -> "subprocess.Popen[bytes]":
     """Run the module's `main`. It imports nothing from the user's directory, and hears no Ctrl-C.
@@ -13,7 +16,7 @@ def start(module: str) -> "subprocess.Popen[bytes]":
     However ruffshift ends, the child's input closes.
     """
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {module} import main; main()"],
+        [sys.executable, "-P", "-X", "utf8", "-c", f"from {module} import main; main()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Windows passes over this, and takes the flag
@@ -23,13 +26,15 @@ def start(module: str) -> "subprocess.Popen[bytes]":
 
 def send(message: object, pipe: Any) -> None:
     with suppress(OSError):  # the other side is gone, which the next `receive` shows
+        pipe.write(_MESSAGE_FOLLOWS)
         pickle.dump(message, pipe)
         pipe.flush()
 
 
 def receive(pipe: Any) -> Any:
     """None once the other side is gone."""
-    try:
-        return pickle.load(pipe)
-    except (EOFError, pickle.UnpicklingError):
-        return None
+    for line in pipe:
+        if line.endswith(_MESSAGE_FOLLOWS):
+            with suppress(EOFError, pickle.UnpicklingError):
+                return pickle.load(pipe)
+    return None

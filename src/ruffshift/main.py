@@ -49,19 +49,28 @@ QUICK_COMMANDS = {
     },
 }
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000  # most live to the end, so frequent passes free little
+_OUTPUT_ENCODING = "ruffshift_output"
 _MOST_ARGUMENTS = {"merge": 1, "migrate": 1, "rebase": 1, "status": 0}
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        _start_again_in_utf8()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=sys._xoptions.get(_OUTPUT_ENCODING), errors="replace")
     exit_code = exit_code_of(lambda: _run(sys.argv[1:]), as_json="--json" in sys.argv)
     handlers.discard_unwritable_output()
     if sys.argv[1:2] == ["check"]:  # it leaves nothing open, and Python's own exit takes 2 ms
         os._exit(exit_code)
     gc.freeze()  # spares the interpreter a last pass over every object
     sys.exit(exit_code)
+
+
+def _start_again_in_utf8() -> None:
+    """Ruff and its configs spell paths in UTF-8, in any locale. Output keeps to the locale."""
+    options = ["-X", "utf8", "-X", f"{_OUTPUT_ENCODING}={sys.stdout.encoding}"]
+    os.execv(sys.executable, [sys.executable, *options, *sys.orig_argv[1:]])
 
 
 def _run(arguments: list[str]) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 CONFIG_NAMES = (".ruff.toml", "ruff.toml", "pyproject.toml")  # ruff takes the first one present
+SCRATCH_PREFIX = "ruffshift-"
 PYTHON_SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 
 
@@ -86,15 +87,15 @@ def scratch_directory() -> Iterator[str]:
     import tempfile
 
     # It may be cleared after the write, when nothing must fail.
-    with tempfile.TemporaryDirectory(prefix="ruffshift-", ignore_cleanup_errors=True) as directory:
-        yield os.path.realpath(directory)
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True) as path:
+        yield os.path.realpath(path)
 
 
 @contextmanager
 def light_scratch_directory() -> Iterator[str]:
     """For plain files only. Importing `tempfile` would cost the hook a tenth of its time."""
     base = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
-    directory = os.path.join(os.path.realpath(base), f"ruffshift-{os.urandom(8).hex()}")
+    directory = os.path.join(os.path.realpath(base), f"{SCRATCH_PREFIX}{os.urandom(8).hex()}")
     try:
         os.mkdir(directory, 0o700)
     except OSError:

@@ -22,6 +22,7 @@ _ALWAYS = ("--no-cache", "--force-exclude")
 _READ_ONLY = ("--no-fix", "--no-fix-only", "--output-format=json", "--exit-zero")
 _FEW_CORES = 4
 _ODD = re.compile(r"[^\w.-]", re.A)
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]")  # as Python reads such a byte in a path
 _TOO_DEEP = "has an expression that is too long or too deeply nested for ruff"
 _SPLIT_OR_EXCLUDE = "Split it, or add the file to ruff's `extend-exclude`, and run this again."
 
@@ -211,6 +212,9 @@ class Ruff(NamedTuple):
     def _run(
         self, root: str | None, *arguments: str, stdin: bytes = b""
     ) -> "subprocess.CompletedProcess[bytes]":
+        if root and _NOT_UTF8.search(root):
+            cause = "has a name that is not UTF-8, so ruff's patterns match nothing in it"
+            raise UserError(cause, "Rename that folder, or work in another one.", root)
         # RUFF_OUTPUT_FILE and its kin would redirect or reshape what we parse.
         env = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
         if self.threads:

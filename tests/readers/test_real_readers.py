@@ -69,7 +69,7 @@ FILES = hooks("yapf", LOCAL_HOOKS) | {
             r'"[a-z]+"'
             return t
         def t_gap(t):
-            r' +'
+            r',* '
         def t_error(t):
             raise ValueError(t)
         def p_all(p):

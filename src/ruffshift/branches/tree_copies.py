@@ -28,6 +28,8 @@ def open_copies(usual: GitTree, files: Sequence[PlacedFile]) -> Iterator[tuple[S
     copies = _TreeCopies(usual)
     locations = [copies.add(file) for file in files]
     with Sandbox.open(copies) as sandbox:
+        # Ruff starts here, above the copies. With no config, it would read one from outside.
+        sandbox.show_to_ruff("ruff.toml", b"")
         copies.load_into(sandbox)
         sandbox.load(locations)
         try:

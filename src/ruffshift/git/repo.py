@@ -2,15 +2,18 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ruffshift.model import UserError
-from ruffshift.paths import write_under
+from ruffshift.paths import SCRATCH_PREFIX, write_under
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 NO_REFRESH = ("-c", "diff.autoRefreshIndex=false")  # else `git diff` rewrites the index
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
+# Git sets some of these for an alias or a hook. They hold in any directory.
+REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
@@ -158,8 +161,9 @@ class Repo(NamedTuple):
 
     def files(self, *globs: str) -> list[str]:
         """Tracked and new files, less ignored ones. `globs` are git pathspecs."""
-        arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *globs)
-        listing = self.run(*arguments, env=_GLOBS)
+        scratch = f"--exclude=**/{SCRATCH_PREFIX}*/_/"  # TMPDIR may be in the repository
+        options = ("-z", "--cached", "--others", "--exclude-standard", scratch)
+        listing = self.run("ls-files", *options, "--", *globs, env=_GLOBS)
         return list(dict.fromkeys(split_paths(listing)))
 
     def files_named(self, names: Sequence[str]) -> list[str]:
@@ -200,14 +204,20 @@ class Repo(NamedTuple):
         arguments = ("--reverse", f"{since}..HEAD", "--", *_at_any_depth(names))
         return self.run("rev-list", *arguments, env=_GLOBS).decode().split()
 
-    def clone_into(self, directory: str) -> "Repo":
-        """A throwaway checkout of HEAD that borrows this repository's objects."""
+    @contextmanager
+    def working_in_a_clone(self, directory: str) -> Iterator["Repo"]:
+        """A throwaway checkout of HEAD. Meanwhile, the environment leads no program back here."""
         path = os.path.join(directory, "clone", os.path.basename(self.root))
-        self.run("clone", "-q", "--shared", "--no-checkout", self.root, path)
-        clone = Repo.find(path)
+        head = self.head()
         autocrlf = self.output_or_none("config", "core.autocrlf") or "false"
-        clone.run("-c", f"core.autocrlf={autocrlf}", *NO_HOOKS, "checkout", "-q", self.head())
-        return clone
+        hidden = {name: os.environ.pop(name) for name in REPOSITORY_VARIABLES if name in os.environ}
+        try:
+            self.run("clone", "-q", "--shared", "--no-checkout", self.root, path)
+            clone = Repo.find(path)
+            clone.run("-c", f"core.autocrlf={autocrlf}", *NO_HOOKS, "checkout", "-q", head)
+            yield clone
+        finally:
+            os.environ.update(hidden)
 
     def remote_head(self, url: str) -> str | None:
         done = self.run_unchecked("ls-remote", "--", url, "HEAD", env={"GIT_TERMINAL_PROMPT": "0"})

@@ -64,7 +64,8 @@ def _locked(state_directory: str) -> Iterator[None]:
     if not os.path.exists(path):
         open(path, "ab").close()
         disk.copy_owner(state_directory, path)
-    with closing(sqlite3.connect(path, _WAIT_FOR_LOCK_SECONDS, isolation_level=None)) as lock:
+    lock = sqlite3.connect(path, timeout=_WAIT_FOR_LOCK_SECONDS, isolation_level=None)
+    with closing(lock):
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.Error as error:

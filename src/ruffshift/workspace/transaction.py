@@ -246,7 +246,7 @@ class Transaction:
     ) -> Verification:
         """The check runs in the user's own tree, since that is what an editable install imports."""
         if self.dry_run:
-            clone = self.repo.clone_into(self._scratch)
+            clone = self._cleanup.enter_context(self.repo.working_in_a_clone(self._scratch))
             in_clone = {
                 path: change._replace(expected=fingerprint_at(os.path.join(clone.root, path)))
                 for path, change in changes.items()

@@ -11,6 +11,7 @@ from ruffshift.callers.locks.contents import CannotLockError
 from ruffshift.callers.locks.reduced import only_ruff
 from ruffshift.config import toml, toml_edit
 from ruffshift.config.reading import read_text
+from ruffshift.git.repo import REPOSITORY_VARIABLES
 from ruffshift.paths import is_outside, join, name_of, parent, write_under
 from ruffshift.workspace.tree import Tree
 
@@ -21,7 +22,7 @@ NEEDS_CODE = "locking it may run a package's own code"
 _UNWANTED = re.compile(
     r"UV_(PROJECT.*|WORKING_DIR.*|FROZEN|LOCKED|NO_BINARY.*)|PDM_(PROJECT|LOCKFILE|NO_BINARY)"
     r"|PIPENV_(PIPFILE|YES|PYENV_AUTO_INSTALL)|PIP_NO_BINARY|VIRTUAL_ENV|PYTHONPATH"
-    r"|GIT_(DIR|WORK_TREE|INDEX_FILE)"
+    rf"|{'|'.join(REPOSITORY_VARIABLES)}"
 )
 _PATH = re.compile(r"""\bpath\s*=\s*["']([^"'\n]*)""")
 _DIRECT_SOURCE = re.compile(

@@ -1,0 +1,58 @@
+"""The result does not depend on the user's locale, Python start-up, or files outside the checkout."""
+
+import os
+import sys
+
+import pytest
+
+from tests.support import Project
+from tests.workspace.conftest import OLD_STYLE, ON_RUFF, behind_the_reformat
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="these are POSIX set-ups")
+NO_UTF8 = {"LC_ALL": "POSIX", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def test_a_locale_that_is_not_utf8_loses_no_file(tmp_path):
+    project = Project.create(tmp_path / "büro").commit(ON_RUFF | {"café.py": "import os\n"})
+    project.ruffshift("ignore", env=NO_UTF8)
+    assert project.parked()["café.py"] == {"F401": 1}
+    project.commit().ruffshift("check", env=NO_UTF8)
+    project.write({"café.py": "import os\nimport re\n"})
+    assert "F401" in project.ruffshift("check", env=NO_UTF8, expect=1).stdout
+    assert project.ruffshift("status", env=NO_UTF8, expect=None).stdout.isascii()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_utf8_is_refused(tmp_path):
+    project = Project.create(tmp_path / os.fsdecode(b"j\xfcrg")).commit(OLD_STYLE)
+    assert "not UTF-8" in project.refusal("migrate")
+
+
+def test_a_python_that_prints_as_it_starts_can_write(project, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('Using our own CA', end='', flush=True)")
+    project.commit(OLD_STYLE).ruffshift("migrate", env={"PYTHONPATH": str(tmp_path)})
+    assert project.read("pkg/a.py") == "x = 1\n"
+
+
+@pytest.mark.parametrize("more", [[], ["GIT_WORK_TREE"], ["GIT_INDEX_FILE"]])
+def test_a_dry_run_verifies_in_its_clone_where_git_has_named_the_repository(project, more):
+    git_dir = project.commit(OLD_STYLE).path / ".git"
+    known = {"GIT_DIR": git_dir, "GIT_WORK_TREE": project.path, "GIT_INDEX_FILE": git_dir / "index"}
+    env = {name: str(known[name]) for name in ["GIT_DIR", *more]}
+    before = project.snapshot()
+    project.ruffshift("migrate", "--dry-run", "--verify", "git add pkg", env=env)
+    assert (project.snapshot(), project.git("branch", "--show-current")) == (before, "main")
+
+
+def test_a_personal_ruff_config_does_not_stop_a_rebase(project, tmp_path):
+    (tmp_path / "ruff").mkdir()
+    (tmp_path / "ruff/ruff.toml").write_text('required-version = "==0.4.0"\n')
+    behind_the_reformat(project, conflicts=False)
+    project.ruffshift("rebase", "main", env={"XDG_CONFIG_HOME": str(tmp_path)})
+    assert project.read("pkg/a.py") == "x = 2\n"
+
+
+def test_scratch_files_in_the_repository_are_not_taken_for_the_users(project):
+    project.commit(ON_RUFF | {"tmp/README": ""})
+    report = project.ruffshift("ignore", env={"TMPDIR": str(project.path / "tmp")}).stdout
+    assert "not tracked" not in report
