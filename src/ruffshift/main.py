@@ -69,7 +69,7 @@ def main() -> None:
 
 def _start_again_in_utf8() -> None:
     """Ruff and its configs spell paths in UTF-8, in any locale. Output keeps to the locale."""
-    options = ["-X", "utf8", "-X", f"{_OUTPUT_ENCODING}={sys.stdout.encoding}"]
+    options = ["-X", "utf8", "-X", f"{_OUTPUT_ENCODING}={sys.getfilesystemencoding()}"]
     os.execv(sys.executable, [sys.executable, *options, *sys.orig_argv[1:]])
 
 

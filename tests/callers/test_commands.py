@@ -33,6 +33,8 @@ WITH_BLACK = {
     'F="-l 88 src"\nblack $F': 'F="src"\nruff format $F',
     'F="-l 88"\nG="src src"\nblack $F $G; echo $F': 'F=""\nG="src src"\nruff format $F $G; echo $F',
     "F=(\n  -l 88\n  src\n)\nblack ${F[@]}": "F=(\n  src\n)\nruff format ${F[@]}",
+    'W="-l 88"\nF="$W src"\nblack $F': 'W=""\nF="$W src"\nruff format $F',
+    "F=(\n  -l 88\n  # why\n  src\n)\nblack ${F[@]}": "F=(\n  # why\n  src\n)\nruff format ${F[@]}",
     "F=(\n  --fast\n)\nblack ${F[@]} src": "F=(\n)\nruff format ${F[@]} src",
     'isort "$@"': f'{SORT} --fix "${{@:-/dev/null}}"',
     "F=$(git diff --name-only)\nblack $F": "F=$(git diff --name-only)\nruff format ${F:-/dev/null}",

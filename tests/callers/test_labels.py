@@ -86,11 +86,29 @@ def test_each_kind_of_label(project, newline, name, template, old, new):
         ("a.sh", 'echo "$black"\n{} src\n'),
         ("a.sh", 'echo "$(black --version)"\n{} src\n'),
         ("a.sh", "echo black\nmypy src\n{} src\n"),
+        ("a.sh", 'echo "Config: $(cat config/black)"\n{} src\n'),
+        ("a.sh", "echo \"##teamcity[blockOpened name='black']\"\n{} src\n"),
+        ("a.sh", 'echo "flake8 passed"\n{} src\n'),
+        ("a.sh", 'echo "black --check src"\n{} src\n'),
+        ("Makefile", "a: ## Run `make black`\n\t{} src\n"),
+        (WORKFLOW, "steps:\n  - name: psf/black\n    run: {} src\n"),
+        (WORKFLOW, "steps:\n  - name: black, then black\n    run: {} src\n"),
     ],
 )
 def test_what_may_be_more_than_a_label_stays(path, template):
     after = template.format("ruff format")
     assert updated(path, template.format("black"), after, TOOLS) == after
+
+
+def test_a_second_stage_adds_no_second_name():
+    before = "a: ## Run ruff format and flake8\n\truff format\n\tflake8\n"
+    after = before.replace("\tflake8", "\truff check")
+    assert updated("Makefile", before, after, TOOLS).startswith("a: ## Run ruff\n")
+
+
+def test_only_the_names_of_old_tools_change():
+    after = "a: ## Run ruffshift\n\truff check\n"
+    assert updated("Makefile", f"{after}\truffshift check\n", after, ["ruffshift"]) == after
 
 
 LINES = st.sampled_from(

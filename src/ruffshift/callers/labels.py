@@ -4,6 +4,7 @@ Nothing refers to these. The name of a job or a target is another matter, and st
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ _ECHO = re.compile(
     r"(?=(?P<code>(?>.*\\\r?\n)*+.*))"
 )
 _HELP = re.compile(r"(?m)^[\w.-]++ *+:[^#=\n]*+##(?P<label>.*)\n(?=(?P<code>(?>\t.*\n?)++))")
+# A variable, a command, an option, or a message to a CI service.
+_NOT_ONLY_WORDS = re.compile(r"[$%`=]|\s--?\w|##\w*\[|::")
+_RUFFS_JOB = re.compile(r"(?i)(?<=ruff) (check|format|import sorting)\b")
 _ECHOED = re.compile(r"\becho .*")
 _ACTIONS_COMMAND = re.compile(r"\bargs: *\W?(check|format)\b")
 
@@ -36,29 +40,39 @@ _ACTIONS_COMMAND = re.compile(r"\bargs: *\W?(check|format)\b")
 class _Label(NamedTuple):
     start: int
     end: int
-    codes: tuple[str, ...]  # that it tells of
+    code: str  # that it tells of
 
 
 def updated(path: str, before: str, after: str, names: Collection[str]) -> str:
     """`after`, with ruff's name where the code under a label went from one of `names` to ruff."""
+    old_codes = defaultdict(set)  # by the text of their label
+    for start, end, code in _labels(path, before):
+        old_codes[before[start:end]].add(code)
     edits = []
-    for start, end, codes in {*_in_lines(after), *_of_steps(path, after)}:
+    for start, end, code in _labels(path, after):
         label = after[start:end]
-        code = _ECHOED.sub("", "\n".join(codes))
-        stale = [name for name in names if count(name, label) and not _is_named(name, code)]
-        if not stale or count("ruff", label) or not count("ruff", code):
+        if code in old_codes[label] or not count("ruff", code) or _NOT_ONLY_WORDS.search(label):
             continue
-        was_edited = any(each not in before for each in codes)
-        if was_edited and is_a_label(label, stale) and not _is_in_a_variable(label, stale):
-            edits.append((start, end, renamed(label, stale, _job(label, stale, code))))
-    return apply_edits(after, sorted(edits))
+        old_code = "\n".join(old_codes[label])
+        stale = []
+        for name in TOOL_NAMED.keys() & names:
+            if count(name, label) and count(name, old_code) and not _is_run(name, code):
+                stale.append(name)
+        if not stale:
+            continue
+        names_ruff = count("ruff", label) > 0
+        job = "" if names_ruff else _job(label, stale, code)
+        new = renamed(_RUFFS_JOB.sub("", label), [*stale, "ruff"], job)
+        if is_a_label(label, stale) and count("ruff", new) == 1 and "/ruff" not in new.lower():
+            edits.append((start, end, new))
+    return apply_edits(after, edits)
 
 
-def _in_lines(text: str) -> Iterator[_Label]:
+def _labels(path: str, text: str) -> set[_Label]:
+    found = set(_of_steps(path, text))
     for pattern in (_ECHO, _HELP):
-        for found in pattern.finditer(text):
-            if RUNS_RUFF.search(_ECHOED.sub("", found["code"])):
-                yield _Label(*found.span("label"), (found["code"],))
+        found.update(_Label(*each.span("label"), each["code"]) for each in pattern.finditer(text))
+    return {label._replace(code=_ECHOED.sub("", label.code)) for label in found}
 
 
 def _of_steps(path: str, text: str) -> Iterator[_Label]:
@@ -70,8 +84,8 @@ def _of_steps(path: str, text: str) -> Iterator[_Label]:
             step = item["run"] if item["run"].is_mapping else item  # as CircleCI nests it
             parts = [step[name] for name in _RUNS if step[name]]
             if parts and _is_its_own(step[key], step):
-                codes = tuple(text[part.start : part.end] for part in parts)
-                yield _Label(step[key].start, step[key].end, codes)
+                code = "\n".join(text[part.start : part.end] for part in parts)
+                yield _Label(step[key].start, step[key].end, code)
 
 
 def _is_its_own(name: Node, step: Node) -> bool:
@@ -79,13 +93,9 @@ def _is_its_own(name: Node, step: Node) -> bool:
     return name.is_scalar and not name.event.anchor and name in step.children
 
 
-def _is_named(name: str, code: str) -> bool:
+def _is_run(name: str, code: str) -> bool:
     """A variable in capitals, such as `BLACK_FILES`, does not count."""
     return bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", code))
-
-
-def _is_in_a_variable(label: str, names: Sequence[str]) -> bool:
-    return bool(re.search(rf"(?i)[$%][({{ ]*{any_of(names)}", label))
 
 
 def _job(label: str, names: Sequence[str], code: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from ruffshift.callers.changes import CallerChanges, RuffNeeds
@@ -142,19 +141,23 @@ def _in_place(text: str, run: ToolRun, new: RuffCommand, changes: CallerChanges)
             raise CannotRewriteError("an option must go, and would leave an empty argument")
         else:
             result.append((*word.removal, ""))
-    return result + _gaps_left_in_front(following, result)
+    return result + _gaps_left_in_front(text, following, result)
 
 
-def _gaps_left_in_front(words: Sequence[Word], edits: Sequence[Edit]) -> list[Edit]:
-    """Where the first few words of a variable go, so does the space before the one that stays."""
+def _gaps_left_in_front(text: str, words: Sequence[Word], edits: Sequence[Edit]) -> list[Edit]:
+    """Where the first few words of a variable go, so do the spaces before the one that stays."""
     gaps = []
-    for reference, group in groupby(words, key=lambda word: word.reference):
-        own = list(group)
-        staying = [word for word in own if (*word.removal, "") not in edits]
-        is_spaced = own[0].removal.start == own[0].span.start
-        if reference and is_spaced and staying and staying[0] != own[0]:
-            gaps.append((staying[0].removal.start, staying[0].span.start, ""))
-    return [(start, end, new) for start, end, new in gaps if start < end]
+    gone_to = None  # from the start of a definition
+    for word in words:
+        is_first = word.removal.start == word.span.start
+        follows = word.removal.start == gone_to
+        gone_to = None
+        if (*word.removal, "") in edits:
+            if word.reference and (is_first or follows):
+                gone_to = word.span.end
+        elif follows and re.fullmatch(" +", text[word.removal.start : word.span.start]):
+            gaps.append((word.removal.start, word.span.start, ""))
+    return gaps
 
 
 def _insertion(command: Command, at: int, words: Sequence[str]) -> list[Edit]:
