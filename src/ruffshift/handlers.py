@@ -99,10 +99,12 @@ def cross(operation: str, upstream: str | None, dry_run: bool) -> int:
 
 
 def stop_cleanly_if_killed() -> None:
-    """So that a polite kill, like Ctrl-C, clears the scratch space away."""
+    """So that a polite kill or a closed terminal, like Ctrl-C, clears the scratch space away."""
     import signal
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
 def _emit(output: str, messages: str) -> None:

@@ -1,5 +1,6 @@
 """The entry point, the quick path that some commands take, and the one error handler."""
 
+import errno
 import gc
 import io
 import os
@@ -56,6 +57,9 @@ _MOST_ARGUMENTS = {"merge": 1, "migrate": 1, "rebase": 1, "status": 0}
 def main() -> None:
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         _start_again_in_utf8()
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=sys._xoptions.get(_OUTPUT_ENCODING), errors="replace")
@@ -75,6 +79,10 @@ def _start_again_in_utf8() -> None:
 
 def _run(arguments: list[str]) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if "GIT_DIR" in os.environ:
+        from ruffshift.git.repo import settle_git_dir
+
+        settle_git_dir()
     parsed = parse_quickly(arguments)
     if parsed is None:
         from ruffshift.cli import run
@@ -162,7 +170,10 @@ def exit_code_of(command: Callable[[], int], as_json: bool) -> int:
     except UserError as error:
         return _fail(REFUSED, str(error), as_json)
     except OSError as error:
-        return _fail(REFUSED, f"{error}\nCorrect that, and run the command again.", as_json)
+        way_out = "Correct that, and run the command again."
+        if error.errno == errno.ENOSPC:
+            way_out = "Make room in the checkout and in TMPDIR, and run the command again."
+        return _fail(REFUSED, f"{error}\n{way_out}", as_json)
     except Exception as error:
         if os.environ.get("RUFFSHIFT_TRACEBACK"):
             raise

@@ -293,6 +293,19 @@ def test_a_partial_clone_fetches_nothing(shop, tmp_path):
     assert everything(clone) == before
 
 
+@pytest.mark.parametrize("checked_out", ["main", "topic"])
+def test_a_partial_clone_is_told_how_to_get_the_files(shop, tmp_path, checked_out):
+    shop.git("config", "uploadpack.allowFilter", "true")
+    shop.git("clone", "--filter=blob:none", "-b", checked_out, shop.path.as_uri(), tmp_path / "c")
+    clone = Project(tmp_path / "c")
+    command = ("branches", "origin/topic", "--onto", "origin/main")
+
+    done = clone.ruffshift(*command, expect=None)
+    assert "git fetch --refetch --no-filter" in done.stdout + done.stderr
+    clone.git("fetch", "--refetch", "--no-filter")
+    clone.ruffshift(*command)
+
+
 def test_a_project_that_only_lints_with_ruff(project):
     project.commit({"ruff.toml": "[lint]\nselect = ['F']\n", "cart.py": CART})
     branch(project, "topic", "main").commit({"cart.py": f"{CART}\n\n{ADDED}", "new.py": ADDED})

@@ -1,6 +1,7 @@
 """The hook: parked counts only go down."""
 
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -304,6 +305,16 @@ def test_a_merge_of_two_branches_that_each_accepted_one(parked):
     assert parked.ruffshift("check", expect=1).stdout == ""
     assert parked.parked()["a.py"] == {"F821": 4}
     parked.ruffshift("check")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the hook is a shell script")
+def test_the_hook_of_a_clean_merge_accepts_what_the_other_side_has(parked):
+    parked.git("switch", "-qc", "other")
+    parked.commit({"a.py": f"zero = theirs\n{TWO.splitlines()[0]}\n"}).git("switch", "-q", "main")
+    parked.write({".git/hooks/pre-merge-commit": f"#!/bin/sh\n{shlex.join(RUFFSHIFT)} check\n"})
+    (parked.path / ".git/hooks/pre-merge-commit").chmod(0o755)
+    parked.git("merge", "--no-ff", "-m", "Merge", "other")
+    assert parked.git("rev-parse", "HEAD^2") == parked.git("rev-parse", "other")
 
 
 def test_preview_rules_about_the_config_itself(in_debt):

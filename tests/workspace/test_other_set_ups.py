@@ -1,12 +1,13 @@
 """The result does not depend on the user's locale, Python start-up, or files outside the checkout."""
 
 import os
+import shlex
 import sys
 
 import pytest
 
-from tests.support import Project
-from tests.workspace.conftest import OLD_STYLE, ON_RUFF, behind_the_reformat
+from tests.support import RUFFSHIFT, Project
+from tests.workspace.conftest import OLD_STYLE, ON_RUFF, behind_the_reformat, in_debt
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="these are POSIX set-ups")
 NO_UTF8 = {"LC_ALL": "POSIX", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -56,3 +57,32 @@ def test_scratch_files_in_the_repository_are_not_taken_for_the_users(project):
     project.commit(ON_RUFF | {"tmp/README": ""})
     report = project.ruffshift("ignore", env={"TMPDIR": str(project.path / "tmp")}).stdout
     assert "not tracked" not in report
+
+
+def test_the_users_check_cannot_reach_the_repository_through_gits_variables(project, tmp_path):
+    git_dir = project.commit(OLD_STYLE).path / ".git"
+    env = {"GIT_DIR": str(git_dir), "GIT_INDEX_FILE": str(git_dir / "index")}
+    elsewhere = f"cd $(mktemp -d {tmp_path}/XXXXXX) && git init -q && touch f && git add f"
+    project.ruffshift("migrate", "--verify", f"{elsewhere} && git commit -m Fixture", env=env)
+    assert "Fixture" not in project.git("log")
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("more", [{}, {"GIT_WORK_TREE": ".."}])
+def test_a_hook_that_has_changed_folder_still_checks_the_whole_repository(project, more):
+    in_debt(project).write({"pkg/a.py": 'x = f"plain"\ny = f"more"\n'})
+    env = {"GIT_DIR": "../.git", **more}
+    assert "F541" in project.ruffshift("check", cwd="pkg", env=env, expect=1).stdout
+
+
+def test_a_git_directory_that_only_the_variables_name_is_used(project, tmp_path):
+    in_debt(project).write({"pkg/a.py": 'x = f"plain"\ny = f"more"\n'})
+    (project.path / ".git").rename(tmp_path / "store")
+    env = {"GIT_DIR": "../../store", "GIT_WORK_TREE": ".."}
+    assert "F541" in project.ruffshift("check", cwd="pkg", env=env, expect=1).stdout
+
+
+@pytest.mark.parametrize("closed", [">&-", "2>&-"])
+def test_a_closed_output_stops_nothing(project, closed):
+    project.commit(OLD_STYLE).run("sh", "-c", f"{shlex.join(RUFFSHIFT)} migrate {closed}")
+    assert project.read("pkg/a.py") == "x = 1\n"

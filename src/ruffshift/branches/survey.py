@@ -1,7 +1,8 @@
 """How each of many branches stands against upstream, worked out in git's store alone."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from ruffshift.branches.style_check import StyleCheck, StyleFailures
 from ruffshift.branches.trust import NotUpstreamsError, only_upstreams_ruff
 from ruffshift.git import history
 from ruffshift.git.merging import OURS, Merged, merge_commits
+from ruffshift.git.repo import Repo
 from ruffshift.git.store import Store
 from ruffshift.model import Progress, Todo, UserError
 
@@ -72,7 +74,8 @@ class Survey:
 
     def _verdict_or_error(self, head: str) -> Verdict:
         try:
-            return self._verdict(head)
+            with explaining_missing_files(self._store.repo):
+                return self._verdict(head)
         except NotUpstreamsError:
             message = _OWN_RUFF
         except UserError as error:
@@ -141,6 +144,20 @@ class Survey:
                 todo = todo._replace(row=above.count(b"\n") + 1)
             todos.append(todo)
         return todos
+
+
+@contextmanager
+def explaining_missing_files(repo: Repo) -> Iterator[None]:
+    """Git was told not to fetch them, so what it says would only puzzle the user."""
+    try:
+        yield
+    except UserError as error:
+        if not (error.cause.startswith("git ") and not error.path and history.is_partial(repo)):
+            raise
+        raise UserError(
+            "this partial clone lacks some of the files, and `branches` fetches none.",
+            "Get them with `git fetch --refetch --no-filter`.",
+        ) from None
 
 
 def _require_plain_paths(paths: Collection[str]) -> None:

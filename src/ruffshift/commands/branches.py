@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ruffshift.branches.merging import commit_merge
 from ruffshift.branches.sides import Sides, default_upstream, require_ready_git, resolve
-from ruffshift.branches.survey import State, Survey, Verdict
+from ruffshift.branches.survey import State, Survey, Verdict, explaining_missing_files
 from ruffshift.config import globs
 from ruffshift.git import history, refs
 from ruffshift.git.refs import Move, Push, Ref
@@ -57,7 +57,8 @@ def branches(
         every = refs.listed(repo, patterns)
         chosen = _chosen(every, patterns, refs.full_name(repo, onto))
         tx.store.keep_to_what_is_here()
-        survey = Survey(tx.store, onto, onto_commit)
+        with explaining_missing_files(repo):
+            survey = Survey(tx.store, onto, onto_commit)
         verdicts = survey.verdicts([ref.commit for ref in chosen], progress)
         found = _with_obstacles(repo, [Branch(ref, verdicts[ref.commit]) for ref in chosen])
         if writes:

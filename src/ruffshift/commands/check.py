@@ -139,4 +139,6 @@ def _bases(repo: Repo, chosen: str | None) -> list[str]:
     incoming = operation and repo.resolve(f"{operation.upper().replace('-', '_')}_HEAD")
     if incoming:
         return ["HEAD", incoming]
-    return ["HEAD"]
+    # A `pre-merge-commit` hook runs before git writes MERGE_HEAD, and gets these variables.
+    merged = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    return ["HEAD", *filter(None, map(repo.resolve, merged))]

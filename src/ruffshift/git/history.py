@@ -160,6 +160,11 @@ def _rev_list_offline(repo: Repo, *selection: str) -> str:
     return repo.output_or_none("rev-list", *options, *selection, "--") or ""
 
 
+def is_partial(repo: Repo) -> bool:
+    """Whether it fetches some objects only when they are needed."""
+    return repo.output_or_none("config", "--get-regexp", r"^remote\..*\.promisor$") is not None
+
+
 def is_shallow(repo: Repo) -> bool:
     return repo.output_or_none("rev-parse", "--is-shallow-repository") == "true"
 

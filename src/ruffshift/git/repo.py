@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ruffshift.model import UserError
@@ -12,8 +12,9 @@ from ruffshift.paths import SCRATCH_PREFIX, write_under
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 NO_REFRESH = ("-c", "diff.autoRefreshIndex=false")  # else `git diff` rewrites the index
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
-# Git sets some of these for an alias or a hook. They hold in any directory.
-REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_PLACES = ("GIT_DIR", "GIT_WORK_TREE")
+# Each would lead another program's git here, from any folder.
+REPOSITORY_VARIABLES = (*_PLACES, "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 _OPERATION_FILES = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
@@ -49,6 +50,20 @@ def split_paths(output: bytes) -> list[str]:
 
 def join_paths(paths: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def settle_git_dir() -> None:
+    """Make GIT_DIR mean the same in every folder.
+
+    Git sets it for a hook or an alias in a linked work tree. It then takes any folder that it is
+    run in for the root, so the variable goes wherever git finds the same repository without it.
+    """
+    given = {name: os.path.realpath(os.environ.pop(name)) for name in _PLACES if name in os.environ}
+    with suppress(UserError):
+        repo = Repo.find()
+        if (given["GIT_DIR"], given.get("GIT_WORK_TREE", repo.root)) == (repo.git_dir, repo.root):
+            return
+    os.environ.update(given)
 
 
 def _at_any_depth(names: Iterable[str]) -> list[str]:
