@@ -40,7 +40,9 @@ def test_comments_statements_and_imports(module, newline):
         source.row(s.start) for s in found if not s.is_header and source.text[s.start] != "@"
     ] == simple
     names = [name.name or name.module for block in source.import_blocks for name in block.names]
-    assert sorted(names) == sorted(node.name for node in nodes if isinstance(node, ast.alias))
+    imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    eager = [node for node in imports if not getattr(node, "is_lazy", False)]
+    assert sorted(names) == sorted(alias.name for node in eager for alias in node.names)
 
 
 @pytest.mark.parametrize(

@@ -220,7 +220,10 @@ def _with_import_runs(suite: list[Any]) -> list[Any]:
             continue
         if not items or not isinstance(items[-1], list):
             items.append([])
-        items[-1] += imported_by(node)
+        for name in imported_by(node):
+            if getattr(node, "is_lazy", False):  # since Python 3.15
+                name = name._replace(module=f"{name.module}.lazy import")
+            items[-1].append(name)
     return items
 
 
