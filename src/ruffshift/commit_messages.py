@@ -3,11 +3,14 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from ruffshift.debt.pay import Payment
 from ruffshift.reformat.pipeline import Reformatted
 from ruffshift.reformat.proof import Proof
 from ruffshift.wording import count, listed
+
+if TYPE_CHECKING:
+    from ruffshift.debt.pay import Payment
 
 REFORMAT_TRAILER = "Reformatted-with"
 DROPPED_PRAGMAS = "--drop-pragmas"
@@ -124,7 +127,7 @@ def blame_repair() -> str:
     )
 
 
-def payment(paid: Payment) -> str:
+def payment(paid: "Payment") -> str:
     if not paid.files:
         return _message(f"Drop the stale {paid.rule} ignores", "Ruff no longer finds them.")
     body = f"Clears {count(paid.cleared, 'parked violation')}"

@@ -6,7 +6,6 @@ that still conflicts, upstream's later edits are put in the old style too.
 
 from collections.abc import Mapping, Sequence
 
-from ruffshift.branches.old_layout.file import in_old_style
 from ruffshift.branches.replay import advance, overrule_layout
 from ruffshift.branches.restyle import Restyling, restyle
 from ruffshift.branches.same_edit import same_edit
@@ -84,6 +83,8 @@ def _upstream_in_old_style(
     path: str, series: Series, upstream: str, restylings: Sequence[Restyling], must_merge: bool
 ) -> bytes | None:
     """Upstream's newest version of a file, as it would be without any of `restylings`."""
+    from ruffshift.branches.old_layout.file import in_old_style  # only a conflict needs it
+
     store = series.store
     first = restylings[0]
     old = store.content(first.before.base, path)

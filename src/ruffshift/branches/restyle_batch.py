@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from ruffshift.background import Meanwhile
 from ruffshift.branches import turns
 from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.tree_copies import PlacedFile, open_copies, path_at
 from ruffshift.branches.unsafe_fixes import fix_as_upstream
-from ruffshift.debt.pay import shorten_in
 from ruffshift.git.store import Item
 from ruffshift.model import (
     LONG_LINE,
@@ -28,6 +28,7 @@ from ruffshift.reformat.pipeline import reader_guards, reformat
 from ruffshift.reformat.policy import Policy, Risk, keeps_the_tree
 from ruffshift.reformat.proof import History
 from ruffshift.reformat.risks.review import FixRisks
+from ruffshift.reformat.shortening import shorten_in
 from ruffshift.workspace.sandbox import Sandbox
 
 if TYPE_CHECKING:
@@ -176,7 +177,8 @@ class _Runner:
         tasks = list(dict.fromkeys(tasks))
         files = [PlacedFile(around.tree, job.path, job.item) for job, around in tasks]
         with open_copies(self._style, files) as (sandbox, locations):
-            broken = blockers(self._ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
+            with Meanwhile(self._ruff.stable_rules):  # which it keeps, for any `noqa` that moves
+                broken = blockers(self._ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
             # The pipeline drops the pragmas of all its files or of none.
             groups: dict[bool, dict[str, _Task]] = defaultdict(dict)
             for location, task in zip(locations, tasks, strict=True):

@@ -5,7 +5,6 @@ Each has a thread, only to keep its place while it waits. No two ever run at onc
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
 from threading import Event, Semaphore, Thread
@@ -52,6 +51,8 @@ def share(work: Callable[[Sequence[_Item]], None], pieces: Sequence[_Item]) -> N
 
 class _Turn:
     def __init__(self, task: Callable[[_Item], Any], item: _Item) -> None:
+        from concurrent.futures import Future  # `rebase` needs only `share`
+
         self.result: Future[Any] = Future()
         self._may_run = Semaphore(0)
         self._has_stopped = Event()

@@ -15,7 +15,7 @@ from ruffshift.reformat.pipeline import prove_or_put_back, reader_guards, reform
 from ruffshift.reformat.policy import Policy
 from ruffshift.reformat.proof import Proof
 from ruffshift.reformat.risks.review import FixRisks
-from ruffshift.rewrite.width import LineWidth
+from ruffshift.reformat.shortening import shorten_in
 from ruffshift.ruff import Ruff
 from ruffshift.source.generated import says_generated
 from ruffshift.workspace.sandbox import Sandbox
@@ -220,18 +220,6 @@ class Paydown:
         formatted = formatted_among(self._sandbox, self._ruff, unknown)
         self._formatted |= {path: path in formatted for path in unknown}
         return {path for path in paths if self._formatted[path]}
-
-
-def shorten_in(
-    sandbox: Sandbox, ruff: Ruff, rows: Mapping[str, Collection[int]]
-) -> Sequence[tuple[str, bool]]:
-    from ruffshift.rewrite.long_lines.shorten import LongFile, shorten
-
-    files = []
-    for path in rows:
-        width = LineWidth.of(sandbox.configs.governing(path))
-        files.append(LongFile(path, sandbox.text(path), rows[path], width))
-    return shorten(ruff, sandbox.root, files)
 
 
 def _total(counts: Counts, rule: str) -> int:
