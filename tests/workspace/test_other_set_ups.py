@@ -86,3 +86,20 @@ def test_a_git_directory_that_only_the_variables_name_is_used(project, tmp_path)
 def test_a_closed_output_stops_nothing(project, closed):
     project.commit(OLD_STYLE).run("sh", "-c", f"{shlex.join(RUFFSHIFT)} migrate {closed}")
     assert project.read("pkg/a.py") == "x = 1\n"
+
+
+def test_an_entry_follows_a_change_of_letter_case_where_both_names_open_the_file(project):
+    in_debt(project).git("mv", "pkg/a.py", "pkg/A.py")
+    if not project.exists("pkg/a.py"):  # links stand in for such a file system
+        project.write({".git/info/exclude": "/.GIT\n/pkg/a.py\n"})
+        (project.path / ".GIT").symlink_to(".git")
+        (project.path / "pkg/a.py").symlink_to("A.py")
+    project.ruffshift("check", expect=1)
+    assert project.parked() == {"pkg/A.py": {"F541": 1}}
+
+
+def test_gitignore_is_read_in_its_own_letter_case_as_ruff_reads_it(project):
+    makefile = {"Makefile": "lint:\n\tflake8 .\n", ".gitignore": "ENV/\n"}
+    project.commit(makefile | {"pkg/env/a.py": "x = 1\n"}).git("config", "core.ignoreCase", "true")
+    project.migrate()
+    assert not project.exists(".ignore")

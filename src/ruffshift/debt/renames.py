@@ -31,7 +31,8 @@ def under_new_names(debt: Debt, old_names: Mapping[str, str]) -> Counts:
 def follow(repo: Repo, debt: Debt, bases: Sequence[str] = ("HEAD",)) -> Followed:
     """Find the parked files that are no longer in the work tree."""
     counts = dict(debt.counts)
-    gone = [path for path in counts if not repo.has_file(path)]
+    has_file = repo.exact_has_file()
+    gone = [path for path in counts if not has_file(path)]
     if not gone or not repo.git_dir:
         return Followed(counts, {}, gone)
     # A sparse checkout lacks files that are not gone.

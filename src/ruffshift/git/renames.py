@@ -21,16 +21,17 @@ def successors(repo: Repo, gone: Collection[str], bases: Sequence[str]) -> dict[
     with _index_with_new_files(repo) as env:
         for base in filter(repo.resolve, bases):
             steps |= between(repo, env, base)
+    has_file = repo.exact_has_file()
     found = {path: path for path in gone}
     asked: set[str] = set()
-    while lost := {path for path in found.values() if not repo.has_file(path)} - asked:
+    while lost := {path for path in found.values() if not has_file(path)} - asked:
         asked |= lost
         unknown = sorted(lost - steps.keys())[:_MAX_HISTORY_LOOKUPS]
         steps = _in_last_commits(repo, unknown) | steps
         for old, now in found.items():
             if now in lost:
                 found[old] = steps.get(now, now)
-    return {old: now for old, now in found.items() if repo.has_file(now)}
+    return {old: now for old, now in found.items() if has_file(now)}
 
 
 def _in_last_commits(repo: Repo, paths: Collection[str]) -> dict[str, str]:

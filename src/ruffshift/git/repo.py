@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from ruffshift.paths import SCRATCH_PREFIX, write_under
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 NO_REFRESH = ("-c", "diff.autoRefreshIndex=false")  # else `git diff` rewrites the index
+EXACT_CASE = ("-c", "core.ignoreCase=false")  # as ruff reads `.gitignore`, on any system
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE")
 # Each would lead another program's git here, from any folder.
@@ -193,13 +194,29 @@ class Repo(NamedTuple):
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that the repository's own rules ignore. A directory's path ends in a slash."""
-        arguments = ("-c", f"core.excludesFile={os.devnull}", "check-ignore", "--no-index", "-z")
+        settings = (*EXACT_CASE, "-c", f"core.excludesFile={os.devnull}")
+        arguments = (*settings, "check-ignore", "--no-index", "-z")
         plain = {"GIT_LITERAL_PATHSPECS": "0"}
         done = self.run_unchecked(*arguments, "--stdin", stdin=join_paths(paths), env=plain)
         return set(split_paths(done.stdout))
 
     def has_file(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self.root, path))
+
+    def exact_has_file(self) -> Callable[[str], bool]:
+        """As `has_file`, but false for the old name of a file that only changed its letter case.
+
+        On macOS and Windows, that name still opens the file.
+        """
+        if not self.git_dir or not self.has_file(".GIT"):
+            return self.has_file
+        tracked = set(split_paths(self.run("ls-files", "-z")))
+        folded = set(map(str.casefold, tracked))
+
+        def has_file(path: str) -> bool:
+            return self.has_file(path) and (path in tracked or path.casefold() not in folded)
+
+        return has_file
 
     def uncommitted(self) -> list[str]:
         """Tracked files with staged or unstaged changes."""

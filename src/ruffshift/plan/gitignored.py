@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from ruffshift.git.repo import Repo, split_paths
+from ruffshift.git.repo import EXACT_CASE, Repo, split_paths
 from ruffshift.legacy.black import BLACK
 from ruffshift.legacy.discover import ToolUse
 from ruffshift.paths import ancestors
@@ -27,7 +27,7 @@ def keep_checked(
             walked |= use.files.intersection(in_scope)
     if not walked:
         return
-    listing = repo.run("ls-files", "-z", "-ci", "--exclude-per-directory=.gitignore")
+    listing = repo.run(*EXACT_CASE, "ls-files", "-z", "-ci", "--exclude-per-directory=.gitignore")
     paths = sorted(walked.intersection(split_paths(listing)))
     if not paths:
         return
