@@ -250,3 +250,9 @@ def test_a_listed_run_in_a_file_that_is_read_keeps_its_tool(project):
     first = project.commit(CODE | hooks("flake8") | files).migrate()["todos"][0]
     assert (first["path"], first["tools"]) == ("ci.sh", ["flake8"])
     assert "flake8" in project.read("requirements-dev.txt")
+
+
+def test_a_noxfile_may_run_a_line_without_its_session(project):
+    noxfile = 'import os\n\nos.system("black --check src")\n'
+    project.commit({"noxfile.py": noxfile, "src/a.py": "x = 1\n"}).migrate()
+    assert project.read("noxfile.py") == noxfile.replace("black", "ruff format")

@@ -106,6 +106,12 @@ def test_a_second_stage_adds_no_second_name():
     assert updated("Makefile", before, after, TOOLS).startswith("a: ## Run ruff\n")
 
 
+def test_a_longer_word_with_ruff_in_it_stays():
+    before = "echo black and trufflehog\nblack src\n"
+    after = before.replace("black src", "ruff format src")
+    assert updated("a.sh", before, after, TOOLS).startswith("echo ruff format and trufflehog\n")
+
+
 def test_only_the_names_of_old_tools_change():
     after = "a: ## Run ruffshift\n\truff check\n"
     assert updated("Makefile", f"{after}\truffshift check\n", after, ["ruffshift"]) == after

@@ -307,6 +307,14 @@ def test_a_merge_of_two_branches_that_each_accepted_one(parked):
     parked.ruffshift("check")
 
 
+def test_a_merge_does_not_accept_what_neither_side_did(parked):
+    parked.git("switch", "-qc", "other")
+    parked.commit({"a.py": f"{TWO}third = theirs\n"}).git("switch", "-q", "main")
+    parked.git("merge", "--no-commit", "--no-ff", "other")
+    assert "F821" in parked.ruffshift("check", expect=1).stdout
+    assert parked.parked()["a.py"] == {"F821": 2}
+
+
 @pytest.mark.skipif(os.name == "nt", reason="the hook is a shell script")
 def test_the_hook_of_a_clean_merge_accepts_what_the_other_side_has(parked):
     parked.git("switch", "-qc", "other")

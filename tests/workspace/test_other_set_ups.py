@@ -61,7 +61,7 @@ def test_scratch_files_in_the_repository_are_not_taken_for_the_users(project):
 
 def test_the_users_check_cannot_reach_the_repository_through_gits_variables(project, tmp_path):
     git_dir = project.commit(OLD_STYLE).path / ".git"
-    env = {"GIT_DIR": str(git_dir), "GIT_INDEX_FILE": str(git_dir / "index")}
+    env = {"GIT_DIR": str(git_dir)}
     elsewhere = f"cd $(mktemp -d {tmp_path}/XXXXXX) && git init -q && touch f && git add f"
     project.ruffshift("migrate", "--verify", f"{elsewhere} && git commit -m Fixture", env=env)
     assert "Fixture" not in project.git("log")
@@ -103,3 +103,10 @@ def test_gitignore_is_read_in_its_own_letter_case_as_ruff_reads_it(project):
     project.commit(makefile | {"pkg/env/a.py": "x = 1\n"}).git("config", "core.ignoreCase", "true")
     project.migrate()
     assert not project.exists(".ignore")
+
+
+def test_the_users_check_keeps_the_variables_that_the_repository_needs(project, tmp_path):
+    (project.commit(OLD_STYLE).path / ".git").rename(tmp_path / "store")
+    env = {"GIT_DIR": str(tmp_path / "store"), "GIT_WORK_TREE": str(project.path)}
+    project.ruffshift("migrate", "--verify", "git diff --quiet", env=env, expect=1)
+    assert project.read("pkg/a.py") == OLD_STYLE["pkg/a.py"]

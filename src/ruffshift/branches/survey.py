@@ -148,16 +148,17 @@ class Survey:
 
 @contextmanager
 def explaining_missing_files(repo: Repo) -> Iterator[None]:
-    """Git was told not to fetch them, so what it says would only puzzle the user."""
+    """Git was told not to fetch them, which its own words do not say."""
     try:
         yield
     except UserError as error:
         if not (error.cause.startswith("git ") and not error.path and history.is_partial(repo)):
             raise
-        raise UserError(
-            "this partial clone lacks some of the files, and `branches` fetches none.",
-            "Get them with `git fetch --refetch --no-filter`.",
-        ) from None
+        way_out = (
+            "This is a partial clone, and `branches` fetches nothing. "
+            "If files are missing, get them with `git fetch --refetch --no-filter`."
+        )
+        raise UserError(error.cause, way_out) from None
 
 
 def _require_plain_paths(paths: Collection[str]) -> None:

@@ -32,7 +32,7 @@ _ECHO = re.compile(
 _HELP = re.compile(r"(?m)^[\w.-]++ *+:[^#=\n]*+##(?P<label>.*)\n(?=(?P<code>(?>\t.*\n?)++))")
 # A variable, a command, an option, or a message to a CI service.
 _NOT_ONLY_WORDS = re.compile(r"[$%`=]|\s--?\w|##\w*\[|::")
-_RUFFS_JOB = re.compile(r"(?i)(?<=ruff) (check|format|import sorting)\b")
+_RUFFS_JOB = re.compile(r"(?i)(?<=\bruff) (check|format|import sorting)\b")
 _ECHOED = re.compile(r"\becho .*")
 _ACTIONS_COMMAND = re.compile(r"\bargs: *\W?(check|format)\b")
 
@@ -46,18 +46,19 @@ class _Label(NamedTuple):
 def updated(path: str, before: str, after: str, names: Collection[str]) -> str:
     """`after`, with ruff's name where the code under a label went from one of `names` to ruff."""
     old_codes = defaultdict(set)  # by the text of their label
+    old_tools = defaultdict(set)  # likewise, those that both the label and its code name
     for start, end, code in _labels(path, before):
-        old_codes[before[start:end]].add(code)
+        label = before[start:end]
+        old_codes[label].add(code)
+        for name in TOOL_NAMED.keys() & names:
+            if count(name, label) and count(name, code):
+                old_tools[label].add(name)
     edits = []
     for start, end, code in _labels(path, after):
         label = after[start:end]
         if code in old_codes[label] or not count("ruff", code) or _NOT_ONLY_WORDS.search(label):
             continue
-        old_code = "\n".join(old_codes[label])
-        stale = []
-        for name in TOOL_NAMED.keys() & names:
-            if count(name, label) and count(name, old_code) and not _is_run(name, code):
-                stale.append(name)
+        stale = [name for name in old_tools[label] if not _is_run(name, code)]
         if not stale:
             continue
         names_ruff = count("ruff", label) > 0
@@ -130,7 +131,7 @@ def renamed(text: str, names: Sequence[str], job: str = "") -> str:
         name = "Ruff" if found[0][0].isupper() else "ruff"
         return f"{name} {job}".rstrip()
 
-    name = any_of(names)
+    name = rf"(?<![a-z]){any_of(names)}(?![a-z])"
     return re.sub(rf"(?i){name}(?:`?(?:,? and |,? | ?[/&+] ?)`?{name})*", ruff, text)
 
 

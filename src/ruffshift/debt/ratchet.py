@@ -83,8 +83,12 @@ class Ratchet:
         """Each side of a merge accepted its own violations, and nothing else is new."""
         if len(self._bases) < 2 or regression.are_new:
             return False
-        parked = [self._count_at(base, regression.path, regression.code) for base in self._bases]
-        return regression.found <= sum(parked)
+        path, code = regression.path, regression.code
+        shared = 0  # each side has these too, and they count once
+        if start := self._repo.output_or_none("merge-base", "--octopus", *self._bases):
+            shared = self._count_at(start, path, code)
+        added = [max(self._count_at(base, path, code) - shared, 0) for base in self._bases]
+        return regression.found <= shared + sum(added)
 
     def _new_since(self, base: str, found: Mapping[str, list[Finding]]) -> dict[str, list[Finding]]:
         """For each file that `base` has too, the findings that it lacks there."""

@@ -109,7 +109,9 @@ def write(
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
     """The guardian goes on regardless, and the user must hear how it ended."""
-    numbers = (signal.SIGINT, signal.SIGTERM)
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32":
+        numbers.append(signal.SIGHUP)
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in numbers}
     try:
         yield

@@ -4,7 +4,6 @@ import os
 import subprocess
 from typing import NamedTuple
 
-from ruffshift.git.repo import REPOSITORY_VARIABLES
 from ruffshift.model import UserError
 
 _CANNOT_START = (126, 127)  # the shell's codes for not executable, and not found
@@ -45,13 +44,12 @@ def last_line(output: str) -> str:
 
 def run_check(command: str, root: str) -> tuple[int, str]:
     """Its exit code, and what it printed."""
-    env = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     # Python would trust bytecode from the first run if a file kept its size and its second.
     done = subprocess.run(
         command,
         shell=True,
         cwd=root,
-        env=env | {"PYTHONDONTWRITEBYTECODE": "1"},
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -164,7 +164,8 @@ class _Reader:
     def _of_runner(self, call: cst.Call, values: Values) -> list[Command]:
         arguments = positional(call)
         owner = self._module.text(receiver(call))
-        is_session = self._is_task_file and self._is_session(owner)
+        is_standard = python_context.is_standard(self._module, call)
+        is_session = self._is_task_file and self._is_session(owner) and not is_standard
         if is_session or called_name(call) == "create_subprocess_exec":
             if len(arguments) == 1 and (line := _split_text(arguments[0].value)):
                 return self._of_value(call, line, values, has_operators=False)
@@ -172,7 +173,6 @@ class _Reader:
             return [self._of_words(call, words) for words in lists if words]
         candidates = [argument.value for argument in arguments[:2]]
         candidates += filter(None, [keyword(call, "args", "cmd", "command")])
-        is_standard = python_context.is_standard(self._module, call)
         for candidate in candidates:
             found = self._of_value(call, candidate, values)
             if not (is_standard or self._is_task_file):  # only its name says that it runs them
