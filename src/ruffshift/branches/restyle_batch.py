@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruffshift.background import Meanwhile
 from ruffshift.branches import turns
 from ruffshift.branches.pinned_tree import PinnedTree
 from ruffshift.branches.tree_copies import PlacedFile, open_copies, path_at
@@ -177,8 +176,7 @@ class _Runner:
         tasks = list(dict.fromkeys(tasks))
         files = [PlacedFile(around.tree, job.path, job.item) for job, around in tasks]
         with open_copies(self._style, files) as (sandbox, locations):
-            with Meanwhile(self._ruff.stable_rules):  # which it keeps, for any `noqa` that moves
-                broken = blockers(self._ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
+            broken = blockers(self._ruff.check(sandbox.root, locations, *_SYNTAX_ONLY))
             # The pipeline drops the pragmas of all its files or of none.
             groups: dict[bool, dict[str, _Task]] = defaultdict(dict)
             for location, task in zip(locations, tasks, strict=True):

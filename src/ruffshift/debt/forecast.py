@@ -14,7 +14,7 @@ from ruffshift.model import LONG_LINE, SORT_RULE, Counts, Finding, blockers, by_
 from ruffshift.paths import is_plain_python
 from ruffshift.reformat.policy import keeps_the_tree
 from ruffshift.reformat.risks.review import FixRisks
-from ruffshift.rewrite.width import LineWidth
+from ruffshift.reformat.shortening import long_files
 from ruffshift.ruff import Ruff
 from ruffshift.source.generated import says_generated
 from ruffshift.source.source import Source
@@ -104,13 +104,10 @@ class Forecast:
     def _shortened(self, findings: Sequence[Finding]) -> set[Finding]:
         if not findings:
             return set()
-        from ruffshift.rewrite.long_lines.shorten import LongFile, fitted_rows
+        from ruffshift.rewrite.long_lines.shorten import fitted_rows
 
-        files = []
-        for path, found in by_file(findings).items():
-            width = LineWidth.of(self._sandbox.configs.governing(path))
-            files.append(LongFile(path, self._sandbox.text(path), _rows(found), width))
-        fitted = fitted_rows(self._ruff, self._sandbox.root, files)
+        rows = {path: _rows(found) for path, found in by_file(findings).items()}
+        fitted = fitted_rows(self._ruff, self._sandbox.root, long_files(self._sandbox, rows))
         return {finding for finding in findings if finding.row in fitted[finding.path]}
 
     def _wrapped(self, findings: Sequence[Finding]) -> set[Finding]:

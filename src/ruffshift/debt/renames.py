@@ -38,7 +38,8 @@ def follow(repo: Repo, debt: Debt, bases: Sequence[str] = ("HEAD",)) -> Followed
     # A sparse checkout lacks files that are not gone.
     hidden = {path for path, entry in repo.entries().items() if entry.hidden}
     gone = [path for path in gone if path not in hidden]
-    successors = {new: old for old, new in renames.successors(repo, gone, bases).items()}
+    new_names = renames.successors(repo, gone, bases, has_file)
+    successors = {new: old for old, new in new_names.items()}
     old_names = {}
     for new, rules in under_new_names(debt, successors).items():
         old_names[new] = successors[new]

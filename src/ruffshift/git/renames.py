@@ -1,7 +1,7 @@
 """Which files became which, staged or not."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ruffshift.git.repo import NO_HOOKS, NO_REFRESH, Repo, join_paths, split_paths
@@ -15,13 +15,14 @@ def between(repo: Repo, env: Mapping[str, str], *revisions: str) -> dict[str, st
     return dict(_pairs(repo, env, "--find-renames", "--diff-filter=R", *revisions))
 
 
-def successors(repo: Repo, gone: Collection[str], bases: Sequence[str]) -> dict[str, str]:
+def successors(
+    repo: Repo, gone: Collection[str], bases: Sequence[str], has_file: Callable[[str], bool]
+) -> dict[str, str]:
     """What missing files were renamed to, since `bases` or in an earlier commit."""
     steps: dict[str, str] = {}
     with _index_with_new_files(repo) as env:
         for base in filter(repo.resolve, bases):
             steps |= between(repo, env, base)
-    has_file = repo.exact_has_file()
     found = {path: path for path in gone}
     asked: set[str] = set()
     while lost := {path for path in found.values() if not has_file(path)} - asked:
